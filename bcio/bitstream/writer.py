@@ -1,0 +1,270 @@
+"""The bitstream encoder."""
+
+from __future__ import annotations
+
+import struct
+from typing import Final
+
+from mypy_extensions import i64
+
+from bcio.bitstream.abbreviations import (
+    BLOCKINFO,
+    CHAR6,
+    CHAR6_ALPHABET,
+    DEFINE_ABBREVIATION_ID,
+    END_BLOCK_ID,
+    ENTER_BLOCK_ID,
+    FIRST_DEFINED_ID,
+    FIXED,
+    LITERAL,
+    SET_BLOCK_ID,
+    UNABBREVIATED_ID,
+    VBR,
+    Abbreviation,
+    Encoding,
+)
+from bcio.errors import FormatError
+
+_CHAR6_CODES: Final = [CHAR6_ALPHABET.find(bytes([byte])) for byte in range(256)]
+_WORDS_PER_FLUSH: Final = 4096
+
+
+class _Table:
+    """The abbreviations in force, and for each record code the ids worth trying, in order."""
+
+    def __init__(self) -> None:
+        self.abbreviations: list[Abbreviation] = []
+        self.ids_by_code: dict[int, list[int]] = {}
+
+    def add(self, abbreviation: Abbreviation) -> None:
+        if abbreviation.code.kind == LITERAL:
+            code = abbreviation.code.value
+            new_id = FIRST_DEFINED_ID + len(self.abbreviations)
+            self.ids_by_code[code] = [*self.ids_by_code.get(code, []), new_id]
+        self.abbreviations.append(abbreviation)
+
+    def copy(self) -> _Table:
+        twin = _Table()
+        twin.abbreviations = self.abbreviations.copy()
+        twin.ids_by_code = self.ids_by_code.copy()
+        return twin
+
+
+class _Scope:
+    """An open block. `body` is the byte offset that follows its length field."""
+
+    def __init__(self, block_id: int, width: i64, body: int, table: _Table) -> None:
+        self.block_id = block_id
+        self.width = width
+        self.body = body
+        self.table = table
+
+
+class StreamWriter:
+    """Writes blocks and records, and patches the lengths of the blocks."""
+
+    def __init__(self, magic: bytes = b"") -> None:
+        self._out = bytearray(magic)
+        self._words: list[int] = []
+        self._bits: i64 = 0
+        self._count: i64 = 0
+        self._scope = _Scope(-1, 2, 0, _Table())
+        self._outer: list[_Scope] = []
+        self._block_info: dict[int, _Table] = {}
+        self._described: _Table | None = None
+
+    @property
+    def position(self) -> int:
+        return len(self._out) * 8 + len(self._words) * 32 + int(self._count)
+
+    def getvalue(self, start: int = 0) -> bytes:
+        """The whole words written so far, from byte `start`."""
+        self._flush()
+        return bytes(self._out[start:])
+
+    def enter(self, block_id: int, width: int) -> None:
+        self.fixed(ENTER_BLOCK_ID, self._scope.width)
+        self.vbr(block_id, 8)
+        self.vbr(width, 4)
+        self.align()
+        self._words.append(0)
+        self._flush()
+        if block_id == BLOCKINFO:
+            self._block_info = {}
+            self._described = None
+        inherited = self._block_info.get(block_id)
+        table = _Table() if inherited is None else inherited.copy()
+        self._outer.append(self._scope)
+        self._scope = _Scope(block_id, width, len(self._out), table)
+
+    def leave(self) -> None:
+        self.fixed(END_BLOCK_ID, self._scope.width)
+        self.align()
+        self._flush()
+        body = self._scope.body
+        struct.pack_into("<I", self._out, body - 4, (len(self._out) - body) // 4)
+        self._scope = self._outer.pop()
+
+    def define(self, abbreviation: Abbreviation) -> None:
+        """Define an abbreviation for this block or, in BLOCKINFO, for the block last named."""
+        table = self._described if self._scope.block_id == BLOCKINFO else self._scope.table
+        if table is None:
+            raise FormatError("an abbreviation comes before the block that it is for is named")
+        self.fixed(DEFINE_ABBREVIATION_ID, self._scope.width)
+        self.vbr(len(abbreviation.encodings), 5)
+        for encoding in abbreviation.encodings:
+            if encoding.kind == LITERAL:
+                self.fixed(1, 1)
+                self.vbr(encoding.value, 8)
+                continue
+            self.fixed(encoding.kind << 1, 4)
+            if encoding.kind <= VBR:
+                self.vbr(encoding.value, 5)
+        table.add(abbreviation)
+
+    def record(self, code: int, operands: list[int], blob: bytes | None = None) -> None:
+        """Write a record with the first abbreviation that can hold it, or else with none."""
+        table = self._scope.table
+        candidates = table.ids_by_code.get(code)
+        if candidates is not None:
+            for candidate in candidates:
+                abbreviation = table.abbreviations[candidate - FIRST_DEFINED_ID]
+                if _fits(abbreviation, operands, blob):
+                    self._abbreviated(candidate, abbreviation, code, operands, blob)
+                    return
+        self.record_as(UNABBREVIATED_ID, code, operands, blob)
+
+    def record_as(self, chosen: int, code: int, operands: list[int], blob: bytes | None) -> None:
+        """Write a record with the abbreviation whose id is `chosen`."""
+        scope = self._scope
+        if chosen == UNABBREVIATED_ID and blob is None:
+            self.fixed(UNABBREVIATED_ID, scope.width)
+            self.vbr(code, 6)
+            self.vbr(len(operands), 6)
+            for operand in operands:
+                self.vbr(operand, 6)
+        else:
+            known = scope.table.abbreviations
+            index = chosen - FIRST_DEFINED_ID
+            if not (
+                0 <= index < len(known)
+                and _holds(known[index].code, code)
+                and _fits(known[index], operands, blob)
+            ):
+                raise FormatError(f"abbreviation {chosen} cannot hold this record of code {code}")
+            self._abbreviated(chosen, known[index], code, operands, blob)
+        if scope.block_id == BLOCKINFO and code == SET_BLOCK_ID and operands:
+            self._described = self._block_info.setdefault(operands[0], _Table())
+
+    def patch_word(self, position: int, value: int) -> None:
+        """Fill in 32 bits that were written as zeros at bit `position`."""
+        self._flush()
+        first = position // 8
+        old = int.from_bytes(self._out[first : first + 5], "little")
+        self._out[first : first + 5] = (old | value << position % 8).to_bytes(5, "little")
+
+    def _abbreviated(
+        self, chosen: int, layout: Abbreviation, code: int, operands: list[int], blob: bytes | None
+    ) -> None:
+        if chosen >> int(self._scope.width):
+            raise FormatError(f"abbreviation id {chosen} is too wide for its block")
+        self.fixed(chosen, self._scope.width)
+        self._scalar(layout.code, code)
+        index: i64 = 0
+        for encoding in layout.scalars:
+            self._scalar(encoding, operands[index])
+            index += 1
+        element = layout.element
+        if element is not None:
+            count: i64 = len(operands)
+            self.vbr(count - index, 6)
+            while index < count:
+                self._scalar(element, operands[index])
+                index += 1
+        if blob is not None:
+            self.vbr(len(blob), 6)
+            self.align()
+            self._flush()
+            self._out += blob
+            self._out += bytes(-len(blob) % 4)
+
+    def _scalar(self, encoding: Encoding, value: int) -> None:
+        width = encoding.width
+        if width == 0:
+            return
+        if encoding.kind == VBR:
+            self.vbr(value, width)
+        elif encoding.kind == CHAR6:
+            self.fixed(_CHAR6_CODES[value], 6)
+        elif width <= 32:
+            self.fixed(value, width)
+        else:
+            self.fixed(value & 0xFFFFFFFF, 32)
+            self.fixed(value >> 32, width - 32)
+
+    def vbr(self, value: int, width: i64) -> None:
+        step = width - 1
+        more: i64 = 1 << step
+        if not 0 <= value < 0x2000000000000000:
+            if value < 0 or value > 0xFFFFFFFFFFFFFFFF:
+                raise FormatError(f"{value} does not fit an operand of 64 bits")
+            while value >= 0x2000000000000000:
+                low: i64 = value & int(more - 1)
+                self.fixed(low | more, width)
+                value >>= int(step)
+        rest: i64 = value
+        while rest >= more:
+            self.fixed(rest & (more - 1) | more, width)
+            rest >>= step
+        self.fixed(rest, width)
+
+    def fixed(self, value: i64, width: i64) -> None:
+        """At most 32 bits."""
+        bits = self._bits | value << self._count
+        count = self._count + width
+        if count >= 32:
+            self._words.append(bits & 0xFFFFFFFF)
+            bits >>= 32
+            count -= 32
+            if len(self._words) >= _WORDS_PER_FLUSH:
+                self._flush()
+        self._bits = bits
+        self._count = count
+
+    def align(self) -> None:
+        if self._count:
+            self.fixed(0, 32 - self._count)
+
+    def _flush(self) -> None:
+        if self._words:
+            self._out += struct.pack(f"<{len(self._words)}I", *self._words)
+            self._words = []
+
+
+def _fits(abbreviation: Abbreviation, operands: list[int], blob: bytes | None) -> bool:
+    element = abbreviation.element
+    count: i64 = len(operands)
+    scalars: i64 = len(abbreviation.scalars)
+    if count < scalars or (count > scalars and element is None):
+        return False
+    if abbreviation.has_blob != (blob is not None):
+        return False
+    index: i64 = 0
+    for encoding in abbreviation.scalars:
+        if not _holds(encoding, operands[index]):
+            return False
+        index += 1
+    if element is not None and element.kind != VBR:
+        while index < count:
+            if not _holds(element, operands[index]):
+                return False
+            index += 1
+    return True
+
+
+def _holds(encoding: Encoding, value: int) -> bool:
+    if encoding.kind == FIXED:
+        return value >> encoding.value == 0
+    if encoding.kind == CHAR6:
+        return 0 <= value < 256 and _CHAR6_CODES[value] >= 0
+    return encoding.width > 0 or value == encoding.value

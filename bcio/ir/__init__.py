@@ -1,0 +1,1 @@
+"""The IR in memory. Its public names are exported by `bcio`."""

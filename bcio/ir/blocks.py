@@ -1,0 +1,222 @@
+"""Basic blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from bcio.errors import IRError
+from bcio.ir.debug_info import DebugRecord
+from bcio.ir.instructions import EXCEPTION_PADS, TERMINATORS, Instruction, Phi, rename_local
+from bcio.ir.values import Value
+
+if TYPE_CHECKING:
+    from bcio.ir.context import Context
+    from bcio.ir.functions import BlockAddress, Function
+
+
+class BasicBlock(Value):
+    """A list of instructions that ends in a terminator. Make one with `Function.add_block`."""
+
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.label)
+        self._parent: Function | None = None
+        self._first: Instruction | None = None
+        self._last: Instruction | None = None
+        self._address: BlockAddress | None = None
+        # How the file reordered the block's uses, which shows in the text as the order of `preds`.
+        self._use_order: list[int] | None = None
+        # Debug records whose instruction was the last and has gone. The next one added takes them.
+        self._loose_records: tuple[DebugRecord, ...] = ()
+
+    @property
+    def function(self) -> Function | None:
+        return self._parent
+
+    @property
+    def instructions(self) -> list[Instruction]:
+        """A snapshot, so the block may be edited while you go through it."""
+        found = []
+        instruction = self._first
+        while instruction is not None:
+            found.append(instruction)
+            instruction = instruction._next
+        return found
+
+    def __iter__(self) -> Iterator[Instruction]:
+        return iter(self.instructions)
+
+    @property
+    def first(self) -> Instruction | None:
+        return self._first
+
+    @property
+    def terminator(self) -> Instruction | None:
+        last = self._last
+        return last if last is not None and last.opcode in TERMINATORS else None
+
+    @property
+    def phis(self) -> list[Phi]:
+        found = []
+        instruction = self._first
+        while isinstance(instruction, Phi):
+            found.append(instruction)
+            instruction = instruction._next
+        return found
+
+    @property
+    def first_non_phi(self) -> Instruction | None:
+        instruction = self._first
+        while isinstance(instruction, Phi):
+            instruction = instruction._next
+        return instruction
+
+    @property
+    def first_insertion_point(self) -> Instruction | None:
+        """The first instruction that ordinary code may precede: past phis and exception pads."""
+        instruction = self.first_non_phi
+        if instruction is not None and instruction.opcode in EXCEPTION_PADS:
+            return instruction._next
+        return instruction
+
+    @property
+    def successors(self) -> list[BasicBlock]:
+        """The blocks that this one may go to, once for each edge."""
+        return [] if self._last is None else self._last.successors
+
+    @property
+    def predecessors(self) -> list[BasicBlock]:
+        """The blocks that may come to this one, once for each edge."""
+        self._find_users()
+        found: list[BasicBlock] = []
+        for user, count in (self._users or {}).items():
+            if isinstance(user, Instruction) and user._block is not None and user.is_terminator:
+                found += [user._block] * count
+        return found
+
+    def append(self, instruction: Instruction) -> None:
+        self.insert(instruction, None)
+
+    def insert(
+        self,
+        instruction: Instruction,
+        before: Instruction | None,
+        before_debug_records: bool = False,
+    ) -> None:
+        """Put `instruction` before another or, with None, at the end; it leaves its old place.
+
+        It comes after the debug records of `before`, unless `before_debug_records`.
+        """
+        if before is instruction:
+            return
+        if before is not None and before._block is not self:
+            raise IRError(f"{before!r} is not in {self!r}")
+        self._check_entry(instruction)
+        self._find_users()
+        if instruction._block is not None:
+            instruction._block._unlink(instruction)
+        instruction._block = self
+        previous = self._last if before is None else before._previous
+        self._join(previous, instruction)
+        self._join(instruction, before)
+        if before is None:
+            instruction.debug_records = self._loose_records + instruction.debug_records
+            self._loose_records = ()
+        elif before.debug_records and not before_debug_records and instruction.opcode != "phi":
+            instruction.debug_records = before.debug_records + instruction.debug_records
+            before.debug_records = ()
+        instruction._register()
+        if self._parent is not None:
+            self._parent._adopt_name(instruction)
+
+    def erase(self) -> None:
+        """Delete the block and its instructions, which nothing outside it may use."""
+        instructions = self.instructions
+        for value in [self, *instructions]:
+            for user in value.users:
+                if not isinstance(user, Instruction) or user._block is not self:
+                    raise IRError(f"cannot erase {self!r}: {user!r} still uses {value!r}")
+        if self._address is not None and self._address.is_used:
+            raise IRError(f"cannot erase {self!r}: its address is taken")
+        for successor in self.successors:
+            for phi in successor.phis:
+                phi.remove_incoming(self)
+        for instruction in instructions:
+            instruction._discard()
+        if self._parent is not None:
+            self._parent._remove_block(self)
+
+    def _append_unregistered(self, instruction: Instruction) -> None:
+        """The quick way to fill a block, while nothing yet tracks the function's uses or names."""
+        last = self._last
+        instruction._block = self
+        instruction._previous = last
+        if last is None:
+            self._first = instruction
+        else:
+            last._next = instruction
+        self._last = instruction
+
+    def _check_entry(self, instruction: Instruction) -> None:
+        if instruction.context is not self.context:
+            raise IRError(f"{instruction!r} belongs to another context")
+        function = self._parent
+        if function is None:
+            return
+        for operand in instruction._operands:
+            owner, module = operand._function(), operand._module()
+            if operand.context is not self.context:
+                raise IRError(f"{operand!r} belongs to another context")
+            if owner is not None and owner is not function:
+                raise IRError(f"{operand!r} belongs to {owner!r}, not to {function!r}")
+            if module is not None and module is not function.module:
+                raise IRError(f"{operand!r} belongs to another module")
+
+    def _join(self, earlier: Instruction | None, later: Instruction | None) -> None:
+        if earlier is None:
+            self._first = later
+        else:
+            earlier._next = later
+        if later is None:
+            self._last = earlier
+        else:
+            later._previous = earlier
+
+    def _unlink(self, instruction: Instruction) -> None:
+        self._find_users()
+        following = instruction._next
+        # Debug records describe a point in the program, so they stay where they are.
+        if instruction.debug_records:
+            if following is None:
+                self._loose_records = instruction.debug_records + self._loose_records
+            else:
+                following.debug_records = instruction.debug_records + following.debug_records
+            instruction.debug_records = ()
+        self._join(instruction._previous, following)
+        instruction._block = instruction._previous = instruction._next = None
+        if self._parent is not None:
+            self._parent._release_name(instruction)
+
+    def _replace_uses(self, replacement: Value) -> None:
+        block = replacement._as_block()
+        if block is None:
+            raise IRError(f"{replacement!r} is not a block")
+        if self._address is not None:
+            self._address._move_to(block)
+        for successor in self.successors:
+            for phi in successor.phis:
+                phi.replace_incoming_block(self, block)
+        super()._replace_uses(replacement)
+
+    def _as_block(self) -> BasicBlock | None:
+        return self
+
+    def _function(self) -> Function | None:
+        return self._parent
+
+    def _find_users(self) -> None:
+        if self._parent is not None:
+            self._parent._track_uses()
+
+    def _rename(self, name: str) -> None:
+        rename_local(self, name)

@@ -1,0 +1,132 @@
+"""Calls: `call`, `invoke` and `callbr`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Final, NamedTuple
+
+from bcio.ir.attributes import AttributeList
+from bcio.ir.constants import ConstantExpr
+from bcio.ir.functions import Function
+from bcio.ir.instructions import Instruction
+from bcio.ir.types import FunctionType
+from bcio.ir.values import Value
+
+_NO_BUNDLES: Final[tuple[tuple[str, int], ...]] = ()
+
+
+class OperandBundle(NamedTuple):
+    """Extra operands of a call, under a tag such as "funclet"."""
+
+    tag: str
+    inputs: tuple[Value, ...]
+
+
+class Call(Instruction):
+    """The operands are the arguments, the inputs of the bundles, the successors and the callee.
+
+    An `invoke` has its normal and unwind blocks as successors; a `callbr` has its default block
+    and then the indirect ones.
+    """
+
+    def __init__(
+        self,
+        opcode: str,
+        function_type: FunctionType,
+        operands: tuple[Value, ...],
+        argument_count: int,
+        attributes: AttributeList,
+    ) -> None:
+        super().__init__(opcode, function_type.result, operands)
+        self.function_type = function_type
+        self.attributes = attributes
+        #: A keyword such as "fastcc", or "cc" and a number.
+        self.calling_convention = "ccc"
+        #: "tail", "musttail", "notail" or empty.
+        self.tail = ""
+        self._argument_count = argument_count
+        self._bundle_sizes = _NO_BUNDLES
+
+    @staticmethod
+    def create(
+        function_type: FunctionType,
+        callee: Value,
+        arguments: Iterable[Value] = (),
+        bundles: Iterable[OperandBundle] = (),
+        opcode: str = "call",
+        successors: Iterable[Value] = (),
+    ) -> Call:
+        """A call that is in no block yet."""
+        given = tuple(arguments)
+        operands = (*given, *successors, callee)
+        call = Call(
+            opcode, function_type, operands, len(given), callee.context.empty_attribute_list
+        )
+        call.bundles = list(bundles)
+        return call
+
+    @property
+    def callee(self) -> Value:
+        """The operand that is called, as it stands."""
+        return self._operands[-1]
+
+    @property
+    def called_function(self) -> Function | None:
+        """The function that is called, directly or through pointer casts."""
+        callee = self._operands[-1]
+        seen: set[Value] = set()
+        while not isinstance(callee, Function):
+            if not isinstance(callee, (ConstantExpr, Instruction)) or callee in seen:
+                return None
+            if callee.opcode not in ("bitcast", "addrspacecast"):
+                return None
+            seen.add(callee)
+            callee = callee.operands[0]
+        return callee
+
+    @property
+    def arguments(self) -> tuple[Value, ...]:
+        return self._operands[: self._argument_count]
+
+    @property
+    def bundles(self) -> list[OperandBundle]:
+        found = []
+        at = self._argument_count
+        for tag, size in self._bundle_sizes:
+            found.append(OperandBundle(tag, self._operands[at : at + size]))
+            at += size
+        return found
+
+    @bundles.setter
+    def bundles(self, bundles: list[OperandBundle]) -> None:
+        inputs = [value for bundle in bundles for value in bundle.inputs]
+        for value in inputs:
+            self._check_operand(value)
+        for bundle in bundles:
+            self.context.bundle_tags.id_of(bundle.tag)
+        self._set_operands([*self.arguments, *inputs, *self._operands[self._successors_start() :]])
+        self._bundle_sizes = tuple([(bundle.tag, len(bundle.inputs)) for bundle in bundles])
+
+    def get_bundle(self, tag: str) -> OperandBundle | None:
+        for bundle in self.bundles:
+            if bundle.tag == tag:
+                return bundle
+        return None
+
+    def _successors_start(self) -> int:
+        start = self._argument_count
+        for _, size in self._bundle_sizes:
+            start += size
+        return start
+
+    def _edges(self) -> tuple[Value, ...]:
+        return self._operands[self._successors_start() : -1]
+
+    def _copy(self) -> Instruction:
+        twin = Call(
+            self.opcode, self.function_type, self._operands, self._argument_count, self.attributes
+        )
+        twin.calling_convention = self.calling_convention
+        twin.tail = self.tail
+        twin._bundle_sizes = self._bundle_sizes
+        return twin

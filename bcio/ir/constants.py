@@ -1,0 +1,413 @@
+"""Constants. They are immutable and uniqued: get them with the `get` of their class.
+
+Nothing is folded. A constant expression stays as the file or the caller gave it.
+"""
+
+from __future__ import annotations
+
+import struct
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Final
+
+from bcio.errors import IRError
+from bcio.ir import floats
+from bcio.ir.flags import NO_FLAGS, Flags
+from bcio.ir.limits import MAX_EXPANDED_PARTS, MAX_NESTING
+from bcio.ir.types import (
+    ArrayType,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    PointerType,
+    StructType,
+    Type,
+    VectorType,
+)
+from bcio.ir.values import User, Value
+from bcio.records.runtime import sign_extend
+
+if TYPE_CHECKING:
+    from bcio.ir.context import Context
+    from bcio.ir.module import Module
+
+_PACK_CODES: Final = {1: "B", 2: "H", 4: "I", 8: "Q"}
+
+
+class Constant(User):
+    """A value that is known before the program runs."""
+
+    def __init__(self, type: Type, operands: tuple[Value, ...] = ()) -> None:
+        super().__init__(type, operands)
+
+    @staticmethod
+    def null(type: Type) -> Constant:
+        """The zero of any type: `0`, `0.0`, `null`, `zeroinitializer` or `none`."""
+        if isinstance(type, IntegerType):
+            return ConstantInt.get(type, 0)
+        if isinstance(type, FloatType):
+            return ConstantFloat.from_bits(type, 0)
+        found = type._constants.get("null")
+        if found is None:
+            if type.kind in ("void", "label", "metadata", "function"):
+                raise IRError(f"{type} has no null value")
+            found = type._constants["null"] = ConstantNull(type)
+        return found
+
+    @property
+    def is_null(self) -> bool:
+        return False
+
+    def _is_constant(self) -> bool:
+        return True
+
+    def _find_users(self) -> None:
+        for module in self.context._modules:
+            module._track_uses()
+
+
+class ConstantNull(Constant):
+    """The zero of a pointer, aggregate, vector, token or target type. See `Constant.null`."""
+
+    @property
+    def is_null(self) -> bool:
+        return True
+
+
+class ConstantUndef(Constant):
+    @staticmethod
+    def get(type: Type) -> Constant:
+        found = type._constants.get("undef")
+        if found is None:
+            found = type._constants["undef"] = ConstantUndef(type)
+        return found
+
+
+class ConstantPoison(Constant):
+    @staticmethod
+    def get(type: Type) -> Constant:
+        found = type._constants.get("poison")
+        if found is None:
+            found = type._constants["poison"] = ConstantPoison(type)
+        return found
+
+
+class ConstantInt(Constant):
+    """An integer. `value` reads its bits as signed, except that `i1 true` is 1."""
+
+    def __init__(self, type: IntegerType, value: int) -> None:
+        super().__init__(type)
+        self.width = type.width
+        self.value = value
+
+    @staticmethod
+    def get(type: IntegerType, value: int) -> ConstantInt:
+        """`value` is taken modulo 2 to the width."""
+        width = type.width
+        if width == 1:
+            value &= 1
+        elif value >> (width - 1) not in (0, -1):
+            value = sign_extend(value & ((1 << width) - 1), width)
+        found = type._constants.get(value)
+        if isinstance(found, ConstantInt):
+            return found
+        made = type._constants[value] = ConstantInt(type, value)
+        return made
+
+    @property
+    def unsigned(self) -> int:
+        return self.value if self.value >= 0 else self.value + (1 << self.width)
+
+    @property
+    def signed(self) -> int:
+        return -self.value if self.width == 1 else self.value
+
+    @property
+    def is_null(self) -> bool:
+        return self.value == 0
+
+
+class ConstantFloat(Constant):
+    """A floating-point number, held exactly as its `bits`."""
+
+    def __init__(self, type: FloatType, bits: int) -> None:
+        super().__init__(type)
+        self.bits = bits
+
+    @staticmethod
+    def get(type: FloatType, value: float) -> ConstantFloat:
+        """The number of that type nearest to `value`."""
+        return ConstantFloat.from_bits(type, floats.to_bits(type.kind, value))
+
+    @staticmethod
+    def from_bits(type: FloatType, bits: int) -> ConstantFloat:
+        found = type._constants.get(bits)
+        if isinstance(found, ConstantFloat):
+            return found
+        if bits >> type.width:
+            raise IRError(f"{bits:#x} has more bits than {type}")
+        made = type._constants[bits] = ConstantFloat(type, bits)
+        return made
+
+    @property
+    def value(self) -> float:
+        """The nearest Python float."""
+        return floats.from_bits(self.type.kind, self.bits)
+
+    @property
+    def is_null(self) -> bool:
+        return self.bits == 0
+
+
+class ConstantData(Constant):
+    """An array or vector of plain numbers, held as little-endian bytes."""
+
+    def __init__(self, type: Type, data: bytes) -> None:
+        super().__init__(type)
+        self.data = data
+
+    @staticmethod
+    def get(type: Type, data: bytes) -> Constant:
+        found = type._constants.get(data)
+        if found is None:
+            size = data_element_size(type)
+            if size == 0 or len(data) != size * element_count(type):
+                raise IRError(f"{len(data)} bytes do not make a constant of type {type}")
+            is_zero = data.count(0) == len(data)
+            found = Constant.null(type) if is_zero else ConstantData(type, data)
+            type._constants[data] = found
+        return found
+
+    @staticmethod
+    def from_numbers(type: Type, numbers: list[int]) -> Constant:
+        """From the bits of each element."""
+        size = data_element_size(type)
+        if size == 0:
+            raise IRError(f"{type} is not an array or vector of plain numbers")
+        mask = (1 << size * 8) - 1
+        masked = [number & mask for number in numbers]
+        return ConstantData.get(type, struct.pack(f"<{len(masked)}{_PACK_CODES[size]}", *masked))
+
+    @staticmethod
+    def string(context: Context, data: bytes) -> Constant:
+        """An array of `i8`. No terminator is added."""
+        return ConstantData.get(ArrayType.get(context.i8, len(data)), data)
+
+    @property
+    def numbers(self) -> list[int]:
+        """The bits of each element."""
+        size = data_element_size(self.type)
+        return list(struct.unpack(f"<{len(self.data) // size}{_PACK_CODES[size]}", self.data))
+
+    @property
+    def elements(self) -> list[Constant]:
+        element = self.type.subtypes[0]
+        if isinstance(element, FloatType):
+            return [ConstantFloat.from_bits(element, bits) for bits in self.numbers]
+        assert isinstance(element, IntegerType)
+        return [ConstantInt.get(element, bits) for bits in self.numbers]
+
+
+class InlineAsm(Constant):
+    """Inline assembly, as the callee of a call.
+
+    `flags` may hold "sideeffect", "alignstack", "inteldialect" and "unwind".
+    """
+
+    def __init__(
+        self, type: Type, function_type: FunctionType, assembly: str, constraints: str, flags: Flags
+    ) -> None:
+        super().__init__(type)
+        self.function_type = function_type
+        self.assembly = assembly
+        self.constraints = constraints
+        self.flags = flags
+
+    @staticmethod
+    def get(
+        type: PointerType,
+        function_type: FunctionType,
+        assembly: str,
+        constraints: str,
+        flags: Flags = NO_FLAGS,
+    ) -> Constant:
+        key: object = (function_type, assembly, constraints, flags)
+        found = type._constants.get(key)
+        if found is None:
+            found = InlineAsm(type, function_type, assembly, constraints, flags)
+            type._constants[key] = found
+        return found
+
+
+class CompoundConstant(Constant):
+    """A constant made of others. It counts among their users only while it has users itself."""
+
+    def __init__(self, type: Type, operands: tuple[Value, ...]) -> None:
+        super().__init__(type, operands)
+        self._depth: int = 1
+        self._parts: int = 1
+        self._home: Module | None = None
+        for operand in operands:
+            if not isinstance(operand, Constant) or operand.type.context is not type.context:
+                raise IRError(f"{operand!r} is not a constant of this context")
+            if isinstance(operand, CompoundConstant):
+                self._depth = max(self._depth, operand._depth + 1)
+                self._parts += operand._parts
+            self._parts += 1
+            if self._home is None:
+                self._home = operand._module()
+        if self._depth > MAX_NESTING:
+            raise IRError(f"a constant is nested more than {MAX_NESTING} deep")
+        if self._parts > MAX_EXPANDED_PARTS:
+            raise IRError(f"a constant has more than {MAX_EXPANDED_PARTS} parts")
+
+    def with_operands(self, operands: Iterable[Value]) -> Constant:
+        """The constant that differs from this one only in its operands."""
+        raise NotImplementedError
+
+    def set_operand(self, index: int, value: Value) -> None:
+        raise IRError("a constant cannot be changed: make another with `with_operands`")
+
+    def replace_operand(self, old: Value, new: Value) -> None:
+        self.set_operand(0, new)
+
+    def _module(self) -> Module | None:
+        return self._home
+
+    def _find_users(self) -> None:
+        if self._home is None:
+            super()._find_users()
+        else:
+            self._home._track_uses()
+
+    def _replace_operand(self, old: Value, new: Value) -> None:
+        self._replace_uses(self.with_operands([new if v is old else v for v in self._operands]))
+
+    def _add_user(self, user: User) -> None:
+        self._register()
+        super()._add_user(user)
+
+    def _drop_user(self, user: User) -> None:
+        super()._drop_user(user)
+        if self._users is None:
+            self._unregister()
+
+
+class ConstantAggregate(CompoundConstant):
+    """A struct, array or vector whose operands are its elements."""
+
+    @staticmethod
+    def get(type: Type, elements: Iterable[Value]) -> Constant:
+        """As in LLVM, the result is a simpler kind of constant where one will do."""
+        members = tuple(elements)
+        found = type._constants.get(members)
+        if found is None:
+            found = _simplest_aggregate(type, members)
+            type._constants[members] = found
+        return found
+
+    def with_operands(self, operands: Iterable[Value]) -> Constant:
+        return ConstantAggregate.get(self.type, operands)
+
+
+def _simplest_aggregate(type: Type, members: tuple[Value, ...]) -> Constant:
+    if len(members) != element_count(type):
+        raise IRError(f"{type} has {element_count(type)} elements, not {len(members)}")
+    is_struct = isinstance(type, StructType)
+    for index, member in enumerate(members):
+        if member.type is not type.subtypes[index if is_struct else 0]:
+            raise IRError(f"element {index} of {type} cannot have type {member.type}")
+    if all(isinstance(member, Constant) and member.is_null for member in members):
+        return Constant.null(type)
+    if all(isinstance(member, ConstantPoison) for member in members):
+        return ConstantPoison.get(type)
+    if all(isinstance(member, ConstantUndef) for member in members):
+        return ConstantUndef.get(type)
+    if data_element_size(type):
+        numbers = [member.value for member in members if isinstance(member, ConstantInt)]
+        numbers += [member.bits for member in members if isinstance(member, ConstantFloat)]
+        if len(numbers) == len(members):
+            return ConstantData.from_numbers(type, numbers)
+    return ConstantAggregate(type, members)
+
+
+class ConstantExpr(CompoundConstant):
+    """An operation on constants, with the opcode and operands of the like instruction.
+
+    "dso_local_equivalent", "no_cfi", "ptrauth" and "splat" are opcodes here too. `source_type` and
+    `in_range` belong to a GEP: the latter is (index,) up to LLVM 18, and then (start, end, width).
+    """
+
+    def __init__(
+        self,
+        opcode: str,
+        type: Type,
+        operands: tuple[Value, ...],
+        flags: Flags,
+        predicate: str,
+        source_type: Type | None,
+        in_range: tuple[int, ...],
+    ) -> None:
+        super().__init__(type, operands)
+        self.opcode = opcode
+        self.flags = flags
+        self.predicate = predicate
+        self.source_type = source_type
+        self.in_range = in_range
+
+    @staticmethod
+    def get(
+        opcode: str,
+        type: Type,
+        operands: Iterable[Value],
+        flags: Flags = NO_FLAGS,
+        predicate: str = "",
+        source_type: Type | None = None,
+        in_range: tuple[int, ...] = (),
+    ) -> Constant:
+        members = tuple(operands)
+        key: object = (opcode, members, flags, predicate, source_type, in_range)
+        found = type._constants.get(key)
+        if found is None:
+            found = ConstantExpr(opcode, type, members, flags, predicate, source_type, in_range)
+            type._constants[key] = found
+        return found
+
+    def with_operands(self, operands: Iterable[Value]) -> Constant:
+        return ConstantExpr.get(
+            self.opcode,
+            self.type,
+            operands,
+            self.flags,
+            self.predicate,
+            self.source_type,
+            self.in_range,
+        )
+
+
+def element_count(type: Type) -> int:
+    if isinstance(type, ArrayType):
+        return type.count
+    if isinstance(type, VectorType) and not type.is_scalable:
+        return type.count
+    if isinstance(type, StructType) and not type.is_opaque:
+        return len(type.subtypes)
+    raise IRError(f"{type} has no fixed list of elements")
+
+
+def data_element_size(type: Type) -> int:
+    """The size of an element if constants of this type can be `ConstantData`, and else 0."""
+    if not isinstance(type, (ArrayType, VectorType)):
+        return 0
+    element = type.subtypes[0]
+    if isinstance(element, IntegerType):
+        return element.width // 8 if element.width in (8, 16, 32, 64) else 0
+    return element.width // 8 if isinstance(element, FloatType) and element.width <= 64 else 0
+
+
+def substitute(value: Value, old: Value, new: Value) -> Value:
+    """`value` with `new` in place of `old`, however deep in a constant it lies."""
+    if value is old:
+        return new
+    if not isinstance(value, CompoundConstant) or value._home is None:
+        return value
+    return value.with_operands([substitute(operand, old, new) for operand in value.operands])

@@ -1,0 +1,126 @@
+"""The context: the owner of modules, and of everything that they share."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from bcio.errors import CancelledError
+from bcio.ir.attributes import AttributeList, AttributeSet
+from bcio.ir.diagnostics import Diagnostic, default_handler
+from bcio.ir.types import FloatType, IntegerType, PointerType, Type
+from bcio.records import keywords
+
+if TYPE_CHECKING:
+    from bcio.ir.attributes import Attribute
+    from bcio.ir.debug_info import DINode
+    from bcio.ir.metadata import DIArgList, MDString, MDTuple, ValueAsMetadata
+    from bcio.ir.module import Module
+    from bcio.ir.values import Value
+
+
+class NameTable:
+    """Names numbered in the order that they were first met."""
+
+    def __init__(self, fixed: list[str]) -> None:
+        self._ids = {name: index for index, name in enumerate(fixed)}
+
+    def id_of(self, name: str) -> int:
+        """The number of `name`, which gets the next one if it is new."""
+        return self._ids.setdefault(name, len(self._ids))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._ids
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(list(self._ids))
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+
+class Context:
+    """Owns modules, and uniques their types, constants, attributes and metadata.
+
+    Within a context, equal types (constants, attributes, nodes) are one object. Modules of any
+    release, with typed or opaque pointers, can share a context. It is not thread-safe.
+    """
+
+    def __init__(
+        self,
+        *,
+        diagnostic_handler: Callable[[Diagnostic], object] | None = None,
+        progress: Callable[[str, int, int], object] | None = None,
+        discard_value_names: bool = False,
+    ) -> None:
+        #: Receives warnings and remarks. The default passes warnings to Python's `warnings`.
+        self.diagnostic_handler: Callable[[Diagnostic], object] = (
+            diagnostic_handler or default_handler
+        )
+        #: Called during long work with the stage, the steps done and their total.
+        #: Returning False cancels the work with `CancelledError`.
+        self.progress = progress
+        #: Whether arguments, blocks and instructions go without names.
+        self.discard_value_names = discard_value_names
+        #: Asked before a pass runs, with its name and what it would run on. False skips it.
+        self.pass_gate: Callable[[str, str], bool] | None = None
+
+        self.metadata_kinds = NameTable([word.name for word in keywords.METADATA_KIND.words])
+        self.bundle_tags = NameTable([word.name for word in keywords.BUNDLE_TAG.words])
+        self.sync_scopes = NameTable([word.name for word in keywords.SYNC_SCOPE.words])
+        self.gc_names = NameTable([])
+
+        self._modules: list[Module] = []
+        self._types: dict[object, Type] = {}
+        self._attributes: dict[object, Attribute] = {}
+        self._attribute_sets: dict[object, AttributeSet] = {}
+        self._attribute_lists: dict[object, AttributeList] = {}
+        self._strings: dict[str, MDString] = {}
+        self._tuples: dict[object, MDTuple] = {}
+        self._debug_nodes: dict[object, DINode] = {}
+        self._argument_lists: dict[object, DIArgList] = {}
+        self._value_metadata: dict[Value, ValueAsMetadata] = {}
+        # Those that wrap a constant made of others, where a global may hide.
+        self._compound_metadata: list[ValueAsMetadata] = []
+
+        self.void = Type(self, "void")
+        self.label = Type(self, "label")
+        self.metadata = Type(self, "metadata")
+        self.token = Type(self, "token")
+        self.x86_mmx = Type(self, "x86_mmx")
+        self.x86_amx = Type(self, "x86_amx")
+        self.half = FloatType(self, "half", 16)
+        self.bfloat = FloatType(self, "bfloat", 16)
+        self.float = FloatType(self, "float", 32)
+        self.double = FloatType(self, "double", 64)
+        self.x86_fp80 = FloatType(self, "x86_fp80", 80)
+        self.fp128 = FloatType(self, "fp128", 128)
+        self.ppc_fp128 = FloatType(self, "ppc_fp128", 128)
+        self.i1 = IntegerType.get(self, 1)
+        self.i8 = IntegerType.get(self, 8)
+        self.i16 = IntegerType.get(self, 16)
+        self.i32 = IntegerType.get(self, 32)
+        self.i64 = IntegerType.get(self, 64)
+        self.ptr = PointerType.opaque(self)
+
+        self.empty_attribute_set = AttributeSet.get(self, [])
+        self.empty_attribute_list = AttributeList.get(self)
+
+    @property
+    def modules(self) -> list[Module]:
+        return self._modules.copy()
+
+    def remove_module(self, module: Module) -> None:
+        """Stop owning `module`, which must not be used again."""
+        self._modules.remove(module)
+        module._release_uses()
+
+    def warn(self, message: str) -> None:
+        self.diagnostic_handler(Diagnostic("warning", message))
+
+    def report_progress(self, stage: str, done: int, total: int) -> None:
+        if self.progress is not None and self.progress(stage, done, total) is False:
+            raise CancelledError(f"cancelled while {stage}")
+
+    def __repr__(self) -> str:
+        return f"<Context with {len(self._modules)} modules>"

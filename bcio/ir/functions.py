@@ -1,0 +1,317 @@
+"""Functions, their arguments, and the addresses of their blocks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from bcio.errors import IRError
+from bcio.ir.attributes import AttributeSet
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.constants import CompoundConstant, Constant
+from bcio.ir.globals import GlobalObject
+from bcio.ir.instructions import Instruction
+from bcio.ir.types import FunctionType, PointerType, Type
+from bcio.ir.values import Value
+
+
+class Argument(Value):
+    """A parameter of a function, as a value in its body."""
+
+    def __init__(self, type: Type, function: Function, index: int) -> None:
+        super().__init__(type)
+        self.function = function
+        self.index = index
+
+    @property
+    def attributes(self) -> AttributeSet:
+        return self.function.attributes.parameter(self.index)
+
+    def _function(self) -> Function | None:
+        return self.function
+
+    def _find_users(self) -> None:
+        self.function._track_uses()
+
+    def _rename(self, name: str) -> None:
+        self.function._rename_local(self, name)
+
+
+class Function(GlobalObject):
+    """A function. Make one with `Module.add_function`. Its body is decoded on first use.
+
+    Its operands are its personality, prefix and prologue, as far as it has them.
+    """
+
+    def __init__(self, type: PointerType, function_type: FunctionType) -> None:
+        super().__init__(type, function_type)
+        self.attributes = type.context.empty_attribute_list
+        #: A keyword such as "fastcc", or "cc" and a number.
+        self.calling_convention = "ccc"
+        self._gc = ""
+        self._roles: tuple[str, ...] = ()
+        self._arguments: tuple[Argument, ...] | None = None
+        self._blocks: list[BasicBlock] = []
+        self._blocks_view: tuple[BasicBlock, ...] | None = None
+        # Fills in the body from the file.
+        self._loader: Callable[[], None] | None = None
+        self._tracks_uses = False
+        self._names: dict[str, Value] | None = None
+        self._last_suffix = 0
+
+    @property
+    def function_type(self) -> FunctionType:
+        assert isinstance(self.value_type, FunctionType)
+        return self.value_type
+
+    @property
+    def is_declaration(self) -> bool:
+        return self._loader is None and not self._blocks
+
+    @property
+    def is_intrinsic(self) -> bool:
+        return self._name.startswith("llvm.")
+
+    @property
+    def arguments(self) -> tuple[Argument, ...]:
+        self._load_body()
+        if self._arguments is None:
+            self._arguments = self._new_arguments()
+        return self._arguments
+
+    @property
+    def blocks(self) -> tuple[BasicBlock, ...]:
+        """A snapshot, so the function may be edited while you go through it."""
+        self._load_body()
+        if self._blocks_view is None:
+            self._blocks_view = tuple(self._blocks)
+        return self._blocks_view
+
+    @property
+    def entry_block(self) -> BasicBlock:
+        self._load_body()
+        if not self._blocks:
+            raise IRError(f"{self!r} has no body")
+        return self._blocks[0]
+
+    @property
+    def instructions(self) -> list[Instruction]:
+        """A snapshot of the instructions of all the blocks."""
+        found = []
+        for block in self.blocks:
+            instruction = block._first
+            while instruction is not None:
+                found.append(instruction)
+                instruction = instruction._next
+        return found
+
+    @property
+    def gc(self) -> str:
+        """The name of the garbage collector, or empty."""
+        return self._gc
+
+    @gc.setter
+    def gc(self, name: str) -> None:
+        if name:
+            self.context.gc_names.id_of(name)
+        self._gc = name
+
+    @property
+    def personality(self) -> Constant | None:
+        return self._operand_for("personality")
+
+    @personality.setter
+    def personality(self, value: Constant | None) -> None:
+        self._set_operand_for("personality", value)
+
+    @property
+    def prefix(self) -> Constant | None:
+        return self._operand_for("prefix")
+
+    @prefix.setter
+    def prefix(self, value: Constant | None) -> None:
+        self._set_operand_for("prefix", value)
+
+    @property
+    def prologue(self) -> Constant | None:
+        return self._operand_for("prologue")
+
+    @prologue.setter
+    def prologue(self, value: Constant | None) -> None:
+        self._set_operand_for("prologue", value)
+
+    def get_value(self, name: str) -> Value | None:
+        """The argument, block or instruction with this name."""
+        return self._name_table().get(name)
+
+    def add_block(self, name: str = "", after: BasicBlock | None = None) -> BasicBlock:
+        """A new empty block: the last, unless it is to come `after` another."""
+        self._load_body()
+        if after is not None and after._parent is not self:
+            raise IRError(f"{after!r} is not in {self!r}")
+        block = BasicBlock(self.context)
+        block._parent = self
+        is_last = after is None or after is self._blocks[-1]
+        self._blocks.insert(
+            len(self._blocks) if is_last or after is None else self._blocks.index(after) + 1, block
+        )
+        self._blocks_view = None
+        block.name = name
+        return block
+
+    def reorder_blocks(self, blocks: Iterable[BasicBlock]) -> None:
+        """Put the blocks in the given order, which must name each of them once."""
+        order = list(blocks)
+        if len(order) != len(self.blocks) or set(order) != set(self._blocks):
+            raise IRError(f"the new order does not name each block of {self!r} once")
+        self._blocks = order
+        self._blocks_view = None
+
+    def delete_body(self) -> None:
+        """Make the function a declaration with external linkage."""
+        for block in self.blocks:
+            for user in [] if block._address is None else block._address.users:
+                if user._function() is not self:
+                    raise IRError(f"cannot delete the body of {self!r}: {user!r} uses {block!r}")
+        self._drop_contents()
+        self.linkage = "external"
+        self.comdat = None
+
+    def _drop_contents(self) -> None:
+        for block in self.blocks:
+            for instruction in block.instructions:
+                instruction._discard()
+            block._parent = None
+        self._blocks = []
+        self._blocks_view = None
+        self._names = None
+        self._roles = ()
+        self._attachments = ()
+        super()._drop_contents()
+
+    def _remove_block(self, block: BasicBlock) -> None:
+        self._release_name(block)
+        self._blocks.remove(block)
+        self._blocks_view = None
+        block._parent = None
+
+    def _operand_for(self, role: str) -> Constant | None:
+        operand = self._operands[self._roles.index(role)] if role in self._roles else None
+        return operand if isinstance(operand, Constant) else None
+
+    def _set_operand_for(self, role: str, value: Constant | None) -> None:
+        if value is not None:
+            self._check_operand(value)
+        held = {
+            each: value if each == role else self._operand_for(each)
+            for each in ("personality", "prefix", "prologue")
+        }
+        self._roles = tuple([each for each, operand in held.items() if operand is not None])
+        self._set_operands([operand for operand in held.values() if operand is not None])
+
+    # Decoding on first use
+
+    def _load(self) -> None:
+        super()._load()
+        self._load_body()
+
+    def _load_body(self) -> None:
+        if self._loader is not None:
+            self._loader()
+
+    def _new_arguments(self) -> tuple[Argument, ...]:
+        parameters = self.function_type.parameters
+        return tuple([Argument(type, self, index) for index, type in enumerate(parameters)])
+
+    def _set_body(self, arguments: tuple[Argument, ...], blocks: list[BasicBlock]) -> None:
+        """Take over blocks that were filled with `_append_unregistered`."""
+        for block in blocks:
+            block._parent = self
+        self._loader = None
+        self._arguments = arguments
+        self._blocks = blocks
+        self._blocks_view = None
+        self._names = None
+        self._tracks_uses = False
+
+    def _track_uses(self) -> None:
+        if not self._tracks_uses:
+            for instruction in self.instructions:
+                instruction._register()
+            self._tracks_uses = True
+
+    # The names of local values, indexed on first need
+
+    def _name_table(self) -> dict[str, Value]:
+        if self._names is None:
+            values: list[Value] = [*self.arguments, *self.blocks, *self.instructions]
+            self._names = {value._name: value for value in values if value._name}
+        return self._names
+
+    def _rename_local(self, value: Value, name: str) -> None:
+        names = self._name_table()
+        self._release_name(value)
+        if self.context.discard_value_names:
+            name = ""
+        unique = name
+        while unique in names:
+            self._last_suffix += 1
+            unique = f"{name}{self._last_suffix}"
+        value._name = unique
+        if unique:
+            names[unique] = value
+
+    def _adopt_name(self, value: Value) -> None:
+        name = value._name
+        if name:
+            value._name = ""
+            self._rename_local(value, name)
+
+    def _release_name(self, value: Value) -> None:
+        if self._names is not None and self._names.get(value._name) is value:
+            del self._names[value._name]
+
+
+class BlockAddress(CompoundConstant):
+    """The address of a block, for `indirectbr`. Its operand is the function."""
+
+    def __init__(self, type: Type, function: Function, block: BasicBlock) -> None:
+        super().__init__(type, (function,))
+        self._block = block
+        self._owner = function
+
+    @staticmethod
+    def get(block: BasicBlock) -> BlockAddress:
+        function = block.function
+        if function is None:
+            raise IRError(f"{block!r} is not in a function")
+        return BlockAddress._of(function, block)
+
+    @staticmethod
+    def _of(function: Function, block: BasicBlock) -> BlockAddress:
+        """The block may be one that the function will take over when its body is read."""
+        assert isinstance(function.type, PointerType)
+        type = function.type.pointing_to(function.context.i8)
+        if block._address is None or block._address.type is not type:
+            block._address = BlockAddress(type, function, block)
+        return block._address
+
+    @property
+    def function(self) -> Function:
+        return self._owner
+
+    @property
+    def block(self) -> BasicBlock:
+        self._owner._load_body()
+        return self._block
+
+    def with_operands(self, operands: Iterable[Value]) -> Constant:
+        return self
+
+    def _replace_operand(self, old: Value, new: Value) -> None:
+        # The block stays in its function, whoever takes over the function's other uses.
+        self._set_operands(())
+
+    def _move_to(self, block: BasicBlock) -> None:
+        self._find_users()
+        self._replace_uses(BlockAddress.get(block))
+        self._block._address = None

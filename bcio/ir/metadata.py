@@ -1,0 +1,210 @@
+"""Metadata: strings, wrapped values and nodes. Debug-info nodes are in `debug_info.py`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from bcio.errors import IRError
+from bcio.ir import services
+from bcio.ir.constants import CompoundConstant, ConstantInt
+from bcio.ir.values import Value
+
+if TYPE_CHECKING:
+    from bcio.ir.context import Context
+    from bcio.ir.functions import Function
+
+
+class Metadata:
+    """The root of all metadata. Metadata compares by identity."""
+
+    def __str__(self) -> str:
+        return services.text_of(self)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {services.call('brief', self)}>"
+
+
+class MDString(Metadata):
+    def __init__(self, value: str) -> None:
+        self.value = value
+
+    @staticmethod
+    def get(context: Context, value: str) -> MDString:
+        found = context._strings.get(value)
+        if found is None:
+            found = context._strings[value] = MDString(value)
+        return found
+
+
+class ValueAsMetadata(Metadata):
+    """A value as an operand of metadata. It follows the value through `replace_all_uses_with`."""
+
+    def __init__(self, value: Value) -> None:
+        self._value = value
+        # Other wrappers that have come to hold the same value, and that move with this one.
+        self._twins: list[ValueAsMetadata] | None = None
+
+    @staticmethod
+    def get(value: Value) -> ValueAsMetadata:
+        found = value.type.context._value_metadata.get(value)
+        if found is None:
+            found = ValueAsMetadata(value)
+            found._bind(value)
+        return found
+
+    @property
+    def value(self) -> Value:
+        return self._value
+
+    def _bind(self, value: Value) -> None:
+        """Wrap `value` from now on. The context must no longer list this under its old value."""
+        self._value = value
+        twins = self._twins
+        if twins is not None:
+            for twin in twins:
+                twin._value = value
+        context = value.type.context
+        first = context._value_metadata.setdefault(value, self)
+        if first is not self:
+            if first._twins is None:
+                first._twins = []
+            first._twins += [self, *(twins or [])]
+            self._twins = None
+        elif isinstance(value, CompoundConstant):
+            context._compound_metadata.append(self)
+
+
+class DIArgList(Metadata):
+    """The several values that one variable's location is computed from."""
+
+    def __init__(self, arguments: tuple[ValueAsMetadata, ...]) -> None:
+        self.arguments = arguments
+
+    @staticmethod
+    def get(context: Context, arguments: Iterable[ValueAsMetadata]) -> DIArgList:
+        members = tuple(arguments)
+        found = context._argument_lists.get(members)
+        if found is None:
+            found = context._argument_lists[members] = DIArgList(members)
+        return found
+
+
+class MDNode(Metadata):
+    """Metadata with operands. Equal nodes are one object, unless they are `distinct`."""
+
+    def __init__(
+        self, context: Context, operands: tuple[Metadata | None, ...], is_distinct: bool
+    ) -> None:
+        self.context = context
+        self._operands = operands
+        self.is_distinct = is_distinct
+
+    @property
+    def operands(self) -> tuple[Metadata | None, ...]:
+        return self._operands
+
+    def set_operand(self, index: int, operand: Metadata | Value | str | None) -> None:
+        """Change the node in place, for everything in the context that refers to it."""
+        if not -len(self._operands) <= index < len(self._operands):
+            raise IRError(f"{self!r} has no operand {index}")
+        operands = list(self._operands)
+        operands[index] = as_metadata(self.context, operand)
+        self._set_operands(tuple(operands))
+
+    def _set_operands(self, operands: tuple[Metadata | None, ...]) -> None:
+        self._forget()
+        self._operands = operands
+        self._intern()
+
+    def _intern(self) -> MDNode:
+        """Enter a uniqued node in the context's table. The result is the first of its equals."""
+        return self
+
+    def _forget(self) -> None:
+        """Take the node out of the context's table."""
+
+
+class MDTuple(MDNode):
+    """The plain node `!{...}`."""
+
+    @staticmethod
+    def get(
+        context: Context,
+        operands: Iterable[Metadata | Value | str | None] = (),
+        is_distinct: bool = False,
+    ) -> MDNode:
+        """Strings and values among the operands are wrapped."""
+        members = tuple([as_metadata(context, operand) for operand in operands])
+        return MDTuple(context, members, is_distinct)._intern()
+
+    def _intern(self) -> MDNode:
+        return self if self.is_distinct else self.context._tuples.setdefault(self._operands, self)
+
+    def _forget(self) -> None:
+        if self.context._tuples.get(self._operands) is self:
+            del self.context._tuples[self._operands]
+
+
+class UnknownNode(MDNode):
+    """A metadata record from a newer LLVM. It can be shown by number, but not written again."""
+
+    def __init__(self, context: Context, code: int, record: list[int]) -> None:
+        super().__init__(context, (), False)
+        self.code = code
+        self.record = record
+
+
+class MetadataAsValue(Value):
+    """Metadata as an argument of a call to an intrinsic."""
+
+    def __init__(self, context: Context, metadata: Metadata) -> None:
+        super().__init__(context.metadata)
+        self.metadata = metadata
+
+    def _function(self) -> Function | None:
+        inner = self.metadata
+        return inner.value._function() if isinstance(inner, ValueAsMetadata) else None
+
+
+#: The metadata on an instruction or a global: pairs of a kind's name and a node.
+Attachments = tuple[tuple[str, MDNode], ...]
+
+
+def as_metadata(context: Context, operand: Metadata | Value | str | None) -> Metadata | None:
+    if isinstance(operand, str):
+        return MDString.get(context, operand)
+    if isinstance(operand, MetadataAsValue):
+        return operand.metadata
+    if isinstance(operand, Value):
+        operand = ValueAsMetadata.get(operand)
+    owner = operand.value.context if isinstance(operand, ValueAsMetadata) else context
+    if (operand.context if isinstance(operand, MDNode) else owner) is not context:
+        raise IRError(f"{operand!r} belongs to another context")
+    return operand
+
+
+def integer_in(metadata: Metadata | None) -> ConstantInt | None:
+    """The integer constant that `metadata` wraps, if it wraps one."""
+    if isinstance(metadata, ValueAsMetadata):
+        value = metadata.value
+        if isinstance(value, ConstantInt):
+            return value
+    return None
+
+
+def find_attachment(attachments: Attachments, kind: str) -> MDNode | None:
+    for name, node in attachments:
+        if name == kind:
+            return node
+    return None
+
+
+def with_attachment(
+    context: Context, attachments: Attachments, kind: str, node: MDNode | None
+) -> Attachments:
+    """`attachments` with `node` as the only one of its kind, or with none of that kind."""
+    as_metadata(context, node)
+    context.metadata_kinds.id_of(kind)
+    kept = tuple([pair for pair in attachments if pair[0] != kind])
+    return kept if node is None else (*kept, (kind, node))

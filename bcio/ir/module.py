@@ -1,0 +1,301 @@
+"""Modules."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from bcio.errors import IRError
+from bcio.ir import services
+from bcio.ir.collector import paused_collector
+from bcio.ir.constants import Constant
+from bcio.ir.context import Context
+from bcio.ir.functions import Function
+from bcio.ir.globals import Comdat, GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
+from bcio.ir.layout import DataLayout
+from bcio.ir.metadata import MDNode, MDString, Metadata
+from bcio.ir.origin import Origin
+from bcio.ir.types import FunctionType, PointerType, Type
+from bcio.releases import NEWEST, Release
+
+if TYPE_CHECKING:
+    from bcio.ir.summary import Summary
+
+
+class Module:
+    """A module of IR, in the form of one LLVM release.
+
+    Get one from `bcio.load`, or make an empty one for a `release` such as "llvm-14". Pointers are
+    opaque from LLVM 15 unless `opaque_pointers` says otherwise.
+    """
+
+    def __init__(
+        self,
+        name: str = "",
+        release: Release | str | int | float = NEWEST,
+        *,
+        context: Context | None = None,
+        opaque_pointers: bool | None = None,
+    ) -> None:
+        self.context = Context() if context is None else context
+        #: Where the module came from; the text shows it as `ModuleID`.
+        self.name = name
+        self._release = Release.get(release)
+        self._has_opaque_pointers = self._release.defaults_to_opaque_pointers
+        if opaque_pointers is not None:
+            available = (
+                self._release.has_opaque_pointers
+                if opaque_pointers
+                else self._release.has_typed_pointers
+            )
+            if not available:
+                raise IRError(
+                    f"{self._release} has no {'opaque' if opaque_pointers else 'typed'} pointers"
+                )
+            self._has_opaque_pointers = opaque_pointers
+        #: The identification string of the file, which is written again. None if it had none.
+        self.producer: str | None = None
+        self.source_filename = name
+        self.triple = ""
+        self.data_layout = ""
+        #: The `module asm` text.
+        self.assembly = ""
+        self.comdats: dict[str, Comdat] = {}
+
+        # Dictionaries serve as ordered sets.
+        self._variables: dict[GlobalVariable, None] = {}
+        self._functions: dict[Function, None] = {}
+        self._aliases: dict[GlobalAlias, None] = {}
+        self._ifuncs: dict[GlobalIFunc, None] = {}
+        self._symbols: dict[str, GlobalValue] = {}
+        self._last_suffix = 0
+        self._named_metadata: dict[str, list[MDNode]] = {}
+        self._metadata_loader: Callable[[], None] | None = None
+        # The kinds of attachment in the order of the file, which is the order that they print in.
+        self._kind_order: dict[str, int] = {}
+        self._tracks_uses = False
+        self._layout = DataLayout("")
+        self._summary: Summary | None = None
+        self._origin = Origin()
+        self.context._modules.append(self)
+
+    @property
+    def release(self) -> Release:
+        """The release whose form the IR has. It is printed and written for that release."""
+        return self._release
+
+    @property
+    def has_opaque_pointers(self) -> bool:
+        return self._has_opaque_pointers
+
+    @property
+    def layout(self) -> DataLayout:
+        """Sizes, alignments and offsets, by `data_layout`."""
+        if self._layout.text != self.data_layout:
+            self._layout = DataLayout(self.data_layout)
+        return self._layout
+
+    # What the module holds. Each list is a snapshot, so the module may be edited meanwhile.
+
+    @property
+    def functions(self) -> list[Function]:
+        return list(self._functions)
+
+    @property
+    def global_variables(self) -> list[GlobalVariable]:
+        return list(self._variables)
+
+    @property
+    def aliases(self) -> list[GlobalAlias]:
+        return list(self._aliases)
+
+    @property
+    def ifuncs(self) -> list[GlobalIFunc]:
+        return list(self._ifuncs)
+
+    @property
+    def global_values(self) -> list[GlobalValue]:
+        """The variables, functions, aliases and ifuncs, in that order."""
+        return [*self._variables, *self._functions, *self._aliases, *self._ifuncs]
+
+    @property
+    def named_metadata(self) -> dict[str, list[MDNode]]:
+        """Such as "llvm.dbg.cu". Edit the dictionary and its lists in place."""
+        self._load_metadata()
+        return self._named_metadata
+
+    def get_value(self, name: str) -> GlobalValue | None:
+        return self._symbols.get(name)
+
+    def get_function(self, name: str) -> Function | None:
+        found = self._symbols.get(name)
+        return found if isinstance(found, Function) else None
+
+    def get_global(self, name: str) -> GlobalVariable | None:
+        found = self._symbols.get(name)
+        return found if isinstance(found, GlobalVariable) else None
+
+    def get_flag(self, key: str) -> Metadata | None:
+        """The value of a module flag such as "Dwarf Version"."""
+        for flag in self.named_metadata.get("llvm.module.flags", []):
+            name = flag.operands[1] if len(flag.operands) == 3 else None
+            if isinstance(name, MDString) and name.value == key:
+                return flag.operands[2]
+        return None
+
+    def get_comdat(self, name: str) -> Comdat:
+        """The comdat of this name, which is made if there is none."""
+        return self.comdats.setdefault(name, Comdat(name))
+
+    def pointer_to(self, pointee: Type, address_space: int = 0) -> PointerType:
+        """`pointee*` or `ptr`, whichever this module uses."""
+        if self._has_opaque_pointers:
+            return PointerType.opaque(self.context, address_space)
+        return PointerType.to(pointee, address_space)
+
+    # New globals. One whose name is taken gets a number added to it.
+
+    def add_function(
+        self, name: str, type: FunctionType, address_space: int | None = None
+    ) -> Function:
+        """A declaration, which becomes a definition when it is given a block."""
+        space = self.layout.program_address_space if address_space is None else address_space
+        function = Function(self._pointer_for(type, space), type)
+        self._functions[function] = None
+        self._adopt(function, name)
+        return function
+
+    def add_global(
+        self, name: str, type: Type, initializer: Constant | None = None, address_space: int = 0
+    ) -> GlobalVariable:
+        if type.kind in ("void", "label", "metadata", "token", "function"):
+            raise IRError(f"a global variable cannot hold {type}")
+        variable = GlobalVariable(self._pointer_for(type, address_space), type)
+        variable._parent = self
+        variable.initializer = initializer
+        self._variables[variable] = None
+        self._adopt(variable, name)
+        return variable
+
+    def add_alias(
+        self, name: str, type: Type, aliasee: Constant | None, address_space: int = 0
+    ) -> GlobalAlias:
+        alias = GlobalAlias(self._pointer_for(type, address_space), type)
+        alias._parent = self
+        alias.aliasee = aliasee
+        self._aliases[alias] = None
+        self._adopt(alias, name)
+        return alias
+
+    def add_ifunc(
+        self, name: str, type: Type, resolver: Constant | None, address_space: int = 0
+    ) -> GlobalIFunc:
+        ifunc = GlobalIFunc(self._pointer_for(type, address_space), type)
+        ifunc._parent = self
+        ifunc.resolver = resolver
+        self._ifuncs[ifunc] = None
+        self._adopt(ifunc, name)
+        return ifunc
+
+    def materialize(self) -> None:
+        """Decode now all that would be decoded on first use."""
+        with paused_collector():
+            self._load_metadata()
+            pending = [function for function in self._functions if function._loader is not None]
+            for done, function in enumerate(pending):
+                self.context.report_progress("reading", done, len(pending))
+                function._load_body()
+
+    def to_bytes(self, *, target: Release | str | None = None, strict: bool = False) -> bytes:
+        """The module as bitcode, in the wrapper or shader container that it came in, if any.
+
+        With a `target` such as "llvm-14" or "dxil", a copy is converted first. What the copy loses
+        is reported as a warning, or with `strict` as an error.
+        """
+        data: bytes = services.call("to_bytes", self, target, strict)
+        return data
+
+    def save(
+        self,
+        path: str | os.PathLike[str],
+        *,
+        target: Release | str | None = None,
+        strict: bool = False,
+    ) -> None:
+        """Write `to_bytes` to a file. If that fails, a file that was there stays whole."""
+        services.call("write_file", path, self.to_bytes(target=target, strict=strict))
+
+    def __reduce__(self) -> Any:
+        return services.call("reduce", self)
+
+    def __str__(self) -> str:
+        return services.text_of(self)
+
+    def __repr__(self) -> str:
+        return f"<Module {self.name!r} for {self._release}, {len(self._functions)} functions>"
+
+    def _pointer_for(self, type: Type, address_space: int) -> PointerType:
+        if type.context is not self.context:
+            raise IRError(f"the type {type} belongs to another context")
+        return self.pointer_to(type, address_space)
+
+    def _adopt(self, value: GlobalValue, name: str) -> None:
+        value._parent = self
+        self._rename_global(value, name)
+        if self._tracks_uses:
+            value._register()
+
+    def _remove(self, value: GlobalValue) -> None:
+        self._symbols.pop(value._name, None)
+        value._parent = None
+        if isinstance(value, Function):
+            del self._functions[value]
+        elif isinstance(value, GlobalVariable):
+            del self._variables[value]
+        elif isinstance(value, GlobalAlias):
+            del self._aliases[value]
+        elif isinstance(value, GlobalIFunc):
+            del self._ifuncs[value]
+
+    def _rename_global(self, value: GlobalValue, name: str) -> None:
+        if self._symbols.get(value._name) is value:
+            del self._symbols[value._name]
+        unique = name
+        while unique in self._symbols:
+            self._last_suffix += 1
+            unique = f"{name}.{self._last_suffix}"
+        value._name = unique
+        if unique:
+            self._symbols[unique] = value
+
+    def _kind_rank(self, kind: str) -> int:
+        """Where attachments of this kind come among the others."""
+        rank = self._kind_order.get(kind)
+        if rank is None:
+            return len(self._kind_order) + self.context.metadata_kinds.id_of(kind)
+        return rank
+
+    def _load_metadata(self) -> None:
+        if self._metadata_loader is not None:
+            self._metadata_loader()
+
+    def _track_uses(self) -> None:
+        if not self._tracks_uses:
+            self.materialize()
+            for value in self.global_values:
+                value._register()
+            for function in self._functions:
+                function._track_uses()
+            self._tracks_uses = True
+
+    def _release_uses(self) -> None:
+        """Take the module out of the use lists of the constants that it shares with others."""
+        for value in self.global_values:
+            value._unregister()
+        for function in self._functions:
+            if function._tracks_uses:
+                for instruction in function.instructions:
+                    instruction._unregister()
+                function._tracks_uses = False
+        self._tracks_uses = False

@@ -1,0 +1,209 @@
+"""Values, their users, and the bookkeeping that keeps the two in step.
+
+Use lists would double the cost of loading, and most programs never ask for them. So a function's
+instructions are registered with their operands only when someone first asks about users or edits
+the function, and from then on every edit keeps the lists true.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from bcio.errors import IRError
+from bcio.ir import services
+from bcio.ir.types import Type
+
+if TYPE_CHECKING:
+    from bcio.ir.blocks import BasicBlock
+    from bcio.ir.context import Context
+    from bcio.ir.functions import Function
+    from bcio.ir.module import Module
+
+
+class Value:
+    """Anything that an instruction can take as an operand. Values compare by identity."""
+
+    def __init__(self, type: Type) -> None:
+        self.type = type
+        self._name = ""
+        self._users: dict[User, int] | None = None
+
+    @property
+    def context(self) -> Context:
+        return self.type.context
+
+    @property
+    def name(self) -> str:
+        """Empty if the value has none. A name that is taken gets a number added."""
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        if name != self._name:
+            self._rename(name)
+
+    @property
+    def users(self) -> list[User]:
+        """The instructions, globals and constants that have this as an operand, once each."""
+        self._find_users()
+        return [] if self._users is None else list(self._users)
+
+    @property
+    def use_count(self) -> int:
+        """How many operands this value is. Mentions in metadata do not count."""
+        self._find_users()
+        return 0 if self._users is None else sum(self._users.values())
+
+    @property
+    def is_used(self) -> bool:
+        self._find_users()
+        return self._users is not None
+
+    def replace_all_uses_with(self, replacement: Value) -> None:
+        """Make every user, and all metadata that mentions this value, refer to `replacement`."""
+        if replacement is self:
+            return
+        self._check_replacement(replacement)
+        for user in self.users:
+            user._check_operand(replacement)
+        self._replace_uses(replacement)
+
+    def __str__(self) -> str:
+        return services.text_of(self)
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} {services.call('brief', self)}>"
+
+    # What subclasses fill in
+
+    def _rename(self, name: str) -> None:
+        raise IRError(f"{self!r} cannot have a name")
+
+    def _find_users(self) -> None:
+        """Make sure that everything that could use this value has been registered."""
+
+    def _function(self) -> Function | None:
+        """The function that the value is local to."""
+        return None
+
+    def _module(self) -> Module | None:
+        """The module that the value belongs to, if it can be used in only one."""
+        function = self._function()
+        return None if function is None else function.module
+
+    def _is_constant(self) -> bool:
+        return False
+
+    def _as_block(self) -> BasicBlock | None:
+        return None
+
+    # Bookkeeping
+
+    def _check_replacement(self, replacement: Value) -> None:
+        if replacement.context is not self.context:
+            raise IRError(f"{replacement!r} belongs to another context")
+        if replacement.type is not self.type:
+            raise IRError(
+                f"cannot replace {self!r} with {replacement!r}: "
+                f"the type would change from {self.type} to {replacement.type}"
+            )
+
+    def _replace_uses(self, replacement: Value) -> None:
+        # Rebuilding one constant can create another that uses this value, hence the outer loop.
+        while self._users is not None:
+            for user in list(self._users):
+                if self._users is not None and user in self._users:
+                    user._replace_operand(self, replacement)
+        self._redirect_metadata(replacement)
+
+    def _redirect_metadata(self, replacement: Value) -> None:
+        wrapper = self.context._value_metadata.pop(self, None)
+        if wrapper is not None:
+            wrapper._bind(replacement)
+
+    def _add_user(self, user: User) -> None:
+        users = self._users
+        if users is None:
+            self._users = {user: 1}
+        else:
+            users[user] = users.get(user, 0) + 1
+
+    def _drop_user(self, user: User) -> None:
+        users = self._users
+        if users is None:
+            return
+        count = users[user]
+        if count > 1:
+            users[user] = count - 1
+        elif len(users) > 1:
+            del users[user]
+        else:
+            self._users = None
+
+
+class User(Value):
+    """A value that is made from other values: an instruction, a global or a constant."""
+
+    def __init__(self, type: Type, operands: tuple[Value, ...]) -> None:
+        super().__init__(type)
+        self._operands = operands
+        self._is_registered = False
+
+    @property
+    def operands(self) -> tuple[Value, ...]:
+        return self._operands
+
+    def set_operand(self, index: int, value: Value) -> None:
+        """Replace one operand with a value of the same type."""
+        if not -len(self._operands) <= index < len(self._operands):
+            raise IRError(f"{self!r} has no operand {index}")
+        operands = list(self._operands)
+        operands[index]._check_replacement(value)
+        self._check_operand(value)
+        operands[index] = value
+        self._set_operands(operands)
+
+    def replace_operand(self, old: Value, new: Value) -> None:
+        """Replace `old` wherever it is an operand of this user."""
+        old._check_replacement(new)
+        self._check_operand(new)
+        self._set_operands([new if each is old else each for each in self._operands])
+
+    def _check_operand(self, value: Value) -> None:
+        """Refuse a value that this user cannot reach."""
+        if value.context is not self.context:
+            raise IRError(f"{value!r} belongs to another context")
+        if self._is_constant() and not value._is_constant():
+            raise IRError(f"{self!r} can only refer to constants, and {value!r} is none")
+        ours, theirs = self._function(), value._function()
+        if ours is not None and theirs is not None and ours is not theirs:
+            raise IRError(f"{value!r} belongs to {theirs!r}, not to {ours!r}")
+        home, other = self._module(), value._module()
+        if home is not None and other is not None and home is not other:
+            raise IRError(f"{value!r} belongs to another module")
+
+    def _replace_operand(self, old: Value, new: Value) -> None:
+        self._set_operands([new if each is old else each for each in self._operands])
+
+    def _set_operands(self, operands: Iterable[Value]) -> None:
+        """Replace all the operands, with no check of their number or types."""
+        old, new = self._operands, tuple(operands)
+        self._operands = new
+        if self._is_registered:
+            for operand in new:
+                operand._add_user(self)
+            for operand in old:
+                operand._drop_user(self)
+
+    def _register(self) -> None:
+        if not self._is_registered:
+            self._is_registered = True
+            for operand in self._operands:
+                operand._add_user(self)
+
+    def _unregister(self) -> None:
+        if self._is_registered:
+            self._is_registered = False
+            for operand in self._operands:
+                operand._drop_user(self)

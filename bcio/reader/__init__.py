@@ -1,0 +1,1 @@
+"""Records to IR, with a file for each block."""

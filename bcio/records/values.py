@@ -1,0 +1,87 @@
+"""Small encodings that the reader and the writer must agree on."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.errors import FormatError, TargetError
+from bcio.records.keywords import CALLING_CONVENTION
+from bcio.releases import Release
+
+MAGIC: Final = b"BC\xc0\xde"
+
+#: An attribute group's position when it is the function's own.
+FUNCTION_POSITION: Final = 0xFFFFFFFF
+# What each attribute in a group begins with.
+ENUM_FORM: Final = 0
+INT_FORM: Final = 1
+KEY_FORM: Final = 3
+KEY_VALUE_FORM: Final = 4
+UNTYPED_FORM: Final = 5
+TYPE_FORM: Final = 6
+RANGE_FORM: Final = 7
+RANGES_FORM: Final = 8
+
+#: In an operand bundle, this precedes an input that is metadata.
+BUNDLE_METADATA: Final = 0x80000000
+#: By bit.
+ASM_FLAGS: Final = ("sideeffect", "alignstack", "inteldialect", "unwind")
+SANITIZER_FLAGS: Final = (
+    "no_sanitize_address",
+    "no_sanitize_hwaddress",
+    "sanitize_memtag",
+    "sanitize_address_dyninit",
+)
+
+_MAX_ALIGNMENT_CODE: Final = 33
+_MEMORY_VERSION_SHIFT: Final = 56
+
+
+def decode_alignment(code: int) -> int:
+    if code > _MAX_ALIGNMENT_CODE:
+        raise FormatError(f"an alignment of 2**{code - 1} is too large")
+    return 1 << code >> 1
+
+
+def encode_alignment(alignment: int) -> int:
+    if alignment & (alignment - 1) or not 0 <= alignment <= 0x100000000:
+        raise TargetError(f"{alignment} is not a valid alignment")
+    return alignment.bit_length()
+
+
+def decode_convention(code: int) -> str:
+    word = CALLING_CONVENTION.by_code.get(code)
+    return f"cc{code}" if word is None else word.name
+
+
+def encode_convention(name: str) -> int:
+    word = CALLING_CONVENTION.by_name.get(name)
+    if word is not None:
+        return word.code
+    number = name.removeprefix("cc").strip()
+    if not (number.isdecimal() and len(number) < 5 and int(number) < 1024):
+        raise TargetError(f"unknown calling convention {name!r}")
+    return int(number)
+
+
+def decode_memory(stored: int, release: Release) -> int:
+    """A `memory` attribute in its newest layout. Kinds that the file lacks follow other memory."""
+    bits = stored & 0xFFF
+    if stored >> _MEMORY_VERSION_SHIFT == 0:
+        bits = bits & 0x3F | (bits & 0x30) << 2
+    if not release.has_target_memory:
+        bits = bits & 0xFF | (bits & 0xC0) << 2 | (bits & 0xC0) << 4
+    return bits
+
+
+def encode_memory(bits: int, release: Release) -> int:
+    """A kind of memory that the release lacks counts as the kind that it used to be part of."""
+    if not release.has_target_memory:
+        other = bits >> 6 & 3
+        for shift in (8, 10):
+            if bits >> shift & 3 != other:
+                bits |= (bits >> shift & 3) << 2
+        bits &= 0xFF
+    if release.has_errno_memory:
+        return 1 << _MEMORY_VERSION_SHIFT | bits
+    return bits & 0x3F | (bits & 0xC0) >> 2

@@ -1,0 +1,41 @@
+"""LLVM's names and strings are arbitrary bytes; bcio holds them as `str` without losing any."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+_NEEDS_ESCAPE: Final = re.compile(r"[^ !#-\[\]-~]")
+_BARE_NAME: Final = re.compile(r"[-a-zA-Z._][-a-zA-Z._0-9]*")
+_ESCAPES: Final = [
+    chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' else f"\\{byte:02X}"
+    for byte in range(256)
+]
+_ESCAPES_DOUBLING: Final = [*_ESCAPES[:92], "\\\\", *_ESCAPES[93:]]
+
+
+def decode(data: bytes) -> str:
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def escape_bytes(data: bytes, double_backslash: bool = True) -> str:
+    """`data` as it stands between the quotes of an IR string: printable ASCII only."""
+    return data.decode("latin-1").translate(_ESCAPES_DOUBLING if double_backslash else _ESCAPES)
+
+
+def escape(text: str, double_backslash: bool = True) -> str:
+    """`text` as it stands between the quotes of an IR string; safe to show on a terminal."""
+    if _NEEDS_ESCAPE.search(text) is None:
+        return text
+    return escape_bytes(encode(text), double_backslash)
+
+
+def quote_name(name: str, double_backslash: bool = True) -> str:
+    """A name as it follows `@` or `%`, in quotes only if it needs them."""
+    if _BARE_NAME.fullmatch(name) is not None:
+        return name
+    return '"' + escape(name, double_backslash) + '"'

@@ -1,0 +1,1 @@
+"""The bitcode format, declared once. `tools/generate_codecs.py` turns it into `bcio/records/`."""

@@ -1,0 +1,1 @@
+"""Development tools. Run each from the project's root, as `python -m tools.NAME`."""

@@ -1,0 +1,123 @@
+"""The plain tables: block ids, record shapes, keywords, attribute kinds and DWARF names."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from schemas import attributes, dwarf, keywords, metadata
+from schemas.blocks import BLOCKS
+from schemas.debug_nodes import NODES
+from schemas.operands import version
+from tools.codegen.records import shape_of
+
+_FINAL = "from typing import Final\n"
+
+_SHAPES_NOTE = """
+# For each block, its name and the release that added it.
+# For each record, the forms that it has had: (name, since, until, fields).
+# A field is (name, shape, detail). The shapes are those of `schemas/operands.py`; the detail is the
+# release of an "added" field, the flag of a "when" field, or the bit widths of a "packed" one.
+# Debug-info nodes list one form for each layout, in the order of `debug_nodes`.
+Field = tuple[str, str, object]
+Shape = tuple[str, int, int, tuple[Field, ...]]
+"""
+
+
+def blocks_module() -> str:
+    return _FINAL + "\n".join(f"{block.name}: Final = {block.id}" for block in BLOCKS)
+
+
+def _field_row(each: Any) -> tuple[str, str, object]:
+    details = (getattr(each.subcon, name, None) for name in ("since", "flag", "widths"))
+    return each.name, shape_of(each.subcon), next(filter(None, details), None)
+
+
+def shapes_module() -> str:
+    shapes: dict[tuple[int, int], list[object]] = {}
+    for block in BLOCKS:
+        for record in block.records:
+            fields = tuple(map(_field_row, record.layout.subcons))
+            row = (record.name, record.since, record.until, fields)
+            shapes.setdefault((block.id, record.code), []).append(row)
+    for node in NODES:
+        shapes[metadata.METADATA.id, node.code] = [
+            (
+                node.record_name,
+                layout.since,
+                layout.until,
+                tuple(
+                    (each.name, "rest" if getattr(each.subcon, "is_variadic", 0) else "int", None)
+                    for each in layout.record.subcons
+                ),
+            )
+            for layout in node.layouts
+        ]
+    blocks = {block.id: (block.name, version(block.since)) for block in BLOCKS}
+    return (
+        f"{_FINAL}{_SHAPES_NOTE}\nBLOCKS: Final = {blocks!r}\n"
+        f"RECORDS: Final[dict[tuple[int, int], list[Shape]]] = {shapes!r}"
+    )
+
+
+def _word_rows(words: list[keywords.Word]) -> str:
+    return repr(
+        [(word.name, word.code, version(word.since), version(word.until)) for word in words]
+    )
+
+
+def keywords_module() -> str:
+    lines = [_FINAL, "from bcio.records.kinds import Keywords"]
+    for name, words in keywords.KEYWORDS.items():
+        what = name.lower().replace("_", " ")
+        lines.append(f"{name}: Final = Keywords({what!r}, {_word_rows(words)})")
+    flags = [
+        f"{op!r}: Keywords('flag', {_word_rows(words)})" for op, words in keywords.FLAGS.items()
+    ]
+    lines.append(f"FLAGS: Final = {{{', '.join(flags)}}}")
+    expressions = _word_rows(keywords.EXPRESSIONS)
+    lines.append(f"EXPRESSIONS: Final = Keywords('constant expression', {expressions})")
+    return "\n".join(lines)
+
+
+def attributes_module() -> str:
+    rows = [
+        f"AttributeKind({kind.name!r}, {kind.code}, {kind.positions!r}, {kind.form!r}, "
+        f"{tuple(map(version, (kind.since, kind.until, kind.valued_since)))}, {rank})"
+        for rank, kind in enumerate(attributes.KINDS)
+    ]
+    return "\n".join([
+        _FINAL,
+        "from bcio.records.kinds import AttributeKind",
+        f"KINDS: Final = [{', '.join(rows)}]",
+        "BY_NAME: Final = {kind.name: kind for kind in KINDS}",
+        "BY_CODE: Final = {kind.code: kind for kind in KINDS}",
+        f"ORDER_IN_3_7: Final = {attributes.ORDER_IN_3_7.split()!r}",
+        f"MASK_BITS: Final = {attributes.MASK_BITS!r}",
+    ])  # fmt: skip
+
+
+def _numbered(runs: dict[int, str], prefix: str) -> dict[int, str]:
+    return {
+        number: prefix + name
+        for first, names in runs.items()
+        for number, name in enumerate(names.split(), first)
+    }
+
+
+def dwarf_module() -> str:
+    names = {table: _numbered(runs, f"{table}_") for table, runs in dwarf.PREFIXED.items()}
+    names |= {table: _numbered(runs, "") for table, runs in dwarf.BARE.items()}
+    operators = {name: number for number, name in names["DW_OP"].items()}
+    arguments = {operators[f"DW_OP_{n}"]: count for n, count in dwarf.OPERATOR_ARGUMENTS.items()}
+    flags = {
+        table: [(table + n, value, mask, version(a), version(b)) for n, value, mask, a, b in rows]
+        for table, rows in dwarf.FLAGS.items()
+    }
+    return "\n".join([
+        _FINAL,
+        f"NAMES: Final = {names!r}",
+        "NUMBERS: Final = {name: n for table in NAMES.values() for n, name in table.items()}",
+        f"OPERATOR_ARGUMENTS: Final = {arguments!r}",
+        "# In the order printed: (name, value, bits to compare, since, until).",
+        f"FLAGS: Final = {flags!r}",
+    ])  # fmt: skip
