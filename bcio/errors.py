@@ -37,3 +37,7 @@ class TargetError(BcioError):
 
 class CancelledError(BcioError):
     """The context's progress callback asked to stop."""
+
+
+class PassError(BcioError):
+    """A pass is unknown, or a plugin failed."""

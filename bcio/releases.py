@@ -34,6 +34,13 @@ class Release:
         self.has_global_attachments: Final = version >= 309
         self.has_named_sync_scopes: Final = version >= 500
         self.has_alloca_address_spaces: Final = version >= 500
+        self.has_stack_expressions: Final = version >= 500
+        self.has_half_data: Final = version >= 308
+        self.has_notail: Final = version >= 308
+        self.has_operand_bundles: Final = version >= 308
+        self.has_metadata_in_bundles: Final = version >= 2000
+        self.has_typed_inline_asm: Final = version >= 1400
+        self.max_alignment: Final = 1 << (32 if version >= 1400 else 29)
         self.has_separate_fast_math_flags: Final = version >= 600
         self.has_implicit_dso_local: Final = version >= 700
         self.has_scalable_vectors: Final = version >= 900
@@ -66,6 +73,9 @@ class Release:
         self.prints_doubled_backslash: Final = version >= 1000
         self.prints_element_types_first: Final = version >= 1400
         self.prints_empty_source: Final = version >= 2200
+        self.prints_nodeduplicate: Final = version >= 1300
+        self.prints_lone_ellipsis: Final = version >= 1600
+        self.prints_poison_in_masks: Final = version >= 1700
         self.prints_splats: Final = version >= 2000
         self.prints_unknown_intrinsics: Final = version >= 2100
 

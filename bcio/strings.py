@@ -11,6 +11,7 @@ _ESCAPES: Final = [
     chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' else f"\\{byte:02X}"
     for byte in range(256)
 ]
+_BITS_CONVERTED_AT_ONCE: Final = 2000
 _ESCAPES_DOUBLING: Final = [*_ESCAPES[:92], "\\\\", *_ESCAPES[93:]]
 
 
@@ -39,3 +40,19 @@ def quote_name(name: str, double_backslash: bool = True) -> str:
     if _BARE_NAME.fullmatch(name) is not None:
         return name
     return '"' + escape(name, double_backslash) + '"'
+
+
+def decimal(number: int) -> str:
+    """`str(number)` without Python's limit on digits, which LLVM's widest integers exceed."""
+    if number.bit_length() < _BITS_CONVERTED_AT_ONCE:
+        return str(number)
+    if number < 0:
+        return "-" + decimal(-number)
+    digits = number.bit_length() * 3 // 20
+    high, low = divmod(number, 10**digits)
+    return decimal(high) + decimal(low).rjust(digits, "0")
+
+
+def printable(text: str) -> str:
+    """`text` for a message: as it is, unless it holds something that a terminal would act on."""
+    return text if text.isprintable() else escape(text)

@@ -14,7 +14,10 @@ RECORDS = Path(__file__).resolve().parent.parent / "bcio" / "records"
 
 def _tidy(source: str, name: str) -> str:
     ruff = [sys.executable, "-m", "ruff"]
-    for step in (["check", "--quiet", "--fix-only", "--select", "F401,I"], ["format", "--quiet"]):
+    for step in (
+        ["check", "--quiet", "--fix-only", "--select", "F401,I,RET504", "--unsafe-fixes"],
+        ["format", "--quiet"],
+    ):
         command = [*ruff, *step, "--stdin-filename", str(RECORDS / name), "-"]
         source = subprocess.check_output(command, input=source, text=True)
     return source

@@ -72,6 +72,7 @@ class Context:
 
         self._modules: list[Module] = []
         self._types: dict[object, Type] = {}
+        self._has_identified_structs = False
         self._attributes: dict[object, Attribute] = {}
         self._attribute_sets: dict[object, AttributeSet] = {}
         self._attribute_lists: dict[object, AttributeList] = {}

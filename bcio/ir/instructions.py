@@ -22,7 +22,19 @@ if TYPE_CHECKING:
     from bcio.ir.functions import Function
 
 TERMINATORS: Final = frozenset(
-    ["ret", "br", "switch", "indirectbr", "invoke", "callbr", "resume", "unreachable", "catchswitch", "catchret", "cleanupret"]
+    [
+        "ret",
+        "br",
+        "switch",
+        "indirectbr",
+        "invoke",
+        "callbr",
+        "resume",
+        "unreachable",
+        "catchswitch",
+        "catchret",
+        "cleanupret",
+    ]
 )
 EXCEPTION_PADS: Final = frozenset(["landingpad", "catchpad", "cleanuppad", "catchswitch"])
 CASTS: Final = frozenset(keywords.CAST.by_name)

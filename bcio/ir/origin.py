@@ -3,16 +3,8 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
 
-if TYPE_CHECKING:
-    from bcio.ir.module import Module
-
-
-class Envelope(Protocol):
-    """A container that a module goes back into when it is written."""
-
-    def wrap(self, bitcode: bytes, module: Module) -> bytes: ...
+from bcio.containers.members import Envelope
 
 
 @dataclass

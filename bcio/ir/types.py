@@ -193,6 +193,7 @@ class StructType(Type):
         """A new identified struct; without `elements`, an opaque one."""
         made = StructType(context, (), False, False)
         made.name = name
+        context._has_identified_structs = True
         if elements is not None:
             made.set_body(elements, is_packed)
         return made

@@ -27,7 +27,7 @@ from bcio.reader.summary import read_summary
 from bcio.reader.types import read_types
 from bcio.records import blocks, tables
 from bcio.records import module as records
-from bcio.releases import OLDEST
+from bcio.releases import OLDEST, Release
 
 BlockReader = Callable[[ModuleState, Cursor], None]
 
@@ -64,13 +64,16 @@ class _Outline:
         return self.blocks.pop(block_id, [])
 
 
-def read_module(span: ModuleSpan, context: Context, name: str, place: str) -> Module:
+def read_module(
+    span: ModuleSpan, context: Context, name: str, place: str, release: Release | None = None
+) -> Module:
     """Read all but the function bodies and the metadata, which follow on first use.
 
-    `name` becomes the module's, and `place` is how messages refer to it.
+    `name` becomes the module's, and `place` is how messages refer to it. The `release` is
+    worked out from the file, unless it is given.
     """
     try:
-        release, is_before_oldest = release_of(span)
+        release, is_before_oldest = release_of(span) if release is None else (release, False)
     except BcioError as error:
         raise error.within(place) from None
     module = Module(name, release, context=context)

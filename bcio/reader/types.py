@@ -20,23 +20,7 @@ from bcio.ir.types import (
 from bcio.reader.places import unknown_record
 from bcio.reader.state import ModuleState
 from bcio.records import types as records
-
-#: The types with nothing to them but a code, by their names in a context.
-PLAIN_TYPES: Final = {
-    records.VOID: "void",
-    records.HALF: "half",
-    records.BFLOAT: "bfloat",
-    records.FLOAT: "float",
-    records.DOUBLE: "double",
-    records.X86_FP80: "x86_fp80",
-    records.FP128: "fp128",
-    records.PPC_FP128: "ppc_fp128",
-    records.LABEL: "label",
-    records.METADATA: "metadata",
-    records.X86_MMX: "x86_mmx",
-    records.X86_AMX: "x86_amx",
-    records.TOKEN: "token",
-}
+from bcio.records.values import PLAIN_TYPES
 
 
 class _TypeReader:

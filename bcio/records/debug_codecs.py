@@ -111,21 +111,18 @@ def encode_subrange(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
     if version >= 1100:
-        ops = [int(distinct) | 4, refs[0], refs[1], refs[2], refs[3]]
-        return ops
+        return [int(distinct) | 4, refs[0], refs[1], refs[2], refs[3]]
     if version >= 700:
-        ops = [
+        return [
             int(distinct) | 2,
             refs[0],
             (((~refs[1] if refs[1] else 0) << 1) ^ -((~refs[1] if refs[1] else 0) >> 63)) % 2**64,
         ]
-        return ops
-    ops = [
+    return [
         int(distinct),
         (~refs[0] if refs[0] else 0),
         (((~refs[1] if refs[1] else 0) << 1) ^ -((~refs[1] if refs[1] else 0) >> 63)) % 2**64,
     ]
-    return ops
 
 
 def decode_enumerator(ops: list[int]) -> Decoded:
@@ -171,12 +168,11 @@ def encode_enumerator(
         words = from_wide(scalars[2])
         ops += words
         return ops
-    ops = [
+    return [
         int(distinct) | scalars[0] << 1,
         ((scalars[2] << 1) ^ -(scalars[2] >> 63)) % 2**64,
         refs[0],
     ]
-    return ops
 
 
 def decode_basic_type(ops: list[int]) -> Decoded:
@@ -335,7 +331,7 @@ def encode_derived_type(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
     if version >= 2100:
-        ops = [
+        return [
             int(distinct) | 2,
             scalars[0],
             refs[2],
@@ -356,7 +352,6 @@ def encode_derived_type(
             | scalars[8] << 21
             | scalars[9] << 22,
         ]
-        return ops
     ops = [
         int(distinct),
         scalars[0],
@@ -504,7 +499,7 @@ def encode_composite_type(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
     if version >= 2100:
-        ops = [
+        return [
             int(distinct) | 6,
             scalars[0],
             refs[2],
@@ -532,7 +527,6 @@ def encode_composite_type(
             scalars[6] % 2**32,
             refs[17],
         ]
-        return ops
     if version >= 309:
         ops = [
             int(distinct) | 2,
@@ -649,10 +643,8 @@ def encode_subroutine_type(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
     if version >= 309:
-        ops = [int(distinct) | 2, scalars[0], refs[0], scalars[1]]
-        return ops
-    ops = [int(distinct), scalars[0], refs[0]]
-    return ops
+        return [int(distinct) | 2, scalars[0], refs[0], scalars[1]]
+    return [int(distinct), scalars[0], refs[0]]
 
 
 def decode_compile_unit(ops: list[int]) -> Decoded:
@@ -943,7 +935,7 @@ def encode_subprogram(
             ops.append(refs[10])
         return ops
     if version >= 308:
-        ops = [
+        return [
             int(distinct),
             refs[1],
             refs[2],
@@ -963,8 +955,7 @@ def encode_subprogram(
             refs[6],
             refs[7],
         ]
-        return ops
-    ops = [
+    return [
         int(distinct),
         refs[1],
         refs[2],
@@ -985,7 +976,6 @@ def encode_subprogram(
         refs[6],
         refs[7],
     ]
-    return ops
 
 
 def decode_lexical_block(ops: list[int]) -> Decoded:
@@ -1011,8 +1001,7 @@ def decode_lexical_block(ops: list[int]) -> Decoded:
 def encode_lexical_block(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    ops = [int(distinct), refs[1], refs[0], scalars[0], scalars[1]]
-    return ops
+    return [int(distinct), refs[1], refs[0], scalars[0], scalars[1]]
 
 
 def decode_lexical_block_file(ops: list[int]) -> Decoded:
@@ -1035,8 +1024,7 @@ def decode_lexical_block_file(ops: list[int]) -> Decoded:
 def encode_lexical_block_file(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    ops = [int(distinct), refs[1], refs[0], scalars[0]]
-    return ops
+    return [int(distinct), refs[1], refs[0], scalars[0]]
 
 
 def decode_namespace(ops: list[int]) -> Decoded:
@@ -1074,10 +1062,8 @@ def encode_namespace(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
     if version >= 500:
-        ops = [int(distinct) | scalars[0] << 1, refs[1], refs[2]]
-        return ops
-    ops = [int(distinct) | scalars[0] << 1, refs[1], refs[0], refs[2], scalars[1]]
-    return ops
+        return [int(distinct) | scalars[0] << 1, refs[1], refs[2]]
+    return [int(distinct) | scalars[0] << 1, refs[1], refs[0], refs[2], scalars[1]]
 
 
 def decode_template_type(ops: list[int]) -> Decoded:
@@ -1141,10 +1127,8 @@ def encode_template_value(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
     if version >= 1100:
-        ops = [int(distinct), scalars[0], refs[0], refs[1], scalars[1], refs[2]]
-        return ops
-    ops = [int(distinct), scalars[0], refs[0], refs[1], refs[2]]
-    return ops
+        return [int(distinct), scalars[0], refs[0], refs[1], scalars[1], refs[2]]
+    return [int(distinct), scalars[0], refs[0], refs[1], refs[2]]
 
 
 def decode_global_var(ops: list[int]) -> Decoded:
@@ -1230,7 +1214,7 @@ def encode_global_var(
             ops.append(refs[8])
         return ops
     if version >= 400:
-        ops = [
+        return [
             int(distinct) | 2,
             refs[0],
             refs[1],
@@ -1244,8 +1228,7 @@ def encode_global_var(
             refs[6],
             scalars[3],
         ]
-        return ops
-    ops = [
+    return [
         int(distinct),
         refs[0],
         refs[1],
@@ -1258,7 +1241,6 @@ def encode_global_var(
         refs[5],
         refs[6],
     ]
-    return ops
 
 
 def decode_local_var(ops: list[int]) -> Decoded:
@@ -1331,7 +1313,7 @@ def encode_local_var(
             ops.append(refs[4])
         return ops
     if version >= 308:
-        ops = [
+        return [
             int(distinct),
             refs[0],
             refs[1],
@@ -1341,8 +1323,7 @@ def encode_local_var(
             scalars[1],
             scalars[2],
         ]
-        return ops
-    ops = [
+    return [
         int(distinct),
         scalars[4],
         refs[0],
@@ -1353,7 +1334,6 @@ def encode_local_var(
         scalars[1],
         scalars[2],
     ]
-    return ops
 
 
 def decode_expression(ops: list[int]) -> Decoded:
@@ -1422,8 +1402,7 @@ def decode_objc_property(ops: list[int]) -> Decoded:
 def encode_objc_property(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    ops = [int(distinct), refs[0], refs[1], scalars[0], refs[3], refs[2], scalars[1], refs[4]]
-    return ops
+    return [int(distinct), refs[0], refs[1], scalars[0], refs[3], refs[2], scalars[1], refs[4]]
 
 
 def decode_imported_entity(ops: list[int]) -> Decoded:
@@ -1496,8 +1475,7 @@ def encode_module(
         if version >= 1200:
             ops.append(scalars[1])
         return ops
-    ops = [int(distinct), refs[1], refs[2], refs[3], refs[4], refs[6]]
-    return ops
+    return [int(distinct), refs[1], refs[2], refs[3], refs[4], refs[6]]
 
 
 def decode_macro(ops: list[int]) -> Decoded:
@@ -1523,8 +1501,7 @@ def decode_macro(ops: list[int]) -> Decoded:
 def encode_macro(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    ops = [int(distinct), scalars[0], scalars[1], refs[0], refs[1]]
-    return ops
+    return [int(distinct), scalars[0], scalars[1], refs[0], refs[1]]
 
 
 def decode_macro_file(ops: list[int]) -> Decoded:
@@ -1550,8 +1527,7 @@ def decode_macro_file(ops: list[int]) -> Decoded:
 def encode_macro_file(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    ops = [int(distinct), scalars[0], scalars[1], refs[0], refs[1]]
-    return ops
+    return [int(distinct), scalars[0], scalars[1], refs[0], refs[1]]
 
 
 def decode_global_var_expr(ops: list[int]) -> Decoded:
@@ -1574,8 +1550,7 @@ def decode_global_var_expr(ops: list[int]) -> Decoded:
 def encode_global_var_expr(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    ops = [int(distinct), refs[0], refs[1]]
-    return ops
+    return [int(distinct), refs[0], refs[1]]
 
 
 def decode_label(ops: list[int]) -> Decoded:
@@ -1660,7 +1635,7 @@ def encode_string_type(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
     if version >= 2100:
-        ops = [
+        return [
             int(distinct) | 2,
             scalars[0],
             refs[0],
@@ -1671,9 +1646,8 @@ def encode_string_type(
             scalars[1],
             scalars[2],
         ]
-        return ops
     if version >= 1400:
-        ops = [
+        return [
             int(distinct),
             scalars[0],
             refs[0],
@@ -1684,8 +1658,7 @@ def encode_string_type(
             scalars[1],
             scalars[2],
         ]
-        return ops
-    ops = [
+    return [
         int(distinct),
         scalars[0],
         refs[0],
@@ -1695,7 +1668,6 @@ def encode_string_type(
         scalars[1],
         scalars[2],
     ]
-    return ops
 
 
 def decode_common_block(ops: list[int]) -> Decoded:
@@ -1718,8 +1690,7 @@ def decode_common_block(ops: list[int]) -> Decoded:
 def encode_common_block(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    ops = [int(distinct), refs[0], refs[1], refs[2], refs[3], scalars[0]]
-    return ops
+    return [int(distinct), refs[0], refs[1], refs[2], refs[3], scalars[0]]
 
 
 def decode_generic_subrange(ops: list[int]) -> Decoded:
@@ -1742,8 +1713,7 @@ def decode_generic_subrange(ops: list[int]) -> Decoded:
 def encode_generic_subrange(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    ops = [int(distinct), refs[0], refs[1], refs[2], refs[3]]
-    return ops
+    return [int(distinct), refs[0], refs[1], refs[2], refs[3]]
 
 
 def decode_assign_id(ops: list[int]) -> Decoded:
@@ -1766,8 +1736,7 @@ def decode_assign_id(ops: list[int]) -> Decoded:
 def encode_assign_id(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    ops = [int(distinct)]
-    return ops
+    return [int(distinct)]
 
 
 def decode_subrange_type(ops: list[int]) -> Decoded:
@@ -1794,7 +1763,7 @@ def decode_subrange_type(ops: list[int]) -> Decoded:
 def encode_subrange_type(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    ops = [
+    return [
         int(distinct) | 2,
         refs[2],
         refs[0],
@@ -1809,7 +1778,6 @@ def encode_subrange_type(
         refs[7],
         refs[8],
     ]
-    return ops
 
 
 def decode_fixed_point_type(ops: list[int]) -> Decoded:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.errors import FormatError, TargetError
+from bcio.records import keywords, types
 from bcio.records.keywords import CALLING_CONVENTION
 from bcio.releases import Release
 
@@ -33,6 +34,23 @@ SANITIZER_FLAGS: Final = (
     "sanitize_address_dyninit",
 )
 
+#: The types with nothing to them but a code, by their names in a context.
+PLAIN_TYPES: Final = {
+    types.VOID: "void",
+    types.HALF: "half",
+    types.BFLOAT: "bfloat",
+    types.FLOAT: "float",
+    types.DOUBLE: "double",
+    types.X86_FP80: "x86_fp80",
+    types.FP128: "fp128",
+    types.PPC_FP128: "ppc_fp128",
+    types.LABEL: "label",
+    types.METADATA: "metadata",
+    types.X86_MMX: "x86_mmx",
+    types.X86_AMX: "x86_amx",
+    types.TOKEN: "token",
+}
+
 _MAX_ALIGNMENT_CODE: Final = 33
 _MEMORY_VERSION_SHIFT: Final = 56
 
@@ -43,10 +61,21 @@ def decode_alignment(code: int) -> int:
     return 1 << code >> 1
 
 
-def encode_alignment(alignment: int) -> int:
-    if alignment & (alignment - 1) or not 0 <= alignment <= 0x100000000:
-        raise TargetError(f"{alignment} is not a valid alignment")
+def encode_alignment(alignment: int, release: Release) -> int:
+    if alignment & (alignment - 1) or not 0 <= alignment <= release.max_alignment:
+        raise TargetError(f"{alignment} is not a valid alignment in {release}")
     return alignment.bit_length()
+
+
+def encode_operation(opcode: str) -> int:
+    """Integer and floating-point operations share their codes; the type tells them apart."""
+    word = keywords.INTEGER_OPERATION.by_name.get(opcode)
+    return (keywords.FLOAT_OPERATION.by_name[opcode] if word is None else word).code
+
+
+def encode_predicate(opcode: str, predicate: str, release: Release) -> int:
+    table = keywords.FLOAT_PREDICATE if opcode == "fcmp" else keywords.INTEGER_PREDICATE
+    return table.encode(predicate, release)
 
 
 def decode_convention(code: int) -> str:

@@ -1,0 +1,1 @@
+"""The `bcio` command. Each subcommand is the function `command` of one file."""

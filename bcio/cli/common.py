@@ -1,0 +1,94 @@
+"""What the commands share: their usual options, input, output, warnings and progress."""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Annotated, BinaryIO
+
+import typer
+
+from bcio import files, strings
+from bcio.cli.progress import terminal_progress
+from bcio.errors import FileError
+from bcio.ir.context import Context
+from bcio.ir.diagnostics import Diagnostic
+from bcio.loading import Entry, chosen_entries, find_entries, only_entry
+
+STANDARD_STREAM = "-"
+
+InputFile = Annotated[
+    str,
+    typer.Argument(metavar="FILE", help='Bitcode, a container or IR text; "-" is standard input.'),
+]
+TextOutput = Annotated[
+    str,
+    typer.Option(
+        "-o", "--output", metavar="OUT", help='The file to write; "-" is standard output.'
+    ),
+]
+ModuleChoice = Annotated[
+    str | None,
+    typer.Option("--module", metavar="NAME_OR_INDEX", help="Pick one module of a container."),
+]
+
+
+def read_input(file: str) -> tuple[bytes, str]:
+    """The bytes of a file or of standard input, and the name to call them by."""
+    if file == STANDARD_STREAM:
+        return sys.stdin.buffer.read(), "<stdin>"
+    return files.read_file(file), file
+
+
+def open_entries(file: str, choice: str | None) -> list[Entry]:
+    data, name = read_input(file)
+    return chosen_entries(find_entries(data, name), choice, name)
+
+
+def open_entry(file: str, choice: str | None) -> Entry:
+    data, name = read_input(file)
+    return only_entry(find_entries(data, name), choice, name)
+
+
+def show_warning(diagnostic: Diagnostic) -> None:
+    if diagnostic.severity == "warning":
+        print(diagnostic, file=sys.stderr)
+
+
+def new_context() -> Context:
+    """A context that shows warnings, and on a terminal the progress of long work."""
+    return Context(diagnostic_handler=show_warning, progress=terminal_progress())
+
+
+@contextmanager
+def binary_output(path: str) -> Iterator[BinaryIO]:
+    """A file that is replaced only if the `with` block ends well, or else standard output."""
+    if path != STANDARD_STREAM:
+        with files.replacing(path) as file:
+            yield file
+        return
+    try:
+        yield sys.stdout.buffer
+        sys.stdout.buffer.flush()
+    except OSError as error:
+        # Python would try the failed write again on its way out, and complain.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            raise typer.Exit from None
+        raise FileError(f"cannot write to standard output: {error.strerror}") from None
+
+
+@contextmanager
+def text_output(path: str = STANDARD_STREAM) -> Iterator[Callable[[str], object]]:
+    """A function that writes text as UTF-8, with the same line ends on every system."""
+    with binary_output(path) as file:
+        yield lambda text: file.write(strings.encode(text))
+
+
+def write_bitcode(path: str, data: bytes) -> None:
+    if path == STANDARD_STREAM and sys.stdout.isatty():
+        raise FileError("bitcode would garble the terminal: redirect it, or name a file with -o")
+    with binary_output(path) as file:
+        file.write(data)

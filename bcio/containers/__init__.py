@@ -1,0 +1,1 @@
+"""The files that bitcode comes in, recognised by content. This package knows no IR."""

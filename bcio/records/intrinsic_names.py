@@ -1,0 +1,5 @@
+from bcio.releases import Release
+
+
+def is_known_intrinsic(name: str, release: Release) -> bool:
+    return True

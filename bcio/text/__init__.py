@@ -1,0 +1,1 @@
+"""LLVM's assembly language: the printer and the parser."""

@@ -1,0 +1,38 @@
+"""The comments that follow some calls."""
+
+from __future__ import annotations
+
+from bcio.ir.calls import Call
+from bcio.ir.constants import ConstantInt, ConstantPoison, ConstantUndef
+from bcio.ir.instructions import Instruction
+from bcio.ir.values import Value
+from bcio.text.printer.values import ValuePrinter
+
+
+def call_comment(call: Call, values: ValuePrinter) -> str:
+    if call.callee._name.startswith("llvm.experimental.gc.relocate"):
+        return _relocation(call, values)
+    return ""
+
+
+def _relocation(call: Call, values: ValuePrinter) -> str:
+    """The base and the derived pointer that the two indices pick from the statepoint."""
+    live = _live_pointers(call.operands[0])
+    picked = []
+    for index in call.arguments[1:]:
+        if isinstance(call.operands[0], (ConstantUndef, ConstantPoison)):
+            picked.append("undef")
+        elif isinstance(index, ConstantInt) and index.unsigned < len(live):
+            picked.append(values.text(live[index.unsigned]))
+    return f" ; ({', '.join(picked)})" if len(picked) == 2 else ""
+
+
+def _live_pointers(token: Value) -> tuple[Value, ...]:
+    statepoint: Value | None = token
+    if isinstance(token, Instruction) and token.opcode == "landingpad" and token.block is not None:
+        sources = token.block.predecessors
+        statepoint = sources[0].terminator if sources else None
+    if not isinstance(statepoint, Call):
+        return ()
+    bundle = statepoint.get_bundle("gc-live")
+    return statepoint.arguments if bundle is None else bundle.inputs

@@ -1,0 +1,136 @@
+"""Functions and their blocks as text."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.functions import Function
+from bcio.ir.instructions import TERMINATORS
+from bcio.text.printer.globals import placement, symbol_words
+from bcio.text.printer.instructions import InstructionPrinter, convention_text
+
+_COMMENT_COLUMN: Final = 50
+
+
+def function_text(printer: InstructionPrinter, function: Function) -> str:
+    printer.values.enter(function)
+    lines = _comments(printer, function)
+    lines.append(signature(printer, function))
+    if function._blocks:
+        lines[-1] += printer.metadata.attachments(function.attachments, " ") + " {"
+        sources = _sources(function)
+        for block in function._blocks:
+            add_block(printer, block, sources.get(block), lines)
+        lines.append("}")
+    lines.append("")
+    return "\n".join(lines)
+
+
+def _comments(printer: InstructionPrinter, function: Function) -> list[str]:
+    keywords = printer.attributes.keywords(function.attributes.function)
+    lines = ["; Function Attrs: " + keywords] if keywords else []
+    if function.is_intrinsic and printer.release.prints_unknown_intrinsics:
+        from bcio.records.intrinsic_names import is_known_intrinsic
+
+        if not is_known_intrinsic(function._name, printer.release):
+            lines.append("; Unknown intrinsic")
+    return lines
+
+
+def signature(printer: InstructionPrinter, function: Function) -> str:
+    types, attributes = printer.types, printer.attributes
+    if function.is_declaration:
+        text = "declare" + printer.metadata.attachments(function.attachments, " ")
+    else:
+        text = "define"
+    text += symbol_words(printer, function)
+    text += convention_text(function.calling_convention, printer.release)
+    text += attributes.spaced(function.attributes.result)
+    text += f" {types.text(function.function_type.result)} {printer.values.text(function)}"
+    text += f"({_parameters(printer, function)})"
+    if function.unnamed_addr:
+        text += " " + function.unnamed_addr
+    text += printer.code_space(function) + attributes.group(function.attributes.function)
+    parts = [text, *placement(printer, function)]
+    if function.gc:
+        parts.append("gc " + types.quoted(function.gc))
+    for role in ("prefix", "prologue", "personality"):
+        operand = function._operand_for(role)
+        if operand is not None:
+            parts.append(f"{role} {printer.values.typed(operand)}")
+    return " ".join(parts)
+
+
+def _parameters(printer: InstructionPrinter, function: Function) -> str:
+    parts = []
+    for argument in function.arguments:
+        text = printer.types.text(argument.type) + printer.attributes.spaced(argument.attributes)
+        is_shown = argument._name != "" or printer.release.prints_argument_numbers
+        parts.append(
+            f"{text} {printer.values.text(argument)}" if is_shown and function._blocks else text
+        )
+    return ", ".join([*parts, "..."] if function.function_type.is_vararg else parts)
+
+
+def _sources(function: Function) -> dict[BasicBlock, list[BasicBlock]]:
+    """Each block's predecessors, in the order that a reader meets their branches."""
+    sources: dict[BasicBlock, list[BasicBlock]] = {}
+    for block in function._blocks:
+        last = block._last
+        if last is None or last.opcode not in TERMINATORS:
+            continue
+        for target in last._edges():
+            if isinstance(target, BasicBlock):
+                known = sources.get(target)
+                if known is None:
+                    sources[target] = [block]
+                else:
+                    known.append(block)
+    return sources
+
+
+def _in_use_order(block: BasicBlock, sources: list[BasicBlock]) -> list[BasicBlock]:
+    """LLVM lists the latest use first, and then applies the file's permutation, if it fits."""
+    latest_first = sources[::-1]
+    order = block._use_order
+    if order is None or len(order) - len(sources) not in (0, int(block._address is not None)):
+        return latest_first
+    return [latest_first[at] for _, at in sorted(zip(order, range(len(sources)), strict=False))]
+
+
+def add_block(
+    printer: InstructionPrinter,
+    block: BasicBlock,
+    sources: list[BasicBlock] | None,
+    lines: list[str],
+) -> None:
+    function = block._parent
+    is_entry = function is not None and function._blocks[0] is block
+    label = _label(printer, block, sources is not None or block._address is not None)
+    if not is_entry:
+        if sources is None:
+            comment = "; No predecessors!"
+        else:
+            names = [printer.values.text(source) for source in _in_use_order(block, sources)]
+            comment = "; preds = " + ", ".join(names)
+        if label:
+            lines.append("")
+        lines.append(f"{label.ljust(_COMMENT_COLUMN - 1)} {comment}")
+    elif block._name:
+        lines.append(label)
+    instruction = block._first
+    while instruction is not None:
+        for record in instruction.debug_records:
+            lines.append("    " + printer.debug_record(record))
+        lines.append("  " + printer.text(instruction))
+        instruction = instruction._next
+
+
+def _label(printer: InstructionPrinter, block: BasicBlock, is_used: bool) -> str:
+    name, release = printer.values.text(block).removeprefix("%"), printer.release
+    if block._name or release.prints_numbered_labels:
+        return name + ":"
+    if not is_used:
+        return ""
+    return f"; <label>:{name}:" if release.prints_colon_in_label_comment else f"; <label>:{name}"

@@ -1,0 +1,110 @@
+"""A whole module, or one function of it, as text."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from bcio import strings
+from bcio.ir.collector import paused_collector
+from bcio.ir.functions import Function
+from bcio.ir.module import Module
+from bcio.text.printer.functions import function_text
+from bcio.text.printer.globals import comdat_text, indirect_symbol_text, variable_text
+from bcio.text.printer.instructions import InstructionPrinter
+from bcio.text.printer.metadata import metadata_name
+from bcio.text.printer.nodes import NodePrinter
+from bcio.text.printer.struct_order import identified_structs
+
+Sink = Callable[[str], object]
+
+_NODES_PER_PIECE: Final = 2000
+
+
+def print_module(module: Module, write: Sink) -> None:
+    """Pass the text to `write` piece by piece. All of it is ASCII but the module's name."""
+    module.materialize()
+    with paused_collector():
+        printer = InstructionPrinter(module.release, module)
+        write(_header(printer, module))
+        _section(write, _type_definitions(printer, module))
+        objects = [*module._functions, *module._variables]
+        comdats = dict.fromkeys([each.comdat for each in objects if each.comdat is not None])
+        for comdat in comdats:
+            write(f"\n{comdat_text(printer, comdat)}\n")
+        _section(write, [variable_text(printer, each) + "\n" for each in module._variables])
+        _section(write, [indirect_symbol_text(printer, each) + "\n" for each in module._aliases])
+        _section(write, [indirect_symbol_text(printer, each) + "\n" for each in module._ifuncs])
+        # These are numbered before anything in a function body, though they are printed after.
+        named = _named_metadata(printer, module)
+        for function in module._functions:
+            printer.attributes.group(function.attributes.function)
+        for done, function in enumerate(module._functions):
+            module.context.report_progress("printing", done, len(module._functions))
+            write("\n" + function_text(printer, function))
+        _section(write, printer.attributes.group_definitions())
+        _section(write, named)
+        _print_nodes(printer, write)
+        if module._summary is not None and module.release.prints_summaries:
+            from bcio.text.printer.summary import summary_text
+
+            write(summary_text(module, module._summary))
+
+
+def print_function(function: Function, module: Module, write: Sink) -> None:
+    """One function, with its attribute groups and its metadata, short of the compile unit's."""
+    with paused_collector():
+        printer = InstructionPrinter(module.release, module)
+        printer.metadata.follows_units = False
+        write(function_text(printer, function))
+        _section(write, printer.attributes.group_definitions())
+        printer.metadata.follows_operands = False
+        _print_nodes(printer, write)
+
+
+def _section(write: Sink, lines: list[str]) -> None:
+    if lines:
+        write("\n" + "".join(lines))
+
+
+def _header(printer: InstructionPrinter, module: Module) -> str:
+    quoted = printer.types.quoted
+    name = strings.printable(module.name)
+    text = f"; ModuleID = '{name}'\n" if name else ""
+    if module.source_filename and module.release.has_source_filename:
+        text += f"source_filename = {quoted(module.source_filename)}\n"
+    if module.data_layout:
+        text += f"target datalayout = {quoted(module.data_layout)}\n"
+    if module.triple:
+        text += f"target triple = {quoted(module.triple)}\n"
+    if module.assembly:
+        lines = module.assembly.removesuffix("\n").split("\n")
+        text += "\n" + "".join([f"module asm {quoted(line)}\n" for line in lines])
+    return text
+
+
+def _type_definitions(printer: InstructionPrinter, module: Module) -> list[str]:
+    structs = identified_structs(module)
+    structs = [each for each in structs if not each.name] + [each for each in structs if each.name]
+    # Each gets its name or number before any body mentions it.
+    names = [printer.types.text(struct) for struct in structs]
+    return [f"{names[at]} = type {printer.types.body(each)}\n" for at, each in enumerate(structs)]
+
+
+def _named_metadata(printer: InstructionPrinter, module: Module) -> list[str]:
+    lines = []
+    for name, nodes in module.named_metadata.items():
+        operands = ", ".join([printer.metadata.text(node) for node in nodes])
+        lines.append(metadata_name(name) + " = !{" + operands + "}\n")
+    return lines
+
+
+def _print_nodes(printer: InstructionPrinter, write: Sink) -> None:
+    nodes = printer.metadata.nodes
+    bodies = NodePrinter(printer.metadata)
+    count = len(nodes)
+    if count:
+        write("\n")
+    for start in range(0, count, _NODES_PER_PIECE):
+        numbers = range(start, min(start + _NODES_PER_PIECE, count))
+        write("".join([f"!{number} = {bodies.body(nodes[number])}\n" for number in numbers]))

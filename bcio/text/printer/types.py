@@ -1,0 +1,79 @@
+"""Types as text."""
+
+from __future__ import annotations
+
+from bcio import strings
+from bcio.ir.types import (
+    ArrayType,
+    FunctionType,
+    IntegerType,
+    PointerType,
+    StructType,
+    TargetType,
+    Type,
+    VectorType,
+)
+from bcio.releases import Release
+
+
+class TypePrinter:
+    def __init__(self, release: Release) -> None:
+        self.release = release
+        self._texts: dict[Type, str] = {}
+        self._taken: set[str] = set()
+        self._next_number = 0
+
+    def text(self, type: Type) -> str:
+        found = self._texts.get(type)
+        if found is None:
+            found = self._texts[type] = self._spell(type)
+        return found
+
+    def quoted(self, text: str) -> str:
+        return '"' + strings.escape(text, self.release.prints_doubled_backslash) + '"'
+
+    def name(self, name: str) -> str:
+        return strings.quote_name(name, self.release.prints_doubled_backslash)
+
+    def body(self, struct: StructType) -> str:
+        if struct.is_opaque:
+            return "opaque"
+        inner = "{ " + self._list(struct.subtypes) + " }" if struct.subtypes else "{}"
+        return f"<{inner}>" if struct.is_packed else inner
+
+    def _list(self, types: tuple[Type, ...]) -> str:
+        return ", ".join([self.text(type) for type in types])
+
+    def _spell(self, type: Type) -> str:
+        if isinstance(type, IntegerType):
+            return f"i{type.width}"
+        if isinstance(type, PointerType):
+            space = f" addrspace({type.address_space})" if type.address_space else ""
+            return f"ptr{space}" if type.pointee is None else f"{self.text(type.pointee)}{space}*"
+        if isinstance(type, StructType):
+            return self.body(type) if type.is_literal else self._identify(type)
+        if isinstance(type, ArrayType):
+            return f"[{type.count} x {self.text(type.element)}]"
+        if isinstance(type, VectorType):
+            scale = "vscale x " if type.is_scalable else ""
+            return f"<{scale}{type.count} x {self.text(type.element)}>"
+        if isinstance(type, FunctionType):
+            rest = (", ..." if type.parameters else "...") if type.is_vararg else ""
+            return f"{self.text(type.result)} ({self._list(type.parameters)}{rest})"
+        if isinstance(type, TargetType):
+            parts = [self.quoted(type.name), *[self.text(each) for each in type.subtypes]]
+            return "target(" + ", ".join(parts + [str(each) for each in type.integers]) + ")"
+        return type.kind
+
+    def _identify(self, struct: StructType) -> str:
+        if not struct.name:
+            self._next_number += 1
+            return f"%{self._next_number - 1}"
+        # Names need not be unique in the IR, but in the text they must be.
+        name = struct.name
+        suffix = 0
+        while name in self._taken:
+            name = f"{struct.name}.{suffix}"
+            suffix += 1
+        self._taken.add(name)
+        return "%" + self.name(name)

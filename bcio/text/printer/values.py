@@ -1,0 +1,229 @@
+"""Operands as text: the names and numbers of values, and constants."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio import strings
+from bcio.ir.constants import (
+    Constant,
+    ConstantAggregate,
+    ConstantData,
+    ConstantExpr,
+    ConstantFloat,
+    ConstantInt,
+    ConstantNull,
+    ConstantPoison,
+    ConstantUndef,
+    InlineAsm,
+)
+from bcio.ir.flags import FAST_MATH, FAST_MATH_ORDER, Flags
+from bcio.ir.functions import BlockAddress, Function
+from bcio.ir.globals import GlobalValue
+from bcio.ir.instructions import CASTS
+from bcio.ir.types import ArrayType, IntegerType, StructType, Type, VectorType
+from bcio.ir.values import Value
+from bcio.records.runtime import sign_extend
+from bcio.records.values import ASM_FLAGS
+from bcio.text.printer.floats import float_text
+from bcio.text.printer.types import TypePrinter
+
+#: How LLVM shows a value that is in no function or module.
+DETACHED: Final = "<badref>"
+
+_FLAG_ORDER: Final = (
+    *FAST_MATH_ORDER,
+    *("inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign"),
+    *("weak", "volatile", "inalloca", "swifterror"),
+)
+_NULLS: Final = {"pointer": "null", "token": "none"}
+_flag_texts: Final[dict[Flags, str]] = {}
+
+
+def flags_text(flags: Flags) -> str:
+    """Each flag after a space."""
+    found = _flag_texts.get(flags)
+    if found is None:
+        words = ["fast"] if flags >= FAST_MATH else [each for each in _FLAG_ORDER if each in flags]
+        found = _flag_texts[flags] = "".join([" " + word for word in words])
+    return found
+
+
+class ValuePrinter:
+    def __init__(self, types: TypePrinter) -> None:
+        self.types = types
+        self.release = types.release
+        self._locals: dict[Value, str] = {}
+        self._constants: dict[Value, str] = {}
+
+    def enter(self, function: Function) -> None:
+        """Number the values of the function that is printed next."""
+        self._locals = self._number_locals(function)
+
+    def text(self, value: Value) -> str:
+        found = self._locals.get(value)
+        if found is None:
+            found = self._constants.get(value)
+            if found is None:
+                found = self._first_mention(value)
+        return found
+
+    def typed(self, value: Value) -> str:
+        return f"{self.types.text(value.type)} {self.text(value)}"
+
+    def typed_list(self, values: tuple[Value, ...]) -> str:
+        return ", ".join([self.typed(value) for value in values])
+
+    def shuffle_mask(self, mask: Value) -> str:
+        """A mask is no constant to LLVM: it is never a `splat`, and has one word for "any"."""
+        anything = "poison" if self.release.prints_poison_in_masks else "undef"
+        if isinstance(mask, (ConstantUndef, ConstantPoison)):
+            text = anything
+        elif isinstance(mask, (ConstantData, ConstantAggregate)):
+            elements = mask.elements if isinstance(mask, ConstantData) else mask._operands
+            words = [self.text(e) if isinstance(e, ConstantInt) else anything for e in elements]
+            text = "<i32 " + ", i32 ".join(words) + ">"
+        else:
+            text = self.text(mask)
+        return f"{self.types.text(mask.type)} {text}"
+
+    def _number_locals(self, function: Function) -> dict[Value, str]:
+        values: list[Value] = list(function.arguments)
+        void = function.context.void
+        for block in function._blocks:
+            values.append(block)
+            instruction = block._first
+            while instruction is not None:
+                if instruction.type is not void:
+                    values.append(instruction)
+                instruction = instruction._next
+        texts: dict[Value, str] = {}
+        number = 0
+        for value in values:
+            if value._name:
+                texts[value] = "%" + self.types.name(value._name)
+            else:
+                texts[value] = f"%{number}"
+                number += 1
+        return texts
+
+    def _first_mention(self, value: Value) -> str:
+        if isinstance(value, GlobalValue):
+            return self._global(value)
+        if isinstance(value, Constant):
+            text = self._constants[value] = self._constant(value)
+            return text
+        if value._name:
+            return "%" + self.types.name(value._name)
+        function = value._function()
+        if function is None:
+            return DETACHED
+        # A block of another function, or a value that is printed on its own.
+        self._constants.update(self._number_locals(function))
+        return self._constants.get(value, DETACHED)
+
+    def _global(self, value: GlobalValue) -> str:
+        module = value._parent
+        if value._name:
+            self._constants[value] = "@" + self.types.name(value._name)
+        elif module is not None:
+            everything = [*module._variables, *module._aliases, *module._ifuncs, *module._functions]
+            for number, each in enumerate([each for each in everything if not each._name]):
+                self._constants[each] = f"@{number}"
+        return self._constants.get(value, DETACHED)
+
+    def _constant(self, value: Constant) -> str:
+        if isinstance(value, ConstantInt):
+            if value.width == 1:
+                return "true" if value.value else "false"
+            return strings.decimal(value.value)
+        if isinstance(value, ConstantFloat):
+            return float_text(value.type.kind, value.bits, self.release)
+        if isinstance(value, ConstantNull):
+            return _NULLS.get(value.type.kind, "zeroinitializer")
+        if isinstance(value, ConstantData):
+            return self._data(value)
+        if isinstance(value, ConstantAggregate):
+            return self._aggregate(value)
+        if isinstance(value, ConstantExpr):
+            return self._expression(value)
+        if isinstance(value, BlockAddress):
+            return f"blockaddress({self.text(value.function)}, {self.text(value.block)})"
+        if isinstance(value, InlineAsm):
+            flags = "".join([flag + " " for flag in ASM_FLAGS if flag in value.flags])
+            quoted = self.types.quoted
+            return f"asm {flags}{quoted(value.assembly)}, {quoted(value.constraints)}"
+        return "poison" if isinstance(value, ConstantPoison) else "undef"
+
+    def _data(self, value: ConstantData) -> str:
+        type = value.type
+        element = type.subtypes[0]
+        if isinstance(type, ArrayType) and element is type.context.i8:
+            doubled = self.release.prints_doubled_backslash
+            return 'c"' + strings.escape_bytes(value.data, doubled) + '"'
+        numbers = value.numbers
+        if isinstance(element, IntegerType):
+            texts = [str(sign_extend(number, element.width)) for number in numbers]
+        else:
+            texts = [float_text(element.kind, number, self.release) for number in numbers]
+        prefix = self.types.text(element) + " "
+        if self._may_splat(type) and numbers.count(numbers[0]) == len(numbers):
+            return f"splat ({prefix}{texts[0]})"
+        return self._enclose(type, prefix + (", " + prefix).join(texts))
+
+    def _aggregate(self, value: ConstantAggregate) -> str:
+        elements = value._operands
+        is_number = isinstance(elements[0], (ConstantInt, ConstantFloat))
+        if is_number and self._may_splat(value.type) and len(set(elements)) == 1:
+            return f"splat ({self.typed(elements[0])})"
+        return self._enclose(value.type, self.typed_list(elements))
+
+    def _may_splat(self, type: Type) -> bool:
+        return self.release.prints_splats and isinstance(type, VectorType)
+
+    def _enclose(self, type: Type, elements: str) -> str:
+        if isinstance(type, StructType):
+            return "<{ " + elements + " }>" if type.is_packed else "{ " + elements + " }"
+        return f"[{elements}]" if isinstance(type, ArrayType) else f"<{elements}>"
+
+    def _expression(self, value: ConstantExpr) -> str:
+        opcode, operands = value.opcode, value._operands
+        if opcode in ("dso_local_equivalent", "no_cfi"):
+            return f"{opcode} {self.text(operands[0])}"
+        head = opcode + flags_text(value.flags)
+        parts = [self.typed(operand) for operand in operands]
+        if value.predicate:
+            head += " " + value.predicate
+        elif opcode in CASTS:
+            parts[0] += " to " + self.types.text(value.type)
+        elif opcode == "ptrauth":
+            while len(parts) > 2 and _is_null(operands[len(parts) - 1]):
+                parts.pop()
+        elif opcode == "shufflevector":
+            splat = _splat_number(value) if self.release.prints_splats else None
+            if splat is not None:
+                return f"splat ({self.typed(splat)})"
+            parts[2] = self.shuffle_mask(operands[2])
+        elif value.source_type is not None:
+            in_range = value.in_range
+            if len(in_range) > 1:
+                head += f" inrange({strings.decimal(in_range[0])}, {strings.decimal(in_range[1])})"
+            elif in_range and in_range[0] + 1 < len(parts):
+                parts[in_range[0] + 1] = "inrange " + parts[in_range[0] + 1]
+            parts.insert(0, self.types.text(value.source_type))
+        return f"{head} ({', '.join(parts)})"
+
+
+def _is_null(value: Value) -> bool:
+    return isinstance(value, Constant) and value.is_null
+
+
+def _splat_number(shuffle: ConstantExpr) -> Value | None:
+    """The number that a shuffle spreads over a scalable vector, if that is what it does."""
+    source, other, mask = shuffle._operands
+    if not isinstance(source, ConstantExpr) or source.opcode != "insertelement":
+        return None
+    base, element, index = source._operands
+    is_blank = all(isinstance(each, (ConstantUndef, ConstantPoison)) for each in (base, other))
+    is_number = isinstance(element, (ConstantInt, ConstantFloat))
+    return element if is_blank and is_number and _is_null(index) and _is_null(mask) else None

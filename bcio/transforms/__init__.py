@@ -1,0 +1,1 @@
+"""Passes, and the manager that runs them."""

@@ -1,0 +1,1 @@
+"""IR to records, for the module's own release. What that release cannot express is refused."""

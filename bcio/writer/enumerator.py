@@ -1,0 +1,268 @@
+"""The value enumerator: the ids of a module's types, attributes, values and metadata."""
+
+from __future__ import annotations
+
+from bcio import strings
+from bcio.errors import BcioError, IRError
+from bcio.ir.attributes import AttributeList, AttributeSet
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.calls import Call
+from bcio.ir.constants import CompoundConstant, Constant, ConstantData, ConstantExpr, InlineAsm
+from bcio.ir.functions import BlockAddress, Function
+from bcio.ir.globals import GlobalObject, GlobalValue, GlobalVariable
+from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAccess
+from bcio.ir.metadata import Attachments, MetadataAsValue
+from bcio.ir.module import Module
+from bcio.ir.types import StructType, Type
+from bcio.ir.values import Value
+from bcio.records import keywords
+from bcio.records.kinds import Keywords
+from bcio.records.values import FUNCTION_POSITION
+from bcio.writer.metadata_order import MODULE, MetadataOrder
+
+
+class Enumerator:
+    """Built by one walk over the module. A function's own values have ids only while it is open."""
+
+    def __init__(self, module: Module) -> None:
+        self.module = module
+        self.release = release = module.release
+        self.type_ids: dict[Type, int] = {}
+        self.value_ids: dict[Value, int] = {}
+        self.local_ids: dict[Value, int] = {}
+        self.block_ids: dict[Value, int] = {}
+        #: Ids from 1, since 0 is the empty list. A group is a set with its position.
+        self.list_ids: dict[AttributeList, int] = {}
+        self.group_ids: dict[tuple[int, AttributeSet], int] = {}
+        self.metadata = MetadataOrder(release)
+        self.kind_ids: dict[str, int] = {}
+        self.tag_ids = _fixed_ids(keywords.BUNDLE_TAG, module)
+        self.scope_ids = {"singlethread": 0, "": 1}
+        self.has_block_addresses = False
+        self._typed_constants: set[Value] = set()
+        self._block_numbers: dict[Function, dict[BasicBlock, int]] = {}
+
+        self.globals = module.global_values
+        self.bodies = [function for function in module._functions if function._blocks]
+        self._walk()
+        roots = [operand for value in self.globals for operand in value._operands]
+        self.constants = self._order_constants(roots + self.metadata.constants())
+        for constant in self.constants:
+            self._add_constant_types(constant)
+            self.value_ids[constant] = len(self.value_ids)
+        self.metadata.number()
+        self._number_kinds()
+
+    def type_id(self, type: Type) -> int:
+        return self.type_ids[type]
+
+    def value_id(self, value: Value) -> int:
+        found = self.local_ids.get(value)
+        if found is None:
+            found = self.value_ids.get(value)
+            if found is None:
+                if isinstance(value, MetadataAsValue):
+                    return self.metadata.id_of(value.metadata)
+                raise IRError(f"{value!r} is used, but is not in this module or function")
+        return found
+
+    def block_id(self, block: Value) -> int:
+        found = self.block_ids.get(block)
+        if found is None:
+            raise IRError(f"{block!r} is used, but is not a block of this function")
+        return found
+
+    def list_id(self, attributes: AttributeList) -> int:
+        return self.list_ids.get(attributes, 0)
+
+    def addressed_block_id(self, address: BlockAddress) -> int:
+        function = address.function
+        if function not in self._block_numbers:
+            self._block_numbers[function] = {b: index for index, b in enumerate(function.blocks)}
+        if address.block not in self._block_numbers[function]:
+            raise IRError(f"the block of {address!r} is no longer in its function")
+        return self._block_numbers[function][address.block]
+
+    def open_function(self, function: Function, instructions: list[Instruction]) -> list[Constant]:
+        """Number the function's values. The result is those constants that the module lacks."""
+        shared = self.value_ids
+        operands = [
+            operand
+            for instruction in instructions
+            for operand in instruction._operands
+            if isinstance(operand, Constant) and operand not in shared
+        ]
+        constants = self._order_constants(list(operands))
+        local: dict[Value, int] = {}
+        first = len(shared)
+        for argument in function.arguments:
+            local[argument] = first + len(local)
+        for constant in constants:
+            local[constant] = first + len(local)
+        void = function.context.void
+        for instruction in instructions:
+            if instruction.type is not void:
+                local[instruction] = first + len(local)
+        self.local_ids = local
+        self.block_ids = {block: index for index, block in enumerate(function._blocks)}
+        return constants
+
+    def parts_of(self, constant: Constant) -> tuple[Value, ...]:
+        """The constants that the record of this one refers to."""
+        if isinstance(constant, ConstantData) and not self.release.has_half_data:
+            is_half = constant.type.subtypes[0].kind == "half"
+            return tuple(constant.elements) if is_half else ()
+        return constant._operands
+
+    # The walk
+
+    def _walk(self) -> None:
+        for value in self.globals:
+            self.value_ids[value] = len(self.value_ids)
+            self._add_type(value.value_type)
+            self._add_type(value.type)
+            if isinstance(value, Function):
+                self._add_attributes(value.attributes)
+            elif isinstance(value, GlobalVariable) and value.attributes:
+                self._add_attributes(AttributeList.get(value.context, value.attributes))
+        for nodes in self.module.named_metadata.values():
+            for node in nodes:
+                self.metadata.add(node, MODULE)
+        for value in self.globals:
+            if isinstance(value, GlobalObject) and not (
+                isinstance(value, Function) and value._blocks
+            ):
+                self._add_attachments(value.attachments, MODULE)
+        for number, function in enumerate(self.bodies, MODULE + 1):
+            try:
+                self._add_body(function, number)
+            except BcioError as error:
+                raise error.within(f"function @{strings.quote_name(function.name)}") from None
+
+    def _add_body(self, function: Function, number: int) -> None:
+        owner = number if self.release.has_function_metadata_blocks else MODULE
+        self._add_attachments(function.attachments, owner)
+        last_location = None
+        for block in function._blocks:
+            instruction = block._first
+            while instruction is not None:
+                self._add_instruction(instruction, owner)
+                location = instruction.location
+                if location is not None and location is not last_location:
+                    last_location = location
+                    for scope in location._operands:
+                        if scope is not None:
+                            self.metadata.add(scope, owner)
+                instruction = instruction._next
+
+    def _add_instruction(self, instruction: Instruction, owner: int) -> None:
+        if instruction.type not in self.type_ids:
+            self._add_type(instruction.type)
+        for operand in instruction._operands:
+            if isinstance(operand, Constant):
+                if operand not in self._typed_constants:
+                    self._add_constant_types(operand)
+            elif isinstance(operand, MetadataAsValue):
+                self._add_type(operand.type)
+                self.metadata.add_argument(operand.metadata, owner)
+        if isinstance(instruction, Call):
+            self._add_type(instruction.function_type)
+            self._add_attributes(instruction.attributes)
+            for tag, _ in instruction._bundle_sizes:
+                self.tag_ids.setdefault(tag, len(self.tag_ids))
+        elif isinstance(instruction, GetElementPtr):
+            self._add_type(instruction.source_type)
+        elif isinstance(instruction, Alloca):
+            self._add_type(instruction.allocated_type)
+        elif isinstance(instruction, MemoryAccess) and instruction.sync_scope:
+            self.scope_ids.setdefault(instruction.sync_scope, len(self.scope_ids))
+        if instruction.attachments:
+            self._add_attachments(instruction.attachments, owner)
+        for record in instruction.debug_records:
+            self.metadata.add(record.location, owner)
+            for each in record.operands:
+                self.metadata.add_argument(each, owner)
+
+    def _add_attachments(self, attachments: Attachments, owner: int) -> None:
+        for kind, node in attachments:
+            self.kind_ids[kind] = 0
+            self.metadata.add(node, owner)
+
+    def _add_attributes(self, attributes: AttributeList) -> None:
+        if attributes in self.list_ids or not attributes:
+            return
+        self.list_ids[attributes] = len(self.list_ids) + 1
+        for group in groups_of(attributes):
+            self.group_ids.setdefault(group, len(self.group_ids) + 1)
+            for attribute in group[1].attributes:
+                if isinstance(attribute._value, Type):
+                    self._add_type(attribute._value)
+
+    def _add_constant_types(self, constant: Value) -> None:
+        if constant in self._typed_constants:
+            return
+        self._typed_constants.add(constant)
+        self._add_type(constant.type)
+        if isinstance(constant, InlineAsm):
+            self._add_type(constant.function_type)
+        elif isinstance(constant, CompoundConstant):
+            if isinstance(constant, ConstantExpr) and constant.source_type is not None:
+                self._add_type(constant.source_type)
+            elif isinstance(constant, BlockAddress):
+                self.has_block_addresses = True
+            for operand in constant._operands:
+                self._add_constant_types(operand)
+
+    def _add_type(self, root: Type) -> None:
+        """Each type comes after its parts, but for an identified struct that leads back to itself."""
+        ids = self.type_ids
+        if root in ids:
+            return
+        open_structs: set[Type] = set()
+        pending = [(root, False)]
+        while pending:
+            type, has_parts = pending.pop()
+            if has_parts:
+                ids.setdefault(type, len(ids))
+            elif type not in ids and type not in open_structs:
+                if isinstance(type, StructType) and not type.is_literal:
+                    open_structs.add(type)
+                pending.append((type, True))
+                pending += [(subtype, False) for subtype in reversed(type.subtypes)]
+
+    def _order_constants(self, pending: list[Value]) -> list[Constant]:
+        """Each after its operands, and those of one type together, since a change costs a record."""
+        seen: set[Value] = set()
+        planes: dict[tuple[int, Type], list[Constant]] = {}
+        for value in pending:
+            if value in seen or value in self.value_ids or not isinstance(value, Constant):
+                continue
+            if isinstance(value, GlobalValue):
+                raise IRError(f"{value!r} is used, but is not in this module")
+            seen.add(value)
+            parts = self.parts_of(value)
+            depth = value._depth + 1 if isinstance(value, CompoundConstant) else min(len(parts), 1)
+            planes.setdefault((depth, value.type), []).append(value)
+            pending += parts
+        return [each for key in sorted(planes, key=_depth_of) for each in planes[key]]
+
+    def _number_kinds(self) -> None:
+        module = self.module
+        known = module._kind_order or _fixed_ids(keywords.METADATA_KIND, module)
+        kinds = dict.fromkeys([*known, *sorted(self.kind_ids, key=module._kind_rank)])
+        self.kind_ids = {kind: index for index, kind in enumerate(kinds)}
+
+
+def groups_of(attributes: AttributeList) -> list[tuple[int, AttributeSet]]:
+    """The sets that are not empty, in the order of their positions as LLVM 3.7 needs it."""
+    sets = [*enumerate([attributes.result, *attributes.parameters])]
+    return [pair for pair in [*sets, (FUNCTION_POSITION, attributes.function)] if pair[1]]
+
+
+def _depth_of(plane: tuple[int, Type]) -> int:
+    return plane[0]
+
+
+def _fixed_ids(table: Keywords, module: Module) -> dict[str, int]:
+    names = [word.name for word in table.words if word.has(module.release)]
+    return {name: index for index, name in enumerate(names)}

@@ -1,0 +1,61 @@
+"""A whole bitstream: the signature, one or more modules, and their string table."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from bcio.bitstream.writer import StreamWriter
+from bcio.errors import BcioError, TargetError
+from bcio.ir.collector import paused_collector
+from bcio.ir.module import Module
+from bcio.records import blocks, tables
+from bcio.records.values import MAGIC
+from bcio.writer.abbreviations import enter
+from bcio.writer.enumerator import Enumerator
+from bcio.writer.module import write_module
+from bcio.writer.output import Output, StringTable
+
+
+def encode_modules(modules: Sequence[Module], with_summaries: bool = True) -> bytes:
+    """Bare bitcode. The caller must have dropped any summary that is stale.
+
+    There is no symbol table for linkers: they build one from the IR when a file has none.
+    """
+    stream, strtab = StreamWriter(MAGIC), StringTable()
+    last: Output | None = None
+    for module in modules:
+        module.materialize()
+        try:
+            with paused_collector():
+                last = _write_identified_module(stream, strtab, module, with_summaries)
+        except BcioError as error:
+            raise error.within(module._origin.place) from None
+    if last is not None and any(module.release.has_string_table for module in modules):
+        enter(last, blocks.STRTAB)
+        stream.record(tables.STRTAB_BLOB, [], bytes(strtab.data))
+        stream.leave()
+    foreign = [block.data for module in modules for block in module._origin.foreign_blocks]
+    return stream.getvalue() + b"".join(foreign)
+
+
+def _write_identified_module(
+    stream: StreamWriter, strtab: StringTable, module: Module, with_summary: bool
+) -> Output:
+    unknown = module._origin.unknown_parts
+    if unknown:
+        raise TargetError(
+            f"cannot write this module: bcio does not know {' or '.join(unknown)}, "
+            "which may hold ids that a rewrite would change"
+        )
+    out = Output(stream, Enumerator(module), strtab)
+    origin = stream.position - 32
+    release = module.release
+    if release.has_identification:
+        default = f"LLVM{release.major}.{release.minor}.0_bcio"
+        producer = default if module.producer is None else module.producer
+        enter(out, blocks.IDENTIFICATION)
+        stream.record(tables.PRODUCER, tables.encode_producer(producer))
+        stream.record(tables.EPOCH, tables.encode_epoch(0))
+        stream.leave()
+    write_module(out, origin, module._summary if with_summary else None)
+    return out

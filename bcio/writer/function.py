@@ -1,0 +1,166 @@
+"""A function's block."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.errors import IRError
+from bcio.ir.constants import CompoundConstant
+from bcio.ir.functions import BlockAddress, Function
+from bcio.ir.instructions import TERMINATORS, Instruction
+from bcio.ir.metadata import DIArgList, Metadata, MetadataAsValue, ValueAsMetadata
+from bcio.ir.values import Value
+from bcio.records import blocks, metadata, tables
+from bcio.records import function as records
+from bcio.writer import control_flow, instructions
+from bcio.writer.abbreviations import enter
+from bcio.writer.body import InstructionWriter
+from bcio.writer.constants import write_constants
+from bcio.writer.debug_records import direct_value_id, write_debug_record, write_location
+from bcio.writer.metadata import MetadataWriter
+from bcio.writer.output import Output
+
+_ENCODERS: Final = {**instructions.ENCODERS, **control_flow.ENCODERS}
+
+
+class FunctionWriter:
+    def __init__(self, out: Output, metadata_writer: MetadataWriter) -> None:
+        self.out = out
+        self.ids = out.ids
+        self.stream = out.stream
+        self.metadata = metadata_writer
+        self.instructions = InstructionWriter(out)
+        is_listed = out.ids.has_block_addresses and out.release.lists_block_address_users
+        self.address_users = _block_address_users(out.ids.bodies) if is_listed else {}
+
+    def write(self, function: Function, owner: int) -> None:
+        ids, stream = self.ids, self.stream
+        body = _instructions_of(function)
+        constants = ids.open_function(function, body)
+        first_id = len(ids.value_ids) + len(function.arguments) + len(constants)
+        enter(self.out, blocks.FUNCTION)
+        stream.record(records.DECLAREBLOCKS, records.encode_declareblocks(len(function._blocks)))
+        write_constants(self.out, constants)
+        self.metadata.write_function_block(owner, self._local_metadata(body, first_id))
+        self._write_instructions(body, first_id)
+        if function in self.address_users:
+            users = [ids.value_id(user) for user in self.address_users[function]]
+            stream.record(records.BLOCKADDR_USERS, records.encode_blockaddr_users(users))
+        self._write_names(function, body)
+        self._write_attachments(function, body)
+        self._write_use_orders(function)
+        stream.leave()
+
+    def _local_metadata(self, body: list[Instruction], next_id: int) -> list[Metadata]:
+        """The wrappers of local values, and after them the lists of arguments."""
+        mentioned: list[Metadata] = []
+        void = self.out.module.context.void
+        for instruction in body:
+            if instruction.type is not void:
+                next_id += 1
+            for operand in instruction._operands:
+                if isinstance(operand, MetadataAsValue):
+                    mentioned.append(operand.metadata)
+            for record in instruction.debug_records:
+                if direct_value_id(self.ids, record, next_id) < 0:
+                    mentioned.extend(record.operands)
+        lists = [each for each in mentioned if isinstance(each, DIArgList)]
+        for each in lists:
+            mentioned.extend(each.arguments)
+        wrappers: list[Metadata] = [
+            wrapper
+            for wrapper in mentioned
+            if isinstance(wrapper, ValueAsMetadata) and not wrapper._value._is_constant()
+        ]
+        return list(dict.fromkeys([*wrappers, *lists]))
+
+    def _write_instructions(self, body: list[Instruction], first_id: int) -> None:
+        writer, void = self.instructions, self.out.module.context.void
+        writer.numbering.next_id = first_id
+        last_location = None
+        for instruction in body:
+            encode = _ENCODERS.get(instruction.opcode)
+            if encode is None:
+                raise IRError(f"there is no instruction `{instruction.opcode}`")
+            writer.what = instruction.opcode
+            encode(writer, instruction)
+            if instruction.type is not void:
+                writer.numbering.next_id += 1
+            location = instruction.location
+            if location is not None:
+                if location is last_location:
+                    self.stream.record(records.DEBUG_LOC_AGAIN, [])
+                else:
+                    write_location(writer, location)
+                    last_location = location
+            for record in instruction.debug_records:
+                write_debug_record(writer, record)
+
+    def _write_names(self, function: Function, body: list[Instruction]) -> None:
+        values: list[Value] = [each for each in function.arguments if each._name]
+        values += [each for each in body if each._name]
+        labels = [block for block in function._blocks if block._name]
+        if not values and not labels:
+            return
+        enter(self.out, blocks.VALUE_SYMTAB)
+        for value in values:
+            entry = tables.encode_vst_entry(self.ids.value_id(value), value._name)
+            self.stream.record(tables.VST_ENTRY, entry)
+        for block in labels:
+            entry = tables.encode_vst_bbentry(self.ids.block_id(block), block._name)
+            self.stream.record(tables.VST_BBENTRY, entry)
+        self.stream.leave()
+
+    def _write_attachments(self, function: Function, body: list[Instruction]) -> None:
+        entries = (
+            [self.metadata.attachment_pairs(function.attachments)] if function.attachments else []
+        )
+        for index, instruction in enumerate(body):
+            if instruction.attachments:
+                entries.append([index, *self.metadata.attachment_pairs(instruction.attachments)])
+        self._write_block(blocks.METADATA_ATTACHMENT, metadata.ATTACHMENT, entries)
+
+    def _write_use_orders(self, function: Function) -> None:
+        entries = [
+            [*block._use_order, index]
+            for index, block in enumerate(function._blocks)
+            if block._use_order is not None
+        ]
+        self._write_block(blocks.USELIST, tables.USELIST_BB, entries)
+
+    def _write_block(self, block_id: int, code: int, entries: list[list[int]]) -> None:
+        if entries:
+            enter(self.out, block_id)
+            for entry in entries:
+                self.stream.record(code, entry)
+            self.stream.leave()
+
+
+def _instructions_of(function: Function) -> list[Instruction]:
+    """The file has no other mark of where a block ends than its one terminator."""
+    found = []
+    for block in function._blocks:
+        instruction = block._first
+        while instruction is not None and instruction.opcode not in TERMINATORS:
+            found.append(instruction)
+            instruction = instruction._next
+        if instruction is None or instruction._next is not None:
+            raise IRError(f"{block!r} must have one terminator, at its end")
+        found.append(instruction)
+    return found
+
+
+def _block_address_users(bodies: list[Function]) -> dict[Function, dict[Function, None]]:
+    """For each function, the others that use its blocks, which a lazy reader must load with it."""
+    users: dict[Function, dict[Function, None]] = {}
+    for function in bodies:
+        pending = [each for instruction in function.instructions for each in instruction._operands]
+        seen: set[Value] = set()
+        for value in pending:
+            if isinstance(value, BlockAddress):
+                if value.function is not function:
+                    users.setdefault(value.function, {})[function] = None
+            elif isinstance(value, CompoundConstant) and value not in seen:
+                seen.add(value)
+                pending += value._operands
+    return users

@@ -1,0 +1,171 @@
+"""Metadata blocks, of the module and of functions, and the names of the kinds."""
+
+from __future__ import annotations
+
+from bcio import strings
+from bcio.bitstream.writer import StreamWriter
+from bcio.errors import TargetError
+from bcio.ir.debug_info import DINode
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalObject
+from bcio.ir.metadata import (
+    Attachments,
+    DIArgList,
+    MDString,
+    MDTuple,
+    Metadata,
+    ValueAsMetadata,
+    integer_in,
+)
+from bcio.records import blocks, debug_nodes
+from bcio.records import metadata as records
+from bcio.records.debug_codecs import ENCODERS
+from bcio.records.kinds import NodeField, NodeKind
+from bcio.records.runtime import MASK64
+from bcio.writer.abbreviations import enter
+from bcio.writer.metadata_order import MODULE
+from bcio.writer.output import Output
+
+
+class MetadataWriter:
+    def __init__(self, out: Output) -> None:
+        self.out = out
+        self.stream = out.stream
+        self.order = out.ids.metadata
+        self._missing_fields: dict[NodeKind, list[NodeField]] = {}
+
+    def write_kinds(self) -> None:
+        out = self.out
+        enter(out, blocks.METADATA_KIND if out.release.has_metadata_kind_block else blocks.METADATA)
+        for name, kind_id in out.ids.kind_ids.items():
+            self.stream.record(records.KIND, records.encode_kind(kind_id, name))
+        self.stream.leave()
+
+    def write_module_block(self) -> None:
+        out, named = self.out, self.out.module.named_metadata
+        shared = self.order.owned_by(MODULE)
+        if not shared and not named:
+            return
+        enter(out, blocks.METADATA)
+        self._write_all(shared)
+        for name, nodes in named.items():
+            self.stream.record(records.NAME, records.encode_name(name))
+            node_ids = [self.order.id_of(node) for node in nodes]
+            self.stream.record(records.NAMED_NODE, records.encode_named_node(node_ids))
+        for value in out.ids.globals:
+            is_body = isinstance(value, Function) and not value.is_declaration
+            if isinstance(value, GlobalObject) and value.attachments and not is_body:
+                code = records.GLOBAL_DECL_ATTACHMENT
+                out.require(blocks.METADATA, code, f"metadata on a global such as {value!r}")
+                pairs = self.attachment_pairs(value.attachments)
+                operands = records.encode_global_decl_attachment(out.ids.value_id(value), pairs)
+                self.stream.record(code, operands)
+        self.stream.leave()
+
+    def write_function_block(self, owner: int, local: list[Metadata]) -> None:
+        """`local` is what wraps the function's own values. It gets its ids here."""
+        owned = self.order.owned_by(owner)
+        if not owned and not local:
+            return
+        for index, metadata in enumerate(local, self.order.shared_count + len(owned)):
+            self.order.ids[metadata] = index
+        enter(self.out, blocks.METADATA)
+        self._write_all(owned + local)
+        self.stream.leave()
+
+    def attachment_pairs(self, attachments: Attachments) -> list[int]:
+        pairs = []
+        for kind, node in attachments:
+            pairs.append(self.out.ids.kind_ids[kind])
+            pairs.append(self.order.id_of(node))
+        return pairs
+
+    def _write_all(self, everything: list[Metadata]) -> None:
+        texts = [each.value for each in everything if isinstance(each, MDString)]
+        self._write_strings(texts)
+        for at in range(len(texts), len(everything)):
+            metadata = everything[at]
+            if isinstance(metadata, DINode):
+                self.stream.record(metadata._kind.code, self._debug_node(metadata))
+            elif isinstance(metadata, MDTuple):
+                code = records.DISTINCT_NODE if metadata.is_distinct else records.NODE
+                self.stream.record(code, records.encode_node(self._refs(metadata._operands)))
+            elif isinstance(metadata, ValueAsMetadata):
+                ids, value = self.out.ids, metadata._value
+                value_id = ids.value_id(value)
+                self.stream.record(
+                    records.VALUE, records.encode_value(ids.type_id(value.type), value_id)
+                )
+            elif isinstance(metadata, DIArgList):
+                self.out.require(blocks.METADATA, records.ARG_LIST, "DIArgList")
+                arguments = [self.order.id_of(each) for each in metadata.arguments]
+                self.stream.record(records.ARG_LIST, records.encode_arg_list(arguments))
+            else:
+                raise TargetError(
+                    f"cannot write {metadata!r}: bcio does not know this record, "
+                    "so it cannot tell which of its operands are ids"
+                )
+
+    def _write_strings(self, texts: list[str]) -> None:
+        if not self.out.release.has_bulk_metadata_strings:
+            for text in texts:
+                self.stream.record(records.STRING_OLD, records.encode_string_old(text))
+        elif texts:
+            encoded = [strings.encode(text) for text in texts]
+            sizes = StreamWriter()
+            for data in encoded:
+                sizes.vbr(len(data), 6)
+            sizes.align()
+            head = sizes.getvalue()
+            operands = records.encode_strings(len(texts), len(head))
+            self.stream.record(records.STRINGS, operands, head + b"".join(encoded))
+
+    def _refs(self, operands: tuple[Metadata | None, ...]) -> list[int]:
+        ids = self.order.ids
+        return [0 if operand is None else ids[operand] + 1 for operand in operands]
+
+    def _debug_node(self, node: DINode) -> list[int]:
+        kind = node._kind
+        self._check_fields(node)
+        inline = self.order.inline.get(kind)
+        refs = self._refs(node._operands) if inline is None else self._inline_refs(node, inline)
+        operands = ENCODERS[kind.code](node.is_distinct, refs, node._scalars, self.out.version)
+        if (
+            kind is debug_nodes.FILE
+            and node["source"] == ""
+            and not self.out.release.prints_empty_source
+        ):
+            operands[-1] = 0
+        return operands
+
+    def _inline_refs(self, node: DINode, inline: tuple[int, ...]) -> list[int]:
+        refs = []
+        for at, operand in enumerate(node._operands):
+            if operand is None:
+                refs.append(0)
+            elif at not in inline:
+                refs.append(self.order.ids[operand] + 1)
+            else:
+                number = integer_in(operand)
+                if number is None:
+                    raise TargetError(
+                        f"{self.out.release} needs a constant for {operand!r} in {node!r}"
+                    )
+                refs.append(~(number.signed & MASK64))
+        return refs
+
+    def _check_fields(self, node: DINode) -> None:
+        kind, release = node._kind, self.out.release
+        missing = self._missing_fields.get(kind)
+        if missing is None:
+            kind.require(release, kind.name)
+            absent = [f for f in kind.fields if not f.has(release) and f.style != "hidden"]
+            missing = self._missing_fields[kind] = absent
+        for field in missing:
+            if node._is_set(field):
+                field.require(release, f"`{field.name}` in {kind.name}")
+        known = len(kind.default_scalars)
+        if len(node._scalars) > known and not kind.is_variadic and any(node._scalars[known:]):
+            raise TargetError(
+                f"cannot write {node!r}: it has operands that bcio does not know, which may be ids"
+            )
