@@ -5,7 +5,8 @@ from bcio.errors import BcioError
 from bcio.ir.context import Context
 from bcio.ir.module import Module
 from bcio.loading import load, load_all
+from bcio.releases import Release
 
-__all__ = ["BcioError", "Context", "Module", "load", "load_all"]
+__all__ = ["BcioError", "Context", "Module", "Release", "load", "load_all"]
 
 _hooks.install()
