@@ -225,7 +225,7 @@ class AttributeSet:
 
     @property
     def memory(self) -> MemoryEffects:
-        """What a function may touch, by `memory` or the older `readonly`, `argmemonly` and so on."""
+        """What a function may touch, by `memory` or the older `readonly` and its like."""
         bits = self.integer("memory")
         allowed = 0xFFF if bits is None else bits
         for name, mask in _OLD_MEMORY_MASKS.items():

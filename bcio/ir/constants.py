@@ -57,6 +57,20 @@ class Constant(User):
     def is_null(self) -> bool:
         return False
 
+    @property
+    def elements(self) -> list[Constant]:
+        """The members of a struct, array or vector, however the constant holds them."""
+        type, count = self.type, element_count(self.type)
+        if not isinstance(self, (ConstantNull, ConstantUndef, ConstantPoison)):
+            raise IRError(f"the elements of {self!r} are not known until it is evaluated")
+        members = [self._same_for(subtype) for subtype in type.subtypes]
+        return members if isinstance(type, StructType) else members * count
+
+    def _same_for(self, type: Type) -> Constant:
+        if isinstance(self, ConstantUndef):
+            return ConstantUndef.get(type)
+        return ConstantPoison.get(type) if isinstance(self, ConstantPoison) else Constant.null(type)
+
     def _is_constant(self) -> bool:
         return True
 
@@ -137,6 +151,11 @@ class ConstantFloat(Constant):
     def get(type: FloatType, value: float) -> ConstantFloat:
         """The number of that type nearest to `value`."""
         return ConstantFloat.from_bits(type, floats.to_bits(type.kind, value))
+
+    @staticmethod
+    def _from_integer(type: FloatType, value: int) -> ConstantFloat:
+        """The number of that type nearest to `value`, which no Python float need hold."""
+        return ConstantFloat.from_bits(type, floats.integer_to_bits(type.kind, value))
 
     @staticmethod
     def from_bits(type: FloatType, bits: int) -> ConstantFloat:
@@ -304,6 +323,10 @@ class ConstantAggregate(CompoundConstant):
             found = _simplest_aggregate(type, members)
             type._constants[members] = found
         return found
+
+    @property
+    def elements(self) -> list[Constant]:
+        return [operand for operand in self._operands if isinstance(operand, Constant)]
 
     def with_operands(self, operands: Iterable[Value]) -> Constant:
         return ConstantAggregate.get(self.type, operands)

@@ -21,6 +21,18 @@ def to_bits(kind: str, value: float) -> int:
     return convert(int.from_bytes(struct.pack("<d", value), "little"), "double", kind)
 
 
+def integer_to_bits(kind: str, value: int) -> int:
+    if kind == "ppc_fp128":
+        high = integer_to_bits("double", value)
+        rounded = from_bits("double", high)
+        rest = value - int(rounded) if math.isfinite(rounded) else 0
+        return integer_to_bits("double", rest) << 64 | high
+    exponent_bits, fraction_bits = _FORMATS[kind]
+    infinity = ((1 << exponent_bits) - 1) << fraction_bits
+    magnitude = min(_rounded(abs(value), 0, exponent_bits, fraction_bits), infinity)
+    return _assembled(kind, int(value < 0), magnitude)
+
+
 def from_bits(kind: str, bits: int) -> float:
     if kind == "ppc_fp128":
         high = from_bits("double", bits & 0xFFFFFFFFFFFFFFFF)
@@ -49,8 +61,13 @@ def convert(bits: int, source: str, target: str) -> int:
         significand = fraction | 1 << from_fraction if exponent else fraction
         scale = max(exponent, 1) - _bias(from_exponent) - from_fraction
         magnitude = min(_rounded(significand, scale, to_exponent, to_fraction), infinity)
-    result = sign << (to_exponent + to_fraction) | magnitude
-    if target == "x86_fp80":
+    return _assembled(target, sign, magnitude)
+
+
+def _assembled(kind: str, sign: int, magnitude: int) -> int:
+    exponent_bits, fraction_bits = _FORMATS[kind]
+    result = sign << (exponent_bits + fraction_bits) | magnitude
+    if kind == "x86_fp80":
         leading = 1 << 63 if magnitude >> 63 else 0
         return result >> 63 << 64 | leading | result & ((1 << 63) - 1)
     return result

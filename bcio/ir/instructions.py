@@ -1,6 +1,6 @@
 """Instructions. Operands are in the order of the text, except that a call's callee is last.
 
-The constructors take the result's type and check nothing; `Builder` works types out and checks them.
+The constructors take the result's type and check nothing; `Builder` works out types and checks.
 """
 
 from __future__ import annotations

@@ -235,9 +235,12 @@ class Module:
     def __repr__(self) -> str:
         return f"<Module {self.name!r} for {self._release}, {len(self._functions)} functions>"
 
-    def _pointer_for(self, type: Type, address_space: int) -> PointerType:
+    def _check_type(self, type: Type) -> None:
         if type.context is not self.context:
             raise IRError(f"the type {type} belongs to another context")
+
+    def _pointer_for(self, type: Type, address_space: int) -> PointerType:
+        self._check_type(type)
         return self.pointer_to(type, address_space)
 
     def _adopt(self, value: GlobalValue, name: str) -> None:

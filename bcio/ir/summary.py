@@ -9,11 +9,10 @@ from bcio.ir.globals import GlobalValue
 
 @dataclass
 class SummaryRecord:
-    """`names` replaces the leading pairs of operands that were ranges of the string table."""
-
     code: int
     operands: list[int]
-    names: list[str] = field(default_factory=list)
+    #: The strings that pairs of operands pick from the string table, by the index of the first.
+    names: dict[int, str] = field(default_factory=dict)
 
 
 @dataclass
@@ -24,3 +23,5 @@ class Summary:
     records: list[SummaryRecord]
     #: The globals, by the value ids that the records use.
     values: list[GlobalValue]
+    #: The table of modules, if this is the combined index of a link and so has no IR of its own.
+    modules: list[SummaryRecord] = field(default_factory=list)

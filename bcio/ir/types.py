@@ -40,6 +40,16 @@ class Type:
         """The element type of a vector; any other type itself."""
         return self
 
+    def __call__(self, value: object) -> Constant:
+        """The constant of this type that a Python value stands for, as in `context.i32(7)`.
+
+        A number makes a number, or a vector of equal ones. None makes a null pointer, a list an
+        array, vector or struct, and bytes or a string an array of plain numbers.
+        """
+        from bcio.ir.literals import constant_of
+
+        return constant_of(self, value)
+
     def __str__(self) -> str:
         return services.text_of(self)
 
@@ -64,7 +74,7 @@ class IntegerType(Type):
 
 
 class FloatType(Type):
-    """One of the context's `half`, `bfloat`, `float`, `double`, `x86_fp80`, `fp128`, `ppc_fp128`."""
+    """The context's `half`, `bfloat`, `float`, `double`, `x86_fp80`, `fp128` or `ppc_fp128`."""
 
     def __init__(self, context: Context, kind: str, width: int) -> None:
         super().__init__(context, kind)

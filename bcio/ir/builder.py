@@ -1,0 +1,247 @@
+"""The builder: its calls, terminators and exception pads. Its base classes make the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+
+from bcio.errors import IRError
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.build_memory import MemoryBuilder
+from bcio.ir.calls import Call, OperandBundle
+from bcio.ir.constants import Constant, ConstantInt, InlineAsm
+from bcio.ir.debug_info import DILocation
+from bcio.ir.flags import CLEANUP
+from bcio.ir.functions import Function
+from bcio.ir.inserter import FlagWords, Operand
+from bcio.ir.instructions import CatchSwitch, Instruction, Switch
+from bcio.ir.literals import value_of
+from bcio.ir.types import ArrayType, FunctionType, IntegerType, PointerType, Type
+from bcio.ir.values import Value
+
+
+class Builder(MemoryBuilder):
+    """Makes instructions, checks them, and inserts them one after another.
+
+    `Builder(block)` stands at the end of a block, and `Builder(instruction)` just before one. Each
+    method is named for its opcode and returns the instruction; nothing is folded. A Python number
+    serves as an operand wherever the other operands tell its type. A method that raises has
+    inserted nothing.
+    """
+
+    def call(
+        self,
+        callee: Value,
+        arguments: Iterable[Operand] = (),
+        name: str = "",
+        *,
+        function_type: FunctionType | None = None,
+        bundles: Iterable[OperandBundle] = (),
+        tail: str = "",
+        flags: FlagWords = "",
+    ) -> Call:
+        """A call with the callee's own calling convention.
+
+        Only a call through an opaque pointer needs a `function_type`.
+        """
+        if tail not in ("", "tail", "musttail", "notail"):
+            raise IRError(f'`tail` is "tail", "musttail", "notail" or empty, not {tail!r}')
+        call = self._call("call", callee, arguments, function_type, bundles, [])
+        call.tail = tail
+        return self._add(call, name, flags)
+
+    def invoke(
+        self,
+        callee: Value,
+        arguments: Iterable[Operand],
+        normal: BasicBlock,
+        unwind: BasicBlock,
+        name: str = "",
+        *,
+        function_type: FunctionType | None = None,
+        bundles: Iterable[OperandBundle] = (),
+    ) -> Call:
+        call = self._call("invoke", callee, arguments, function_type, bundles, [normal, unwind])
+        return self.insert(call, name)
+
+    def callbr(
+        self,
+        callee: Value,
+        arguments: Iterable[Operand],
+        default: BasicBlock,
+        indirect: Iterable[BasicBlock],
+        name: str = "",
+        *,
+        function_type: FunctionType | None = None,
+        bundles: Iterable[OperandBundle] = (),
+    ) -> Call:
+        call = self._call("callbr", callee, arguments, function_type, bundles, [default, *indirect])
+        return self.insert(call, name)
+
+    # Terminators
+
+    def ret(self, value: Operand = None) -> Instruction:
+        """Return `value`, or nothing from a `void` function."""
+        function, void = self.function, self.context.void
+        result = function.function_type.result
+        if result is void and value is not None:
+            raise IRError(f"{function!r} returns nothing, so it cannot return {value!r}")
+        if result is void:
+            return self.insert(Instruction("ret", void, ()))
+        if value is None:
+            raise IRError(f"{function!r} must return a value of type {result}")
+        return self._terminate("ret", value_of(result, value, f"the result of {function!r}"))
+
+    def br(self, target: BasicBlock) -> Instruction:
+        return self._terminate("br", self._target(target))
+
+    def cond_br(self, condition: Operand, if_true: BasicBlock, if_false: BasicBlock) -> Instruction:
+        test = value_of(self.context.i1, condition, "the condition of `br`")
+        return self._terminate("br", test, self._target(if_true), self._target(if_false))
+
+    def switch(
+        self,
+        value: Value,
+        default: BasicBlock,
+        cases: Mapping[int, BasicBlock] | Iterable[tuple[Value | int, BasicBlock]] = (),
+    ) -> Switch:
+        """`cases` maps numbers to blocks. `Switch.add_case` adds more later."""
+        type = self._value(value, "the value of `switch`").type
+        if not isinstance(type, IntegerType):
+            raise IRError(f"`switch` takes an integer, not {type}")
+        operands: list[Value] = [value, self._target(default)]
+        seen: set[Value] = set()
+        for number, block in cases.items() if isinstance(cases, Mapping) else cases:
+            case = value_of(type, number, "a case of `switch`")
+            if not isinstance(case, ConstantInt) or case in seen:
+                raise IRError(f"the cases of `switch` must be different constants, unlike {case!r}")
+            seen.add(case)
+            operands += [case, self._target(block)]
+        return self.insert(Switch(tuple(operands)))
+
+    def indirectbr(self, address: Value, targets: Iterable[BasicBlock]) -> Instruction:
+        blocks = [self._target(target) for target in targets]
+        return self._terminate("indirectbr", self._address("indirectbr", address), *blocks)
+
+    def unreachable(self) -> Instruction:
+        return self._terminate("unreachable")
+
+    # Exceptions. The function needs a `personality`.
+
+    def landingpad(
+        self, type: Type, clauses: Iterable[Constant] = (), name: str = "", *, cleanup: bool = False
+    ) -> Instruction:
+        """A clause that is a pointer catches, and one that is an array filters."""
+        self._require_data("landingpad", self._type(type, "the type of `landingpad`"))
+        operands = tuple([self._value(clause, "a clause") for clause in clauses])
+        for clause in operands:
+            if not clause._is_constant() or not isinstance(clause.type, (PointerType, ArrayType)):
+                raise IRError(f"a clause must be a constant pointer or array, not {clause!r}")
+        if not operands and not cleanup:
+            raise IRError("a `landingpad` needs a clause, or `cleanup=True`")
+        pad = Instruction("landingpad", type, operands)
+        if cleanup:
+            pad.flags = CLEANUP
+        return self.insert(pad, name)
+
+    def resume(self, exception: Value) -> Instruction:
+        return self._terminate("resume", self._value(exception, "the operand of `resume`"))
+
+    def catchswitch(
+        self,
+        parent: Value | None,
+        handlers: Iterable[BasicBlock],
+        unwind: BasicBlock | None = None,
+        name: str = "",
+    ) -> CatchSwitch:
+        """With no `parent` pad it is outermost, and with no `unwind` it unwinds to the caller."""
+        blocks = [self._target(handler) for handler in handlers]
+        if not blocks:
+            raise IRError("a `catchswitch` needs a handler")
+        blocks += [] if unwind is None else [self._target(unwind)]
+        return self.insert(CatchSwitch((self._parent_pad(parent), *blocks), unwind is None), name)
+
+    def catchpad(
+        self, catchswitch: Value, arguments: Iterable[Value] = (), name: str = ""
+    ) -> Instruction:
+        return self._pad("catchpad", _made_by(catchswitch, "catchswitch"), arguments, name)
+
+    def cleanuppad(
+        self, parent: Value | None = None, arguments: Iterable[Value] = (), name: str = ""
+    ) -> Instruction:
+        return self._pad("cleanuppad", self._parent_pad(parent), arguments, name)
+
+    def catchret(self, pad: Value, target: BasicBlock) -> Instruction:
+        return self._terminate("catchret", _made_by(pad, "catchpad"), self._target(target))
+
+    def cleanupret(self, pad: Value, unwind: BasicBlock | None = None) -> Instruction:
+        """With no `unwind` it unwinds to the caller."""
+        targets = [] if unwind is None else [self._target(unwind)]
+        return self._terminate("cleanupret", _made_by(pad, "cleanuppad"), *targets)
+
+    def _terminate(self, opcode: str, *operands: Value) -> Instruction:
+        return self.insert(Instruction(opcode, self.context.void, operands))
+
+    def _parent_pad(self, parent: Value | None) -> Value:
+        if parent is None or parent is Constant.null(self.context.token):
+            return Constant.null(self.context.token)
+        return _made_by(parent, "catchpad", "cleanuppad")
+
+    def _pad(
+        self, opcode: str, parent: Value, arguments: Iterable[Value], name: str
+    ) -> Instruction:
+        operands = [self._value(argument, f"an argument of `{opcode}`") for argument in arguments]
+        return self.insert(Instruction(opcode, self.context.token, (parent, *operands)), name)
+
+    def _call(
+        self,
+        opcode: str,
+        callee: Value,
+        arguments: Iterable[Operand],
+        function_type: FunctionType | None,
+        bundles: Iterable[OperandBundle],
+        successors: list[BasicBlock],
+    ) -> Call:
+        self._address(opcode, callee)
+        if function_type is None and isinstance(callee, InlineAsm):
+            function_type = callee.function_type
+        signature = self._pointee(opcode, callee, function_type)
+        if not isinstance(signature, FunctionType):
+            raise IRError(f"cannot call {callee!r}, which points to {signature}")
+        given, extras = self._arguments(callee, signature, list(arguments)), list(bundles)
+        if extras and not self.module.release.has_operand_bundles:
+            raise IRError(f"{self.module.release} has no operand bundles")
+        targets = [self._target(successor) for successor in successors]
+        call = Call.create(signature, callee, given, extras, opcode, targets)
+        called = call.called_function
+        if called is not None:
+            call.calling_convention = called.calling_convention
+            call.location = self.location or self._location_for_inlining(called)
+        return call
+
+    def _arguments(self, callee: Value, type: FunctionType, given: list[Operand]) -> list[Value]:
+        count, label = len(type.parameters), "the callee"
+        if isinstance(callee, Function):
+            label = "@" + callee.name
+        if len(given) < count or (len(given) > count and not type.is_vararg):
+            wanted = f"at least {count}" if type.is_vararg else str(count)
+            noun = "argument" if count == 1 else "arguments"
+            raise IRError(f"{label} has type {type}: it takes {wanted} {noun}, not {len(given)}")
+        return [
+            value_of(type.parameters[index], argument, f"argument {index} of {label}")
+            if index < count
+            else self._value(argument, f"argument {index} of {label}")
+            for index, argument in enumerate(given)
+        ]
+
+    def _location_for_inlining(self, called: Function) -> DILocation | None:
+        """Between functions with debug info, LLVM wants a location on each call. Line 0 will do."""
+        scope = self.function.get_metadata("dbg")
+        if scope is None or called.is_intrinsic:
+            return None
+        return DILocation.at(0, 0, scope)
+
+
+def _made_by(value: object, *opcodes: str) -> Value:
+    if not isinstance(value, Instruction) or value.opcode not in opcodes:
+        raise IRError(f"a `{'` or `'.join(opcodes)}` is needed, not {value!r}")
+    return value

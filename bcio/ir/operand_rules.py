@@ -1,0 +1,147 @@
+"""Which types, flags and keywords an instruction may have. Each check raises `IRError`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Final
+
+from bcio.errors import IRError
+from bcio.ir.flags import FAST_MATH, NO_FLAGS, Flags
+from bcio.ir.result_types import takes_fast_math
+from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
+from bcio.records import keywords
+from bcio.records.kinds import Keywords
+from bcio.releases import Release
+
+# The family of the source, that of the result, and the sign of the change in width, if it matters.
+_CASTS: Final = {
+    "trunc": ("integer", "integer", -1),
+    "zext": ("integer", "integer", 1),
+    "sext": ("integer", "integer", 1),
+    "fptrunc": ("float", "float", -1),
+    "fpext": ("float", "float", 1),
+    "fptoui": ("float", "integer", 0),
+    "fptosi": ("float", "integer", 0),
+    "uitofp": ("integer", "float", 0),
+    "sitofp": ("integer", "float", 0),
+    "ptrtoint": ("pointer", "integer", 0),
+    "ptrtoaddr": ("pointer", "integer", 0),
+    "inttoptr": ("integer", "pointer", 0),
+    "addrspacecast": ("pointer", "pointer", 0),
+}
+_PLURALS: Final = {"integer": "integers", "float": "floating-point numbers", "pointer": "pointers"}
+_REGISTER_BITS: Final = {"x86_mmx": 64, "x86_amx": 8192}
+_ORDERINGS: Final = {
+    "load": ("unordered", "monotonic", "acquire", "seq_cst"),
+    "store": ("unordered", "monotonic", "release", "seq_cst"),
+    "fence": ("acquire", "release", "acq_rel", "seq_cst"),
+    "atomicrmw": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
+    "cmpxchg": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
+    "a failing cmpxchg": ("monotonic", "acquire", "seq_cst"),
+}
+
+
+def family_of(type: Type) -> str:
+    """ "integer", "float" or "pointer" for such a type or a vector of it; else its kind."""
+    scalar = type.scalar
+    return "float" if isinstance(scalar, FloatType) else scalar.kind
+
+
+def require_family(opcode: str, type: Type, *families: str) -> None:
+    if family_of(type) not in families:
+        wanted = " or ".join([_PLURALS[family] for family in families])
+        raise IRError(f"`{opcode}` takes {wanted}, not {type}")
+
+
+def lanes_of(type: Type) -> int:
+    """A vector's length, negated if it is scalable; 0 for any other type."""
+    if isinstance(type, VectorType):
+        return -type.count if type.is_scalable else type.count
+    return 0
+
+
+def check_cast(opcode: str, source: Type, target: Type) -> None:
+    if opcode != "bitcast" and opcode not in _CASTS:
+        raise IRError(f"there is no cast `{opcode}`")
+    is_bitcast = opcode == "bitcast"
+    problem = _bitcast_problem(source, target) if is_bitcast else _problem(opcode, source, target)
+    if problem:
+        raise IRError(f"cannot `{opcode}` from {source} to {target}: {problem}")
+
+
+def _problem(opcode: str, source: Type, target: Type) -> str:
+    before, after, growth = _CASTS[opcode]
+    if family_of(source) != before or family_of(target) != after:
+        return f"it turns {_PLURALS[before]} into {_PLURALS[after]}"
+    if lanes_of(source) != lanes_of(target):
+        return "the number of elements would change"
+    if growth and (_bits(target.scalar) - _bits(source.scalar)) * growth <= 0:
+        return f"the result must be {'wider' if growth > 0 else 'narrower'}"
+    if opcode == "addrspacecast" and _space(source) == _space(target):
+        return "the address space must change"
+    return ""
+
+
+def _bitcast_problem(source: Type, target: Type) -> str:
+    if (_space(source) < 0) != (_space(target) < 0):
+        return "use `ptrtoint` or `inttoptr`"
+    if _space(source) != _space(target):
+        return "use `addrspacecast`"
+    if _space(source) >= 0:
+        is_same = (lanes_of(source) or 1) == (lanes_of(target) or 1)
+        return "" if is_same else "the number of elements would change"
+    if _bits(source) == 0 or _bits(target) == 0:
+        return "it takes numbers, pointers and vectors"
+    return "" if _bits(source) == _bits(target) else "the sizes differ"
+
+
+def _space(type: Type) -> int:
+    scalar = type.scalar
+    return scalar.address_space if isinstance(scalar, PointerType) else -1
+
+
+def _bits(type: Type) -> int:
+    scalar = type.scalar
+    if isinstance(scalar, (IntegerType, FloatType)):
+        return scalar.width * (lanes_of(type) or 1)
+    return _REGISTER_BITS.get(type.kind, 0)
+
+
+def check_keyword(table: Keywords, name: str, release: Release) -> None:
+    if name not in table.by_name:
+        known = ", ".join([word.name for word in table.words if word.name and word.has(release)])
+        raise IRError(f"unknown {table.what} {name!r}: choose from {known}")
+    table.encode(name, release)
+
+
+def check_ordering(opcode: str, ordering: str) -> None:
+    if ordering not in _ORDERINGS[opcode]:
+        known = ", ".join(_ORDERINGS[opcode])
+        raise IRError(f"{opcode} cannot have the ordering {ordering!r}: choose from {known}")
+
+
+def check_alignment(alignment: int, release: Release) -> None:
+    if alignment < 1 or alignment & (alignment - 1) or alignment > release.max_alignment:
+        raise IRError(
+            f"an alignment is a power of two up to {release.max_alignment}, not {alignment}"
+        )
+
+
+def checked_flags(opcode: str, type: Type, flags: str | Iterable[str], release: Release) -> Flags:
+    """From "nsw nuw" or a collection of words. "fast" stands for all the fast-math flags."""
+    given = frozenset(flags.split() if isinstance(flags, str) else flags)
+    if not given:
+        return NO_FLAGS
+    table = keywords.FLAGS.get(opcode)
+    is_fast = "fast" in given or given == FAST_MATH
+    for name in ["nnan", *sorted(given - FAST_MATH - {"fast"})] if is_fast else sorted(given):
+        word = None if table is None else table.by_name.get(name)
+        if word is None:
+            shown = "fast" if is_fast and name == "nnan" else name
+            raise IRError(f"`{opcode}` cannot have the flag `{shown}`")
+        word.require(release, f"`{name}` on `{opcode}`")
+    if opcode in ("call", "select", "phi") and not takes_fast_math(type):
+        raise IRError(f"a `{opcode}` of type {type} cannot have fast-math flags")
+    if is_fast:
+        return FAST_MATH
+    return given - {"nusw"} if "inbounds" in given else given
