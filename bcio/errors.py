@@ -41,3 +41,10 @@ class CancelledError(BcioError):
 
 class PassError(BcioError):
     """A pass is unknown, or a plugin failed."""
+
+
+class ParseError(FormatError):
+    """IR text is wrong at `line` and `column`, which count from 1. The message shows the place."""
+
+    line: int = 0
+    column: int = 0

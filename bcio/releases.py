@@ -60,6 +60,7 @@ class Release:
         self.has_function_metadata_blocks: Final = version >= 309
         self.has_string_table: Final = version >= 500
         self.has_alloca_address_operand: Final = version >= 1400
+        self.stores_setter_first: Final = version >= 2200
         self.lists_block_address_users: Final = version >= 1500
 
         # The text.
@@ -76,6 +77,11 @@ class Release:
         self.prints_nodeduplicate: Final = version >= 1300
         self.prints_lone_ellipsis: Final = version >= 1600
         self.prints_poison_in_masks: Final = version >= 1700
+        self.prints_summary_totals: Final = version >= 1100
+        self.sorts_summary_modules: Final = version >= 1800
+        #: What stands between the file's name and a local symbol's, in the string behind a GUID.
+        self.local_name_separator: Final = ";" if version >= 1800 else ":"
+        self.prints_own_intrinsic_attributes: Final = version >= 500
         self.prints_splats: Final = version >= 2000
         self.prints_unknown_intrinsics: Final = version >= 2100
 

@@ -233,8 +233,8 @@ NODES = [
         layout(_ELEMENTS, until=3.9),
     ]),
     Node("DIObjCProperty", "OBJC_PROPERTY", 30, [
-        layout(_NAME, _FILE, _LINE, "setter" / Str(), "getter" / Str(), "attributes" / Num(), _TYPE),
-    ], operands="name file getter setter"),
+        layout(_NAME, _FILE, _LINE, "getter" / Str(), "setter" / Str(), "attributes" / Num(), _TYPE),
+    ], text="name file line setter getter", operands="name file getter setter"),
     Node("DIImportedEntity", "IMPORTED_ENTITY", 31, [layout(
         _TAG, _NEEDED_SCOPE, "entity" / Ref(), _LINE, _NAME, "file" / Ref(since=5),
         "elements" / Ref(since=14),

@@ -2,44 +2,158 @@
 
 from __future__ import annotations
 
-from typing import Annotated
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bcio.cli.common import (
-    InputFile,
-    ModuleChoice,
-    TextOutput,
-    new_context,
-    open_entry,
-    text_output,
-    write_bitcode,
-)
-from bcio.saving import drop_summary, encode_file
+from bcio.cli import common
+from bcio.errors import FormatError, TargetError
+from bcio.ir.module import Module
+from bcio.loading import Entry, chosen_entries, find_entries, only_entry
+from bcio.releases import Release
+from bcio.saving import drop_stale_summary, encode_file
+from bcio.strings import printable
+
+if TYPE_CHECKING:
+    from bcio.cli.pipeline import Pipeline
+
+_ARCHIVES = (b"!<arch>\n", b"!<thin>\n")
+
+
+def _flag(*names: str, help: str) -> object:
+    return typer.Option(*names, help=help)
+
+
+def _value(name: str, metavar: str, help: str) -> object:
+    return typer.Option(name, metavar=metavar, help=help, show_default=False)
 
 
 def command(
-    file: InputFile,
-    output: TextOutput = "-",
-    passes: Annotated[str, typer.Option()] = "",
-    target: Annotated[str | None, typer.Option()] = None,
-    strict: bool = False,
-    as_text: Annotated[bool, typer.Option("-S")] = False,
-    module: ModuleChoice = None,
+    file: Annotated[str | None, typer.Argument(metavar="FILE", help="Bitcode, a container or IR text.")] = None,
+    output: common.TextOutput = common.STANDARD_STREAM,
+    as_text: Annotated[bool, _flag("-S", help="Write IR text.")] = False,
+    disable_output: Annotated[bool, _flag("--disable-output", help="Write nothing.")] = False,
+    module: common.ModuleChoice = None,
+    target: Annotated[str | None, _value("--target", "T", "Convert for llvm-3.7 to llvm-22, or dxil.")] = None,
+    strict: Annotated[bool, _flag("--strict", help="Fail if the conversion loses anything.")] = False,
+    container: Annotated[str | None, _value("--container", "SHADER", "Put DXIL into a copy of this container.")] = None,
+    no_verify: Annotated[bool, _flag("--no-verify", help="Do not verify before writing.")] = False,
+    passes: Annotated[str, _value("--passes", "A,B", "The passes to run, in order.")] = "",
+    list_passes: Annotated[bool, _flag("--list-passes", help="List the passes, and stop.")] = False,
+    plugins: Annotated[list[str] | None, _value("--plugin", "FILE.py", "Load passes from a Python file.")] = None,
+    stats: Annotated[bool, _flag("--stats", help="Count ARC calls before and after.")] = False,
+    print_changed: Annotated[bool, _flag("--print-changed", help="Show each pass's diff.")] = False,
+    verify_each: Annotated[bool, _flag("--verify-each", help="Verify after each pass.")] = False,
+    time_passes: Annotated[bool, _flag("--time-passes", help="Show each pass's time.")] = False,
+    bisect_limit: Annotated[int | None, _value("--opt-bisect-limit", "N", "Skip all but the first N pass runs.")] = None,
+    remarks: Annotated[str | None, _value("--remarks", "FILE", "Write the passes' remarks as YAML.")] = None,
+    remarks_filter: Annotated[str | None, _value("--remarks-filter", "REGEX", "Keep remarks whose pass or name matches.")] = None,
+    least_hotness: Annotated[int, _value("--remarks-hotness-threshold", "N", "Keep remarks on code that ran N times or more.")] = 0,
 ) -> None:
-    """Read a module, transform it and write it."""
-    loaded = open_entry(file, module).read(new_context())
-    if passes:
-        from bcio.transforms.manager import run_passes
+    """Read a module, run passes, convert it for a target, verify it and write it.
 
-        if run_passes(loaded, passes):
-            drop_summary(loaded)
+    An archive is rewritten member by member. A DXIL container is signed, but signing is not
+    validation: only Microsoft's validator can say that a shader is valid.
+    """
+    if plugins or list_passes:
+        _prepare_passes(plugins or [], list_passes)
+    if file is None:
+        raise typer.BadParameter("name the file to read", param_hint="FILE")
+    _check_target(target)
+    pipeline = None
+    if passes or stats or time_passes or remarks is not None:
+        from bcio.cli.pipeline import PassOptions, Pipeline
+
+        reports = (stats, print_changed, verify_each, time_passes)
+        pipeline = Pipeline(PassOptions(passes, *reports, bisect_limit, remarks, remarks_filter, least_hotness))
+
+    def transform(loaded: Module) -> None:
+        _transform(loaded, pipeline, target, strict, container, verifies=not no_verify)
+
+    data, name = common.read_input(file)
+    if data.startswith(_ARCHIVES) and module is None and not as_text:
+        from bcio.cli.archives import rewrite_members
+
+        result = rewrite_members(data, name, transform, common.new_context)
+        if not disable_output:
+            common.write_bitcode(output, result)
+    else:
+        modules = _read(find_entries(data, name), module, name, as_text or disable_output, transform)
+        if as_text and not disable_output:
+            _write_text(output, modules)
+        elif not disable_output:
+            common.write_bitcode(output, encode_file(modules))
+    if pipeline is not None:
+        pipeline.report()
+
+
+def _prepare_passes(plugins: list[str], lists_them: bool) -> None:
+    from bcio.transforms import registry
+
+    for plugin in plugins:
+        registry.load_plugin(plugin)
+    if lists_them:
+        known = registry.all_passes()
+        width = max(len(each.name) for each in known)
+        with common.text_output() as write:
+            write("".join([f"{each.name:{width}}  {each.description}\n" for each in known]))
+        raise typer.Exit
+
+
+def _check_target(target: str | None) -> None:
+    try:
+        if target is not None and target != "dxil":
+            Release.get(target)
+    except TargetError as error:
+        raise typer.BadParameter(f"{error}, and dxil", param_hint="--target") from None
+
+
+def _read(
+    entries: list[Entry], choice: str | None, name: str, takes_any: bool, transform: Callable[[Module], None]
+) -> list[Module]:
+    """Several modules can be written as bitcode only if they came in one bitstream."""
+    chosen = chosen_entries(entries, choice, name)
+    if not takes_any and any(entry.member is not chosen[0].member for entry in chosen):
+        chosen = [only_entry(entries, choice, name)]
+    modules = [entry.read(common.new_context()) for entry in chosen]
+    for module in modules:
+        transform(module)
+    if len(modules) > 1 and not takes_any and not modules[0].release.has_string_table:
+        problem = f"{modules[0].release} has one module to a file: pick one with --module"
+        raise FormatError(problem).within(printable(name))
+    return modules
+
+
+def _transform(
+    module: Module,
+    pipeline: Pipeline | None,
+    target: str | None,
+    strict: bool,
+    container: str | None,
+    verifies: bool,
+) -> None:
+    module.materialize()
+    if pipeline is not None and pipeline.run(module):
+        drop_stale_summary(module)
     if target is not None:
         from bcio.targets.retarget import retarget
 
-        retarget(loaded, target, strict=strict)
-    if as_text:
-        with text_output(output) as write:
-            write(str(loaded))
-    else:
-        write_bitcode(output, encode_file([loaded]))
+        retarget(module, target, strict=strict)
+    if container is not None:
+        from bcio.targets.dxil.saving import use_container
+
+        use_container(module, common.read_input(container)[0])
+    if verifies:
+        from bcio.analysis.verifier import verify
+
+        verify(module)
+
+
+def _write_text(output: str, modules: list[Module]) -> None:
+    from bcio.text.printer.module import print_module
+
+    with common.text_output(output) as write:
+        for index, module in enumerate(modules):
+            write("\n" if index else "")
+            print_module(module, write)

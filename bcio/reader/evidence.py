@@ -17,6 +17,7 @@ from bcio.records import (
     keywords,
     metadata,
     module,
+    summary,
     tables,
     types,
     values,
@@ -43,6 +44,8 @@ _SKIPPED: Final = (
     blocks.FULL_LTO_GLOBALVAL_SUMMARY,
     blocks.BLOCKINFO,
 )
+# The last release that writes each version of the summary.
+_SUMMARY_VERSIONS: Final = {3: 500, 4: 700, 6: 800, 7: 900, 8: 1000, 9: 1800, 10: 1900, 12: 2200}
 
 
 class Evidence:
@@ -56,6 +59,7 @@ class Evidence:
         self.written_since = OLDEST_VERSION
         #: No newer release could hold the module as it is.
         self.written_until = FOREVER
+        self.has_producer = False
         self.name_size = 0
         self.is_relative = False
         self.is_float_constant = False
@@ -97,6 +101,7 @@ class Evidence:
 def gather_evidence(span: ModuleSpan) -> Evidence:
     evidence = Evidence()
     if span.producer is not None:
+        evidence.has_producer = True
         evidence.need(BLOCKS[blocks.IDENTIFICATION][1], "the identification block")
     cursor = span.cursor.fork()
     try:
@@ -112,6 +117,8 @@ def _scan(evidence: Evidence, cursor: Cursor) -> None:
     block_id = cursor.block_id
     if block_id in BLOCKS:
         evidence.hint(BLOCKS[block_id][1])
+    if block_id == blocks.GLOBALVAL_SUMMARY and not evidence.has_producer:
+        _summary_version(evidence, cursor.fork())
     if block_id in _SKIPPED or block_id not in BLOCKS:
         cursor.skip()
         return
@@ -132,6 +139,14 @@ def _scan(evidence: Evidence, cursor: Cursor) -> None:
         if (block_id, code, len(ops)) not in evidence.seen and (block_id, code) in RECORDS:
             evidence.seen.add((block_id, code, len(ops)))
             _shape(evidence, block_id, RECORDS[block_id, code], len(ops))
+
+
+def _summary_version(evidence: Evidence, cursor: Cursor) -> None:
+    """A combined ThinLTO index has nothing else to tell its release by."""
+    cursor.enter()
+    if cursor.next_record() == summary.VERSION:
+        version = summary.decode_version(cursor.operands)
+        evidence.hint(max([0, *[at for known, at in _SUMMARY_VERSIONS.items() if known <= version]]))
 
 
 def _shape(evidence: Evidence, block_id: int, shapes: list[Shape], length: int) -> None:

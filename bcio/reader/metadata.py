@@ -29,6 +29,7 @@ from bcio.records import blocks, debug_nodes
 from bcio.records import metadata as records
 from bcio.records.debug_codecs import DECODERS
 from bcio.records.kinds import NodeKind
+from bcio.records.values import order_accessors
 
 _NO_OPERANDS: Final[tuple[Metadata | None, ...]] = ()
 _KINDS: Final = debug_nodes.BY_CODE
@@ -101,6 +102,8 @@ class MetadataReader:
         ops = cursor.operands
         if kind.code == debug_nodes.EXPRESSION.code:
             ops = settle_expression(ops, self.state.release)
+        elif kind.code == debug_nodes.OBJC_PROPERTY.code:
+            ops = order_accessors(ops, self.state.release)
         refs, scalars, layout = DECODERS[kind.code](ops)
         if layout < 0:
             _unknown(self, cursor)

@@ -23,7 +23,7 @@ from bcio.reader.metadata import MetadataReader
 from bcio.reader.old_debug_info import drop_outdated_debug_info
 from bcio.reader.places import block_name, located, located_at
 from bcio.reader.state import ModuleState
-from bcio.reader.summary import read_summary
+from bcio.reader.summary import read_module_table, read_summary
 from bcio.reader.types import read_types
 from bcio.records import blocks, tables
 from bcio.records import module as records
@@ -131,10 +131,8 @@ def _read_summaries(state: ModuleState, outline: _Outline) -> None:
     summaries = outline.take(blocks.GLOBALVAL_SUMMARY) + outline.take(
         blocks.FULL_LTO_GLOBALVAL_SUMMARY
     )
-    if outline.take(blocks.MODULE_STRTAB):
-        state.warn("this is a combined ThinLTO index, whose entries bcio leaves out")
-    else:
-        _read_blocks(state, summaries, read_summary)
+    _read_blocks(state, summaries, read_summary)
+    _read_blocks(state, outline.take(blocks.MODULE_STRTAB), read_module_table)
 
 
 def _read_blocks(state: ModuleState, starts: list[Cursor], read: BlockReader) -> None:

@@ -1,17 +1,16 @@
-"""The summary block."""
+"""The summary block, and the table of modules that a combined index has beside it."""
 
 from __future__ import annotations
-
-from typing import Final
 
 from bcio.bitstream.cursor import END, Cursor
 from bcio.ir.globals import GlobalValue
 from bcio.ir.summary import Summary, SummaryRecord
 from bcio.reader.state import ModuleState
 from bcio.records import summary as records
+from bcio.records.operand_queue import OperandQueue
 
-_ALL_NAMES: Final = (records.CFI_FUNCTION_DEFS, records.CFI_FUNCTION_DECLS)
-_ONE_NAME: Final = (records.TYPE_ID, records.TYPE_ID_METADATA)
+# A type id has its name, then six numbers on its type test, then how each slot is devirtualised.
+_FIRST_RESOLUTION = 8
 
 
 def read_summary(state: ModuleState, cursor: Cursor) -> None:
@@ -20,9 +19,31 @@ def read_summary(state: ModuleState, cursor: Cursor) -> None:
     cursor.enter()
     while (code := cursor.next_record()) != END:
         ops = cursor.operands
-        end = len(ops) // 2 * 2 if code in _ALL_NAMES else 0
-        if code in _ONE_NAME and len(ops) >= 2:
-            end = 2
-        names = [state.string(ops[at], ops[at + 1]) for at in range(0, end, 2)]
-        summary.records.append(SummaryRecord(code, ops[end:], names))
+        names = {at: state.string(*OperandQueue(ops, at).take_many(2)) for at in _names(code, ops)}
+        summary.records.append(SummaryRecord(code, ops, names))
     state.module._summary = summary
+
+
+def read_module_table(state: ModuleState, cursor: Cursor) -> None:
+    summary = state.module._summary
+    cursor.enter()
+    while (code := cursor.next_record()) != END:
+        if summary is not None:
+            summary.modules.append(SummaryRecord(code, cursor.operands))
+
+
+def _names(code: int, ops: list[int]) -> list[int]:
+    """Where the record has ranges of the string table."""
+    if code in (records.CFI_FUNCTION_DEFS, records.CFI_FUNCTION_DECLS):
+        return list(range(0, len(ops), 2))
+    if code not in (records.TYPE_ID, records.TYPE_ID_METADATA):
+        return []
+    places = [0]
+    queue = OperandQueue(ops, _FIRST_RESOLUTION if code == records.TYPE_ID else len(ops))
+    while queue:
+        places.append(queue.at + 2)
+        queue.take_many(4)
+        for _ in range(queue.take()):
+            queue.take_counted()
+            queue.take_many(4)
+    return places

@@ -1388,7 +1388,7 @@ def decode_objc_property(ops: list[int]) -> Decoded:
     if ops[0] | 1 == 1:
         if count < 8:
             raise too_short(ops, "type")
-        refs = [ops[1], ops[2], ops[5], ops[4], ops[7]]
+        refs = [ops[1], ops[2], ops[4], ops[5], ops[7]]
         scalars = (
             ops[3],
             ops[6],
@@ -1402,7 +1402,7 @@ def decode_objc_property(ops: list[int]) -> Decoded:
 def encode_objc_property(
     distinct: bool, refs: list[int], scalars: tuple[int, ...], version: int
 ) -> list[int]:
-    return [int(distinct), refs[0], refs[1], scalars[0], refs[3], refs[2], scalars[1], refs[4]]
+    return [int(distinct), refs[0], refs[1], scalars[0], refs[2], refs[3], scalars[1], refs[4]]
 
 
 def decode_imported_entity(ops: list[int]) -> Decoded:

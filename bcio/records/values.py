@@ -93,6 +93,13 @@ def encode_convention(name: str) -> int:
     return int(number)
 
 
+def order_accessors(record: list[int], release: Release) -> list[int]:
+    """A DIObjCProperty's record, to or from the order of its schema. Nothing in it marks which."""
+    if not release.stores_setter_first:
+        return record
+    return record[:4] + record[5:6] + record[4:5] + record[6:]
+
+
 def decode_memory(stored: int, release: Release) -> int:
     """A `memory` attribute in its newest layout. Kinds that the file lacks follow other memory."""
     bits = stored & 0xFFF

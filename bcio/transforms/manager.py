@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager, ExitStack
 
-from bcio.errors import BcioError
+from bcio.errors import BcioError, PassError
 from bcio.ir.collector import paused_collector
 from bcio.ir.functions import Function
 from bcio.ir.module import Module
 from bcio.strings import quote_name
-from bcio.transforms.registry import Pass, find_pass
+from bcio.transforms.registry import Pass, describe_failure, find_pass
 
 #: Wraps each run of a pass on a function or a module, to time it or to look at the result.
 Instrument = Callable[[Pass, Function | Module], AbstractContextManager[object]]
@@ -57,7 +57,7 @@ def _should_run(step: Pass, unit: Function | Module) -> bool:
         return False
     if step.is_required:
         return True
-    if isinstance(unit, Function) and "optnone" in unit.attributes.function:
+    if step.skips_optnone and isinstance(unit, Function) and "optnone" in unit.attributes.function:
         return False
     gate = unit.context.pass_gate
     return gate is None or gate(step.name, describe(unit))
@@ -71,3 +71,8 @@ def _run(step: Pass, unit: Function | Module, instruments: list[Instrument]) -> 
             return step.run(unit) is not False
         except BcioError as error:
             raise error.within(f"pass {step.name} on {describe(unit)}") from None
+        except Exception as error:
+            if not step.is_plugin:
+                raise
+            failure = PassError(describe_failure(error))
+            raise failure.within(f"pass {step.name} on {describe(unit)}") from error

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import difflib
 import importlib
+import os
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Final, TypeVar
@@ -13,6 +14,7 @@ from bcio.ir.functions import Function
 from bcio.ir.module import Module
 
 ENTRY_POINT_GROUP: Final = "bcio.passes"
+_PACKAGE: Final = os.path.dirname(os.path.dirname(__file__)) + os.sep
 
 _OnFunction = TypeVar("_OnFunction", bound=Callable[[Function], bool | None])
 _OnModule = TypeVar("_OnModule", bound=Callable[[Module], bool | None])
@@ -28,6 +30,8 @@ class Pass:
     is_on_module: bool = False
     #: Whether it runs even on `optnone` functions and past the bisect limit.
     is_required: bool = False
+    skips_optnone: bool = True
+    is_plugin: bool = False
 
 
 def _imported(path: str) -> Callable[[Any], bool]:
@@ -42,6 +46,8 @@ _passes: Final = {
             "strip-pointer-casts",
             "Shorten chains of pointer casts, and call functions without casting them.",
             _imported("strip_pointer_casts:strip_casts"),
+            # Unoptimised code is where the casts are, and a debugger sees no difference.
+            skips_optnone=False,
         ),
         Pass(
             "objc-arc",
@@ -76,7 +82,7 @@ def function_pass(name: str, *, required: bool = False) -> Callable[[_OnFunction
     """
 
     def register(run: _OnFunction) -> _OnFunction:
-        _add(Pass(name, _summary_of(run), run, False, required))
+        _add(Pass(name, _summary_of(run), run, False, required, is_plugin=True))
         return run
 
     return register
@@ -86,10 +92,30 @@ def module_pass(name: str, *, required: bool = False) -> Callable[[_OnModule], _
     """Like `function_pass`, but the decorated function takes the whole module."""
 
     def register(run: _OnModule) -> _OnModule:
-        _add(Pass(name, _summary_of(run), run, True, required))
+        _add(Pass(name, _summary_of(run), run, True, required, is_plugin=True))
         return run
 
     return register
+
+
+def load_plugin(path: str) -> None:
+    """Run a Python file, whose decorators register its passes."""
+    import runpy
+
+    try:
+        runpy.run_path(path, run_name="bcio_plugin")
+    except Exception as error:
+        raise PassError(f"the plugin {path} failed to load: {describe_failure(error)}") from error
+
+
+def describe_failure(error: Exception) -> str:
+    """An exception from a plugin in one line, with the place that raised it."""
+    import traceback
+
+    frames = traceback.extract_tb(error.__traceback__)
+    theirs = [frame for frame in frames if not frame.filename.startswith((_PACKAGE, "<"))]
+    place = f" at {theirs[-1].filename}:{theirs[-1].lineno}" if theirs else ""
+    return f"{type(error).__name__}{place}: {error}"
 
 
 def all_passes() -> list[Pass]:
@@ -127,4 +153,5 @@ def _load_entry_points() -> None:
         try:
             entry.load()
         except Exception as error:
-            raise PassError(f"the plugin {entry.value} failed to load: {error!r}") from error
+            failure = describe_failure(error)
+            raise PassError(f"the plugin {entry.value} failed to load: {failure}") from error

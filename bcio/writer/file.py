@@ -14,6 +14,7 @@ from bcio.writer.abbreviations import enter
 from bcio.writer.enumerator import Enumerator
 from bcio.writer.module import write_module
 from bcio.writer.output import Output, StringTable
+from bcio.writer.summary import write_combined_index
 
 
 def encode_modules(modules: Sequence[Module], with_summaries: bool = True) -> bytes:
@@ -48,6 +49,10 @@ def _write_identified_module(
             "which may hold ids that a rewrite would change"
         )
     out = Output(stream, Enumerator(module), strtab)
+    summary = module._summary if with_summary else None
+    if summary is not None and summary.modules:
+        write_combined_index(out, summary)
+        return out
     origin = stream.position - 32
     release = module.release
     if release.has_identification:
@@ -57,5 +62,5 @@ def _write_identified_module(
         stream.record(tables.PRODUCER, tables.encode_producer(producer))
         stream.record(tables.EPOCH, tables.encode_epoch(0))
         stream.leave()
-    write_module(out, origin, module._summary if with_summary else None)
+    write_module(out, origin, summary)
     return out

@@ -22,6 +22,7 @@ from bcio.records import metadata as records
 from bcio.records.debug_codecs import ENCODERS
 from bcio.records.kinds import NodeField, NodeKind
 from bcio.records.runtime import MASK64
+from bcio.records.values import order_accessors
 from bcio.writer.abbreviations import enter
 from bcio.writer.metadata_order import MODULE
 from bcio.writer.output import Output
@@ -136,7 +137,8 @@ class MetadataWriter:
             and not self.out.release.prints_empty_source
         ):
             operands[-1] = 0
-        return operands
+        is_property = kind is debug_nodes.OBJC_PROPERTY
+        return order_accessors(operands, self.out.release) if is_property else operands
 
     def _inline_refs(self, node: DINode, inline: tuple[int, ...]) -> list[int]:
         refs = []

@@ -20,6 +20,7 @@ from bcio.writer.globals import GlobalsWriter
 from bcio.writer.metadata import MetadataWriter
 from bcio.writer.metadata_order import MODULE
 from bcio.writer.output import Output
+from bcio.writer.summary import write_summary
 from bcio.writer.types import write_types
 
 
@@ -53,7 +54,7 @@ def write_module(out: Output, origin: int, summary: Summary | None) -> None:
         _write_symbols(out, {})
     offsets = _write_bodies(out, metadata, origin)
     if summary is not None:
-        _write_summary(out, summary)
+        write_summary(out, summary)
     if release.has_function_offsets:
         symbols_at = (stream.position - origin) // 32
         _write_symbols(out, offsets)
@@ -101,9 +102,3 @@ def _write_symbols(out: Output, offsets: dict[Function, int]) -> None:
     out.stream.leave()
 
 
-def _write_summary(out: Output, summary: Summary) -> None:
-    enter(out, summary.block_id)
-    for record in summary.records:
-        names = [each for name in record.names for each in out.strtab.add(name)]
-        out.stream.record(record.code, names + record.operands)
-    out.stream.leave()

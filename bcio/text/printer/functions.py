@@ -7,6 +7,9 @@ from typing import Final
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS
+from bcio.ir.attributes import AttributeList
+from bcio.records.intrinsic_names import is_known_intrinsic
+from bcio.text.printer.intrinsics import shown_attributes
 from bcio.text.printer.globals import placement, symbol_words
 from bcio.text.printer.instructions import InstructionPrinter, convention_text
 
@@ -28,30 +31,28 @@ def function_text(printer: InstructionPrinter, function: Function) -> str:
 
 
 def _comments(printer: InstructionPrinter, function: Function) -> list[str]:
-    keywords = printer.attributes.keywords(function.attributes.function)
+    keywords = printer.attributes.keywords(shown_attributes(function).function)
     lines = ["; Function Attrs: " + keywords] if keywords else []
-    if function.is_intrinsic and printer.release.prints_unknown_intrinsics:
-        from bcio.records.intrinsic_names import is_known_intrinsic
-
-        if not is_known_intrinsic(function._name, printer.release):
-            lines.append("; Unknown intrinsic")
+    may_be_unknown = function.is_intrinsic and printer.release.prints_unknown_intrinsics
+    if may_be_unknown and not is_known_intrinsic(function._name, printer.release):
+        lines.append("; Unknown intrinsic")
     return lines
 
 
 def signature(printer: InstructionPrinter, function: Function) -> str:
-    types, attributes = printer.types, printer.attributes
+    types, attributes, lists = printer.types, printer.attributes, shown_attributes(function)
     if function.is_declaration:
         text = "declare" + printer.metadata.attachments(function.attachments, " ")
     else:
         text = "define"
     text += symbol_words(printer, function)
     text += convention_text(function.calling_convention, printer.release)
-    text += attributes.spaced(function.attributes.result)
+    text += attributes.spaced(lists.result)
     text += f" {types.text(function.function_type.result)} {printer.values.text(function)}"
-    text += f"({_parameters(printer, function)})"
+    text += f"({_parameters(printer, function, lists)})"
     if function.unnamed_addr:
         text += " " + function.unnamed_addr
-    text += printer.code_space(function) + attributes.group(function.attributes.function)
+    text += printer.code_space(function) + attributes.group(lists.function)
     parts = [text, *placement(printer, function)]
     if function.gc:
         parts.append("gc " + types.quoted(function.gc))
@@ -62,10 +63,10 @@ def signature(printer: InstructionPrinter, function: Function) -> str:
     return " ".join(parts)
 
 
-def _parameters(printer: InstructionPrinter, function: Function) -> str:
+def _parameters(printer: InstructionPrinter, function: Function, lists: AttributeList) -> str:
     parts = []
     for argument in function.arguments:
-        text = printer.types.text(argument.type) + printer.attributes.spaced(argument.attributes)
+        text = printer.types.text(argument.type) + printer.attributes.spaced(lists.parameter(argument.index))
         is_shown = argument._name != "" or printer.release.prints_argument_numbers
         parts.append(
             f"{text} {printer.values.text(argument)}" if is_shown and function._blocks else text

@@ -12,6 +12,7 @@ from bcio.ir.module import Module
 from bcio.text.printer.functions import function_text
 from bcio.text.printer.globals import comdat_text, indirect_symbol_text, variable_text
 from bcio.text.printer.instructions import InstructionPrinter
+from bcio.text.printer.intrinsics import shown_attributes
 from bcio.text.printer.metadata import metadata_name
 from bcio.text.printer.nodes import NodePrinter
 from bcio.text.printer.struct_order import identified_structs
@@ -38,7 +39,7 @@ def print_module(module: Module, write: Sink) -> None:
         # These are numbered before anything in a function body, though they are printed after.
         named = _named_metadata(printer, module)
         for function in module._functions:
-            printer.attributes.group(function.attributes.function)
+            printer.attributes.group(shown_attributes(function).function)
         for done, function in enumerate(module._functions):
             module.context.report_progress("printing", done, len(module._functions))
             write("\n" + function_text(printer, function))

@@ -1,0 +1,5 @@
+"""A ThinLTO summary as the `^N` entries of the text."""
+
+from bcio.text.printer.summary.entries import summary_text
+
+__all__ = ["summary_text"]

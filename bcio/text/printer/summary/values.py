@@ -1,0 +1,159 @@
+"""The summaries of functions, variables and aliases."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.ir.summary import Summary
+from bcio.records import summary as records
+from bcio.records.operand_queue import OperandQueue
+from bcio.text.printer.summary.functions import FunctionDetails
+from bcio.text.printer.summary.slots import Slots, listed
+
+# Each field of a word of flags: its name, lowest bit, width, and the first release to print it.
+_Fields = list[tuple[str, int, int, int]]
+_VALUE_FLAGS: Final[_Fields] = [
+    ("linkage", 0, 4, 700),
+    ("visibility", 8, 2, 1300),
+    ("notEligibleToImport", 4, 1, 700),
+    ("live", 5, 1, 700),
+    ("dsoLocal", 6, 1, 700),
+    ("canAutoHide", 7, 1, 900),
+    ("importType", 10, 1, 1900),
+]
+_FUNCTION_FLAGS: Final[_Fields] = [
+    ("readNone", 0, 1, 700),
+    ("readOnly", 1, 1, 700),
+    ("noRecurse", 2, 1, 700),
+    ("returnDoesNotAlias", 3, 1, 700),
+    ("noInline", 4, 1, 800),
+    ("alwaysInline", 5, 1, 1000),
+    ("noUnwind", 6, 1, 1400),
+    ("mayThrow", 7, 1, 1400),
+    ("hasUnknownCall", 8, 1, 1400),
+    ("mustBeUnreachable", 9, 1, 1400),
+]
+_VARIABLE_FLAGS: Final[_Fields] = [
+    ("readonly", 0, 1, 800),
+    ("writeonly", 1, 1, 900),
+    ("constant", 2, 1, 1100),
+]
+_VTABLE_FLAGS: Final[_Fields] = [*_VARIABLE_FLAGS, ("vcall_visibility", 3, 2, 1100)]
+_WORDS: Final = {
+    "linkage": (
+        "external available_externally linkonce linkonce_odr weak weak_odr appending internal"
+        " private extern_weak common"
+    ),
+    "visibility": "default hidden protected",
+    "importType": "definition declaration",
+    "hotness": "unknown cold none hot critical",
+}
+_KINDS: Final = {
+    records.PERMODULE: "function",
+    records.PERMODULE_PROFILE: "function",
+    records.PERMODULE_RELBF: "function",
+    records.COMBINED: "function",
+    records.COMBINED_PROFILE: "function",
+    records.PERMODULE_GLOBALVAR_INIT_REFS: "variable",
+    records.PERMODULE_VTABLE_GLOBALVAR_INIT_REFS: "variable",
+    records.COMBINED_GLOBALVAR_INIT_REFS: "variable",
+    records.ALIAS: "alias",
+    records.COMBINED_ALIAS: "alias",
+}
+# The versions of the summary that added an operand.
+_HAS_FUNCTION_FLAGS: Final = 4
+_HAS_READ_ONLY: Final = 5
+_HAS_ENTRY_COUNT: Final = 6
+_HAS_WRITE_ONLY: Final = 7
+_FREQUENCY_BITS: Final = 28
+
+
+def word(table: str, number: int) -> str:
+    """`table` has the words for 0, 1 and so on."""
+    words = table.split()
+    return words[number] if number < len(words) else str(number)
+
+
+def value_summaries(summary: Summary, slots: Slots) -> dict[int, list[str]]:
+    """By GUID. A combined index may have several for one."""
+    found: dict[int, list[str]] = {}
+    details = FunctionDetails(slots)
+    is_combined = len(summary.modules) > 0
+    for record in summary.records:
+        kind = _KINDS.get(record.code)
+        if kind is None:
+            details.add(record)
+            continue
+        queue = OperandQueue(record.operands)
+        guid = slots.guid(queue.take())
+        parts = ["module: " + slots.module(queue.take() if is_combined else 0)]
+        parts.append("flags: " + _flags(slots, queue.take(), _VALUE_FLAGS))
+        if kind == "function":
+            parts += _function(slots, queue, record.code, details.take(), is_combined)
+        elif kind == "variable":
+            parts += _variable(slots, queue, record.code)
+        else:
+            parts.append("aliasee: " + slots.value(queue.take()))
+        found.setdefault(guid, []).append(f"{kind}: {listed(parts)}")
+    return found
+
+
+def _flags(slots: Slots, bits: int, fields: _Fields) -> str:
+    return listed(
+        [
+            f"{name}: {word(_WORDS.get(name, ''), bits >> shift & (1 << width) - 1)}"
+            for name, shift, width, since in fields
+            if slots.release.version >= since
+        ]
+    )
+
+
+def _function(
+    slots: Slots, queue: OperandQueue, code: int, details: list[str], is_combined: bool
+) -> list[str]:
+    parts = [f"insts: {queue.take()}"]
+    flags = queue.take() if slots.version >= _HAS_FUNCTION_FLAGS else 0
+    if flags:
+        parts.append("funcFlags: " + _flags(slots, flags, _FUNCTION_FLAGS))
+    if is_combined and slots.version >= _HAS_ENTRY_COUNT:
+        queue.take()
+    count = queue.take()
+    read_only = queue.take() if slots.version >= _HAS_READ_ONLY else 0
+    write_only = queue.take() if slots.version >= _HAS_WRITE_ONLY else 0
+    references = [slots.value(each) for each in queue.take_many(count)]
+    for at in range(max(count - read_only - write_only, 0), count):
+        references[at] = ("readonly " if at < count - write_only else "writeonly ") + references[at]
+    calls = []
+    while queue:
+        calls.append(_call(slots, queue, code))
+    return parts + _named("calls", calls) + details + _named("refs", references)
+
+
+def _call(slots: Slots, queue: OperandQueue, code: int) -> str:
+    parts = ["callee: " + slots.value(queue.take())]
+    is_tail = 0
+    if code == records.PERMODULE_RELBF:
+        is_tail, frequency = divmod(queue.take(), 1 << _FREQUENCY_BITS)
+        parts += [f"relbf: {frequency}"] if frequency else []
+    elif code in (records.PERMODULE_PROFILE, records.COMBINED_PROFILE):
+        is_tail, hotness = divmod(queue.take(), 8)
+        parts += ["hotness: " + word(_WORDS["hotness"], hotness)] if hotness else []
+    return listed([*parts, "tail: 1"] if is_tail else parts)
+
+
+def _variable(slots: Slots, queue: OperandQueue, code: int) -> list[str]:
+    is_vtable = code == records.PERMODULE_VTABLE_GLOBALVAR_INIT_REFS
+    parts = []
+    if slots.version >= _HAS_READ_ONLY:
+        fields = _VTABLE_FLAGS if is_vtable else _VARIABLE_FLAGS
+        parts.append("varFlags: " + _flags(slots, queue.take(), fields))
+    references = queue.take_counted() if is_vtable else queue.take_rest()
+    functions = []
+    while queue:
+        functions.append(f"(virtFunc: {slots.value(queue.take())}, offset: {queue.take()})")
+    parts += _named("vTableFuncs", functions)
+    return parts + _named("refs", [slots.value(each) for each in references])
+
+
+def _named(name: str, items: list[str]) -> list[str]:
+    return [f"{name}: {listed(items)}"] if items else []

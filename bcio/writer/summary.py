@@ -1,0 +1,33 @@
+"""A ThinLTO summary. Its records are those that were read, but for their places in the string table."""
+
+from __future__ import annotations
+
+from bcio.ir.summary import Summary, SummaryRecord
+from bcio.records import blocks
+from bcio.records import module as records
+from bcio.writer.abbreviations import enter
+from bcio.writer.output import Output
+
+
+def write_summary(out: Output, summary: Summary) -> None:
+    _write_block(out, summary.block_id, summary.records)
+
+
+def write_combined_index(out: Output, summary: Summary) -> None:
+    """A module block that holds no IR, as a ThinLTO link writes it."""
+    out.stream.enter(blocks.MODULE, 2)
+    version = 2 if out.release.has_string_table else 1
+    out.stream.record(records.VERSION, records.encode_version(version))
+    _write_block(out, blocks.MODULE_STRTAB, summary.modules)
+    write_summary(out, summary)
+    out.stream.leave()
+
+
+def _write_block(out: Output, block_id: int, entries: list[SummaryRecord]) -> None:
+    enter(out, block_id)
+    for record in entries:
+        operands = record.operands.copy()
+        for at, name in record.names.items():
+            operands[at], operands[at + 1] = out.strtab.add(name)
+        out.stream.record(record.code, operands)
+    out.stream.leave()

@@ -1,0 +1,18 @@
+"""Where the tools find real LLVM."""
+
+from __future__ import annotations
+
+import os
+import shutil
+from pathlib import Path
+
+#: Holds `llvm-N/bin` for the releases that the system has no `llvm-dis-N` of.
+HOME = Path(os.environ.get("BCIO_ORACLES", "~/.cache/bcio-oracles")).expanduser()
+
+
+def llvm_tool(name: str, release: int) -> str:
+    local = HOME / f"llvm-{release}" / "bin" / name
+    found = str(local) if local.exists() else shutil.which(f"{name}-{release}")
+    if found is None:
+        raise SystemExit(f"{name} of LLVM {release} is neither on the PATH nor in {HOME}")
+    return found
