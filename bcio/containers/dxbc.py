@@ -12,13 +12,15 @@ from construct import ConstructError
 from bcio.containers import dxbc_layouts as layouts
 from bcio.containers.dxbc_digest import digest
 from bcio.containers.members import Member
-from bcio.errors import FormatError
+from bcio.errors import FormatError, TargetError
 from bcio.strings import printable
 
 MAGIC: Final = b"DXBC"
 #: The program itself, the program with debug info, and its declarations for reflection.
 PROGRAM, DEBUG_PROGRAM, REFLECTION = "DXIL", "ILDB", "STAT"
 
+# The module block comes first. From LLVM 3.8, a block that names the producer does.
+_DXIL_START: Final = b"BC\xc0\xde\x21"
 _LEGACY_PROGRAMS: Final = ("SHDR", "SHEX")
 _DIGEST_MARKS: Final = {bytes(16): "unsigned", b"\1" * 16: "bypass", b"\2" * 16: "preview"}
 _HASHES_DEBUG_PROGRAM: Final = 1
@@ -174,6 +176,8 @@ class ShaderEnvelope:
     part: str = PROGRAM
 
     def wrap(self, bitcode: bytes) -> bytes:
+        if not bitcode.startswith(_DXIL_START):
+            raise TargetError('a shader container holds only DXIL: write for the target "dxil"')
         program = replace(self.container.program(self.part), bitcode=bitcode)
         changed = self.container.with_part(self.part, program.to_bytes())
         return changed.with_renewed_hash().to_bytes()
@@ -196,7 +200,7 @@ def members(data: bytes) -> list[Member]:
 
 
 def digest_state(data: bytes) -> str:
-    """ "valid", "wrong", "unsigned", or one of the marks "bypass" and "preview"."""
+    """One of "valid", "wrong" and "unsigned", or the mark "bypass" or "preview"."""
     header = _header(data)
     if header.digest in _DIGEST_MARKS:
         return _DIGEST_MARKS[header.digest]

@@ -6,13 +6,26 @@ from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt, ConstantPoison, ConstantUndef
 from bcio.ir.instructions import Instruction
 from bcio.ir.values import Value
+from bcio.records.dxil_operations import SIGNATURES
+from bcio.releases import OLDEST
 from bcio.text.printer.values import ValuePrinter
 
 
 def call_comment(call: Call, values: ValuePrinter) -> str:
-    if call.callee._name.startswith("llvm.experimental.gc.relocate"):
+    name = call.callee._name
+    if name.startswith("llvm.experimental.gc.relocate"):
         return _relocation(call, values)
+    # Only DXC's text has these: a later release prints as its llvm-dis does.
+    if values.release is OLDEST and name.startswith("dx.op."):
+        return _shader_operation(call)
     return ""
+
+
+def _shader_operation(call: Call) -> str:
+    code = call.operands[0]
+    if not isinstance(code, ConstantInt):
+        return ""
+    return "  ; " + SIGNATURES.get(code.unsigned, f"unknown DXIL operation {code.unsigned}")
 
 
 def _relocation(call: Call, values: ValuePrinter) -> str:

@@ -1,0 +1,283 @@
+"""What a shader declares in its `dx.*` metadata: its model, entry points and resources."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Final, NamedTuple
+
+from bcio.errors import FormatError
+from bcio.ir.constants import ConstantExpr, ConstantInt, ConstantUndef
+from bcio.ir.globals import GlobalValue
+from bcio.ir.metadata import MDNode, MDString, Metadata, ValueAsMetadata
+from bcio.ir.module import Module
+from bcio.ir.values import Value
+
+TRIPLE: Final = "dxil-ms-dx"
+#: By the number that the program header and a library's entry points use.
+STAGES: Final = (
+    *("pixel", "vertex", "geometry", "hull", "domain", "compute", "library", "raygeneration"),
+    *("intersection", "anyhit", "closesthit", "miss", "callable", "mesh", "amplification", "node"),
+)
+#: By the name in `!dx.shaderModel`.
+PROFILES: Final = {
+    **{f"{stage[0]}s": stage for stage in (*STAGES[:6], "mesh", "amplification")},
+    "lib": "library",
+}
+#: In the order of `!dx.resources`, which is also how `dx.op.createHandle` numbers them.
+RESOURCE_CLASSES: Final = ("srv", "uav", "cbuffer", "sampler")
+RESOURCE_KINDS: Final = (
+    *("invalid", "Texture1D", "Texture2D", "Texture2DMS", "Texture3D", "TextureCube"),
+    *("Texture1DArray", "Texture2DArray", "Texture2DMSArray", "TextureCubeArray", "TypedBuffer"),
+    *("RawBuffer", "StructuredBuffer", "CBuffer", "Sampler", "TBuffer"),
+    *("RTAccelerationStructure", "FeedbackTexture2D", "FeedbackTexture2DArray"),
+)
+UNBOUNDED: Final = -1
+GROUP_SHARED_SPACE: Final = 3
+
+# The tags of an entry point's properties.
+FLAGS, THREADS, PAYLOAD_SIZE, ATTRIBUTE_SIZE, STAGE, MESH, AMPLIFICATION = 0, 4, 6, 7, 8, 9, 10
+
+# Well above what a shader needs. They stop cycles, and shared nodes that unfold without end.
+_MAX_DEPTH: Final = 16
+_MAX_SIZE: Final = 1 << 22
+
+
+@dataclass(frozen=True)
+class Symbol:
+    """A constant other than an integer. It compares by its text, and so across modules."""
+
+    text: str
+    value: Value = field(compare=False)
+
+    @property
+    def target(self) -> GlobalValue | None:
+        """The global that it is, or is a cast of."""
+        value = self.value
+        while isinstance(value, ConstantExpr) and value.opcode == "bitcast":
+            value = value.operands[0]
+        return value if isinstance(value, GlobalValue) else None
+
+
+#: Metadata as Python values, with a tuple for each node.
+Plain = int | str | Symbol | tuple["Plain", ...] | None
+
+
+class Element(NamedTuple):
+    """One element of a signature."""
+
+    id: int
+    semantic: str
+    component_type: int
+    system_value: int
+    indices: tuple[Plain, ...]
+    interpolation: int
+    rows: int
+    columns: int
+    start_row: int
+    start_column: int
+    properties: dict[int, Plain]
+
+
+class Entry(NamedTuple):
+    """An entry point. A library's first has no function, and holds the module's flags."""
+
+    function: Symbol | None
+    name: str
+    stage: str
+    #: The inputs, the outputs, and the patch constants or a mesh's primitive outputs.
+    signatures: tuple[list[Element], ...]
+    properties: dict[int, Plain]
+
+    @property
+    def threads(self) -> tuple[int, ...] | None:
+        counts = self.properties.get(THREADS)
+        for tag in (MESH, AMPLIFICATION):
+            if tag in self.properties:
+                counts = _fields(self.properties[tag], 1)[0]
+        return None if counts is None else tuple(map(integer, _fields(counts, 3)[:3]))
+
+
+class Binding(NamedTuple):
+    """One resource, or one array of them."""
+
+    resource_class: str
+    id: int
+    symbol: Symbol | None
+    name: str
+    space: int
+    register: int
+    size: int
+    kind: str
+    #: The fields from the kind on, which differ by class.
+    details: tuple[Plain, ...]
+
+    @property
+    def is_rasterizer_ordered(self) -> bool:
+        return self.resource_class == "uav" and bool(_fields(self.details, 4)[3])
+
+
+@dataclass(frozen=True)
+class Declarations:
+    stage: str
+    shader_model: tuple[int, int]
+    dxil_version: tuple[int, int]
+    validator_version: tuple[int, int]
+    entries: list[Entry]
+    bindings: list[Binding]
+
+    @property
+    def is_library(self) -> bool:
+        return self.stage == "library"
+
+    @property
+    def flags(self) -> int:
+        return integer(self.entries[0].properties.get(FLAGS, 0)) & 0xFFFFFFFFFFFFFFFF
+
+    def is_validated_before(self, minor: int) -> bool:
+        """Whether the rules are those of a validator before 1.`minor`. Version 0.0 is any."""
+        return (1, 0) <= self.validator_version < (1, minor)
+
+
+def is_shader(module: Module) -> bool:
+    """Whether the module declares a shader, and is not only IR with a DXIL triple."""
+    return all(module.named_metadata.get(name) for name in ("dx.shaderModel", "dx.entryPoints"))
+
+
+def read_declarations(module: Module) -> Declarations:
+    if not is_shader(module):
+        raise FormatError("the module lacks the !dx.shaderModel or !dx.entryPoints of a shader")
+    profile, major, minor = _fields(named(module, "dx.shaderModel")[0], 3)[:3]
+    stage = PROFILES.get(_string(profile))
+    if stage is None or not (0 <= integer(major) < 16 and 0 <= integer(minor) < 16):
+        raise FormatError(f"!dx.shaderModel is unknown: {profile!r} {major!r}.{minor!r}")
+    entries = named(module, "dx.entryPoints")
+    lists = (*named(module, "dx.resources"), _fields(entries[0], 5)[3])[0]
+    return Declarations(
+        stage,
+        (integer(major), integer(minor)),
+        _version(module, "dx.version"),
+        _version(module, "dx.valver"),
+        [_entry(each, stage) for each in entries],
+        [
+            _binding(record, resource_class)
+            for resource_class, records in zip(RESOURCE_CLASSES, _fields(lists), strict=False)
+            for record in _fields(records)
+        ],
+    )
+
+
+def named(module: Module, name: str) -> tuple[Plain, ...]:
+    """The nodes of `!name`, if the module has it."""
+    known: dict[Metadata | None, tuple[Plain, int]] = {}
+    nodes = module.named_metadata.get(name, [])
+    found = [_plain(node, known, 0) for node in nodes]
+    if sum(size for _, size in found) > _MAX_SIZE:
+        raise FormatError(f"!{name} is too large for a shader's")
+    return tuple(plain for plain, _ in found)
+
+
+def integer(plain: Plain) -> int:
+    if not isinstance(plain, int):
+        raise _malformed("an integer")
+    return plain
+
+
+def _plain(
+    metadata: Metadata | None, known: dict[Metadata | None, tuple[Plain, int]], depth: int
+) -> tuple[Plain, int]:
+    """The value, and how many parts it has."""
+    if metadata not in known:
+        if depth > _MAX_DEPTH:
+            raise FormatError("the shader's metadata is nested too deeply, or contains itself")
+        if isinstance(metadata, MDNode):
+            parts = [_plain(operand, known, depth + 1) for operand in metadata.operands]
+            known[metadata] = tuple(part for part, _ in parts), 1 + sum(size for _, size in parts)
+        else:
+            known[metadata] = _leaf(metadata), 1
+    return known[metadata]
+
+
+def _leaf(metadata: Metadata | None) -> Plain:
+    if not isinstance(metadata, ValueAsMetadata):
+        return metadata.value if isinstance(metadata, MDString) else None
+    value = metadata.value
+    if isinstance(value, ConstantInt):
+        return value.value
+    target = Symbol("", value).target
+    if target is not None:
+        return Symbol(target.name, value)
+    return Symbol("" if isinstance(value, ConstantUndef) else str(value), value)
+
+
+def _version(module: Module, name: str) -> tuple[int, int]:
+    nodes = named(module, name)
+    major, minor = map(integer, _fields(nodes[0], 2)[:2]) if nodes else (1, 0)
+    if not (0 <= major < 256 and 0 <= minor < 256):
+        raise FormatError(f"!{name} is no version: {major}.{minor}")
+    return major, minor
+
+
+def _entry(record: Plain, module_stage: str) -> Entry:
+    function, name, signatures, _, tagged = _fields(record, 5)[:5]
+    properties = _properties(tagged)
+    stage = name_in(STAGES, integer(properties[STAGE])) if STAGE in properties else module_stage
+    lists = (*_fields(signatures), None, None, None)[:3]
+    elements = tuple([_element(element) for element in _fields(each)] for each in lists)
+    return Entry(_symbol(function), _string(name), stage, elements, properties)
+
+
+def _element(record: Plain) -> Element:
+    id, semantic, type, system_value, indices, mode, *shape, tagged = _fields(record, 11)[:11]
+    rows, columns, start_row, start_column = map(integer, shape)
+    return Element(
+        *(integer(id), _string(semantic), integer(type), integer(system_value), _fields(indices)),
+        *(integer(mode), rows, columns, start_row, start_column, _properties(tagged)),
+    )
+
+
+def _binding(record: Plain, resource_class: str) -> Binding:
+    id, symbol, name, space, register, size, *details = _fields(record, 7)
+    fixed = {"cbuffer": "CBuffer", "sampler": "Sampler"}.get(resource_class)
+    kind = fixed or name_in(RESOURCE_KINDS, integer(details[0]))
+    return Binding(
+        *(resource_class, integer(id), _symbol(symbol), _string(name), integer(space)),
+        *(integer(register), integer(size), kind, tuple(details)),
+    )
+
+
+def name_in(names: tuple[str, ...], number: int) -> str:
+    """The name of a number, or the number itself if it is newer than the table."""
+    return names[number] if 0 <= number < len(names) else str(number)
+
+
+def _properties(tagged: Plain) -> dict[int, Plain]:
+    items = _fields(tagged)
+    if len(items) % 2:
+        raise _malformed("a value after each tag")
+    return {integer(tag): value for tag, value in zip(items[::2], items[1::2], strict=True)}
+
+
+def _fields(plain: Plain, at_least: int = 0) -> tuple[Plain, ...]:
+    """The operands of a node. `null` stands for an empty list."""
+    fields = () if plain is None else plain
+    if not isinstance(fields, tuple) or len(fields) < at_least:
+        raise _malformed(f"a node of {at_least} operands" if at_least else "a list")
+    return fields
+
+
+def _string(plain: Plain) -> str:
+    if not isinstance(plain, str):
+        raise _malformed("a string")
+    return plain
+
+
+def _symbol(plain: Plain) -> Symbol | None:
+    if plain is not None and not isinstance(plain, Symbol):
+        raise _malformed("a global")
+    return plain
+
+
+def _malformed(wanted: str) -> FormatError:
+    return FormatError(
+        f"the shader's dx.* metadata is malformed: it lacks {wanted} where one is due"
+    )
