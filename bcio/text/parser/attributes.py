@@ -1,0 +1,322 @@
+"""Attributes, their groups, and calling conventions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from bcio.ir.attribute_values import (
+    ACCESSES,
+    ALLOC_KINDS,
+    CAPTURE_COMPONENTS,
+    FLOAT_CLASSES,
+    IntegerRange,
+    MemoryEffects,
+)
+from bcio.ir.attributes import Attribute, AttributeSet
+from bcio.ir.types import IntegerType
+from bcio.records import keywords
+from bcio.records.attributes import BY_NAME
+from bcio.records.kinds import FOREVER, AttributeKind, Span
+from bcio.records.runtime import sign_extend
+from bcio.records.values import decode_convention
+from bcio.text.parser import literals
+from bcio.text.parser.features import FEATURES, OLD_MEMORY_ATTRIBUTES
+from bcio.text.parser.state import U32, U64, Parser
+from bcio.text.parser.types import parse_type
+
+#: Where attributes stand. The first three are the letters of `AttributeKind.positions`.
+FUNCTION: Final = "f"
+PARAMETER: Final = "p"
+RESULT: Final = "r"
+_GROUP: Final = "g"
+
+_POSITION_NAMES: Final = {FUNCTION: "a function", PARAMETER: "a parameter", RESULT: "a result"}
+_OLD_MEMORY: Final = frozenset(
+    [
+        *("readnone", "readonly", "writeonly", "argmemonly"),
+        *("inaccessiblememonly", "inaccessiblemem_or_argmemonly"),
+    ]
+)
+_UNWIND_TABLES: Final = {"sync": 1, "async": 2}
+_MAX_CONVENTION: Final = 1023
+_MAX_STACK_ALIGNMENT: Final = 256
+
+
+def parse_attributes(p: Parser, position: str) -> AttributeSet:
+    """As many as come next, which may be none."""
+    token = p.tokens[p.at]
+    if token not in BY_NAME and not token.startswith('"') and not token.startswith("#"):
+        return p.context.empty_attribute_set
+    start = p.at
+    found = _attribute_run(p, position)
+    key: object = (position, tuple(found))
+    made = p.attribute_sets.get(key)
+    if made is None:
+        made = AttributeSet.get(p.context, found)
+        if position == FUNCTION:
+            made = _with_memory_upgraded(p, made, start)
+        p.attribute_sets[key] = made
+    return made
+
+
+def define_group(p: Parser) -> None:
+    p.expect("attributes")
+    token = p.peek()
+    if not _is_group(token):
+        raise p.expected("the number of a group, such as `#0`")
+    p.at += 1
+    p.expect("=")
+    p.expect("{")
+    found = _attribute_run(p, _GROUP)
+    if not found or p.peek() != "}":
+        raise p.expected("an attribute")
+    p.at += 1
+    p.attribute_groups.setdefault(p.key(token), []).extend(found)
+
+
+def parse_convention(p: Parser) -> str:
+    token = p.tokens[p.at]
+    if token in keywords.CALLING_CONVENTION.by_name:
+        word = keywords.CALLING_CONVENTION.by_name[p.optional_keyword(keywords.CALLING_CONVENTION)]
+        return decode_convention(word.code)
+    if p.accept("cc"):
+        return decode_convention(p.integer(0, _MAX_CONVENTION))
+    if token.startswith("cc") and literals.is_digits(token[2:]):
+        number = literals.integer_value(token[2:], 64)
+        if number > _MAX_CONVENTION:
+            raise p.error(f"calling conventions have numbers up to {_MAX_CONVENTION}")
+        p.at += 1
+        return decode_convention(number)
+    return _vector_length_convention(p) if token == "riscv_vls_cc" else "ccc"
+
+
+def _vector_length_convention(p: Parser) -> str:
+    start, length = p.at, 128
+    p.at += 1
+    if p.accept("("):
+        length = p.integer(0, U32)
+        p.expect(")")
+    word = keywords.CALLING_CONVENTION.by_name.get(f"riscv_vls_cc({length})")
+    if word is None:
+        raise p.error("the vector length must be a power of two from 32 to 65536", start)
+    p.require(word, "calling convention `riscv_vls_cc`", start)
+    return word.name
+
+
+def _is_group(token: str) -> bool:
+    return token.startswith("#") and literals.is_digits(token[1:])
+
+
+def _attribute_run(p: Parser, position: str) -> list[Attribute]:
+    found: list[Attribute] = []
+    while True:
+        token = p.tokens[p.at]
+        kind = BY_NAME.get(token)
+        if kind is not None:
+            found.append(_keyword_attribute(p, kind, position))
+        elif token.startswith('"') and token.endswith('"'):
+            name = p.string()
+            found.append(Attribute.string(p.context, name, p.string() if p.accept("=") else ""))
+        elif position == FUNCTION and _is_group(token):
+            group = p.attribute_groups.get(p.key(token))
+            if group is None:
+                # LLVM allows it, and excerpts from larger files rely on that.
+                p.warn(f"the attribute group {token} is not defined, and counts as empty")
+            else:
+                found += group
+            p.at += 1
+        else:
+            return found
+
+
+def _keyword_attribute(p: Parser, kind: AttributeKind, position: str) -> Attribute:
+    start, name = p.at, kind.name
+    p.at += 1
+    place = FUNCTION if position == _GROUP else position
+    # A function's alignment may be given among its attributes.
+    if place not in kind.positions and not (name == "align" and place == FUNCTION):
+        raise p.error(f"the attribute `{name}` does not apply to {_POSITION_NAMES[place]}", start)
+    if not kind.since <= p.version <= kind.until:
+        if name == "nocapture" and p.is_outdated(kind, "attribute `nocapture`", start):
+            return Attribute.get(p.context, "captures", 0)
+        if name not in _OLD_MEMORY or p.version < kind.since:
+            p.require(kind, f"attribute `{name}`", start)
+    if kind.form == "enum":
+        return Attribute.get(p.context, name)
+    if name == "align" or name == "alignstack":
+        return Attribute.get(p.context, name, _alignment(p, name, position))
+    if kind.valued_since > kind.since and not _has_value(p, kind, start):
+        is_implied = name == "uwtable" and p.version >= kind.valued_since
+        return Attribute.get(p.context, name, _UNWIND_TABLES["async"] if is_implied else None)
+    p.expect("(")
+    value: object = parse_type(p) if kind.form == "type" else _VALUES[name](p)
+    p.expect(")")
+    return Attribute._with_code(p.context, kind.code, value)
+
+
+def _has_value(p: Parser, kind: AttributeKind, start: int) -> bool:
+    """For an attribute that was once a bare keyword."""
+    if p.peek() == "(":
+        p.require(Span(kind.valued_since, FOREVER), f"`{kind.name}` with an argument", start)
+        return True
+    if kind.form == "type":
+        # `byval` got its type in LLVM 9, and could go without for as long as `sret` had none.
+        last = max(kind.valued_since, BY_NAME["sret"].valued_since) - 100
+        p.require(Span(kind.since, last), f"`{kind.name}` without a type", start)
+    return False
+
+
+def _alignment(p: Parser, name: str, position: str) -> int:
+    is_enclosed = not (position == _GROUP and p.accept("=")) and p.accept("(")
+    number = p.alignment()
+    if name == "alignstack" and number > _MAX_STACK_ALIGNMENT:
+        raise p.error(f"the stack can be aligned to at most {_MAX_STACK_ALIGNMENT}", p.at - 1)
+    if is_enclosed:
+        p.expect(")")
+    return number
+
+
+def _with_memory_upgraded(p: Parser, attributes: AttributeSet, start: int) -> AttributeSet:
+    old = [each for each in attributes if each.form == "enum" and each.name in _OLD_MEMORY]
+    if not old or not p.is_outdated(OLD_MEMORY_ATTRIBUTES, f"`{old[0].name}` on functions", start):
+        return attributes
+    effects = AttributeSet.get(p.context, old).memory
+    return attributes.remove(*old).add(Attribute.get(p.context, "memory", effects.to_int()))
+
+
+def _byte_count(p: Parser) -> int:
+    return p.integer(1, U64)
+
+
+def _choice(p: Parser, table: dict[str, int]) -> int:
+    found = table.get(p.peek())
+    if found is None:
+        raise p.expected("one of " + ", ".join(table))
+    p.at += 1
+    return found
+
+
+def _unwind_table(p: Parser) -> int:
+    return _choice(p, _UNWIND_TABLES)
+
+
+def _allocsize(p: Parser) -> int:
+    size = p.integer(0, U32)
+    count = p.integer(0, U32 - 1) if p.accept(",") else U32
+    if count == size:
+        raise p.error("the two arguments of `allocsize` must differ", p.at - 1)
+    return size << 32 | count
+
+
+def _vscale_range(p: Parser) -> int:
+    least = p.integer(0, U32)
+    return least << 32 | (p.integer(0, U32) if p.accept(",") else least)
+
+
+def _allockind(p: Parser) -> int:
+    bits = 0
+    for word in p.string().split(","):
+        if word not in ALLOC_KINDS:
+            raise p.error("the kinds of allocation are " + ", ".join(ALLOC_KINDS), p.at - 1)
+        bits |= ALLOC_KINDS[word]
+    return bits
+
+
+def _nofpclass(p: Parser) -> int:
+    if literals.is_integer(p.peek()):
+        return p.integer(1, FLOAT_CLASSES["all"])
+    bits = _choice(p, FLOAT_CLASSES)
+    while p.peek() != ")":
+        bits |= _choice(p, FLOAT_CLASSES)
+    return bits
+
+
+def _accept_label(p: Parser, word: str) -> bool:
+    if p.peek() == word and p.tokens[p.at + 1] == ":":
+        p.at += 2
+        return True
+    return p.accept(word + ":")
+
+
+def _memory(p: Parser) -> int:
+    accesses = {access: bits for bits, access in enumerate(ACCESSES)}
+    kinds = MemoryEffects._fields
+    stated: dict[str, int] = {}
+    default = 0
+    while True:
+        start, kind = p.at, p.peek().removesuffix(":")
+        if kind in kinds and kind != "other" and _accept_label(p, kind):
+            if f"`{kind}`" in FEATURES:
+                p.need(f"`{kind}`", start)
+            stated[kind] = _choice(p, accesses)
+        else:
+            default = _choice(p, accesses)
+            if stated:
+                raise p.error("the access to all other memory must come first", start)
+        if not p.accept(","):
+            return sum([stated.get(each, default) << 2 * at for at, each in enumerate(kinds)])
+
+
+def _captures(p: Parser) -> int:
+    other = _capture_components(p) if p.peek().removesuffix(":") != "ret" else 0
+    result = _capture_components(p) if _accept_label(p, "ret") else other
+    return other << 4 | result
+
+
+def _capture_components(p: Parser) -> int:
+    is_none = p.accept("none")
+    bits = 0 if is_none else _choice(p, CAPTURE_COMPONENTS)
+    while p.accept(",") and p.peek().removesuffix(":") != "ret":
+        if is_none:
+            raise p.error("`none` must stand alone")
+        bits |= _choice(p, CAPTURE_COMPONENTS)
+    return bits
+
+
+def _bounds(p: Parser, width: int) -> IntegerRange:
+    mask = (1 << width) - 1
+    lower = p.integer(-1 << (width - 1), mask) & mask
+    p.expect(",")
+    upper = p.integer(-1 << (width - 1), mask) & mask
+    return IntegerRange(width, sign_extend(lower, width), sign_extend(upper, width))
+
+
+def _range(p: Parser) -> IntegerRange:
+    start = p.at
+    type = parse_type(p)
+    if not isinstance(type, IntegerType):
+        raise p.error("a range must have an integer type", start)
+    bounds = _bounds(p, type.width)
+    if bounds.lower == bounds.upper and (bounds.lower != 0 or p.version < BY_NAME["noext"].since):
+        raise p.error("a range cannot be empty or hold every value", start)
+    return bounds
+
+
+def _initializes(p: Parser) -> tuple[IntegerRange, ...]:
+    ranges: list[IntegerRange] = []
+    while not ranges or p.accept(","):
+        start = p.at
+        p.expect("(")
+        bounds = _bounds(p, 64)
+        p.expect(")")
+        if bounds.lower >= bounds.upper or (ranges and bounds.lower <= ranges[-1].upper):
+            raise p.error("the ranges must ascend, and must neither be empty nor touch", start)
+        ranges.append(bounds)
+    return tuple(ranges)
+
+
+#: Each reads what stands between an attribute's parentheses.
+_VALUES: Final[dict[str, Callable[[Parser], object]]] = {
+    "allockind": _allockind,
+    "allocsize": _allocsize,
+    "captures": _captures,
+    "dereferenceable": _byte_count,
+    "dereferenceable_or_null": _byte_count,
+    "initializes": _initializes,
+    "memory": _memory,
+    "nofpclass": _nofpclass,
+    "range": _range,
+    "uwtable": _unwind_table,
+    "vscale_range": _vscale_range,
+}

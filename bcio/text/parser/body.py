@@ -1,0 +1,129 @@
+"""The body of a function: its blocks, their instructions and debug records."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.calls import Call
+from bcio.ir.debug_info import DebugRecord, DILocation
+from bcio.ir.functions import Function
+from bcio.ir.instructions import TERMINATORS, Instruction
+from bcio.ir.metadata import Metadata, with_attachment
+from bcio.text.parser import calls, control_flow, memory, operations
+from bcio.text.parser.intrinsics import RECORD_SIZES, as_debug_record, is_debug_intrinsic
+from bcio.text.parser.metadata import parse_attachment, parse_node
+from bcio.text.parser.operations import InstructionReader
+from bcio.text.parser.scope import Scope
+from bcio.text.parser.state import Parser
+from bcio.text.parser.use_lists import parse_local_use_order
+
+_READERS: Final[dict[str, InstructionReader]] = {
+    **operations.READERS,
+    **memory.READERS,
+    **control_flow.READERS,
+    **calls.READERS,
+}
+_RECORD_PREFIX: Final = "#dbg_"
+
+
+def parse_body(p: Parser, function: Function, names: list[int]) -> None:
+    """`names` has for each argument the index of its name among the tokens, or else -1."""
+    scope = Scope(p, function)
+    arguments = function._new_arguments()
+    for argument, at in zip(arguments, names, strict=True):
+        scope.define(argument, p.tokens[at] if at >= 0 else "", at)
+    p.expect("{")
+    if p.peek() == "}":
+        raise p.error("a function that is defined needs a block")
+    blocks: list[BasicBlock] = []
+    while not blocks or p.peek() not in ("}", "uselistorder"):
+        blocks.append(_block(scope))
+    scope.finish()
+    function._set_body(arguments, blocks)
+    while p.peek() == "uselistorder":
+        parse_local_use_order(scope)
+    p.expect("}")
+
+
+def _block(scope: Scope) -> BasicBlock:
+    p = scope.p
+    start = p.statement = p.at
+    label = p.peek()
+    is_labelled = label.endswith(":") and len(label) > 1
+    block = scope.define_block("%" + p.take()[:-1] if is_labelled else "", start)
+    records: list[DebugRecord] = []
+    while True:
+        p.statement = p.at
+        if p.tokens[p.at].startswith(_RECORD_PREFIX):
+            records.append(_debug_record(scope))
+            continue
+        instruction = _instruction(scope)
+        if p.release.has_debug_records and isinstance(instruction, Call):
+            is_due = instruction.opcode == "call" and is_debug_intrinsic(instruction.callee._name)
+            record = as_debug_record(instruction) if is_due else None
+            if record is not None:
+                records.append(record)
+                continue
+        if records:
+            instruction.debug_records = tuple(records)
+            records = []
+        block._append_unregistered(instruction)
+        if instruction.opcode in TERMINATORS:
+            return block
+
+
+def _instruction(scope: Scope) -> Instruction:
+    p = scope.p
+    start = p.at
+    name = p.tokens[start]
+    if name.startswith("%"):
+        p.at += 1
+        p.expect("=")
+    else:
+        name = ""
+    opcode = p.tokens[p.at]
+    read = _READERS.get(opcode)
+    if read is None:
+        is_unfinished = not name and (opcode == "}" or opcode.endswith(":"))
+        raise p.expected("a terminator for the block" if is_unfinished else "an instruction")
+    p.at += 1
+    instruction = read(scope, opcode)
+    while p.accept(","):
+        _attach(p, instruction)
+    if scope.has_forward_operand:
+        scope.has_forward_operand = False
+        scope.incomplete.append(instruction)
+    if instruction.type is not p.context.void:
+        scope.define(instruction, name, start)
+    elif name:
+        raise p.error("an instruction with no result cannot have a name", start)
+    return instruction
+
+
+def _attach(p: Parser, instruction: Instruction) -> None:
+    kind, node = parse_attachment(p)
+    if kind == "dbg" and isinstance(node, DILocation):
+        instruction.location = node
+    elif instruction.attachments:
+        instruction.attachments = with_attachment(p.context, instruction.attachments, kind, node)
+    else:
+        instruction.attachments = ((kind, node),)
+
+
+def _debug_record(scope: Scope) -> DebugRecord:
+    p = scope.p
+    kind = p.peek()[len(_RECORD_PREFIX) :]
+    if kind not in RECORD_SIZES:
+        raise p.expected("a kind of debug record, such as `#dbg_value`")
+    p.need("`#dbg_declare_value`" if kind == "declare_value" else "debug records", p.at)
+    p.at += 1
+    p.expect("(")
+    operands: list[Metadata] = []
+    for at in range(RECORD_SIZES[kind]):
+        is_value = kind != "label" and (at == 0 or at == 4)
+        operands.append(scope.metadata() if is_value else parse_node(p))
+        p.expect(",")
+    location = parse_node(p)
+    p.expect(")")
+    return DebugRecord(kind, tuple(operands), location)

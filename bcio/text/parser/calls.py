@@ -1,0 +1,183 @@
+"""`call`, `invoke` and `callbr`."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.errors import IRError
+from bcio.ir.attributes import AttributeList, AttributeSet
+from bcio.ir.calls import Call
+from bcio.ir.flags import NO_FLAGS
+from bcio.ir.instructions import Instruction
+from bcio.ir.types import FunctionType, PointerType
+from bcio.ir.values import Value
+from bcio.text.parser import attributes
+from bcio.text.parser.attributes import parse_attributes, parse_convention
+from bcio.text.parser.constants import is_expression, parse_expression
+from bcio.text.parser.control_flow import parse_labels
+from bcio.text.parser.flags import parse_flags
+from bcio.text.parser.inline_asm import parse_inline_asm, skip_inline_asm
+from bcio.text.parser.intrinsics import declare_intrinsic
+from bcio.text.parser.operations import InstructionReader, check_fast_math
+from bcio.text.parser.scope import Scope
+from bcio.text.parser.state import Parser
+from bcio.text.parser.types import (
+    function_type,
+    parse_code_address_space,
+    parse_result_type,
+    parse_type,
+)
+
+
+def _marked_call(scope: Scope, mark: str) -> Instruction:
+    p = scope.p
+    if mark == "notail":
+        p.need("`notail`", p.at - 1)
+    p.expect("call")
+    return _read(scope, "call", mark)
+
+
+def _call(scope: Scope, opcode: str) -> Instruction:
+    if opcode == "callbr":
+        scope.p.need("`callbr`", scope.p.at - 1)
+    return _read(scope, opcode, "")
+
+
+def _read(scope: Scope, opcode: str, tail: str) -> Call:
+    p = scope.p
+    flags = parse_flags(p, opcode) if opcode == "call" else NO_FLAGS
+    convention = parse_convention(p)
+    result_set = parse_attributes(p, attributes.RESULT)
+    space = 0 if opcode == "callbr" else parse_code_address_space(p)
+    stated = parse_result_type(p)
+    # The callee's type may depend on the arguments, so it is read after them.
+    callee_at = p.at
+    _skip_callee(p)
+    sets: list[AttributeSet] = []
+    operands = _arguments(scope, sets, tail == "musttail")
+    if isinstance(stated, FunctionType):
+        type = stated
+        _check_arguments(type, operands)
+    else:
+        type = function_type(stated, [each.type for each in operands], False)
+    count, end = len(operands), p.at
+    p.at = callee_at
+    callee = _callee(scope, p.module.pointer_to(type, space), type)
+    p.at = end
+    function_set = parse_attributes(p, attributes.FUNCTION)
+    bundles = _bundles(scope, operands) if p.peek() == "[" else []
+    if opcode != "call":
+        operands += _successors(scope, opcode)
+    operands.append(callee)
+    check_fast_math(opcode, type.result, flags)
+    call = Call(opcode, type, tuple(operands), count, _list_of(p, function_set, result_set, sets))
+    call.flags, call.calling_convention, call.tail = flags, convention, tail
+    if bundles:
+        call._bundle_sizes = tuple(bundles)
+    return call
+
+
+def _list_of(
+    p: Parser, function: AttributeSet, result: AttributeSet, parameters: list[AttributeSet]
+) -> AttributeList:
+    if function.alignment is not None:
+        raise IRError("a call cannot have an alignment")
+    return AttributeList.get(p.context, function, result, parameters)
+
+
+def _skip_callee(p: Parser) -> None:
+    token = p.peek()
+    if token == "asm":
+        skip_inline_asm(p)
+    elif is_expression(token):
+        parse_expression(p)
+    elif token == "(":
+        raise p.expected("the function to call")
+    else:
+        p.take()
+
+
+def _callee(scope: Scope, pointer: PointerType, type: FunctionType) -> Value:
+    p = scope.p
+    token = p.peek()
+    if token == "asm":
+        return parse_inline_asm(p, type)
+    if token.startswith("@") and token not in p.globals and p.key(token) not in p.globals:
+        declared = declare_intrinsic(p, p.key(token), type)
+        if declared is not None and declared.type is pointer:
+            return declared
+    return scope.value(pointer)
+
+
+def _arguments(scope: Scope, sets: list[AttributeSet], is_musttail: bool) -> list[Value]:
+    p = scope.p
+    forwards = is_musttail and scope.function.function_type.is_vararg
+    values: list[Value] = []
+    p.expect("(")
+    # Up to LLVM 15 a lone ellipsis is printed with a comma before it.
+    if forwards and p.peek() == "," and p.tokens[p.at + 1] == "...":
+        p.at += 1
+    has_more = not p.accept(")")
+    while has_more:
+        if p.peek() == "...":
+            if not forwards:
+                raise p.error("only a `musttail` call in a variadic function can pass on `...`")
+            p.at += 1
+            p.expect(")")
+            return values
+        type = parse_type(p)
+        is_bare = type is p.context.metadata
+        sets.append(p.context.empty_attribute_set if is_bare else _parameter_attributes(p))
+        values.append(scope.argument(type))
+        has_more = p.has_more(")")
+    if forwards:
+        raise p.error("a `musttail` call in a variadic function must end in `...`", p.at - 1)
+    return values
+
+
+def _parameter_attributes(p: Parser) -> AttributeSet:
+    return parse_attributes(p, attributes.PARAMETER)
+
+
+def _check_arguments(type: FunctionType, arguments: list[Value]) -> None:
+    wanted = len(type.parameters)
+    if len(arguments) < wanted or (len(arguments) > wanted and not type.is_vararg):
+        raise IRError(f"a function of type {type} cannot take {len(arguments)} arguments")
+    for at in range(wanted):
+        if arguments[at].type is not type.parameters[at]:
+            given = arguments[at].type
+            raise IRError(f"argument {at + 1} must have type {type.parameters[at]}, not {given}")
+
+
+def _bundles(scope: Scope, operands: list[Value]) -> list[tuple[str, int]]:
+    """Add their inputs to `operands`, and give the tag and the size of each."""
+    p = scope.p
+    p.accept_feature("[", "operand bundles")
+    sizes: list[tuple[str, int]] = []
+    while not sizes or p.has_more("]"):
+        tag, first = p.string(), len(operands)
+        p.context.bundle_tags.id_of(tag)
+        p.expect("(")
+        has_more = not p.accept(")")
+        while has_more:
+            if p.peek() == "metadata":
+                p.need("metadata in operand bundles", p.at)
+            operands.append(scope.argument(parse_type(p)))
+            has_more = p.has_more(")")
+        sizes.append((tag, len(operands) - first))
+    return sizes
+
+
+def _successors(scope: Scope, opcode: str) -> list[Value]:
+    scope.p.expect("to")
+    normal = scope.label()
+    if opcode == "callbr":
+        return [normal, *parse_labels(scope)]
+    scope.p.expect("unwind")
+    return [normal, scope.label()]
+
+
+READERS: Final[dict[str, InstructionReader]] = {
+    **dict.fromkeys(["call", "invoke", "callbr"], _call),
+    **dict.fromkeys(["tail", "musttail", "notail"], _marked_call),
+}

@@ -1,0 +1,377 @@
+"""Constants, and references to globals."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from bcio.errors import IRError
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.constants import (
+    Constant,
+    ConstantAggregate,
+    ConstantData,
+    ConstantExpr,
+    ConstantFloat,
+    ConstantInt,
+    ConstantPoison,
+    ConstantUndef,
+)
+from bcio.ir.flags import NO_FLAGS
+from bcio.ir.functions import BlockAddress, Function
+from bcio.ir.globals import GlobalValue
+from bcio.ir.instructions import BINARY_OPERATIONS, CASTS
+from bcio.ir.operand_rules import check_cast
+from bcio.ir.result_types import extracted_type
+from bcio.ir.types import (
+    FloatType,
+    FunctionType,
+    IntegerType,
+    PointerType,
+    StructType,
+    Type,
+    VectorType,
+)
+from bcio.ir.values import Value
+from bcio.records import keywords
+from bcio.text.parser import folding, literals, rules, sizes
+from bcio.text.parser.errors import shown
+from bcio.text.parser.flags import parse_flags
+from bcio.text.parser.state import U32, BlockReference, Parser
+from bcio.text.parser.types import parse_type
+
+_SHORT_NUMBER: Final = 18
+_MAX_SPLAT_ELEMENTS: Final = 1 << 24
+_CLOSERS: Final = {"[": "]", "{": "}", "<": ">"}
+_NOT_VALUES: Final = ("void", "label", "metadata", "function")
+
+
+def parse_typed_constant(p: Parser) -> Constant:
+    return parse_constant(p, parse_type(p))
+
+
+def parse_constant(p: Parser, type: Type) -> Constant:
+    start = p.at
+    token = p.tokens[start]
+    if isinstance(type, IntegerType) and len(token) <= _SHORT_NUMBER and token.isdecimal():
+        p.at += 1
+        return _integer(p, type, int(token))
+    found: Constant | None = p.globals.get(token)
+    if found is not None:
+        p.at += 1
+    else:
+        p.descend()
+        try:
+            found = _aggregate(p, type) if token in _CLOSERS else _other_constant(p, type, token)
+        except IRError as error:
+            raise p.error(str(error), start) from None
+        p.depth -= 1
+    if found.type is not type:
+        raise p.error(f"{shown(token)} has type {found.type}, not {type}", start)
+    return found
+
+
+def is_expression(token: str) -> bool:
+    """Whether the token begins a constant that shows its own type."""
+    return token in _EXPRESSIONS
+
+
+def parse_expression(p: Parser) -> Constant:
+    opcode = p.peek()
+    word = keywords.EXPRESSIONS.by_name.get(opcode)
+    if word is not None and not word.has(p.release):
+        p.require(word, f"`{opcode}` as a constant", p.at)
+    p.at += 1
+    return _EXPRESSIONS[opcode](p, opcode)
+
+
+def parse_global(p: Parser) -> GlobalValue:
+    token = p.peek()
+    if not token.startswith("@"):
+        raise p.expected("the name of a global")
+    found = p.globals.get(p.key(token))
+    if found is None:
+        raise p.error(f"{shown(token)} is not defined")
+    p.globals[token] = found
+    p.at += 1
+    return found
+
+
+def parse_indices(p: Parser) -> tuple[int, ...]:
+    """Those of `extractvalue` and `insertvalue`."""
+    p.expect(",")
+    indices = [p.integer(0, U32)]
+    while p.peek() == "," and not p.tokens[p.at + 1].startswith("!"):
+        p.at += 1
+        indices.append(p.integer(0, U32))
+    return tuple(indices)
+
+
+def parse_predicate(p: Parser, opcode: str) -> str:
+    table = keywords.FLOAT_PREDICATE if opcode == "fcmp" else keywords.INTEGER_PREDICATE
+    if p.peek() not in table.by_name:
+        raise p.expected(f"a predicate of `{opcode}`")
+    return p.take()
+
+
+def _other_constant(p: Parser, type: Type, token: str) -> Constant:
+    if token.startswith("@"):
+        return parse_global(p)
+    if token in _EXPRESSIONS:
+        return parse_expression(p)
+    if type.kind in _NOT_VALUES:
+        raise IRError(f"there are no constants of type {type}")
+    read = _WORDS.get(token)
+    if read is not None:
+        p.at += 1
+        return read(p, type, token)
+    if isinstance(type, IntegerType) and literals.is_integer(token):
+        p.at += 1
+        return _integer(p, type, literals.integer_value(token, type.width))
+    if isinstance(type, FloatType) and literals.is_float(token):
+        p.at += 1
+        return ConstantFloat.from_bits(type, literals.float_bits(token, type))
+    raise p.expected(f"{'a constant' if token.startswith('%') else 'a value'} of type {type}")
+
+
+def _integer(p: Parser, type: IntegerType, number: int) -> Constant:
+    made = ConstantInt.get(type, number)
+    if number != made.value and number != made.unsigned and number != made.signed:
+        token = shown(p.tokens[p.at - 1])
+        p.warn(f"{token} does not fit {type}, and is cut down to its low bits as LLVM does")
+    return made
+
+
+def _aggregate(p: Parser, type: Type) -> Constant:
+    opener = p.take()
+    is_packed = opener == "<" and p.accept("{")
+    if isinstance(type, StructType):
+        fits = is_packed if type.is_packed else opener == "{"
+    else:
+        fits = not is_packed and type.kind == ("array" if opener == "[" else "vector")
+    if not fits or (opener == "{" and not isinstance(type, StructType)):
+        raise IRError(f"this is not a constant of type {type}")
+    closer = "}" if is_packed else _CLOSERS[opener]
+    elements: list[Value] = []
+    has_more = not p.accept(closer)
+    while has_more:
+        elements.append(parse_constant(p, parse_type(p)))
+        has_more = p.has_more(closer)
+    if is_packed:
+        p.expect(">")
+    made = ConstantAggregate.get(type, elements)
+    # LLVM reads `[]` as undefined, having no element to take a type from.
+    return ConstantUndef.get(type) if opener == "[" and not elements else made
+
+
+def _truth(p: Parser, type: Type, word: str) -> Constant:
+    return ConstantInt.get(p.context.i1, int(word == "true"))
+
+
+def _null(p: Parser, type: Type, word: str) -> Constant:
+    if type.kind != ("pointer" if word == "null" else "token"):
+        raise IRError(f"`{word}` is not a value of type {type}")
+    return Constant.null(type)
+
+
+def _filler(p: Parser, type: Type, word: str) -> Constant:
+    if word == "poison":
+        p.need("`poison`", p.at - 1)
+        return ConstantPoison.get(type)
+    if word == "undef":
+        return ConstantUndef.get(type)
+    sizes.check_has_zero(type)
+    return Constant.null(type)
+
+
+def _string(p: Parser, type: Type, word: str) -> Constant:
+    return ConstantData.string(p.context, literals.unescaped_bytes(p.quoted()))
+
+
+def _splat(p: Parser, type: Type, word: str) -> Constant:
+    element = _operands(p, 1)[0]
+    if not isinstance(type, VectorType) or element.type is not type.element:
+        raise IRError(f"a splat of {element.type} cannot have type {type}")
+    if element.is_null:
+        return Constant.null(type)
+    if isinstance(element, (ConstantUndef, ConstantPoison)):
+        return _filler(p, type, "undef" if isinstance(element, ConstantUndef) else "poison")
+    if type.is_scalable:
+        context = p.context
+        blank = ConstantPoison.get(type) if p.release.has_poison else ConstantUndef.get(type)
+        first = ConstantExpr.get(
+            "insertelement", type, [blank, element, Constant.null(context.i64)]
+        )
+        mask = Constant.null(type.of(context.i32))
+        return ConstantExpr.get("shufflevector", type, [first, blank, mask])
+    p.splat_elements += type.count
+    if p.splat_elements > _MAX_SPLAT_ELEMENTS:
+        raise IRError(f"the splats of one text can have at most {_MAX_SPLAT_ELEMENTS} elements")
+    return ConstantAggregate.get(type, [element] * type.count)
+
+
+def _operands(p: Parser, least: int, most: int = 0) -> list[Constant]:
+    p.expect("(")
+    operands = [parse_constant(p, parse_type(p))]
+    while len(operands) < least or (len(operands) < most and p.peek() == ","):
+        p.expect(",")
+        operands.append(parse_constant(p, parse_type(p)))
+    p.expect(")")
+    return operands
+
+
+def _cast(p: Parser, opcode: str) -> Constant:
+    p.expect("(")
+    value = parse_constant(p, parse_type(p))
+    p.expect("to")
+    type = parse_type(p)
+    p.expect(")")
+    check_cast(opcode, value.type, type)
+    return folding.cast(opcode, value, type)
+
+
+def _binary(p: Parser, opcode: str) -> Constant:
+    is_float = opcode in keywords.FLOAT_OPERATION.by_name
+    flags = NO_FLAGS if is_float or opcode == "or" else parse_flags(p, opcode)
+    lhs, rhs = _operands(p, 2)
+    rules.check_arithmetic(opcode, lhs.type, rhs.type)
+    return folding.binary(opcode, lhs, rhs, flags)
+
+
+def _negation(p: Parser, opcode: str) -> Constant:
+    value = _operands(p, 1)[0]
+    rules.check_arithmetic(opcode, value.type, value.type)
+    return ConstantExpr.get(opcode, value.type, [value])
+
+
+def _compare(p: Parser, opcode: str) -> Constant:
+    predicate = parse_predicate(p, opcode)
+    lhs, rhs = _operands(p, 2)
+    type = rules.compared(opcode, lhs.type, rhs.type)
+    return ConstantExpr.get(opcode, type, [lhs, rhs], NO_FLAGS, predicate)
+
+
+def _plain(p: Parser, opcode: str) -> Constant:
+    operands: tuple[Value, ...] = tuple(_operands(p, rules.OPERAND_COUNTS[opcode]))
+    return ConstantExpr.get(opcode, rules.plain_result(opcode, operands), operands)
+
+
+def _aggregate_access(p: Parser, opcode: str) -> Constant:
+    p.need(f"`{opcode}` as a constant", p.at - 1)
+    p.expect("(")
+    aggregate = parse_typed_constant(p)
+    member = None
+    if opcode == "insertvalue":
+        p.expect(",")
+        member = parse_typed_constant(p)
+    indices = parse_indices(p)
+    p.expect(")")
+    type = extracted_type(aggregate.type, indices)
+    if member is None:
+        return folding.extract_value(aggregate, indices)
+    rules.check_same("the member and its new value", type, member.type)
+    return folding.insert_value(aggregate, member, indices)
+
+
+def _gep(p: Parser, opcode: str) -> Constant:
+    flags = parse_flags(p, opcode)
+    offsets = _offset_range(p) if p.accept_feature("inrange", "`inrange` with offsets") else []
+    p.expect("(")
+    source_type = parse_type(p)
+    p.expect(",")
+    operands: list[Value] = [parse_constant(p, parse_type(p))]
+    in_range: tuple[int, ...] = ()
+    while p.has_more(")"):
+        if not in_range and p.accept_feature("inrange", "`inrange` on an index"):
+            in_range = (len(operands) - 1,)
+        operands.append(parse_constant(p, parse_type(p)))
+    type = rules.gep_result(p, source_type, tuple(operands))
+    if offsets:
+        pointer = type.scalar
+        assert isinstance(pointer, PointerType)
+        width = p.module.layout.index_bits(pointer.address_space)
+        if not 0 < width <= 64 or not -1 << (width - 1) <= offsets[0] < offsets[1] < 1 << width - 1:
+            raise IRError("`inrange` needs a start below its end, and both must fit an index")
+        in_range = (offsets[0], offsets[1], width)
+    return ConstantExpr.get(opcode, type, operands, flags, "", source_type, in_range)
+
+
+def _offset_range(p: Parser) -> list[int]:
+    p.expect("(")
+    start = p.integer(-1 << 63, (1 << 63) - 1)
+    p.expect(",")
+    end = p.integer(-1 << 63, (1 << 63) - 1)
+    p.expect(")")
+    return [start, end]
+
+
+def _wrapped_global(p: Parser, opcode: str) -> Constant:
+    value = parse_global(p)
+    if opcode == "dso_local_equivalent" and not isinstance(value.value_type, FunctionType):
+        raise IRError("`dso_local_equivalent` needs a function, or an alias or ifunc for one")
+    return ConstantExpr.get(opcode, value.type, [value])
+
+
+def _signed_pointer(p: Parser, opcode: str) -> Constant:
+    start, context = p.at - 1, p.context
+    operands = _operands(p, 2, 5)
+    if len(operands) == 5:
+        p.need("deactivation symbols", start)
+    omitted = [Constant.null(context.i64), Constant.null(context.ptr), Constant.null(context.ptr)]
+    operands += omitted[len(operands) - 2 :]
+    for key, type in ((operands[1], context.i32), (operands[2], context.i64)):
+        if not isinstance(key, ConstantInt) or key.type is not type:
+            raise IRError("`ptrauth` needs a plain i32 as its key, and an i64 as its discriminator")
+    if not all(isinstance(each.type, PointerType) for each in [operands[0], *operands[3:]]):
+        raise IRError("the other operands of `ptrauth` must be pointers")
+    return ConstantExpr.get(opcode, operands[0].type, operands)
+
+
+def _block_address(p: Parser, opcode: str) -> Constant:
+    p.expect("(")
+    function = parse_global(p)
+    if not isinstance(function, Function):
+        raise p.error("`blockaddress` needs a function", p.at - 1)
+    p.expect(",")
+    block = parse_block_of(p, function)
+    p.expect(")")
+    return BlockAddress._of(function, block)
+
+
+def parse_block_of(p: Parser, function: Function) -> BasicBlock:
+    """A block that is named from outside the flow of its function."""
+    token = p.peek()
+    if not token.startswith("%"):
+        raise p.expected("the name of a block")
+    key = p.key(token)
+    known = p.blocks.get(function)
+    if known is not None and key in known:
+        block = known[key]
+    elif known is None or function in p.promised_blocks:
+        promised = p.promised_blocks.setdefault(function, {})
+        block = promised.setdefault(key, BlockReference(BasicBlock(p.context), p.at)).block
+    else:
+        raise p.error(f"the function has no block {shown(token)}")
+    p.at += 1
+    return block
+
+
+_WORDS: Final[dict[str, Callable[[Parser, Type, str], Constant]]] = {
+    **dict.fromkeys(["true", "false"], _truth),
+    **dict.fromkeys(["null", "none"], _null),
+    **dict.fromkeys(["undef", "poison", "zeroinitializer"], _filler),
+    "c": _string,
+    "splat": _splat,
+}
+_EXPRESSIONS: Final[dict[str, Callable[[Parser, str], Constant]]] = {
+    **dict.fromkeys(CASTS, _cast),
+    **dict.fromkeys(BINARY_OPERATIONS, _binary),
+    **dict.fromkeys(rules.OPERAND_COUNTS, _plain),
+    **dict.fromkeys(["icmp", "fcmp"], _compare),
+    **dict.fromkeys(["extractvalue", "insertvalue"], _aggregate_access),
+    **dict.fromkeys(["dso_local_equivalent", "no_cfi"], _wrapped_global),
+    "fneg": _negation,
+    "getelementptr": _gep,
+    "ptrauth": _signed_pointer,
+    "blockaddress": _block_address,
+}

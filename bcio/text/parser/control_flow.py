@@ -1,0 +1,173 @@
+"""Terminators other than calls, and exception pads."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.errors import IRError
+from bcio.ir.constants import ConstantInt
+from bcio.ir.flags import CLEANUP, NO_FLAGS
+from bcio.ir.instructions import CatchSwitch, Instruction, Switch
+from bcio.ir.types import ArrayType, IntegerType, PointerType
+from bcio.ir.values import Value
+from bcio.text.parser.constants import parse_typed_constant
+from bcio.text.parser.operations import InstructionReader
+from bcio.text.parser.scope import Scope
+from bcio.text.parser.types import parse_result_type, parse_type
+
+
+def parse_labels(scope: Scope) -> list[Value]:
+    """`[label %a, label %b]`"""
+    p = scope.p
+    p.expect("[")
+    blocks: list[Value] = []
+    has_more = not p.accept("]")
+    while has_more:
+        blocks.append(scope.label())
+        has_more = p.has_more("]")
+    return blocks
+
+
+def _return(scope: Scope, opcode: str) -> Instruction:
+    p, start = scope.p, scope.p.at
+    type, wanted = parse_result_type(p), scope.function.function_type.result
+    if type is not wanted:
+        raise p.error(f"the function returns {wanted}, not {type}", start)
+    void = p.context.void
+    return Instruction(opcode, void, () if type is void else (scope.value(type),))
+
+
+def _branch(scope: Scope, opcode: str) -> Instruction:
+    p = scope.p
+    if p.peek() == "label":
+        return Instruction(opcode, p.context.void, (scope.label(),))
+    condition = scope.typed_value()
+    if condition.type is not p.context.i1:
+        raise IRError(f"the condition of `br` must be an i1, not {condition.type}")
+    p.expect(",")
+    if_true = scope.label()
+    p.expect(",")
+    return Instruction(opcode, p.context.void, (condition, if_true, scope.label()))
+
+
+def _switch(scope: Scope, opcode: str) -> Instruction:
+    p = scope.p
+    condition = scope.typed_value()
+    if not isinstance(condition.type, IntegerType):
+        raise IRError(f"`switch` needs an integer, not {condition.type}")
+    p.expect(",")
+    operands: list[Value] = [condition, scope.label()]
+    seen: set[Value] = set()
+    p.expect("[")
+    while not p.accept("]"):
+        start = p.at
+        case = parse_typed_constant(p)
+        if not isinstance(case, ConstantInt) or case.type is not condition.type:
+            raise p.error(f"a case must be a plain number of type {condition.type}", start)
+        if case in seen:
+            raise p.error("the `switch` has this case already", start)
+        seen.add(case)
+        p.expect(",")
+        operands.append(case)
+        operands.append(scope.label())
+    return Switch(tuple(operands))
+
+
+def _indirect_branch(scope: Scope, opcode: str) -> Instruction:
+    address = scope.typed_value()
+    if not isinstance(address.type, PointerType):
+        raise IRError(f"`indirectbr` needs a pointer, not {address.type}")
+    scope.p.expect(",")
+    return Instruction(opcode, scope.p.context.void, (address, *parse_labels(scope)))
+
+
+def _resume(scope: Scope, opcode: str) -> Instruction:
+    return Instruction(opcode, scope.p.context.void, (scope.typed_value(),))
+
+
+def _unreachable(scope: Scope, opcode: str) -> Instruction:
+    return Instruction(opcode, scope.p.context.void, ())
+
+
+def _landing_pad(scope: Scope, opcode: str) -> Instruction:
+    p = scope.p
+    type = parse_type(p)
+    flags = CLEANUP if p.accept("cleanup") else NO_FLAGS
+    clauses: list[Value] = []
+    while p.peek() in ("catch", "filter"):
+        start = p.at
+        is_filter = p.take() == "filter"
+        clauses.append(parse_typed_constant(p))
+        if is_filter != isinstance(clauses[-1].type, ArrayType):
+            raise p.error("a `filter` takes an array, and a `catch` anything else", start)
+    return Instruction(opcode, type, tuple(clauses), flags)
+
+
+def _token_after(scope: Scope, opcode: str, word: str) -> Value:
+    p = scope.p
+    p.need(f"`{opcode}`", p.at - 1)
+    p.expect(word)
+    may_be_none = opcode in ("cleanuppad", "catchswitch")
+    if (
+        word == "within"
+        and not p.peek().startswith("%")
+        and not (may_be_none and p.peek() == "none")
+    ):
+        raise p.expected(f"the pad that this `{opcode}` is within")
+    return scope.value(p.context.token)
+
+
+def _unwind_target(scope: Scope) -> list[Value]:
+    p = scope.p
+    p.expect("unwind")
+    if not p.accept("to"):
+        return [scope.label()]
+    p.expect("caller")
+    return []
+
+
+def _pad(scope: Scope, opcode: str) -> Instruction:
+    p = scope.p
+    operands = [_token_after(scope, opcode, "within")]
+    p.expect("[")
+    has_more = not p.accept("]")
+    while has_more:
+        operands.append(scope.argument(parse_type(p)))
+        has_more = p.has_more("]")
+    return Instruction(opcode, p.context.token, tuple(operands))
+
+
+def _catch_switch(scope: Scope, opcode: str) -> Instruction:
+    parent = _token_after(scope, opcode, "within")
+    handlers = parse_labels(scope)
+    if not handlers:
+        raise IRError("a `catchswitch` needs a handler")
+    target = _unwind_target(scope)
+    return CatchSwitch((parent, *handlers, *target), not target)
+
+
+def _catch_return(scope: Scope, opcode: str) -> Instruction:
+    pad = _token_after(scope, opcode, "from")
+    scope.p.expect("to")
+    return Instruction(opcode, scope.p.context.void, (pad, scope.label()))
+
+
+def _cleanup_return(scope: Scope, opcode: str) -> Instruction:
+    pad = _token_after(scope, opcode, "from")
+    return Instruction(opcode, scope.p.context.void, (pad, *_unwind_target(scope)))
+
+
+READERS: Final[dict[str, InstructionReader]] = {
+    "ret": _return,
+    "br": _branch,
+    "switch": _switch,
+    "indirectbr": _indirect_branch,
+    "resume": _resume,
+    "unreachable": _unreachable,
+    "landingpad": _landing_pad,
+    "catchpad": _pad,
+    "cleanuppad": _pad,
+    "catchswitch": _catch_switch,
+    "catchret": _catch_return,
+    "cleanupret": _cleanup_return,
+}

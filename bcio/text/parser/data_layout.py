@@ -1,0 +1,61 @@
+"""Whether a `target datalayout` is well formed. LLVM stops at one that is not, in bitcode too."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from bcio.errors import IRError
+
+_NUMBER: Final = r"[0-9]{1,8}"
+_SPECIFICATION: Final = re.compile(
+    rf"""[eE] | m:[elomxwa] | [SPAG]{_NUMBER} | F[in]{_NUMBER} | s.*
+      | (?: ni | n{_NUMBER} ) (?: :{_NUMBER} )*
+      | p[ue]* (?:{_NUMBER})? (?: \(\w+\) )? (?: :{_NUMBER} ){{2,4}}
+      | [ivfa] (?:{_NUMBER})? (?: :{_NUMBER} ){{1,2}}""",
+    re.ASCII | re.VERBOSE,
+)
+_NUMBERS: Final = re.compile(_NUMBER)
+_FIELD_LIMIT: Final = 1 << 24
+_ALIGNMENT_LIMIT: Final = 1 << 19
+
+
+def check_data_layout(text: str) -> None:
+    for part in text.split("-") if text else []:
+        problem = "is not well formed" if _SPECIFICATION.fullmatch(part) is None else _problem(part)
+        if problem:
+            raise IRError(f"`{part}` in the data layout {problem}")
+
+
+def _problem(part: str) -> str:
+    letter = part[0]
+    head, _, tail = part.partition(":")
+    first = _NUMBERS.search(head.partition("(")[0])
+    number = 0 if first is None else int(first[0])
+    numbers = [int(each) for each in _NUMBERS.findall(tail)]
+    if letter in "eEms":
+        return ""
+    if max([number, *numbers]) >= _FIELD_LIMIT:
+        return "has a number of more than 24 bits"
+    if letter in "SF":
+        return _alignment_problem([number], True)
+    if letter == "n":
+        is_fine = 0 not in numbers and (len(numbers) > 0 if head == "ni" else number > 0)
+        return "" if is_fine else "needs numbers above zero"
+    if letter == "p":
+        if numbers[0] == 0 or (len(numbers) > 3 and not 0 < numbers[3] <= numbers[0]):
+            return "needs a size above zero, and an index no wider than that"
+        return _alignment_problem(numbers[1:3], False)
+    if letter == "a" and number:
+        return "cannot have a size"
+    if letter == "i" and number == 8 and numbers[0] != 8:
+        return "must leave i8 aligned to a byte"
+    return _alignment_problem(numbers, letter == "a")
+
+
+def _alignment_problem(bits: list[int], may_be_zero: bool) -> str:
+    for each in bits:
+        is_power = each >= 8 and each & (each - 1) == 0 and each < _ALIGNMENT_LIMIT
+        if not is_power and not (each == 0 and may_be_zero):
+            return "needs alignments that are a power of two bytes"
+    return "prefers less alignment than it needs" if bits != sorted(bits) else ""

@@ -1,0 +1,138 @@
+"""The definitions of a module, kind by kind. Each kind needs only those before it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalVariable
+from bcio.records import keywords
+from bcio.text.parser import attributes, literals, metadata
+from bcio.text.parser.data_layout import check_data_layout
+from bcio.text.parser.functions import declare_function, finish_function
+from bcio.text.parser.globals import (
+    Pending,
+    declare_global,
+    define_comdat,
+    finish_indirect,
+    finish_variable,
+)
+from bcio.text.parser.intrinsics import check_declaration, drop_debug_intrinsics
+from bcio.text.parser.outline import Outline
+from bcio.text.parser.state import Parser
+from bcio.text.parser.types import define_types
+from bcio.text.parser.uniquing import resolve_nodes
+from bcio.text.parser.use_lists import parse_global_use_order
+
+_TOKENS_BETWEEN_REPORTS: Final = 1 << 16
+
+
+class DefinitionReader:
+    def __init__(self, p: Parser, outline: Outline) -> None:
+        self.p = p
+        self.outline = outline
+        self.tokens_done = 0
+        self.next_report = 0
+        self.assembly: list[str] = []
+
+    def read(self) -> None:
+        p, outline = self.p, self.outline
+        self._check_end(0)
+        fixed = [word.name for word in keywords.METADATA_KIND.words if word.has(p.release)]
+        p.module._kind_order = {name: rank for rank, name in enumerate(fixed)}
+        self._each(outline.properties, self._property)
+        p.module.assembly = "".join(self.assembly)
+        self._each(outline.comdats, define_comdat)
+        for start, end in zip(outline.types, define_types(p, outline.types), strict=True):
+            p.at = end
+            self._check_end(start)
+        self._each(outline.attribute_groups, attributes.define_group)
+        declared = [self._declare(start) for start in outline.globals]
+        p.forward_nodes = {}
+        self._each(outline.nodes, metadata.define_node)
+        resolve_nodes(p)
+        self._each(outline.named_metadata, metadata.define_named)
+        for pending in declared:
+            self._finish(pending)
+        for promised in p.promised_blocks.values():
+            first = next(iter(promised.values()))
+            raise p.error("`blockaddress` needs a function with a body", first.at)
+        self._each(
+            [at for at in outline.use_orders if at not in p.local_use_orders],
+            parse_global_use_order,
+        )
+        self._each(outline.summaries, _skip_summary)
+        drop_debug_intrinsics(p)
+
+    def _each(self, starts: list[int], read: Callable[[Parser], None]) -> None:
+        p = self.p
+        for start in starts:
+            p.at = p.statement = start
+            read(p)
+            self._check_end(start)
+
+    def _check_end(self, start: int) -> None:
+        p = self.p
+        if p.at not in self.outline.starts:
+            raise p.expected("the start of a definition")
+        self.tokens_done += p.at - start
+        if self.tokens_done >= self.next_report:
+            self.next_report = self.tokens_done + _TOKENS_BETWEEN_REPORTS
+            p.context.report_progress("parsing", self.tokens_done, p.source.count)
+
+    def _declare(self, start: int) -> Pending:
+        p = self.p
+        p.at = p.statement = start
+        if p.peek().startswith("@"):
+            return declare_global(p)
+        pending = declare_function(p)
+        check_declaration(p, pending.value._name, start)
+        return pending
+
+    def _finish(self, pending: Pending) -> None:
+        p, value = self.p, pending.value
+        p.at, p.statement = pending.rest, pending.start
+        if isinstance(value, Function):
+            finish_function(p, value, pending)
+        elif isinstance(value, GlobalVariable):
+            finish_variable(p, value, pending.is_defined)
+        else:
+            finish_indirect(p, value)
+        self._check_end(pending.start)
+
+    def _property(self, p: Parser) -> None:
+        word = p.take()
+        if word == "module":
+            p.expect("asm")
+            line = p.string()
+            if line or self.assembly:
+                self.assembly.append(line if line.endswith("\n") or not line else line + "\n")
+            return
+        if word == "target":
+            if p.peek() not in ("triple", "datalayout"):
+                raise p.expected("`triple` or `datalayout`")
+            word = p.take()
+        p.expect("=")
+        if word == "triple":
+            p.module.triple = p.string()
+        elif word == "datalayout":
+            p.module.data_layout = p.string()
+            check_data_layout(p.module.data_layout)
+        elif word == "source_filename":
+            p.need("`source_filename`", p.statement)
+            p.module.source_filename = p.string()
+        else:
+            # LLVM has ignored `deplibs` since 3.3.
+            p.skip_brackets()
+
+
+def _skip_summary(p: Parser) -> None:
+    if not literals.is_digits(p.take()[1:]):
+        raise p.error("a summary entry needs a number, as in `^0`", p.at - 1)
+    p.expect("=")
+    if not p.peek().endswith(":"):
+        raise p.expected("a kind of summary entry, such as `module:`")
+    p.at += 1
+    p.skip_brackets()
+    p.warn("the ThinLTO summary entries of the text are skipped")

@@ -1,0 +1,270 @@
+"""Variables, aliases, ifuncs and comdats, and what they share with functions.
+
+A global is read in two steps, so that none is ever mentioned before it exists. The first makes it
+from the head of its definition. The second reads the rest, which may refer to anything.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.errors import IRError
+from bcio.ir.constants import Constant
+from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalObject, GlobalValue, GlobalVariable
+from bcio.ir.result_types import pointee_of
+from bcio.ir.types import PointerType, Type
+from bcio.records import keywords
+from bcio.records.values import SANITIZER_FLAGS
+from bcio.text.parser import attributes, literals
+from bcio.text.parser.constants import (
+    is_expression,
+    parse_constant,
+    parse_expression,
+    parse_typed_constant,
+)
+from bcio.text.parser.errors import shown
+from bcio.text.parser.metadata import is_name, parse_attachment
+from bcio.text.parser.state import Parser
+from bcio.text.parser.types import parse_address_space, parse_type
+
+DECLARED_LINKAGES: Final = ("external", "extern_weak")
+_INDIRECT_LINKAGES: Final = ("appending", "common", "extern_weak")
+
+
+class Pending:
+    """A global that has been made, where its definition begins, and where the rest of it does."""
+
+    def __init__(self, value: GlobalValue, start: int, rest: int, is_defined: bool) -> None:
+        self.value = value
+        self.start = start
+        self.rest = rest
+        self.is_defined = is_defined
+        #: For a function: where each argument's name is, or -1; and its leading attachments.
+        self.argument_names: list[int] = []
+        self.attachments_at = -1
+
+
+class SymbolWords:
+    """Linkage, locality, visibility and DLL storage."""
+
+    def __init__(self, p: Parser) -> None:
+        #: Empty if none is stated.
+        self.linkage = p.optional_keyword(keywords.LINKAGE)
+        self.is_dso_local = not p.accept("dso_preemptable") and p.accept_feature(
+            "dso_local", "`dso_local`"
+        )
+        self.visibility = p.optional_keyword(keywords.VISIBILITY) or "default"
+        self.dll_storage = p.optional_keyword(keywords.DLL_STORAGE)
+
+    def apply(self, p: Parser, value: GlobalValue) -> None:
+        value.linkage = self.linkage or "external"
+        value.visibility, value.dll_storage = self.visibility, self.dll_storage
+        if self.is_dso_local and self.dll_storage == "dllimport":
+            raise IRError("a symbol cannot be both `dso_local` and `dllimport`")
+        if value.has_local_linkage and self.visibility != "default":
+            raise IRError(f"a symbol with {self.linkage} linkage cannot be {self.visibility}")
+        is_implied = p.release.has_implicit_dso_local and value.is_implicitly_dso_local
+        value.is_dso_local = self.is_dso_local or is_implied
+
+
+def claim_name(p: Parser) -> str:
+    """The key of the global that the next token names, which must be new."""
+    token = p.peek()
+    if not token.startswith("@"):
+        raise p.expected("a name that begins with `@`")
+    key = f"@{p.next_global_number}" if token == '@""' else p.key(token)
+    if key in p.globals:
+        raise p.error(f"{shown(token)} is defined twice")
+    if not literals.name_in(key):
+        p.next_global_number = max(p.next_global_number, int(key[1:]) + 1)
+    p.at += 1
+    return key
+
+
+def define_comdat(p: Parser) -> None:
+    start = p.at
+    name = _comdat_name(p)
+    if name in p.module.comdats:
+        raise p.error("this comdat is defined twice", start)
+    p.expect("=")
+    p.expect("comdat")
+    is_old = p.accept("noduplicates")
+    table = keywords.COMDAT_SELECTION
+    selection = "nodeduplicate" if is_old else p.keyword(table, "a selection such as `any`")
+    p.module.get_comdat(name).selection = selection
+
+
+def declare_global(p: Parser) -> Pending:
+    """`@name = ...`"""
+    start = p.at
+    key = claim_name(p)
+    name = literals.name_in(key)
+    p.expect("=")
+    words = SymbolWords(p)
+    thread_local = _thread_local(p)
+    unnamed_addr = p.optional_keyword(keywords.UNNAMED_ADDR)
+    value: GlobalValue
+    if p.peek() in ("alias", "ifunc"):
+        if words.linkage in _INDIRECT_LINKAGES:
+            raise IRError(f"an {p.peek()} cannot have {words.linkage} linkage")
+        value = _declare_indirect(p, name)
+    else:
+        value = _declare_variable(p, name)
+    words.apply(p, value)
+    value.thread_local, value.unnamed_addr = thread_local, unnamed_addr
+    p.globals[key] = value
+    return Pending(value, start, p.at, words.linkage not in DECLARED_LINKAGES)
+
+
+def finish_variable(p: Parser, variable: GlobalVariable, is_defined: bool) -> None:
+    if is_defined:
+        variable._operands = (parse_constant(p, variable.value_type),)
+    while p.accept(","):
+        token = p.peek()
+        if is_name(token):
+            p.need("metadata on declarations and variables", p.at)
+            variable._attachments += (parse_attachment(p),)
+        elif token in SANITIZER_FLAGS:
+            p.accept_feature(token, "sanitizer flags")
+            variable.sanitizer_flags |= {token}
+        elif p.accept("code_model"):
+            variable.code_model = _code_model(p)
+        elif not accept_placement(p, variable):
+            raise p.expected("a property of the variable, such as `align` or `section`")
+    start = p.at
+    variable.attributes = attributes.parse_attributes(p, attributes.FUNCTION)
+    if variable.attributes:
+        p.need("attributes on variables", start)
+
+
+def finish_indirect(p: Parser, value: GlobalValue) -> None:
+    """An alias or an ifunc."""
+    start = p.at
+    target: Constant = parse_expression(p) if is_expression(p.peek()) else parse_typed_constant(p)
+    if isinstance(value, GlobalAlias) and target.type is not value.type:
+        raise p.error(f"the alias has type {value.type}, not {target.type}", start)
+    value._operands = (target,)
+    while p.accept(","):
+        if isinstance(value, GlobalIFunc) and is_name(p.peek()):
+            p.need("metadata on ifuncs", p.at)
+            value._attachments += (parse_attachment(p),)
+        elif not _accept_partition(p, value):
+            raise p.expected("`partition`")
+
+
+def accept_placement(p: Parser, value: GlobalObject) -> bool:
+    """A section, partition, comdat or alignment."""
+    if p.accept("section"):
+        value.section = p.string()
+    elif p.accept("align"):
+        value.alignment = p.alignment()
+    elif p.accept("comdat"):
+        _set_comdat(p, value)
+    else:
+        return _accept_partition(p, value)
+    return True
+
+
+def _accept_partition(p: Parser, value: GlobalValue) -> bool:
+    is_there = p.accept_feature("partition", "`partition`")
+    if is_there:
+        value.partition = p.string()
+    return is_there
+
+
+def _comdat_name(p: Parser) -> str:
+    token = p.peek()
+    name = literals.name_in(p.key(token)) if token.startswith("$") and token != '$""' else ""
+    if token.endswith(":") or not (name or token == '$""'):
+        raise p.expected("the name of a comdat, such as `$name`")
+    p.at += 1
+    return name
+
+
+def _set_comdat(p: Parser, value: GlobalObject) -> None:
+    start, name = p.at - 1, value._name
+    if p.accept("("):
+        name = _comdat_name(p)
+        p.expect(")")
+    elif not name:
+        raise p.error("a global with no name must name its comdat", start)
+    value.comdat = p.module.comdats.get(name)
+    if value.comdat is None:
+        spelling = literals.spelled(literals.key_for("$", name))
+        raise p.error(f"the comdat {spelling} is not defined", start)
+
+
+def _thread_local(p: Parser) -> str:
+    if not p.accept("thread_local"):
+        return ""
+    if not p.accept("("):
+        return "generaldynamic"
+    model = p.keyword(keywords.THREAD_LOCAL, "a model such as `localexec`")
+    p.expect(")")
+    return model
+
+
+def _code_model(p: Parser) -> str:
+    name = p.string()
+    word = keywords.CODE_MODEL.by_name.get(name)
+    if word is None or not name:
+        raise p.error("this is not the name of a code model", p.at - 1)
+    p.require(word, "`code_model`", p.at - 2)
+    return name
+
+
+def _declare_variable(p: Parser, name: str) -> GlobalVariable:
+    space = parse_address_space(p) if p.accept("addrspace") else 0
+    is_external = p.accept("externally_initialized")
+    is_constant = p.accept("constant")
+    if not is_constant and not p.accept("global"):
+        raise p.expected("`global`, `constant`, `alias` or `ifunc`")
+    type = parse_type(p)
+    if type.kind == "x86_amx":
+        raise IRError("a global variable cannot hold x86_amx")
+    variable = p.module.add_global(name, type, None, space)
+    variable.is_constant, variable.is_externally_initialized = is_constant, is_external
+    return variable
+
+
+def _declare_indirect(p: Parser, name: str) -> GlobalValue:
+    is_ifunc = p.accept_feature("ifunc", "`ifunc`")
+    if not is_ifunc:
+        p.expect("alias")
+    start = p.at
+    value_type = None if is_expression(p.peek()) else parse_type(p)
+    if value_type is None or not p.accept(","):
+        p.need("aliases without a value type", start)
+        value_type, p.at = None, start
+    rest = p.at
+    pointer = _type_of_target(p)
+    if not isinstance(pointer, PointerType):
+        raise p.error(f"an alias or ifunc needs a pointer, not {pointer}", rest)
+    p.at = rest
+    if is_ifunc:
+        return p.module.add_ifunc(
+            name, value_type or pointee_of(pointer), None, pointer.address_space
+        )
+    return p.module.add_alias(name, value_type or pointee_of(pointer), None, pointer.address_space)
+
+
+def _type_of_target(p: Parser) -> Type:
+    """The type of an aliasee, found without looking at any global.
+
+    The result of a `getelementptr` is not written, so there the type may point to something else.
+    """
+    if not is_expression(p.peek()):
+        return parse_type(p)
+    opcode = p.take()
+    while p.peek() != "(" or p.tokens[p.at - 1] == "inrange":
+        p.skip_brackets()
+    if opcode in keywords.CAST.by_name:
+        p.at += 1
+        while not p.accept("to"):
+            p.skip_brackets()
+        return parse_type(p)
+    p.at += 1
+    if opcode in ("getelementptr", "select"):
+        while not p.accept(","):
+            p.skip_brackets()
+    return parse_type(p).scalar

@@ -1,0 +1,84 @@
+"""From text to tokens.
+
+A token is nothing but its own text, so that the regular-expression engine does all the work. It
+keeps its sigil, its quotes and, if it is a label or the name of a field, its colon. Positions are
+not kept: `offset_of` finds one again when an error needs it.
+"""
+
+from __future__ import annotations
+
+import re
+import sys
+from bisect import bisect_right
+from itertools import islice
+from typing import Final
+
+#: Follows the last token, as often as the parser may look ahead.
+END: Final = "\n"
+
+_LOOKAHEAD: Final = 4
+_PIECE_SIZE: Final = 1 << 18
+_BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
+# Some alternative matches anywhere, so the engine never backtracks and its time stays linear.
+_TOKEN: Final = re.compile(
+    r"""
+    [ \t\r\n]* (?: (?: ;[^\n\r]* | /\*.*?\*/ ) [ \t\r\n]* )*
+    (   [,=()*\[\]{}<>]
+      | [%@!$]? "[^"]* (?: ":? )?
+      | [-+\w$.]+ :?
+      | [%@#^] [-\w$.]+
+      | ! [-\w$.\\]*
+      | /\*.*
+      | .?
+    )""",
+    re.ASCII | re.DOTALL | re.VERBOSE,
+)
+
+
+class Source:
+    """A text and its tokens. Each character of `text` stands for one byte."""
+
+    def __init__(self, data: bytes, name: str) -> None:
+        self.name = name
+        self.text = data.removeprefix(_BYTE_ORDER_MARK).decode("latin-1")
+        self.tokens: list[str] = []
+        #: Whether the last token is a string or a comment that is never closed.
+        self.is_cut_short = False
+        # For each piece of the text, its offset and the index of its first token.
+        self._offsets: list[int] = []
+        self._first_tokens: list[int] = []
+        start = 0
+        while start < len(self.text):
+            start = self._add_piece(start)
+        self.count = len(self.tokens)
+        self.tokens += [END] * _LOOKAHEAD
+
+    def offset_of(self, index: int) -> int:
+        """Where a token begins. The end is just past the last token."""
+        if index >= self.count:
+            last = self.count - 1
+            return self.offset_of(last) + len(self.tokens[last]) if self.count else 0
+        piece = bisect_right(self._first_tokens, index) - 1
+        matches = _TOKEN.finditer(self.text, self._offsets[piece])
+        return next(islice(matches, index - self._first_tokens[piece], None)).start(1)
+
+    def _add_piece(self, start: int) -> int:
+        """Equal tokens become one object, piece by piece, or they would fill the memory."""
+        text, size = self.text, _PIECE_SIZE
+        while True:
+            end = text.find("\n", start + size) + 1 or len(text)
+            found: list[str] = _TOKEN.findall(text, start, end)
+            while found and not found[-1]:
+                found.pop()
+            self.is_cut_short = len(found) > 0 and _is_open(found[-1])
+            if not self.is_cut_short or end == len(text):
+                break
+            size = 2 * (end - start)
+        self._offsets.append(start)
+        self._first_tokens.append(len(self.tokens))
+        self.tokens.extend(map(sys.intern, found))
+        return end
+
+
+def _is_open(token: str) -> bool:
+    return token.startswith("/*") or token.count('"') == 1

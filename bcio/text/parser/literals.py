@@ -1,0 +1,149 @@
+"""What the text of one token means: a string, a name, an integer or a float."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from bcio import strings
+from bcio.errors import IRError
+from bcio.ir import floats
+from bcio.ir.limits import MAX_INTEGER_WIDTH
+from bcio.ir.types import FloatType
+
+_ESCAPE: Final = re.compile(rb"\\(?:\\|[0-9a-fA-F]{2})")
+_HEX_DIGITS: Final = "0123456789abcdefABCDEF"
+_UNESCAPED: Final = {
+    b"\\\\": b"\\",
+    **{f"\\{a}{b}".encode(): bytes.fromhex(a + b) for a in _HEX_DIGITS for b in _HEX_DIGITS},
+}
+_BARE_NAME: Final = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
+_INTEGER: Final = re.compile(r"-?[0-9]+|[us]0x[0-9a-fA-F]+")
+_DECIMAL_FLOAT: Final = re.compile(r"[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?")
+_HEX_FLOAT: Final = re.compile(r"0x([HRKLM]?)([0-9a-fA-F]+)")
+_HEX_KINDS: Final = {
+    "": "double",
+    "H": "half",
+    "R": "bfloat",
+    "K": "x86_fp80",
+    "L": "fp128",
+    "M": "ppc_fp128",
+}
+# Python refuses to convert more digits than a limit, which can be set as low as 640.
+_DIGITS_CONVERTED_AT_ONCE: Final = 600
+_SHORT: Final = 18
+
+
+def unescaped_bytes(text: str) -> bytes:
+    """The bytes that stand between a pair of quotes."""
+    data = text.encode("latin-1")
+    return _ESCAPE.sub(_unescape, data) if "\\" in text else data
+
+
+def unescaped(text: str) -> str:
+    return text if text.isascii() and "\\" not in text else strings.decode(unescaped_bytes(text))
+
+
+def _unescape(match: re.Match[bytes]) -> bytes:
+    return _UNESCAPED[match[0]]
+
+
+def is_digits(text: str) -> bool:
+    # Of the 256 characters that a token can hold, only 0 to 9 are decimal.
+    return text.isdecimal()
+
+
+def key_of(token: str) -> str:
+    """One spelling for all the tokens that name one thing, such as `%x` and `%"x"`.
+
+    It is the sigil and then a number, a name that needs no quotes, or a space and any other name.
+    """
+    sigil, rest = token[0], token[1:]
+    if rest.startswith('"') and rest.endswith('"'):
+        name = unescaped(rest[1:-1])
+        if "\0" in name:
+            raise IRError("a name cannot hold a NUL character")
+        return key_for(sigil, name)
+    if not rest or is_digits(rest[0]):
+        if not is_digits(rest) or len(rest) > _SHORT:
+            raise IRError("this is neither a name nor a number that a value can have")
+        return sigil + str(int(rest))
+    return token
+
+
+def key_for(sigil: str, name: str) -> str:
+    return sigil + name if _BARE_NAME.fullmatch(name) is not None else f"{sigil} {name}"
+
+
+def name_in(key: str) -> str:
+    """The name, which is empty if the key is a number."""
+    if key[1] == " ":
+        return key[2:]
+    return "" if is_digits(key[1]) else key[1:]
+
+
+def spelled(key: str) -> str:
+    """A key as the text would have it."""
+    return key[0] + strings.quote_name(key[2:]) if key[1] == " " else key
+
+
+def is_integer(token: str) -> bool:
+    return is_digits(token) or _INTEGER.fullmatch(token) is not None
+
+
+def integer_value(token: str, width: int = MAX_INTEGER_WIDTH) -> int:
+    """The value of a token that `is_integer`. One far wider than `width` bits is not converted."""
+    if len(token) > width // 3 + _DIGITS_CONVERTED_AT_ONCE:
+        raise IRError("this integer is too large")
+    if token[0] == "u":
+        return int(token[3:], 16)
+    if token[0] == "s":
+        # As in LLVM, the highest bit that is set is the sign.
+        bits = int(token[3:], 16)
+        return bits - (1 << bits.bit_length()) if bits else 0
+    if len(token) <= _DIGITS_CONVERTED_AT_ONCE:
+        return int(token)
+    return -_long_decimal(token[1:]) if token[0] == "-" else _long_decimal(token)
+
+
+def _long_decimal(digits: str) -> int:
+    if len(digits) <= _DIGITS_CONVERTED_AT_ONCE:
+        return int(digits)
+    half = len(digits) // 2
+    scale: int = 10**half
+    return _long_decimal(digits[:-half]) * scale + _long_decimal(digits[-half:])
+
+
+def is_float(token: str) -> bool:
+    return _DECIMAL_FLOAT.fullmatch(token) is not None or _HEX_FLOAT.fullmatch(token) is not None
+
+
+def float_bits(token: str, type: FloatType) -> int:
+    """The bits of a token that `is_float`. As in LLVM, a narrower type must hold it exactly."""
+    match = _HEX_FLOAT.fullmatch(token)
+    kind = "double" if match is None else _HEX_KINDS[match[1]]
+    bits = floats.to_bits(kind, float(token)) if match is None else _hex_bits(kind, match[2])
+    if kind == type.kind:
+        return bits
+    if kind != "double" or type.width > 64:
+        letters = [letter for letter, each in _HEX_KINDS.items() if each == type.kind]
+        advice = f": write its bits after `0x{letters[0]}`" if letters else ""
+        raise IRError(f"this is not a constant of type {type}{advice}")
+    narrow = floats.convert(bits, kind, type.kind)
+    if floats.convert(narrow, type.kind, kind) != bits:
+        nearest = floats.convert(narrow, type.kind, kind)
+        raise IRError(f"{type} cannot hold this number exactly; the nearest is 0x{nearest:016X}")
+    return narrow
+
+
+def _hex_bits(kind: str, digits: str) -> int:
+    """The wide formats are written in two parts, and LLVM fills each part from the left."""
+    if kind in ("fp128", "ppc_fp128") and len(digits) <= 32:
+        low, high = (digits[:16], digits[16:]) if len(digits) >= 16 else ("0", digits)
+        return int(high or "0", 16) << 64 | int(low, 16)
+    if kind == "x86_fp80" and len(digits) <= 20:
+        return int(digits[:4], 16) << 64 | int(digits[4:] or "0", 16)
+    bits = int(digits, 16)
+    if len(digits) > 20 or bits >> (64 if kind == "double" else 16):
+        raise IRError(f"this constant has more bits than {kind}")
+    return bits

@@ -1,0 +1,100 @@
+"""From IR text to a module, and the choice of its release."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio import strings
+from bcio.errors import BcioError, IRError, ParseError
+from bcio.ir.collector import paused_collector
+from bcio.ir.context import Context
+from bcio.ir.module import Module
+from bcio.records.kinds import Span
+from bcio.releases import NEWEST, OLDEST, RELEASES, Release, release_at
+from bcio.text.parser.definitions import DefinitionReader
+from bcio.text.parser.errors import error_at
+from bcio.text.parser.lexer import Source
+from bcio.text.parser.outline import Outline
+from bcio.text.parser.state import Parser
+
+_LAST_TYPED_BY_DEFAULT: Final = [r for r in RELEASES if not r.defaults_to_opaque_pointers][-1]
+# The `llvm-as` of this release still keeps typed pointers if the text has them.
+_FIRST_OPAQUE_BY_DEFAULT: Final = RELEASES[RELEASES.index(_LAST_TYPED_BY_DEFAULT) + 1]
+
+
+def parse_module(
+    data: bytes, name: str, context: Context, release: Release | None = None
+) -> Module:
+    """Read IR text as `release`, or else as the newest that it fits. `name` is for messages.
+
+    Text that is wrong raises `ParseError`. The module is not verified.
+    """
+    with paused_collector():
+        text = _Text(data, name, context)
+        if release is not None:
+            is_typed = release is _FIRST_OPAQUE_BY_DEFAULT and text.is_typed
+            return text.read(release, is_typed, False)
+        try:
+            return text.search(True)
+        except ParseError:
+            if not text.met_old_spelling:
+                raise
+        # No one release has all its spellings, so the old ones are upgraded.
+        return text.search(False)
+
+
+class _Text:
+    def __init__(self, data: bytes, name: str, context: Context) -> None:
+        self.name = name
+        self.context = context
+        self.source = source = Source(data, name)
+        if source.is_cut_short:
+            raise error_at(source, source.count - 1, "this string or comment is never closed")
+        self.outline = Outline(source)
+        self.is_typed = self.outline.has_typed_pointers and not self.outline.has_opaque_pointers
+        #: If the last attempt failed for want of something, the releases that have it.
+        self.misfit: Span | None = None
+        self.met_old_spelling = False
+
+    def search(self, prefers_old_spellings: bool) -> Module:
+        """Each attempt that fails names the releases that could do better."""
+        release = _LAST_TYPED_BY_DEFAULT if self.is_typed else NEWEST
+        oldest, newest = OLDEST.version, NEWEST.version
+        while True:
+            try:
+                return self.read(release, self.is_typed, prefers_old_spellings)
+            except ParseError:
+                span = self.misfit
+                if span is None:
+                    raise
+                oldest, newest = max(oldest, span.since), min(newest, span.until)
+                if oldest > newest:
+                    raise
+                release = release_at(min(max(release.version, oldest), newest))
+
+    def read(self, release: Release, is_typed: bool, prefers_old_spellings: bool) -> Module:
+        is_opaque = release.defaults_to_opaque_pointers
+        if is_typed and release.has_typed_pointers:
+            is_opaque = False
+        module = Module(self.name, release, context=self.context, opaque_pointers=is_opaque)
+        module._origin.place = strings.printable(self.name)
+        p = Parser(self.source, module, prefers_old_spellings)
+        try:
+            _read_definitions(p, self.outline)
+        except BcioError:
+            self.misfit = p.misfit
+            self.met_old_spelling = self.met_old_spelling or p.met_old_spelling
+            self.context.remove_module(module)
+            raise
+        for warning in p.warnings:
+            self.context.warn(f"{module._origin.place}: {warning}" if self.name else warning)
+        return module
+
+
+def _read_definitions(p: Parser, outline: Outline) -> None:
+    try:
+        DefinitionReader(p, outline).read()
+    except IRError as error:
+        raise p.error(str(error), p.statement) from None
+    except RecursionError:
+        raise p.error("this is nested too deep for Python's stack") from None

@@ -1,0 +1,108 @@
+"""The operands that an operation takes, whether it is an instruction or a constant expression."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.errors import IRError
+from bcio.ir.constants import (
+    ConstantAggregate,
+    ConstantData,
+    ConstantInt,
+    ConstantNull,
+    ConstantPoison,
+    ConstantUndef,
+)
+from bcio.ir.operand_rules import lanes_of, require_family
+from bcio.ir.result_types import as_vector, comparison_type, constant_index, gep_type, shuffle_type
+from bcio.ir.types import IntegerType, PointerType, StructType, Type
+from bcio.ir.values import Value
+from bcio.text.parser.sizes import check_sized
+from bcio.text.parser.state import Parser
+
+#: The operations that are nothing but an opcode and so many typed operands.
+OPERAND_COUNTS: Final = {"select": 3, "extractelement": 2, "insertelement": 3, "shufflevector": 3}
+
+
+def check_same(what: str, first: Type, second: Type) -> None:
+    if first is not second:
+        raise IRError(f"{what} must have the same type, not {first} and {second}")
+
+
+def check_arithmetic(opcode: str, lhs: Type, rhs: Type) -> None:
+    check_same("the operands", lhs, rhs)
+    require_family(opcode, lhs, "float" if opcode.startswith("f") else "integer")
+
+
+def compared(opcode: str, lhs: Type, rhs: Type) -> Type:
+    """The type of an `icmp` or `fcmp`."""
+    check_same("the operands", lhs, rhs)
+    if opcode == "fcmp":
+        require_family(opcode, lhs, "float")
+    elif not isinstance(lhs, (IntegerType, PointerType)):
+        require_family(opcode, lhs, "integer", "pointer")
+    return comparison_type(lhs)
+
+
+def plain_result(opcode: str, operands: tuple[Value, ...]) -> Type:
+    """The type of one of `OPERAND_COUNTS`."""
+    first, second = operands[0].type, operands[1].type
+    if opcode == "select":
+        check_same("the choices", second, operands[2].type)
+        if first.scalar is not first.context.i1 or lanes_of(first) not in (0, lanes_of(second)):
+            raise IRError(f"{first} cannot choose between values of type {second}")
+        if second.kind == "token":
+            raise IRError("`select` cannot choose a token")
+        return second
+    vector = as_vector(first)
+    if opcode == "shufflevector":
+        check_same("the vectors", first, second)
+        _check_mask(operands[2], lanes_of(vector))
+        return shuffle_type(vector, operands[2].type)
+    if not isinstance(operands[-1].type, IntegerType):
+        raise IRError(f"the index of `{opcode}` must be an integer, not {operands[-1].type}")
+    if opcode == "extractelement":
+        return vector.element
+    check_same("the elements and the new one", vector.element, second)
+    return vector
+
+
+def gep_result(p: Parser, source_type: Type, operands: tuple[Value, ...]) -> Type:
+    lanes = lanes_of(operands[0].type)
+    for at in range(1, len(operands)):
+        type = operands[at].type
+        if not isinstance(type, IntegerType):
+            require_family("getelementptr", type, "integer")
+            if lanes not in (0, lanes_of(type)):
+                raise IRError("the vectors in a `getelementptr` must be of one length")
+            lanes = lanes_of(type)
+    if len(operands) > 1:
+        check_sized(p, source_type, "getelementptr")
+    result = gep_type(source_type, operands)
+    _check_field_indices(source_type, operands)
+    return result
+
+
+def _check_field_indices(type: Type, operands: tuple[Value, ...]) -> None:
+    for at in range(2, len(operands)):
+        index = operands[at]
+        if not isinstance(type, StructType):
+            type = type.subtypes[0]
+        elif index.type.scalar is not type.context.i32 or lanes_of(index.type) < 0:
+            raise IRError(f"an index into a struct must be an i32, not {index.type}")
+        else:
+            type = type.subtypes[constant_index(index)]
+
+
+def _check_mask(mask: Value, lanes: int) -> None:
+    type = as_vector(mask.type)
+    if type.element is not type.context.i32 or type.is_scalable != (lanes < 0):
+        raise IRError(f"the mask of this `shufflevector` cannot have type {type}")
+    if isinstance(mask, (ConstantNull, ConstantUndef, ConstantPoison)):
+        return
+    if not isinstance(mask, (ConstantData, ConstantAggregate)):
+        raise IRError("the mask of `shufflevector` must be a list of numbers")
+    for element in mask.elements:
+        is_open = isinstance(element, (ConstantUndef, ConstantPoison))
+        if not is_open and not (isinstance(element, ConstantInt) and element.unsigned < 2 * lanes):
+            raise IRError(f"the mask of this `shufflevector` must hold numbers below {2 * lanes}")

@@ -1,0 +1,68 @@
+"""Which types have a size, and the alignment of an access that states none."""
+
+from __future__ import annotations
+
+from bcio.errors import IRError
+from bcio.ir.types import ArrayType, StructType, TargetType, Type, VectorType
+from bcio.text.parser.features import DEFAULT_ALIGNMENTS
+from bcio.text.parser.state import Parser
+
+
+def check_sized(p: Parser, type: Type, opcode: str) -> None:
+    if type in p.sized_types:
+        return
+    # Named structs may nest without limit, and may contain themselves.
+    entered: set[Type] = set()
+    pending = [(type, False)]
+    while pending:
+        current, is_done = pending.pop()
+        if is_done:
+            p.sized_types.add(current)
+        elif current not in p.sized_types:
+            if current in entered or not _may_have_size(current):
+                raise IRError(f"`{opcode}` needs a type with a size, and {type} has none")
+            entered.add(current)
+            pending.append((current, True))
+            if isinstance(current, (StructType, ArrayType)):
+                pending += [(each, False) for each in current.subtypes]
+
+
+def default_alignment(p: Parser, type: Type, opcode: str) -> int:
+    """For a `load`, `store` or `alloca`. It is 0 in the releases that leave it open."""
+    if not DEFAULT_ALIGNMENTS.has(p.release):
+        return 0
+    check_sized(p, type, opcode)
+    held = (_stored_as(type) or type) if isinstance(type, TargetType) else type
+    layout = p.module.layout
+    return layout.preferred_alignment(held) if opcode == "alloca" else layout.abi_alignment(held)
+
+
+def check_has_zero(type: Type) -> None:
+    if isinstance(type, TargetType):
+        is_handle = type.name in ("spirv.Image", "spirv.SignedImage")
+        if is_handle or not type.name.startswith(("spirv.", "aarch64.svcount", "riscv.vector.")):
+            raise IRError(f"{type} has no `zeroinitializer`")
+
+
+def _may_have_size(type: Type) -> bool:
+    if isinstance(type, StructType):
+        return not type.is_opaque
+    if isinstance(type, TargetType):
+        return _stored_as(type) is not None
+    return type.kind not in ("void", "label", "metadata", "token", "function")
+
+
+def _stored_as(type: TargetType) -> Type | None:
+    """The ordinary type whose size and alignment LLVM gives a target type."""
+    context, name = type.context, type.name
+    if name.startswith(("spirv.", "dx.")):
+        return context.ptr
+    if name == "aarch64.svcount":
+        return VectorType.get(context.i1, 16, True)
+    if name == "amdgcn.named.barrier":
+        return VectorType.get(context.i32, 4)
+    if name == "riscv.vector.tuple" and type.subtypes and type.integers:
+        field = type.subtypes[0]
+        count = max(field.count if isinstance(field, VectorType) else 0, 8)
+        return VectorType.get(context.i8, count * type.integers[0], True)
+    return context.i32 if name == "llvm.test.vectorelement" else None

@@ -1,0 +1,235 @@
+"""The position in the tokens, and all that the text has defined so far."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.errors import ParseError, TargetError
+from bcio.ir.attributes import Attribute, AttributeSet
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalValue
+from bcio.ir.limits import MAX_NESTING
+from bcio.ir.metadata import MDNode, Metadata
+from bcio.ir.module import Module
+from bcio.ir.types import Type
+from bcio.records.kinds import Keywords, Span
+from bcio.text.parser import literals
+from bcio.text.parser.errors import error_at, shown
+from bcio.text.parser.features import FEATURES
+from bcio.text.parser.lexer import END, Source
+
+U32: Final = 0xFFFFFFFF
+U64: Final = 0xFFFFFFFFFFFFFFFF
+_SHORT_NUMBER: Final = 18
+_MAX_ALIGNMENT: Final = 1 << 32
+_OLD_MAX_ALIGNMENT: Final = 1 << 29
+_OPENERS: Final = ("(", "[", "{", "<")
+_CLOSERS: Final = (")", "]", "}", ">")
+
+
+class BlockReference:
+    """A block that is mentioned before its label, and the token of the first mention."""
+
+    def __init__(self, block: BasicBlock, at: int) -> None:
+        self.block = block
+        self.at = at
+
+
+class Parser:
+    """One attempt to read a text as one release. Tables of names go by `literals.key_of`."""
+
+    def __init__(self, source: Source, module: Module, prefers_old_spellings: bool) -> None:
+        self.source = source
+        self.tokens = source.tokens
+        #: The index of the next token.
+        self.at = 0
+        #: Where the instruction or definition began. An `IRError` is reported there.
+        self.statement = 0
+        self.depth = 0
+        self.module = module
+        self.context = module.context
+        self.release = module.release
+        self.version = module.release.version
+        self.prefers_old_spellings = prefers_old_spellings
+        self.met_old_spelling = False
+        #: If the attempt failed for want of something, the releases that have it.
+        self.misfit: Span | None = None
+        #: Given to the context only if the attempt succeeds.
+        self.warnings: dict[str, None] = {}
+
+        self.types: dict[str, Type] = {}
+        self.globals: dict[str, GlobalValue] = {}
+        self.next_global_number = 0
+        self.nodes: dict[str, MDNode] = {}
+        self.attribute_groups: dict[str, list[Attribute]] = {}
+        #: The blocks whose labels have been read, and the others that have been mentioned.
+        self.blocks: dict[Function, dict[str, BasicBlock]] = {}
+        self.promised_blocks: dict[Function, dict[str, BlockReference]] = {}
+        #: While numbered nodes are being defined: the stand-ins, and the nodes that hold any.
+        self.forward_nodes: dict[str, Metadata] | None = None
+        self.unresolved: dict[MDNode, None] = {}
+        #: Where the `uselistorder` directives within functions begin.
+        self.local_use_orders: set[int] = set()
+        #: How many elements `splat` has made, since few characters can ask for very many.
+        self.splat_elements = 0
+
+        # What has been worked out once.
+        self.keys: dict[str, str] = {}
+        self.kinds: dict[str, str] = {}
+        self.sized_types: set[Type] = set()
+        self.attribute_sets: dict[object, AttributeSet] = {}
+
+    # Tokens
+
+    def peek(self) -> str:
+        return self.tokens[self.at]
+
+    def take(self) -> str:
+        token = self.tokens[self.at]
+        if token == END:
+            raise self.error("the text ends too soon")
+        self.at += 1
+        return token
+
+    def accept(self, token: str) -> bool:
+        if self.tokens[self.at] == token:
+            self.at += 1
+            return True
+        return False
+
+    def expect(self, token: str) -> None:
+        if self.tokens[self.at] != token:
+            raise self.expected(f"`{token}`")
+        self.at += 1
+
+    def accept_after_comma(self, token: str) -> bool:
+        if self.tokens[self.at] == "," and self.tokens[self.at + 1] == token:
+            self.at += 2
+            return True
+        return False
+
+    def has_more(self, closer: str) -> bool:
+        """After an item of a list, pass the comma or the end."""
+        token = self.tokens[self.at]
+        if token != "," and token != closer:
+            raise self.expected(f"`,` or `{closer}`")
+        self.at += 1
+        return token == ","
+
+    def skip_brackets(self) -> None:
+        """Pass one token, and if it is an opening bracket, all up to its partner."""
+        depth = 0
+        while True:
+            token = self.take()
+            depth += int(token in _OPENERS) - int(token in _CLOSERS)
+            if depth <= 0:
+                return
+
+    def descend(self) -> None:
+        self.depth += 1
+        if self.depth > MAX_NESTING + 1:
+            raise self.error(f"this is nested more than {MAX_NESTING} deep")
+
+    # Literals
+
+    def key(self, token: str) -> str:
+        found = self.keys.get(token)
+        if found is None:
+            found = self.keys[token] = literals.key_of(token)
+        return found
+
+    def string(self) -> str:
+        return literals.unescaped(self.quoted())
+
+    def quoted(self) -> str:
+        """What stands between the quotes of the next token, as it stands."""
+        token = self.tokens[self.at]
+        if not token.startswith('"') or not token.endswith('"'):
+            raise self.expected("a string")
+        self.at += 1
+        return token[1:-1]
+
+    def integer(self, least: int, greatest: int) -> int:
+        token = self.tokens[self.at]
+        if len(token) <= _SHORT_NUMBER and literals.is_digits(token):
+            number = int(token)
+        elif literals.is_integer(token):
+            number = literals.integer_value(token, (greatest - least).bit_length())
+        else:
+            raise self.expected("an integer")
+        if not least <= number <= greatest:
+            is_short = greatest <= U64
+            raise self.expected(f"{least} to {greatest}" if is_short else "a smaller integer")
+        self.at += 1
+        return number
+
+    def alignment(self) -> int:
+        number = self.integer(0, U64)
+        if number == 0 or number & (number - 1) or number > _MAX_ALIGNMENT:
+            raise self.error("an alignment must be a power of two, up to 2**32", self.at - 1)
+        if number > _OLD_MAX_ALIGNMENT:
+            self.need("alignments above 2**29", self.at - 1)
+        return number
+
+    def optional_keyword(self, table: Keywords) -> str:
+        """The next token if it is in the table, or else nothing."""
+        word = table.by_name.get(self.tokens[self.at])
+        if word is None:
+            return ""
+        if not word.since <= self.version <= word.until:
+            self.require(word, f"{table.what} `{word.name}`", self.at)
+        self.at += 1
+        return word.name
+
+    def keyword(self, table: Keywords, what: str) -> str:
+        found = self.optional_keyword(table)
+        if not found:
+            raise self.expected(what)
+        return found
+
+    # Releases
+
+    def require(self, span: Span, what: str, at: int) -> None:
+        """Refuse the token at `at` unless the release is in `span`."""
+        try:
+            span.require(self.release, what)
+        except TargetError as error:
+            self.misfit = span
+            raise self.error(str(error), at) from None
+
+    def need(self, feature: str, at: int) -> None:
+        span = FEATURES[feature]
+        if not span.has(self.release):
+            self.require(span, feature, at)
+
+    def accept_feature(self, token: str, feature: str) -> bool:
+        if self.tokens[self.at] != token:
+            return False
+        self.need(feature, self.at)
+        self.at += 1
+        return True
+
+    def is_outdated(self, span: Span, what: str, at: int) -> bool:
+        """Whether a spelling of the releases in `span` is to be upgraded, as `llvm-as` does.
+
+        While the release is still to be chosen, one that has the spelling is asked for instead.
+        """
+        if self.version <= span.until:
+            return False
+        if self.prefers_old_spellings:
+            self.met_old_spelling = True
+            self.require(span, what, at)
+        return True
+
+    # Messages
+
+    def error(self, problem: str, at: int = -1) -> ParseError:
+        """An error at a token, by default the next."""
+        return error_at(self.source, self.at if at < 0 else at, problem)
+
+    def expected(self, what: str) -> ParseError:
+        return self.error(f"expected {what}, not {shown(self.tokens[self.at])}")
+
+    def warn(self, message: str) -> None:
+        self.warnings[message] = None

@@ -1,0 +1,68 @@
+"""`uselistorder` and `uselistorder_bb`.
+
+The order of a value's uses has no bearing on what a module means. The IR keeps it for blocks alone,
+where it shows in the text as the order of the predecessors. Other directives are only checked.
+"""
+
+from __future__ import annotations
+
+from bcio.errors import IRError
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalValue
+from bcio.ir.values import Value
+from bcio.text.parser.constants import parse_block_of, parse_global, parse_typed_constant
+from bcio.text.parser.scope import Scope
+from bcio.text.parser.state import U32, Parser
+
+
+def parse_local_use_order(scope: Scope) -> None:
+    p = scope.p
+    p.statement = p.at
+    p.local_use_orders.add(p.at)
+    p.expect("uselistorder")
+    value = scope.typed_value()
+    scope.finish()
+    order = _permutation(p)
+    # Other functions may use a constant too, and its block's address, so those cannot be counted.
+    if not value._is_constant() and not (isinstance(value, BasicBlock) and value._address):
+        _check_count(value, order)
+    if isinstance(value, BasicBlock):
+        value._use_order = order
+
+
+def parse_global_use_order(p: Parser) -> None:
+    """For use once all bodies are read."""
+    if p.take() == "uselistorder":
+        value = parse_typed_constant(p)
+        order = _permutation(p)
+        if isinstance(value, GlobalValue):
+            _check_count(value, order)
+        return
+    function = parse_global(p)
+    if not isinstance(function, Function) or function.is_declaration:
+        raise p.error("`uselistorder_bb` needs a function with a body", p.at - 1)
+    p.expect(",")
+    block = parse_block_of(p, function)
+    order = _permutation(p)
+    _check_count(block, order)
+    block._use_order = order
+
+
+def _permutation(p: Parser) -> list[int]:
+    p.expect(",")
+    start = p.at
+    p.expect("{")
+    order = [p.integer(0, U32)]
+    while p.has_more("}"):
+        order.append(p.integer(0, U32))
+    identity = list(range(len(order)))
+    if sorted(order) != identity or order == identity:
+        raise p.error("these must be the numbers from 0 up, once each and in another order", start)
+    return order
+
+
+def _check_count(value: Value, order: list[int]) -> None:
+    count = value.use_count + int(isinstance(value, BasicBlock) and value._address is not None)
+    if count != len(order):
+        raise IRError(f"the value has {count} uses, not {len(order)}")
