@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from bcio.containers.members import Member
-from bcio.containers.search import find_bitcode
+from bcio.containers.search import find_bitcode, member_name
 from bcio.errors import BcioError, FormatError
 from bcio.files import read_file
 from bcio.ir.context import Context
@@ -22,7 +22,7 @@ Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _TEXT_SAMPLE = 256
-_TEXTUAL_CONTAINERS = (b"!<arch>\n", b"!<thin>\n", b"version https://git-lfs", b"BC\xc0\xde")
+_NEVER_TEXT = (b"!<arch>\n", b"!<thin>\n", b"version https://git-lfs", b"BC\xc0\xde")
 _NAMES_LISTED = 8
 
 
@@ -66,18 +66,14 @@ def read_source(source: Source) -> tuple[bytes, str]:
 
 
 def is_text(data: bytes) -> bool:
-    is_binary = data.startswith(_TEXTUAL_CONTAINERS) or _BINARY.search(data, 0, _TEXT_SAMPLE)
+    is_binary = data.startswith(_NEVER_TEXT) or _BINARY.search(data, 0, _TEXT_SAMPLE)
     return len(data) > 0 and not is_binary
 
 
 def find_entries(data: bytes, name: str) -> list[Entry]:
     if is_text(data):
         return [Entry("", printable(name), partial(_parse, data, name))]
-    try:
-        members = find_bitcode(data)
-    except BcioError as error:
-        raise error.within(printable(name)) from None
-    return [entry for member in members for entry in _entries_of(member, name)]
+    return [entry for member in find_bitcode(data, name) for entry in entries_of(member, name)]
 
 
 def chosen_entries(entries: list[Entry], choice: str | int | None, name: str) -> list[Entry]:
@@ -86,13 +82,16 @@ def chosen_entries(entries: list[Entry], choice: str | int | None, name: str) ->
         return [
             each for each in entries if each.member is None or each.member.is_default
         ] or entries
-    named = [entry for entry in entries if entry.name == choice]
-    named = named or [each for each in entries if each.member and choice in each.member.path]
-    numbered = [entry for index, entry in enumerate(entries) if str(index) == str(choice)]
-    if not named and not numbered:
+    # An index comes first, since it is the one way to reach every module: names can repeat.
+    chosen = (
+        [entry for index, entry in enumerate(entries) if str(index) == str(choice)]
+        or [entry for entry in entries if entry.name == choice]
+        or [entry for entry in entries if entry.member and choice in entry.member.path]
+    )
+    if not chosen:
         problem = f"there is no module {printable(str(choice))}; the file holds {_listed(entries)}"
         raise FormatError(problem).within(printable(name))
-    return named or numbered
+    return chosen
 
 
 def only_entry(entries: list[Entry], choice: str | int | None, name: str) -> Entry:
@@ -112,8 +111,9 @@ def _listed(entries: list[Entry]) -> str:
     return ", ".join(names) + (f" and {more} more" if more else "")
 
 
-def _entries_of(member: Member, name: str) -> list[Entry]:
-    identifier = name + "".join([f"({step})" for step in member.path])
+def entries_of(member: Member, name: str) -> list[Entry]:
+    """The modules of one bitstream in the file of this name."""
+    identifier = member_name(name, member.path)
     try:
         spans = find_modules(member.bitcode)
     except BcioError as error:
@@ -129,6 +129,9 @@ def _entries_of(member: Member, name: str) -> list[Entry]:
 def _read(member: Member, span: ModuleSpan, name: str, place: str, context: Context) -> Module:
     module = read_module(span, context, name, place)
     module._origin.envelope = member.envelope
+    if member.stray_bytes and span.index == 0:
+        problem = f"ignoring {member.stray_bytes} bytes that are neither bitcode nor padding"
+        context.warn(f"{place}: {problem}" if place else problem)
     return module
 
 

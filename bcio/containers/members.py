@@ -5,6 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Protocol
 
+from bcio.errors import FormatError
+
+
+class NoBitcodeError(FormatError):
+    """The file shows no damage, but holds no bitcode. The text says what it is instead."""
+
 
 class Envelope(Protocol):
     """A container that one bitstream goes back into when it is written."""
@@ -22,3 +28,26 @@ class Member:
     envelope: Envelope | None = None
     #: Whether it is meant when no module is named. A shader's ILDB and STAT parts are not.
     is_default: bool = True
+    #: What it lies in, outermost first, such as ("ar archive", "ELF object", ".llvmbc section").
+    containers: tuple[str, ...] = ()
+    #: How many bytes follow it that are neither bitcode nor padding.
+    stray_bytes: int = 0
+
+
+@dataclass
+class Part:
+    """A file within a container, which may be a container itself."""
+
+    name: str
+    data: bytes
+
+
+@dataclass
+class Section:
+    """A section of an object file that is meant for bitcode."""
+
+    name: str
+    data: bytes
+    #: Where its contents and its header lie in the file.
+    offset: int
+    header: int

@@ -26,12 +26,17 @@ class Wrapper:
         return data + bytes(-len(data) % _ALIGNMENT)
 
 
-def unwrap(data: bytes) -> Member:
-    if len(data) < _HEADER.size:
+def unwrap(data: bytes, start: int) -> tuple[Member, int]:
+    """The bitstream whose wrapper begins at `start`, and the offset at which it ends."""
+    if start + _HEADER.size > len(data):
         raise FormatError("the file ends in the middle of its wrapper header")
-    _, version, offset, size, cpu_type = _HEADER.unpack_from(data)
-    if offset + size > len(data):
+    _, version, offset, size, cpu_type = _HEADER.unpack_from(data, start)
+    if offset < _HEADER.size:
+        raise FormatError(f"the wrapper puts its bitcode at {offset}, inside its own header")
+    end = start + offset + size
+    if end > len(data):
         raise FormatError(
             f"the wrapper declares {size} bytes at {offset}, past the end of the file"
         )
-    return Member(data[offset : offset + size], envelope=Wrapper(version, cpu_type))
+    envelope = Wrapper(version, cpu_type)
+    return Member(data[start + offset : end], envelope=envelope, containers=("wrapper",)), end

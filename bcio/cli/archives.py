@@ -1,0 +1,3 @@
+from bcio.archives import rewrite_members
+
+__all__ = ["rewrite_members"]
