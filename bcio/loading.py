@@ -38,6 +38,8 @@ class Entry:
     #: The bitstream that holds it and where in that it lies; None for text.
     member: Member | None = None
     span: ModuleSpan | None = None
+    #: Whether the bitstream holds other modules too.
+    has_siblings: bool = False
 
 
 def load(
@@ -122,7 +124,7 @@ def entries_of(member: Member, name: str) -> list[Entry]:
     for span in spans:
         place = printable(identifier) + (f"[{span.index}]" if len(spans) > 1 else "")
         read = partial(_read, member, span, identifier, place)
-        entries.append(Entry("/".join(member.path), place, read, member, span))
+        entries.append(Entry("/".join(member.path), place, read, member, span, len(spans) > 1))
     return entries
 
 

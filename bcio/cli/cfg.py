@@ -1,0 +1,33 @@
+"""`bcio cfg`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from bcio.cli.common import (
+    InputFile,
+    ModuleChoice,
+    TextOutput,
+    new_context,
+    open_entries,
+    text_output,
+)
+from bcio.inspection.graph import find_definition, write_graph
+
+
+def command(
+    file: InputFile,
+    function: Annotated[str, typer.Option(metavar="NAME", help="The function to draw.")],
+    output: TextOutput = "-",
+    brief: Annotated[
+        bool, typer.Option("--brief", help="Show the names of the blocks, and not their code.")
+    ] = False,
+    module: ModuleChoice = None,
+) -> None:
+    """Print a function's control-flow graph as Graphviz DOT."""
+    entries = open_entries(file, module)
+    found = find_definition(entries, function.removeprefix("@"), file, new_context)
+    with text_output(output) as write:
+        write_graph(found, not brief, write)

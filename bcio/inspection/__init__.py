@@ -1,0 +1,1 @@
+"""What `bcio info`, `bcio dump`, `bcio diff` and `bcio cfg` show of a file."""
