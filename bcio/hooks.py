@@ -1,15 +1,20 @@
-"""What the IR calls on to be printed and saved. Each imports its layer on first use."""
+"""What the IR calls on to be printed, saved and copied. Each layer is imported on first use."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from importlib import import_module
 
-from bcio.files import write_file
 from bcio.ir import services
 
-if TYPE_CHECKING:
-    from bcio.ir.module import Module
-    from bcio.releases import Release
+_PROVIDERS = {
+    "brief": "text.printer.entities:brief_text_of",
+    "to_bytes": "saving:to_bytes",
+    "write_file": "files:write_file",
+    "reduce": "pickling:reduce_module",
+    "clone": "pickling:clone_module",
+    "structs": "text.printer.struct_order:identified_structs",
+}
 
 
 def _text(entity: object) -> str:
@@ -23,27 +28,12 @@ def _text(entity: object) -> str:
     return text_of(entity)
 
 
-def _brief(entity: object) -> str:
-    from bcio.text.printer.entities import brief_text_of
-
-    return brief_text_of(entity)
-
-
-def _to_bytes(module: Module, target: Release | str | None, strict: bool) -> bytes:
-    from bcio.saving import to_bytes
-
-    return to_bytes(module, target, strict)
-
-
-def _reduce(module: Module) -> object:
-    from bcio.pickling import reduce_module
-
-    return reduce_module(module)
+def _imported(path: str) -> Callable[..., object]:
+    module, _, name = path.partition(":")
+    return lambda *arguments: getattr(import_module(f"bcio.{module}"), name)(*arguments)
 
 
 def install() -> None:
     services.provide("text", _text)
-    services.provide("brief", _brief)
-    services.provide("to_bytes", _to_bytes)
-    services.provide("write_file", write_file)
-    services.provide("reduce", _reduce)
+    for name, path in _PROVIDERS.items():
+        services.provide(name, _imported(path))

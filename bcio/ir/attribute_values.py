@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final, NamedTuple
 
+from bcio.errors import IRError
+
 #: What may be done to a kind of memory, by its two bits.
 ACCESSES: Final = ("none", "read", "write", "readwrite")
 
@@ -79,6 +81,9 @@ class MemoryEffects(NamedTuple):
 
     def to_int(self) -> int:
         """The value of a `memory` attribute with these effects."""
+        for access in self:
+            if access not in ACCESSES:
+                raise IRError(f"unknown access {access!r}: choose from {', '.join(ACCESSES)}")
         return sum(ACCESSES.index(access) << 2 * index for index, access in enumerate(self))
 
     @property
@@ -106,5 +111,8 @@ class Captures(NamedTuple):
         bits = 0
         for shift, names in ((4, self.other), (0, self.result)):
             for name in names:
+                if name not in CAPTURE_COMPONENTS:
+                    known = ", ".join(CAPTURE_COMPONENTS)
+                    raise IRError(f"{name!r} cannot be captured: choose from {known}")
                 bits |= CAPTURE_COMPONENTS[name] << shift
         return bits

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Any, Final
 
 from bcio import strings
 from bcio.errors import IRError
@@ -15,8 +15,10 @@ from bcio.ir.attribute_values import (
     MemoryEffects,
     names_of_bits,
 )
+from bcio.ir.limits import MAX_PARAMETER_INDEX
 from bcio.ir.types import Type
 from bcio.records.attributes import BY_CODE, BY_NAME
+from bcio.records.runtime import sign_extend
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
@@ -24,6 +26,7 @@ if TYPE_CHECKING:
 AttributeValue = int | str | Type | IntegerRange | tuple[IntegerRange, ...] | None
 
 _FORM_ORDER: Final = {"enum": 0, "type": 1, "int": 2, "range": 3, "ranges": 4, "string": 5}
+_QUOTE: Final = '"'
 _NO_SECOND_ARGUMENT: Final = 0xFFFFFFFF
 
 
@@ -52,11 +55,15 @@ class Attribute:
         kind = BY_NAME.get(name)
         if kind is None:
             raise IRError(f"unknown attribute {name!r}; make a string one with `Attribute.string`")
-        return Attribute._with_code(context, kind.code, value)
+        if name in ("align", "alignstack") and isinstance(value, int) and value & (value - 1):
+            raise IRError(f"`{name}` takes a power of two, not {value}")
+        return Attribute._with_code(context, kind.code, _plain(value))
 
     @staticmethod
     def string(context: Context, name: str, value: str = "") -> Attribute:
         """The attribute `"name"="value"`."""
+        if not isinstance(value, str):
+            raise IRError(f"the value of the attribute {name!r} must be a string, not {value!r}")
         return _intern(context, name, 0, "string", value)
 
     @staticmethod
@@ -75,11 +82,38 @@ class Attribute:
     def value(self) -> AttributeValue:
         return self._value  # type: ignore[return-value]
 
+    def __reduce__(self) -> Any:
+        raise services.unpicklable("an attribute")
+
     def __str__(self) -> str:
         return services.text_of(self)
 
     def __repr__(self) -> str:
         return f"<Attribute {self}>"
+
+
+def _plain(value: object) -> object:
+    """Equal values share one attribute, so each must come in one class: `int`, `IntegerRange`."""
+    if isinstance(value, int):
+        return int(value)
+    if not isinstance(value, (tuple, list)):
+        return value
+    if value and isinstance(value[0], int):
+        return _range(value)
+    return tuple([_range(each) for each in value])
+
+
+def _range(value: Any) -> IntegerRange:
+    parts = list(value) if isinstance(value, (tuple, list)) else []
+    if len(parts) != 3 or not all(isinstance(part, int) for part in parts) or parts[0] < 1:
+        raise IRError(f"a range is a width, a lower bound and an upper bound, not {value!r}")
+    width: int = parts[0]
+    if any(bound >> width and bound >> (width - 1) != -1 for bound in parts[1:]):
+        raise IRError(f"the bounds of {value!r} do not fit its width")
+    mask = (1 << width) - 1
+    return IntegerRange(
+        width, sign_extend(parts[1] & mask, width), sign_extend(parts[2] & mask, width)
+    )
 
 
 def _form_of(value: object) -> str:
@@ -123,6 +157,11 @@ class AttributeMask:
     def __contains__(self, kind: Attribute | str) -> bool:
         return (_key_for(kind) if isinstance(kind, str) else kind._key) in self._keys
 
+    def __repr__(self) -> str:
+        return (
+            f"<AttributeMask {' '.join(sorted([key.removeprefix(_QUOTE) for key in self._keys]))}>"
+        )
+
 
 class AttributeSet:
     """The attributes of one function, result, parameter or global variable, in LLVM's order.
@@ -141,6 +180,8 @@ class AttributeSet:
         latest: dict[str, Attribute] = {}
         for each in attributes:
             attribute = Attribute.get(context, each) if isinstance(each, str) else each
+            if not isinstance(attribute, Attribute):
+                raise IRError(f"{attribute!r} is not an attribute")
             if attribute.context is not context:
                 raise IRError(f"{attribute!r} belongs to another context")
             latest[attribute._key] = attribute
@@ -303,6 +344,9 @@ class AttributeBuilder:
     def build(self) -> AttributeSet:
         return AttributeSet.get(self.context, self._attributes)
 
+    def __repr__(self) -> str:
+        return f"<AttributeBuilder {{{self.build()}}}>"
+
 
 class AttributeList:
     """The attribute sets of a function or a call: its own, its result's and its parameters'.
@@ -350,7 +394,7 @@ class AttributeList:
         return AttributeList.get(self.context, self.function, attributes, self.parameters)
 
     def with_parameter(self, index: int, attributes: AttributeSet) -> AttributeList:
-        if index < 0:
+        if not 0 <= index <= MAX_PARAMETER_INDEX:
             raise IRError(f"there is no parameter {index}")
         sets = [self.parameter(each) for each in range(max(index + 1, len(self.parameters)))]
         sets[index] = attributes

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from bcio.errors import IRError
+from bcio.ir.constants import ConstantUndef
 from bcio.ir.debug_info import DebugRecord
 from bcio.ir.instructions import EXCEPTION_PADS, TERMINATORS, Instruction, Phi, rename_local
-from bcio.ir.values import Value
+from bcio.ir.values import Value, check_reach
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
@@ -114,37 +115,85 @@ class BasicBlock(Value):
         self._check_entry(instruction)
         self._find_users()
         if instruction._block is not None:
+            if instruction._function() is not self._parent:
+                instruction._leave_debug_info()
             instruction._block._unlink(instruction)
         instruction._block = self
+        instruction._is_erased = False
         previous = self._last if before is None else before._previous
         self._join(previous, instruction)
         self._join(instruction, before)
-        if before is None:
+        # Nothing may come before a phi or a pad, not even a record.
+        takes_records = instruction.opcode != "phi" and instruction.opcode not in EXCEPTION_PADS
+        if takes_records and before is None:
             instruction.debug_records = self._loose_records + instruction.debug_records
             self._loose_records = ()
-        elif before.debug_records and not before_debug_records and instruction.opcode != "phi":
+        elif takes_records and before is not None and not before_debug_records:
             instruction.debug_records = before.debug_records + instruction.debug_records
             before.debug_records = ()
         instruction._register()
         if self._parent is not None:
             self._parent._adopt_name(instruction)
 
-    def erase(self) -> None:
-        """Delete the block and its instructions, which nothing outside it may use."""
-        instructions = self.instructions
-        for value in [self, *instructions]:
-            for user in value.users:
-                if not isinstance(user, Instruction) or user._block is not self:
-                    raise IRError(f"cannot erase {self!r}: {user!r} still uses {value!r}")
-        if self._address is not None and self._address.is_used:
-            raise IRError(f"cannot erase {self!r}: its address is taken")
-        for successor in self.successors:
+    def split(self, at: Instruction, name: str = "") -> BasicBlock:
+        """Move `at` and all that follows it to a new block, which this one then branches to.
+
+        The phis of the successors learn of the new block, which is the result.
+        """
+        function = self._home()
+        if at._block is not self:
+            raise IRError(f"{at!r} is not in {self!r}")
+        if at.opcode == "phi" or at.opcode in EXCEPTION_PADS:
+            raise IRError(f"cannot split {self!r} at {at!r}, which must lead its block")
+        tail = function.add_block(name, after=self)
+        tail._last = self._last
+        self._join(at._previous, None)
+        tail._join(None, at)
+        tail._loose_records, self._loose_records = self._loose_records, ()
+        for instruction in tail.instructions:
+            instruction._block = tail
+        for successor in dict.fromkeys(tail.successors):
             for phi in successor.phis:
-                phi.remove_incoming(self)
-        for instruction in instructions:
+                phi.replace_incoming_block(self, tail)
+        branch = Instruction("br", self.context.void, (tail,))
+        branch.location = at.location
+        self.append(branch)
+        return tail
+
+    def move_before(self, other: BasicBlock) -> None:
+        """Change the block's place in its function. The first block is the entry."""
+        self._home()._move_block(self, other, 0)
+
+    def move_after(self, other: BasicBlock) -> None:
+        self._home()._move_block(self, other, 1)
+
+    def erase(self) -> None:
+        """Delete the block and its instructions, which nothing outside it may use.
+
+        Phis lose their entries for it. `Function.erase_blocks` deletes blocks that use each other.
+        """
+        if self._is_erased:
+            return
+        function = self._home()
+        # With no terminator to name them, the phis that list the block could be anywhere.
+        neighbours = list(function._blocks) if self.terminator is None else self.successors
+        function._empty_blocks([self], neighbours)
+        function._remove_block(self)
+
+    def _home(self) -> Function:
+        if self._parent is None:
+            raise IRError(f"{self!r} is not in a function")
+        return self._parent
+
+    def _erase_contents(self) -> None:
+        for instruction in self.instructions:
             instruction._discard()
-        if self._parent is not None:
-            self._parent._remove_block(self)
+            instruction._is_erased = True
+        self._loose_records = ()
+        self._is_erased = True
+        if self._address is not None:
+            self._address._redirect_metadata(ConstantUndef.get(self._address.type))
+            self._address._is_erased = True
 
     def _append_unregistered(self, instruction: Instruction) -> None:
         """The quick way to fill a block, while nothing yet tracks the function's uses or names."""
@@ -158,19 +207,26 @@ class BasicBlock(Value):
         self._last = instruction
 
     def _check_entry(self, instruction: Instruction) -> None:
-        if instruction.context is not self.context:
+        if not isinstance(instruction, Instruction):
+            raise IRError(f"a block holds instructions, not {instruction!r}")
+        context, function = self.context, self._parent
+        if instruction.context is not context:
             raise IRError(f"{instruction!r} belongs to another context")
-        function = self._parent
+        if self._is_erased:
+            raise IRError(f"{self!r} has been erased")
         if function is None:
             return
         for operand in instruction._operands:
-            owner, module = operand._function(), operand._module()
-            if operand.context is not self.context:
-                raise IRError(f"{operand!r} belongs to another context")
-            if owner is not None and owner is not function:
-                raise IRError(f"{operand!r} belongs to {owner!r}, not to {function!r}")
-            if module is not None and module is not function.module:
-                raise IRError(f"{operand!r} belongs to another module")
+            if operand is not instruction:
+                check_reach(operand, context, function, function._parent)
+        if isinstance(instruction, Phi):
+            for block in instruction._blocks:
+                check_reach(block, context, function, function._parent)
+        if instruction._function() is not function:
+            for user in instruction.users:
+                owner = user._function()
+                if owner is not None and owner is not function and user is not instruction:
+                    raise IRError(f"cannot move {instruction!r} to {function!r}: {user!r} uses it")
 
     def _join(self, earlier: Instruction | None, later: Instruction | None) -> None:
         if earlier is None:
@@ -203,7 +259,7 @@ class BasicBlock(Value):
             raise IRError(f"{replacement!r} is not a block")
         if self._address is not None:
             self._address._move_to(block)
-        for successor in self.successors:
+        for successor in dict.fromkeys(self.successors):
             for phi in successor.phis:
                 phi.replace_incoming_block(self, block)
         super()._replace_uses(replacement)

@@ -12,16 +12,17 @@ from bcio.ir.flags import NO_FLAGS, VOLATILE
 from bcio.ir.globals import GlobalValue
 from bcio.ir.inserter import FlagWords, Operand
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAccess
-from bcio.ir.literals import constant_of, value_of
+from bcio.ir.literals import value_of
 from bcio.ir.operand_rules import (
     check_alignment,
     check_keyword,
     check_ordering,
-    lanes_of,
+    checked_gep_type,
+    index_operand,
     require_family,
 )
-from bcio.ir.result_types import cmpxchg_type, gep_type, indexed_type
-from bcio.ir.types import IntegerType, PointerType, StructType, Type
+from bcio.ir.result_types import cmpxchg_type, indexed_type
+from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
 from bcio.records import keywords
 
@@ -46,9 +47,7 @@ class MemoryBuilder(ValueBuilder):
     ) -> Alloca:
         module, layout = self.module, self.module.layout
         self._require_size("alloca", self._type(type, "the type of `alloca`"))
-        number = self._index(count, "the count of `alloca`")
-        if not isinstance(number.type, IntegerType):
-            raise IRError(f"the count of `alloca` must be an integer, not {number.type}")
+        number = self._scalar_index(count)
         aligned = layout.preferred_alignment(type) if alignment is None else alignment
         check_alignment(aligned, module.release)
         space = layout.alloca_address_space if address_space is None else address_space
@@ -154,30 +153,15 @@ class MemoryBuilder(ValueBuilder):
         require_family("getelementptr", self._value(pointer, "the pointer").type, "pointer")
         source = self._pointee("getelementptr", pointer, source_type)
         self._require_size("getelementptr", source)
-        operands = (pointer, *[self._index(index, "an index") for index in indices])
-        reached = source
-        for position in range(1, len(operands)):
-            index = operands[position]
-            require_family("getelementptr", index.type, "integer")
-            if position > 1:
-                if isinstance(reached, StructType) and index.type.scalar is not self.context.i32:
-                    raise IRError(f"an index into a struct must be an i32, not {index!r}")
-                reached = indexed_type(reached, (pointer, index, index))
-        if len({lanes_of(operand.type) for operand in operands} - {0}) > 1:
-            raise IRError("the vectors of a `getelementptr` must all have one length")
-        return self._add(GetElementPtr(gep_type(source, operands), source, operands), name, flags)
+        operands = (pointer, *[index_operand(self.context, index) for index in indices])
+        type = checked_gep_type(source, operands)
+        return self._add(GetElementPtr(type, source, operands), name, flags)
 
     def va_arg(self, argument_list: Value, type: Type, name: str = "") -> Instruction:
         self._require_size("va_arg", self._type(type, "the type of `va_arg`"))
         return self.insert(
             Instruction("va_arg", type, (self._address("va_arg", argument_list),)), name
         )
-
-    def _index(self, index: object, role: str) -> Value:
-        if not isinstance(index, int):
-            return self._value(index, role)
-        is_small = -(1 << 31) <= index < 1 << 31
-        return constant_of(self.context.i32 if is_small else self.context.i64, index)
 
     def _address(self, opcode: str, pointer: object) -> Value:
         address = self._value(pointer, f"the pointer of `{opcode}`")
@@ -204,12 +188,10 @@ class MemoryBuilder(ValueBuilder):
         return value_of(self._pointee(opcode, address, given), value, role)
 
     def _require_size(self, opcode: str, type: Type) -> None:
-        # Only its target knows the size of a target type.
-        if type.kind != "target":
-            try:
-                self.module.layout.size_in_bits(type)
-            except IRError as error:
-                raise error.within(f"`{opcode}`") from None
+        try:
+            self.module.layout.size_in_bits(type)
+        except IRError as error:
+            raise error.within(f"`{opcode}`") from None
 
     def _access(
         self,

@@ -10,14 +10,19 @@ from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
     ConstantExpr,
-    ConstantInt,
     ConstantPoison,
     ConstantUndef,
 )
 from bcio.ir.inserter import FlagWords, Inserter, Operand
 from bcio.ir.instructions import BINARY_OPERATIONS, AggregateAccess, Compare, Instruction, Phi
 from bcio.ir.literals import constant_of, value_of
-from bcio.ir.operand_rules import check_cast, check_keyword, lanes_of, require_family
+from bcio.ir.operand_rules import (
+    check_cast,
+    check_keyword,
+    check_shuffle_mask,
+    index_operand,
+    require_family,
+)
 from bcio.ir.result_types import as_vector, comparison_type, extracted_type, shuffle_type
 from bcio.ir.types import IntegerType, PointerType, Type, VectorType
 from bcio.ir.values import Value
@@ -272,14 +277,13 @@ class ValueBuilder(Inserter):
         opcode = "bitcast" if source.address_space == target.address_space else "addrspacecast"
         if not isinstance(value, Constant):
             return self.cast(opcode, value, type, name)
-        check_cast(opcode, value.type, type)
-        return ConstantExpr.get(opcode, type, [value])
+        return ConstantExpr.cast(opcode, value, type)
 
     # Vectors and aggregates
 
     def extractelement(self, vector: Value, index: Value | int, name: str = "") -> Instruction:
         element = as_vector(self._value(vector, "the vector").type).element
-        operands = (vector, self._lane("extractelement", index))
+        operands = (vector, self._scalar_index(index))
         return self.insert(Instruction("extractelement", element, operands), name)
 
     def insertelement(
@@ -287,7 +291,7 @@ class ValueBuilder(Inserter):
     ) -> Instruction:
         type = as_vector(self._value(vector, "the vector").type)
         new = value_of(type.element, element, "the new element")
-        operands = (vector, new, self._lane("insertelement", index))
+        operands = (vector, new, self._scalar_index(index))
         return self.insert(Instruction("insertelement", type, operands), name)
 
     def shufflevector(
@@ -297,13 +301,7 @@ class ValueBuilder(Inserter):
         left, right = self._pair("shufflevector", lhs, rhs)
         type = as_vector(left.type)
         lanes = self._mask(mask)
-        is_uniform = lanes.is_null or isinstance(lanes, (ConstantUndef, ConstantPoison))
-        if type.is_scalable != (lanes_of(lanes.type) < 0) or (type.is_scalable and not is_uniform):
-            raise IRError(f"{lanes!r} cannot be the mask for {type}")
-        for lane in [] if is_uniform else lanes.elements:
-            is_free = isinstance(lane, (ConstantUndef, ConstantPoison))
-            if not (is_free or (isinstance(lane, ConstantInt) and lane.unsigned < 2 * type.count)):
-                raise IRError(f"two vectors of type {type} have no lane {lane}")
+        check_shuffle_mask(type, lanes)
         result = shuffle_type(type, lanes.type)
         return self.insert(Instruction("shufflevector", result, (left, right, lanes)), name)
 
@@ -333,21 +331,17 @@ class ValueBuilder(Inserter):
         if type.kind in ("void", "label", "metadata", "function", "token"):
             raise IRError(f"`{opcode}` cannot have type {type}")
 
-    def _lane(self, opcode: str, index: object) -> Value:
-        if isinstance(index, int):
-            return constant_of(self.context.i32, index)
-        lane = self._value(index, f"the index of `{opcode}`")
-        if not isinstance(lane.type, IntegerType):
-            raise IRError(f"the index of `{opcode}` must be an integer, not {lane.type}")
-        return lane
+    def _scalar_index(self, index: object) -> Value:
+        value = index_operand(self.context, index)
+        if not isinstance(value.type, IntegerType):
+            raise IRError(f"one integer is needed, not {value!r}")
+        return value
 
-    def _mask(self, mask: object) -> Constant:
+    def _mask(self, mask: object) -> Value:
         i32 = self.context.i32
         if isinstance(mask, (list, tuple, range)):
             has_poison = self.module.release.prints_poison_in_masks
             free = ConstantPoison.get(i32) if has_poison else ConstantUndef.get(i32)
             lanes = [free if lane is None else constant_of(i32, lane) for lane in mask]
             return ConstantAggregate.get(VectorType.get(i32, len(lanes)), lanes)
-        if not isinstance(mask, Constant) or as_vector(mask.type).element is not i32:
-            raise IRError(f"a mask is a list or a constant vector of i32, not {mask!r}")
-        return mask
+        return self._value(mask, "the mask")

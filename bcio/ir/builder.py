@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from typing import Final
 
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.build_memory import MemoryBuilder
 from bcio.ir.calls import Call, OperandBundle
-from bcio.ir.constants import Constant, ConstantInt, InlineAsm
-from bcio.ir.debug_info import DILocation
+from bcio.ir.constants import Constant, ConstantExpr, InlineAsm
+from bcio.ir.debug_info import DebugRecord, DIExpression, DILocation, DINode
 from bcio.ir.flags import CLEANUP
 from bcio.ir.functions import Function
 from bcio.ir.inserter import FlagWords, Operand
 from bcio.ir.instructions import CatchSwitch, Instruction, Switch
 from bcio.ir.literals import value_of
+from bcio.ir.metadata import Metadata, ValueAsMetadata
+from bcio.ir.operand_rules import check_cases
 from bcio.ir.types import ArrayType, FunctionType, IntegerType, PointerType, Type
-from bcio.ir.values import Value
+from bcio.ir.values import Value, check_reach
+from bcio.records.kinds import OLDEST_VERSION, Span
+
+_VALUE_HAS_OFFSET: Final = Span(OLDEST_VERSION, 500)
 
 
 class Builder(MemoryBuilder):
@@ -77,6 +83,25 @@ class Builder(MemoryBuilder):
         call = self._call("callbr", callee, arguments, function_type, bundles, [default, *indirect])
         return self.insert(call, name)
 
+    def string(self, text: str | bytes, name: str = ".str") -> Constant:
+        """A pointer to the first character of a new C string. See `Module.add_string`."""
+        variable = self.module.add_string(text, name)
+        if self.module.has_opaque_pointers:
+            return variable
+        return ConstantExpr.getelementptr(variable.value_type, variable, [0, 0], inbounds=True)
+
+    # Debug info, as a record or as a call to an intrinsic, whichever the module has
+
+    def debug_value(self, value: Value, variable: DINode, expression: DINode | None = None) -> None:
+        """Say that from here on a `DILocalVariable` has this value. It needs a `location`."""
+        self._describe("value", value, variable, expression)
+
+    def debug_declare(
+        self, address: Value, variable: DINode, expression: DINode | None = None
+    ) -> None:
+        """Say that a `DILocalVariable` lies at this address. It needs a `location`."""
+        self._describe("declare", self._address("debug_declare", address), variable, expression)
+
     # Terminators
 
     def ret(self, value: Operand = None) -> Instruction:
@@ -109,13 +134,9 @@ class Builder(MemoryBuilder):
         if not isinstance(type, IntegerType):
             raise IRError(f"`switch` takes an integer, not {type}")
         operands: list[Value] = [value, self._target(default)]
-        seen: set[Value] = set()
         for number, block in cases.items() if isinstance(cases, Mapping) else cases:
-            case = value_of(type, number, "a case of `switch`")
-            if not isinstance(case, ConstantInt) or case in seen:
-                raise IRError(f"the cases of `switch` must be different constants, unlike {case!r}")
-            seen.add(case)
-            operands += [case, self._target(block)]
+            operands += [value_of(type, number, "a case of `switch`"), self._target(block)]
+        check_cases(tuple(operands[2::2]))
         return self.insert(Switch(tuple(operands)))
 
     def indirectbr(self, address: Value, targets: Iterable[BasicBlock]) -> Instruction:
@@ -177,6 +198,32 @@ class Builder(MemoryBuilder):
         """With no `unwind` it unwinds to the caller."""
         targets = [] if unwind is None else [self._target(unwind)]
         return self._terminate("cleanupret", _made_by(pad, "cleanuppad"), *targets)
+
+    def _describe(
+        self, kind: str, value: Value, variable: DINode, expression: DINode | None
+    ) -> None:
+        context, module, location = self.context, self.module, self.location
+        if location is None:
+            raise IRError(f"`debug_{kind}` needs the builder to have a `location`")
+        steps = DIExpression.of(context) if expression is None else expression
+        for node, wanted in ((variable, "DILocalVariable"), (steps, "DIExpression")):
+            if not isinstance(node, DINode) or node.kind != wanted or node.context is not context:
+                raise IRError(f"a {wanted} of this context is needed, not {node!r}")
+        check_reach(self._value(value, "the value"), context, self.function, module)
+        self._check_place(self.block, f"debug_{kind}")
+        operands: tuple[Metadata, ...] = (ValueAsMetadata.get(value), variable, steps)
+        declared = [module.get_function(f"llvm.dbg.{each}") for each in ("value", "declare")]
+        has_calls = any(each is not None and each.is_used for each in declared)
+        if module.release.has_debug_records and not has_calls:
+            self._add_record(DebugRecord(kind, operands, location))
+            return
+        arguments: list[Operand] = list(operands)
+        parameters = [context.metadata] * 3
+        if kind == "value" and _VALUE_HAS_OFFSET.has(module.release):
+            arguments.insert(1, 0)
+            parameters.insert(1, context.i64)
+        signature = FunctionType.get(context.void, parameters)
+        self.call(module.get_or_insert_function(f"llvm.dbg.{kind}", signature), arguments)
 
     def _terminate(self, opcode: str, *operands: Value) -> Instruction:
         return self.insert(Instruction(opcode, self.context.void, operands))

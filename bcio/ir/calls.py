@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Final, NamedTuple
 
+from bcio.errors import IRError
 from bcio.ir.attributes import AttributeList
 from bcio.ir.constants import ConstantExpr
-from bcio.ir.functions import Function
+from bcio.ir.functions import POINTER_CASTS, Function
 from bcio.ir.instructions import Instruction
 from bcio.ir.types import FunctionType
 from bcio.ir.values import Value
@@ -67,8 +68,14 @@ class Call(Instruction):
 
     @property
     def callee(self) -> Value:
-        """The operand that is called, as it stands."""
+        """The operand that is called, as it stands. A new one must have the same signature."""
         return self._operands[-1]
+
+    @callee.setter
+    def callee(self, callee: Value) -> None:
+        if isinstance(callee, Function) and callee.function_type is not self.function_type:
+            raise IRError(f"{callee!r} has type {callee.function_type}, not {self.function_type}")
+        self.set_operand(-1, callee)
 
     @property
     def called_function(self) -> Function | None:
@@ -78,7 +85,7 @@ class Call(Instruction):
         while not isinstance(callee, Function):
             if not isinstance(callee, (ConstantExpr, Instruction)) or callee in seen:
                 return None
-            if callee.opcode not in ("bitcast", "addrspacecast"):
+            if callee.opcode not in POINTER_CASTS:
                 return None
             seen.add(callee)
             callee = callee.operands[0]

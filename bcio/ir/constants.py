@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Final
 
 from bcio.errors import IRError
 from bcio.ir import floats
-from bcio.ir.flags import NO_FLAGS, Flags
+from bcio.ir.flags import INBOUNDS, NO_FLAGS, Flags
 from bcio.ir.limits import MAX_EXPANDED_PARTS, MAX_NESTING
 from bcio.ir.types import (
     ArrayType,
@@ -74,6 +74,34 @@ class Constant(User):
     def _is_constant(self) -> bool:
         return True
 
+    def _check_successor(self, replacement: Value) -> None:
+        super()._check_successor(replacement)
+        if self._is_shared():
+            raise IRError(
+                f"{self!r} is shared by the whole context, so its uses cannot all be replaced: "
+                "call `replace_operand` on each user that you mean"
+            )
+        if self in constants_within(replacement):
+            raise IRError(f"cannot replace {self!r} with {replacement!r}, which is made from it")
+
+    def _is_shared(self) -> bool:
+        """Whether the constant is the same for every module, as a number is."""
+        return isinstance(
+            self,
+            (ConstantInt, ConstantFloat, ConstantData, ConstantNull, ConstantUndef, ConstantPoison),
+        )
+
+    def _redirect_metadata(self, replacement: Value) -> None:
+        # Nodes outlive any one function, so they cannot follow a constant to a local value.
+        if not replacement._is_constant():
+            return
+        super()._redirect_metadata(replacement)
+        holders = self.context._metadata_holding.pop(self, None)
+        for wrapper in [] if holders is None else list(holders):
+            changed = substitute(wrapper._value, self, replacement)
+            if changed is not wrapper._value:
+                wrapper._value._redirect_metadata(changed)
+
     def _find_users(self) -> None:
         for module in self.context._modules:
             module._track_uses()
@@ -88,6 +116,8 @@ class ConstantNull(Constant):
 
 
 class ConstantUndef(Constant):
+    """`undef`: any bits, and maybe others at each use."""
+
     @staticmethod
     def get(type: Type) -> Constant:
         found = type._constants.get("undef")
@@ -97,6 +127,8 @@ class ConstantUndef(Constant):
 
 
 class ConstantPoison(Constant):
+    """`poison`, which came in LLVM 12."""
+
     @staticmethod
     def get(type: Type) -> Constant:
         found = type._constants.get("poison")
@@ -124,7 +156,9 @@ class ConstantInt(Constant):
         found = type._constants.get(value)
         if isinstance(found, ConstantInt):
             return found
-        made = type._constants[value] = ConstantInt(type, value)
+        if type.kind != "integer":
+            raise IRError(f"an integer cannot have type {type}")
+        made = type._constants[value] = ConstantInt(type, int(value))
         return made
 
     @property
@@ -150,6 +184,8 @@ class ConstantFloat(Constant):
     @staticmethod
     def get(type: FloatType, value: float) -> ConstantFloat:
         """The number of that type nearest to `value`."""
+        if not isinstance(type, FloatType):
+            raise IRError(f"a floating-point number cannot have type {type}")
         return ConstantFloat.from_bits(type, floats.to_bits(type.kind, value))
 
     @staticmethod
@@ -162,6 +198,8 @@ class ConstantFloat(Constant):
         found = type._constants.get(bits)
         if isinstance(found, ConstantFloat):
             return found
+        if type.kind == "integer":
+            raise IRError(f"a floating-point number cannot have type {type}")
         if bits >> type.width:
             raise IRError(f"{bits:#x} has more bits than {type}")
         made = type._constants[bits] = ConstantFloat(type, bits)
@@ -249,6 +287,7 @@ class InlineAsm(Constant):
         constraints: str,
         flags: Flags = NO_FLAGS,
     ) -> Constant:
+        """`type` is `module.pointer_to(function_type)`."""
         key: object = (function_type, assembly, constraints, flags)
         found = type._constants.get(key)
         if found is None:
@@ -272,22 +311,36 @@ class CompoundConstant(Constant):
                 self._depth = max(self._depth, operand._depth + 1)
                 self._parts += operand._parts
             self._parts += 1
+            home = operand._module()
             if self._home is None:
-                self._home = operand._module()
+                self._home = home
+            elif home is not None and home is not self._home:
+                raise IRError(f"{operand!r} is of another module than the rest of the constant")
         if self._depth > MAX_NESTING:
             raise IRError(f"a constant is nested more than {MAX_NESTING} deep")
         if self._parts > MAX_EXPANDED_PARTS:
             raise IRError(f"a constant has more than {MAX_EXPANDED_PARTS} parts")
 
     def with_operands(self, operands: Iterable[Value]) -> Constant:
-        """The constant that differs from this one only in its operands."""
+        """The constant that differs from this one only in its operands, of the same types."""
         raise NotImplementedError
 
-    def set_operand(self, index: int, value: Value) -> None:
+    def set_operand(self, index: int, value: Value | int | float) -> None:
         raise IRError("a constant cannot be changed: make another with `with_operands`")
 
-    def replace_operand(self, old: Value, new: Value) -> None:
+    def replace_operand(self, old: Value, new: Value | int | float) -> None:
         self.set_operand(0, new)
+
+    def _is_shared(self) -> bool:
+        return self._home is None
+
+    def _erased_part(self) -> Value | None:
+        # Nothing that is in use can be erased, so only an idle constant needs a search.
+        if not self._is_registered:
+            for part in constants_within(self):
+                if part._is_erased:
+                    return part
+        return self if self._is_erased else None
 
     def _module(self) -> Module | None:
         return self._home
@@ -387,6 +440,7 @@ class ConstantExpr(CompoundConstant):
         source_type: Type | None = None,
         in_range: tuple[int, ...] = (),
     ) -> Constant:
+        """An expression of exactly these parts, unchecked. See also `cast` and `getelementptr`."""
         members = tuple(operands)
         key: object = (opcode, members, flags, predicate, source_type, in_range)
         found = type._constants.get(key)
@@ -394,6 +448,32 @@ class ConstantExpr(CompoundConstant):
             found = ConstantExpr(opcode, type, members, flags, predicate, source_type, in_range)
             type._constants[key] = found
         return found
+
+    @staticmethod
+    def cast(opcode: str, value: Constant, type: Type) -> Constant:
+        """A checked cast such as "ptrtoint" or "bitcast"; `value` itself if it has that type."""
+        from bcio.ir.operand_rules import check_cast
+
+        if value.type is type and opcode == "bitcast":
+            return value
+        check_cast(opcode, value.type, type)
+        return ConstantExpr.get(opcode, type, [value])
+
+    @staticmethod
+    def getelementptr(
+        source_type: Type,
+        pointer: Constant,
+        indices: Iterable[Constant | int],
+        *,
+        inbounds: bool = False,
+    ) -> Constant:
+        """A checked address computation, whose type is worked out."""
+        from bcio.ir.operand_rules import checked_gep_type, index_operand
+
+        operands = (pointer, *[index_operand(pointer.context, index) for index in indices])
+        type = checked_gep_type(source_type, operands)
+        flags = INBOUNDS if inbounds else NO_FLAGS
+        return ConstantExpr.get("getelementptr", type, operands, flags, "", source_type)
 
     def with_operands(self, operands: Iterable[Value]) -> Constant:
         return ConstantExpr.get(
@@ -434,3 +514,17 @@ def substitute(value: Value, old: Value, new: Value) -> Value:
     if not isinstance(value, CompoundConstant) or value._home is None:
         return value
     return value.with_operands([substitute(operand, old, new) for operand in value.operands])
+
+
+def constants_within(value: Value) -> dict[Value, None]:
+    """All that a constant is made of, at any depth. What lies within a global does not count."""
+    found: dict[Value, None] = {}
+    pending = [value]
+    while pending:
+        current = pending.pop()
+        if isinstance(current, CompoundConstant):
+            for operand in current._operands:
+                if operand not in found:
+                    found[operand] = None
+                    pending.append(operand)
+    return found

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from bcio.errors import CancelledError
+from bcio.errors import CancelledError, IRError
+from bcio.ir import services
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.diagnostics import Diagnostic, default_handler
 from bcio.ir.types import FloatType, IntegerType, PointerType, Type
@@ -14,7 +15,7 @@ from bcio.records import keywords
 if TYPE_CHECKING:
     from bcio.ir.attributes import Attribute
     from bcio.ir.debug_info import DINode
-    from bcio.ir.metadata import DIArgList, MDString, MDTuple, ValueAsMetadata
+    from bcio.ir.metadata import DIArgList, MDNode, MDString, MDTuple, ValueAsMetadata
     from bcio.ir.module import Module
     from bcio.ir.values import Value
 
@@ -52,6 +53,7 @@ class Context:
         diagnostic_handler: Callable[[Diagnostic], object] | None = None,
         progress: Callable[[str, int, int], object] | None = None,
         discard_value_names: bool = False,
+        unique_debug_types: bool = False,
     ) -> None:
         #: Receives warnings and remarks. The default passes warnings to Python's `warnings`.
         self.diagnostic_handler: Callable[[Diagnostic], object] = (
@@ -62,6 +64,9 @@ class Context:
         self.progress = progress
         #: Whether arguments, blocks and instructions go without names.
         self.discard_value_names = discard_value_names
+        #: Whether modules share the debug-info types that have one `identifier`, as C++'s
+        #: one-definition rule allows. It affects the metadata that is decoded from then on.
+        self.unique_debug_types = unique_debug_types
         #: Asked before a pass runs, with its name and what it would run on. False skips it.
         self.pass_gate: Callable[[str, str], bool] | None = None
 
@@ -83,6 +88,11 @@ class Context:
         self._value_metadata: dict[Value, ValueAsMetadata] = {}
         # Those that wrap a constant made of others, where a global may hide.
         self._compound_metadata: list[ValueAsMetadata] = []
+        # For each part of such a constant, the wrappers that may hold it.
+        self._metadata_holding: dict[Value, dict[ValueAsMetadata, None]] = {}
+        # The debug types that modules share, and the nodes that tie a type to one module.
+        self._shared_types: dict[object, DINode] = {}
+        self._module_bound_nodes: set[MDNode] = set()
 
         self.void = Type(self, "void")
         self.label = Type(self, "label")
@@ -113,15 +123,22 @@ class Context:
 
     def remove_module(self, module: Module) -> None:
         """Stop owning `module`, which must not be used again."""
+        if module not in self._modules:
+            raise IRError(f"{module!r} is not in this context")
         self._modules.remove(module)
         module._release_uses()
 
     def warn(self, message: str) -> None:
+        """Send a warning to the diagnostic handler."""
         self.diagnostic_handler(Diagnostic("warning", message))
 
     def report_progress(self, stage: str, done: int, total: int) -> None:
+        """Tell the progress callback, and raise `CancelledError` if it answers False."""
         if self.progress is not None and self.progress(stage, done, total) is False:
             raise CancelledError(f"cancelled while {stage}")
+
+    def __reduce__(self) -> Any:
+        raise services.unpicklable("a context")
 
     def __repr__(self) -> str:
         return f"<Context with {len(self._modules)} modules>"

@@ -2,13 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Final
 
 from bcio.errors import IRError
 from bcio.ir import services
-from bcio.ir.constants import ConstantInt
-from bcio.ir.metadata import MDNode, MDString, Metadata, ValueAsMetadata, as_metadata, integer_in
+from bcio.ir.metadata import (
+    MDNode,
+    MDString,
+    MDTuple,
+    Metadata,
+    ValueAsMetadata,
+    integer_in,
+    node_operand,
+    values_in,
+)
 from bcio.ir.values import Value
 from bcio.records import debug_nodes, dwarf
 from bcio.records.kinds import NodeField, NodeKind
@@ -45,7 +53,7 @@ class DINode(MDNode):
     def get(context: Context, kind: str, /, is_distinct: bool = False, **fields: object) -> DINode:
         """A node such as `DINode.get(context, "DIFile", filename="a.c", directory="/src")`.
 
-        A DWARF constant may be given by name.
+        A DWARF constant may be given by name, flags as "DIFlagA | DIFlagB", and a tuple as a list.
         """
         known = debug_nodes.BY_NAME.get(kind)
         if known is None:
@@ -67,6 +75,10 @@ class DINode(MDNode):
             for field in self._kind.fields
             if field.style != "hidden" and self._is_set(field)
         }
+
+    def __iter__(self) -> Iterator[str]:
+        """The names of the fields that are set."""
+        return iter(self.fields)
 
     def __contains__(self, name: str) -> bool:
         """Whether this kind of node has such a field, in any release."""
@@ -92,8 +104,8 @@ class DINode(MDNode):
         """Change the node in place, for everything in the context that refers to it."""
         operands, scalars = self._with_fields({name: value})
         self._forget()
-        self._operands, self._scalars = operands, scalars
-        self._intern()
+        self._scalars = scalars
+        self._set_operands(operands)
 
     def replace(self, /, **fields: object) -> DINode:
         """A node like this one but for the given fields."""
@@ -104,7 +116,8 @@ class DINode(MDNode):
     def _field(self, name: str) -> NodeField:
         field = self._kind.by_name.get(name)
         if field is None:
-            raise IRError(f"{self._kind.name} has no field {name!r}")
+            known = ", ".join([each.name for each in self._kind.fields if each.style != "hidden"])
+            raise IRError(f"{self._kind.name} has no field {name!r}; it has {known or 'none'}")
         return field
 
     def _is_set(self, field: NodeField) -> bool:
@@ -134,16 +147,24 @@ class DINode(MDNode):
         operands, scalars = list(self._operands), list(self._scalars)
         for name, value in fields.items():
             field = self._field(name)
+            if field.style in ("nodes", "elements") and not isinstance(value, (list, tuple)):
+                raise IRError(f"the field {name!r} is a list, so it cannot be {value!r}")
             if field.style == "nodes":
-                operands[field.index :] = [as_metadata(context, each) for each in value]
+                operands[field.index :] = [node_operand(context, each) for each in value]
             elif field.style == "elements":
-                scalars[field.index :] = [_number(name, each) for each in value]
+                scalars[field.index :] = [_element(each) for each in value]
             elif not field.is_operand:
-                scalars[field.index] = _number(name, value)
-            elif isinstance(value, int) and field.style != "string":
-                operands[field.index] = ValueAsMetadata.get(ConstantInt.get(context.i64, value))
+                scalars[field.index] = _scalar_for(field, value)
+            elif field.style == "string" and not (
+                value is None or isinstance(value, (str, MDString))
+            ):
+                raise IRError(f"the field {name!r} is a string, so it cannot be {value!r}")
+            elif isinstance(value, int):
+                operands[field.index] = ValueAsMetadata.get(context.i64(value))
+            elif isinstance(value, (list, tuple)):
+                operands[field.index] = MDTuple.get(context, value)
             elif value is None or isinstance(value, (str, Value, Metadata)):
-                operands[field.index] = as_metadata(context, value)
+                operands[field.index] = node_operand(context, value)
             else:
                 raise IRError(f"the field {name!r} cannot be {value!r}")
         for field in self._kind.fields:
@@ -165,6 +186,28 @@ class DINode(MDNode):
             del self.context._debug_nodes[key]
 
 
+def _scalar_for(field: NodeField, value: object) -> int:
+    if isinstance(value, str) and field.style in dwarf.FLAGS:
+        bits = {row[0]: row[1] for row in dwarf.FLAGS[field.style]}
+        number = 0
+        for name in value.replace("|", " ").split():
+            number |= _number(field.name, bits.get(name, name))
+        return number
+    number = _number(field.name, value)
+    least = -(1 << 63) if field.style == "signed" else min(field.default, 0)
+    if field.style != "wide" and not least <= number < 1 << 64:
+        raise IRError(f"the field {field.name!r} cannot be {number}")
+    return number
+
+
+def _element(value: object) -> int:
+    """An expression holds a negative argument as its 64 bits."""
+    number = _number("elements", value)
+    if not -(1 << 63) <= number < 1 << 64:
+        raise IRError(f"an expression cannot hold {number}")
+    return number & 0xFFFFFFFFFFFFFFFF
+
+
 def _number(field: str, value: object) -> int:
     number = dwarf.NUMBERS.get(value) if isinstance(value, str) else value
     if not isinstance(number, int):
@@ -179,6 +222,9 @@ class DILocation(DINode):
     def at(
         line: int, column: int, scope: MDNode, inlined_at: DILocation | None = None
     ) -> DILocation:
+        """`scope` is a subprogram, or a lexical block in one."""
+        if not (0 <= line <= 0xFFFFFFFF and 0 <= column <= 0xFFFF):
+            raise IRError(f"no location can have line {line} and column {column}")
         node = DILocation(
             scope.context, _LOCATION, (scope, inlined_at), (line, column, 0, 0, 0), False
         )
@@ -206,10 +252,41 @@ class DILocation(DINode):
         return caller if isinstance(caller, DILocation) else None
 
     @property
+    def inlining_chain(self) -> list[DILocation]:
+        """This location, then that of each call that it was inlined through, innermost first."""
+        chain: dict[DILocation, None] = {}
+        location: DILocation | None = self
+        while location is not None and location not in chain:
+            chain[location] = None
+            location = location.inlined_at
+        return list(chain)
+
+    @property
+    def subprogram(self) -> DINode | None:
+        """The function in whose source the location lies, which inlining does not change."""
+        seen: set[DINode] = set()
+        scope: object = self.scope
+        while isinstance(scope, DINode) and "scope" in scope and scope not in seen:
+            if scope.kind == "DISubprogram":
+                return scope
+            seen.add(scope)
+            scope = scope["scope"]
+        return None
+
+    @property
     def filename(self) -> str:
+        return self._of_file("filename")
+
+    @property
+    def directory(self) -> str:
+        """What a `filename` that is not absolute is relative to."""
+        return self._of_file("directory")
+
+    def _of_file(self, field: str) -> str:
         scope = self.scope
         file = scope["file"] if scope is not None and "file" in scope else scope
-        return (file["filename"] or "") if isinstance(file, DINode) and "filename" in file else ""
+        text = file[field] if isinstance(file, DINode) and field in file else None
+        return text if isinstance(text, str) else ""
 
 
 class DIExpression(DINode):
@@ -218,7 +295,7 @@ class DIExpression(DINode):
     @staticmethod
     def of(context: Context, elements: Iterable[int | str] = ()) -> DINode:
         """From operators, by name or number, each followed by its arguments."""
-        numbers = tuple([_number("elements", element) for element in elements])
+        numbers = tuple([_element(element) for element in elements])
         return DIExpression(context, _EXPRESSION, (), numbers, False)._intern()
 
     @property
@@ -258,6 +335,11 @@ class DebugRecord:
     def variable(self) -> Metadata:
         """The variable or the label."""
         return self.operands[0 if self.kind == "label" else 1]
+
+    @property
+    def values(self) -> list[Value]:
+        """The value that the variable has or lies at, or the several that it is computed from."""
+        return values_in(self.operands[0])
 
     def __str__(self) -> str:
         return services.text_of(self)

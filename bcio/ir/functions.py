@@ -3,15 +3,25 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable
+from typing import TYPE_CHECKING, Final
 
 from bcio.errors import IRError
 from bcio.ir.attributes import AttributeSet
 from bcio.ir.blocks import BasicBlock
-from bcio.ir.constants import CompoundConstant, Constant
-from bcio.ir.globals import GlobalObject
-from bcio.ir.instructions import Instruction
+from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr
+from bcio.ir.debug_info import DINode
+from bcio.ir.globals import GlobalObject, final_users
+from bcio.ir.instructions import Instruction, Phi, check_local_name, rename_local
+from bcio.ir.metadata import MDNode, ValueAsMetadata
 from bcio.ir.types import FunctionType, PointerType, Type
-from bcio.ir.values import Value
+from bcio.ir.values import User, Value
+
+if TYPE_CHECKING:
+    from bcio.ir.calls import Call
+
+# How far before the last edit the next block is looked for first.
+_NEARBY: Final = 8
+POINTER_CASTS: Final = ("bitcast", "addrspacecast")
 
 
 class Argument(Value):
@@ -33,7 +43,7 @@ class Argument(Value):
         self.function._track_uses()
 
     def _rename(self, name: str) -> None:
-        self.function._rename_local(self, name)
+        rename_local(self, name)
 
 
 class Function(GlobalObject):
@@ -57,6 +67,7 @@ class Function(GlobalObject):
         self._tracks_uses = False
         self._names: dict[str, Value] | None = None
         self._last_suffix = 0
+        self._last_edited = 0
 
     @property
     def function_type(self) -> FunctionType:
@@ -105,6 +116,42 @@ class Function(GlobalObject):
         return found
 
     @property
+    def callers(self) -> list[Call]:
+        """The calls in the module whose `called_function` this is."""
+        from bcio.ir.calls import Call
+
+        found: dict[Call, None] = {}
+        pending: list[Value] = [self]
+        while pending:
+            for user in pending.pop().users:
+                if isinstance(user, Call):
+                    if user._block is not None and user.called_function is self:
+                        found[user] = None
+                elif isinstance(user, (ConstantExpr, Instruction)) and user.opcode in POINTER_CASTS:
+                    pending.append(user)
+        return list(found)
+
+    @property
+    def subprogram(self) -> DINode | None:
+        """The function's `DISubprogram`, if it has debug info."""
+        attached = self.get_metadata("dbg")
+        if isinstance(attached, DINode):
+            return attached
+        # In LLVM 3.7 it is the subprogram that names the function.
+        for _, subprograms in self._listed_subprograms():
+            for node in subprograms._operands:
+                named = (
+                    node["function"] if isinstance(node, DINode) and "function" in node else None
+                )
+                if (
+                    isinstance(node, DINode)
+                    and isinstance(named, ValueAsMetadata)
+                    and named.value is self
+                ):
+                    return node
+        return None
+
+    @property
     def gc(self) -> str:
         """The name of the garbage collector, or empty."""
         return self._gc
@@ -148,15 +195,41 @@ class Function(GlobalObject):
         self._load_body()
         if after is not None and after._parent is not self:
             raise IRError(f"{after!r} is not in {self!r}")
+        if self._is_erased:
+            raise IRError(f"{self!r} has been erased")
+        check_local_name(name)
         block = BasicBlock(self.context)
         block._parent = self
-        is_last = after is None or after is self._blocks[-1]
         self._blocks.insert(
-            len(self._blocks) if is_last or after is None else self._blocks.index(after) + 1, block
+            len(self._blocks) if after is None else self._index_of(after) + 1, block
         )
         self._blocks_view = None
         block.name = name
         return block
+
+    def erase_blocks(self, blocks: Iterable[BasicBlock]) -> None:
+        """Delete blocks that only each other use, such as a loop that cannot be reached."""
+        self._load_body()
+        doomed = list(dict.fromkeys(blocks))
+        for block in doomed:
+            if block._parent is not self:
+                raise IRError(f"{block!r} is not in {self!r}")
+        self._empty_blocks(doomed, self._blocks)
+        for block in doomed:
+            self._release_name(block)
+            block._parent = None
+        self._blocks = [block for block in self._blocks if block._parent is self]
+        self._blocks_view = None
+
+    def clone(self, name: str = "") -> Function:
+        """A copy in the same module, with debug info of its own.
+
+        Without a `name` it gets this one's with a number added. It is in no comdat, and where the
+        body calls this function, the copy does too.
+        """
+        from bcio.ir.cloning import clone_function
+
+        return clone_function(self, name or self._name)
 
     def reorder_blocks(self, blocks: Iterable[BasicBlock]) -> None:
         """Put the blocks in the given order, which must name each of them once."""
@@ -168,18 +241,25 @@ class Function(GlobalObject):
 
     def delete_body(self) -> None:
         """Make the function a declaration with external linkage."""
-        for block in self.blocks:
-            for user in [] if block._address is None else block._address.users:
-                if user._function() is not self:
-                    raise IRError(f"cannot delete the body of {self!r}: {user!r} uses {block!r}")
+        self._check_contents_unused("delete the body of")
         self._drop_contents()
         self.linkage = "external"
         self.comdat = None
 
+    def _check_contents_unused(self, action: str) -> None:
+        for block in self.blocks:
+            for user in [] if block._address is None else final_users(block._address):
+                if user._function() is not self and user is not self:
+                    raise IRError(f"cannot {action} {self!r}: {user!r} uses {block!r}")
+        # Only a detached instruction can use a local value from outside, and it is registered.
+        for value in [*self._blocks, *self.instructions] if self._tracks_uses else []:
+            for user in value.users:
+                if user._function() is not self:
+                    raise IRError(f"cannot {action} {self!r}: {user!r} uses {value!r}")
+
     def _drop_contents(self) -> None:
         for block in self.blocks:
-            for instruction in block.instructions:
-                instruction._discard()
+            block._erase_contents()
             block._parent = None
         self._blocks = []
         self._blocks_view = None
@@ -188,11 +268,59 @@ class Function(GlobalObject):
         self._attachments = ()
         super()._drop_contents()
 
+    def _empty_blocks(self, blocks: list[BasicBlock], neighbours: list[BasicBlock]) -> None:
+        """Erase what the blocks hold, and their entries in the phis of `neighbours`."""
+        doomed = set(blocks)
+        for block in blocks:
+            for value in [block, *block.instructions]:
+                for user in value.users:
+                    if not _goes_with(doomed, user, value):
+                        raise IRError(f"cannot erase {block!r}: {user!r} still uses {value!r}")
+            for user in [] if block._address is None else final_users(block._address):
+                if not isinstance(user, Instruction) or user._block not in doomed:
+                    raise IRError(f"cannot erase {block!r}: {user!r} uses its address")
+        phis = [phi for neighbour in dict.fromkeys(neighbours) for phi in neighbour.phis]
+        for block in blocks:
+            for instruction in block.instructions:
+                phis += [user for user in instruction.users if isinstance(user, Phi)]
+        for phi in dict.fromkeys(phis):
+            phi._drop_entries(doomed)
+        for block in blocks:
+            block._erase_contents()
+
+    def _index_of(self, block: BasicBlock) -> int:
+        """Edits mostly move along a function, so that the search seldom needs to start over."""
+        start = max(self._last_edited - _NEARBY, 0)
+        try:
+            self._last_edited = self._blocks.index(block, start)
+        except ValueError:
+            self._last_edited = self._blocks.index(block)
+        return self._last_edited
+
+    def _move_block(self, block: BasicBlock, other: BasicBlock, offset: int) -> None:
+        if other._parent is not self:
+            raise IRError(f"{other!r} is not in {self!r}")
+        if other is not block:
+            del self._blocks[self._index_of(block)]
+            self._blocks.insert(self._index_of(other) + offset, block)
+            self._blocks_view = None
+
     def _remove_block(self, block: BasicBlock) -> None:
         self._release_name(block)
-        self._blocks.remove(block)
+        del self._blocks[self._index_of(block)]
         self._blocks_view = None
         block._parent = None
+
+    def _listed_subprograms(self) -> list[tuple[DINode, MDNode]]:
+        """Up to LLVM 3.8, each compile unit with the list of its subprograms."""
+        units = [] if self._parent is None else self._parent.named_metadata.get("llvm.dbg.cu", [])
+        return [
+            (unit, unit["subprograms"])
+            for unit in units
+            if isinstance(unit, DINode)
+            and "subprograms" in unit
+            and isinstance(unit["subprograms"], MDNode)
+        ]
 
     def _operand_for(self, role: str) -> Constant | None:
         operand = self._operands[self._roles.index(role)] if role in self._roles else None
@@ -232,6 +360,8 @@ class Function(GlobalObject):
         self._blocks_view = None
         self._names = None
         self._tracks_uses = False
+        if self._parent is not None and self._parent._tracks_uses:
+            self._parent._untracked.append(self)
 
     def _track_uses(self) -> None:
         if not self._tracks_uses:
@@ -271,6 +401,15 @@ class Function(GlobalObject):
             del self._names[value._name]
 
 
+def _goes_with(blocks: set[BasicBlock], user: User, value: Value) -> bool:
+    """Whether a use of `value` ends when these blocks and their entries in phis do."""
+    if isinstance(user, Instruction) and user._block in blocks:
+        return True
+    return isinstance(user, Phi) and all(
+        block in blocks for incoming, block in user.incoming if incoming is value
+    )
+
+
 class BlockAddress(CompoundConstant):
     """The address of a block, for `indirectbr`. Its operand is the function."""
 
@@ -281,10 +420,7 @@ class BlockAddress(CompoundConstant):
 
     @staticmethod
     def get(block: BasicBlock) -> BlockAddress:
-        function = block.function
-        if function is None:
-            raise IRError(f"{block!r} is not in a function")
-        return BlockAddress._of(function, block)
+        return BlockAddress._of(block._home(), block)
 
     @staticmethod
     def _of(function: Function, block: BasicBlock) -> BlockAddress:
@@ -307,11 +443,13 @@ class BlockAddress(CompoundConstant):
     def with_operands(self, operands: Iterable[Value]) -> Constant:
         return self
 
-    def _replace_operand(self, old: Value, new: Value) -> None:
+    def _follows_replacement(self) -> bool:
         # The block stays in its function, whoever takes over the function's other uses.
-        self._set_operands(())
+        return False
 
     def _move_to(self, block: BasicBlock) -> None:
         self._find_users()
         self._replace_uses(BlockAddress.get(block))
         self._block._address = None
+        # Nothing would tell this constant if the block were erased, so it must not be used again.
+        self._is_erased = True

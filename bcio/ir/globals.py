@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bcio.errors import IRError
-from bcio.ir.constants import Constant, ConstantUndef, substitute
+from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr, ConstantUndef, substitute
 from bcio.ir.flags import NO_FLAGS, Flags
-from bcio.ir.metadata import Attachments, MDNode, find_attachment, with_attachment
+from bcio.ir.memory_image import memory_image
+from bcio.ir.metadata import Attachments, MDNode, as_metadata, find_attachment, with_attachment
 from bcio.ir.types import PointerType, Type
-from bcio.ir.values import Value
+from bcio.ir.values import User, Value
 
 if TYPE_CHECKING:
     from bcio.ir.module import Module
@@ -70,30 +71,24 @@ class GlobalValue(Constant):
 
     def erase(self) -> None:
         """Delete the global from its module. Nothing but itself may use it."""
-        pending: list[Value] = [self]
-        while pending:
-            for user in pending.pop().users:
-                if isinstance(user, Constant) and not isinstance(user, GlobalValue):
-                    pending.append(user)
-                elif user is not self and user._function() is not self:
-                    raise IRError(f"cannot erase {self!r}: {user!r} still uses it")
+        for user in final_users(self):
+            if user is not self and user._function() is not self:
+                raise IRError(f"cannot erase {self!r}: {user!r} still uses it")
+        self._check_contents_unused("erase")
         self._drop_contents()
+        if self._parent is not None:
+            self._parent._drop_from_flags(self)
         self._redirect_metadata(ConstantUndef.get(self.type))
         self._unregister()
+        self._is_erased = True
         if self._parent is not None:
             self._parent._remove(self)
 
+    def _check_contents_unused(self, action: str) -> None:
+        """Refuse to `action` the global while something else uses what is in it."""
+
     def _drop_contents(self) -> None:
         self._set_operands(())
-
-    def _redirect_metadata(self, replacement: Value) -> None:
-        super()._redirect_metadata(replacement)
-        context = self.context
-        for wrapper in context._compound_metadata.copy():
-            changed = substitute(wrapper.value, self, replacement)
-            if changed is not wrapper.value:
-                wrapper.value._redirect_metadata(changed)
-        context._compound_metadata = list(dict.fromkeys(context._compound_metadata))
 
     def _set_sole_operand(self, value: Constant | None) -> None:
         if value is not None:
@@ -137,8 +132,10 @@ class GlobalObject(GlobalValue):
 
     @attachments.setter
     def attachments(self, attachments: Attachments) -> None:
+        for _, node in attachments:
+            as_metadata(self.context, node)
         self._load()
-        self._attachments = attachments
+        self._attachments = tuple(attachments)
 
     def get_metadata(self, kind: str) -> MDNode | None:
         return find_attachment(self.attachments, kind)
@@ -154,7 +151,7 @@ class GlobalObject(GlobalValue):
 
 
 class GlobalVariable(GlobalObject):
-    """Make one with `Module.add_global`."""
+    """A variable, or with `is_constant` read-only data. Make one with `Module.add_global`."""
 
     def __init__(self, type: PointerType, value_type: Type) -> None:
         super().__init__(type, value_type)
@@ -172,9 +169,54 @@ class GlobalVariable(GlobalObject):
 
     @initializer.setter
     def initializer(self, value: Constant | None) -> None:
-        if value is not None and value.type is not self.value_type:
-            raise IRError(f"{self!r} holds {self.value_type}, so it cannot start as {value!r}")
+        if value is not None:
+            self._check_operand(value)
+            if value.type is not self.value_type:
+                raise IRError(
+                    f"{self!r} holds {self.value_type}, so it cannot start as {value!r}; "
+                    "`replace_initializer` can change its type"
+                )
         self._set_sole_operand(value)
+
+    def initializer_bytes(self) -> bytes:
+        """The initialiser as it lies in memory, by the module's data layout.
+
+        Padding and undefined parts are zero. An address has no bytes yet, so it is an error.
+        """
+        value = self.initializer
+        if value is None or self._parent is None:
+            raise IRError(f"{self!r} has no initializer")
+        try:
+            return memory_image(value, self._parent.layout)
+        except IRError as error:
+            raise error.within(repr(self)) from None
+
+    def replace_initializer(self, value: Constant) -> None:
+        """Set the initialiser, and make its type the variable's own.
+
+        Users go on seeing the old type, with typed pointers through a cast. Keeping them within
+        the bounds of the new one is up to you.
+        """
+        module = self._parent
+        if module is None:
+            raise IRError(f"{self!r} is not in a module")
+        self._check_operand(value)
+        check_variable_type(value.type)
+        old, new = self.type, module._pointer_for(value.type, self.address_space)
+        assert isinstance(old, PointerType)
+        if new is old:
+            self.value_type = value.type
+            self.initializer = value
+            return
+        # Constants are rebuilt when an operand changes, but only ever with one of the same type.
+        stand_in = GlobalVariable(old, self.value_type)
+        stand_in._parent = module
+        self._find_users()
+        self._set_operands([substitute(value, self, stand_in)])
+        self._replace_uses(stand_in)
+        self.type, self.value_type = new, value.type
+        stand_in._replace_uses(ConstantExpr.get("bitcast", old, [self]))
+        stand_in._is_erased = True
 
     @property
     def is_declaration(self) -> bool:
@@ -191,7 +233,9 @@ class GlobalAlias(GlobalValue):
     @aliasee.setter
     def aliasee(self, value: Constant | None) -> None:
         if value is not None:
-            self._check_replacement(value)
+            self._check_operand(value)
+            if value.type is not self.type:
+                raise IRError(f"{self!r} has type {self.type}, so it cannot stand for {value!r}")
         self._set_sole_operand(value)
 
 
@@ -205,3 +249,20 @@ class GlobalIFunc(GlobalObject):
     @resolver.setter
     def resolver(self, value: Constant | None) -> None:
         self._set_sole_operand(value)
+
+
+def check_variable_type(type: Type) -> None:
+    if type.kind in ("void", "label", "metadata", "token", "function"):
+        raise IRError(f"a global variable cannot hold {type}")
+
+
+def final_users(value: Value) -> list[User]:
+    """The instructions and globals that use `value`, directly or within constants."""
+    found: dict[User, None] = {}
+    pending = [value]
+    while pending:
+        for user in pending.pop().users:
+            if user not in found and isinstance(user, CompoundConstant):
+                pending.append(user)
+            found[user] = None
+    return [user for user in found if not isinstance(user, CompoundConstant)]

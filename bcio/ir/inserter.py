@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Final, TypeVar
 
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
-from bcio.ir.debug_info import DILocation
+from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.functions import Function
-from bcio.ir.instructions import EXCEPTION_PADS, Instruction
+from bcio.ir.instructions import EXCEPTION_PADS, Instruction, check_local_name
 from bcio.ir.metadata import Metadata
 from bcio.ir.operand_rules import checked_flags
 from bcio.ir.types import Type
@@ -45,6 +45,8 @@ class Inserter:
         self._block = _block_at(position)
         self._before: Instruction | None = None
         self._precedes_debug_records = False
+        # Records made here while ahead of those of `_before`. The next instruction follows them.
+        self._new_records: list[DebugRecord] = []
         if isinstance(position, Instruction):
             self.position_before(position)
 
@@ -77,11 +79,11 @@ class Inserter:
 
     def position_at_end(self, block: BasicBlock) -> None:
         """The location stays, unless the block is in another function."""
-        self._move(_block_at(block), None, False)
+        self._move(_only_block(block), None, False)
 
     def position_at_start(self, block: BasicBlock) -> None:
         """Stand as early in the block as ordinary code may: after its phis and exception pad."""
-        self._move(_block_at(block), block.first_insertion_point, True)
+        self._move(_only_block(block), block.first_insertion_point, True)
 
     def position_before(self, instruction: Instruction) -> None:
         self._move(_block_at(instruction), instruction, False)
@@ -98,8 +100,11 @@ class Inserter:
             span.require(self.module.release, f"`{instruction.opcode}`")
         if name and instruction.type.kind == "void":
             raise IRError(f"this `{instruction.opcode}` has no result to name {name!r}")
+        check_local_name(name)
         self._check_place(block, instruction.opcode)
         block.insert(instruction, self._before, self._precedes_debug_records)
+        if self._new_records:
+            self._take_new_records(instruction)
         if name:
             instruction.name = name
         if instruction.location is None:
@@ -116,6 +121,25 @@ class Inserter:
         if block._parent is not self._block._parent:
             self.location = None
         self._block, self._before, self._precedes_debug_records = block, before, is_early
+        self._new_records = []
+
+    def _add_record(self, record: DebugRecord) -> None:
+        before = self._before
+        if before is None:
+            self._block._loose_records += (record,)
+        elif self._precedes_debug_records:
+            at, records = len(self._new_records), before.debug_records
+            before.debug_records = (*records[:at], record, *records[at:])
+            self._new_records.append(record)
+        else:
+            before.debug_records += (record,)
+
+    def _take_new_records(self, instruction: Instruction) -> None:
+        before, made = self._before, self._new_records
+        if before is not None:
+            instruction.debug_records += tuple([r for r in before.debug_records if r in made])
+            before.debug_records = tuple([r for r in before.debug_records if r not in made])
+        self._new_records = []
 
     def _check_place(self, block: BasicBlock, opcode: str) -> None:
         before = self._before
@@ -171,3 +195,9 @@ def _block_at(position: object) -> BasicBlock:
     if not isinstance(position, BasicBlock):
         raise IRError(f"a builder stands at a block or an instruction, not at {position!r}")
     return position
+
+
+def _only_block(block: object) -> BasicBlock:
+    if not isinstance(block, BasicBlock):
+        raise IRError(f"a block is needed, not {block!r}")
+    return block

@@ -12,9 +12,11 @@ from bcio.errors import IRError
 from bcio.ir.constants import ConstantPoison, ConstantUndef
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.flags import NO_FLAGS, Flags
-from bcio.ir.metadata import Attachments, MDNode, find_attachment, with_attachment
+from bcio.ir.metadata import Attachments, MDNode, as_metadata, find_attachment, with_attachment
+from bcio.ir.operand_rules import check_cases, check_shuffle_mask, checked_gep_type
+from bcio.ir.result_types import as_vector
 from bcio.ir.types import Type
-from bcio.ir.values import User, Value
+from bcio.ir.values import User, Value, check_text, operand_for
 from bcio.records import keywords
 
 if TYPE_CHECKING:
@@ -103,6 +105,7 @@ class Instruction(User):
     def set_metadata(self, kind: str, node: MDNode | None) -> None:
         """Attach `node` under a kind such as "tbaa"; None takes the attachment away."""
         if kind == "dbg":
+            as_metadata(self.context, node)
             self.location = node if isinstance(node, DILocation) else None
             node = None if isinstance(node, DILocation) else node
         self.attachments = with_attachment(self.context, self.attachments, kind, node)
@@ -116,7 +119,7 @@ class Instruction(User):
 
     def insert_after(self, position: Instruction) -> None:
         """Put the instruction just after another, moving it if it is in a block already."""
-        if position._next is not self:
+        if position is not self and position._next is not self:
             position._home().insert(self, position._next, before_debug_records=True)
 
     def detach(self) -> None:
@@ -124,14 +127,19 @@ class Instruction(User):
         self._home()._unlink(self)
 
     def erase(self) -> None:
-        """Delete the instruction, which nothing else may use."""
+        """Delete the instruction, which nothing else may use.
+
+        Debug info that mentions it comes to say that the value is lost. Erasing a terminator leaves
+        the phis of its successors as they are.
+        """
         for user in self.users:
             if user is not self:
                 raise IRError(f"cannot erase {self!r}: {user!r} still uses it")
         self._discard()
+        self._is_erased = True
 
     def clone(self) -> Instruction:
-        """A copy that is in no block and has no name."""
+        """A copy that has no name. It counts as a user of its operands once it is in a block."""
         twin = self._copy()
         twin.flags = self.flags
         twin.location = self.location
@@ -141,21 +149,41 @@ class Instruction(User):
     def _copy(self) -> Instruction:
         return Instruction(self.opcode, self.type, self._operands)
 
+    def _check_operand(self, value: Value) -> None:
+        super()._check_operand(value)
+        if self.opcode == "landingpad" and not value._is_constant():
+            raise IRError(f"a clause of `landingpad` must be a constant, not {value!r}")
+
+    def _check_operands(self, operands: tuple[Value, ...]) -> None:
+        if self.opcode == "shufflevector" and operands[2] is not self._operands[2]:
+            check_shuffle_mask(as_vector(operands[0].type), operands[2])
+
+    def _check_block(self, block: Value) -> None:
+        self._check_operand(block)
+        if block._as_block() is None:
+            raise IRError(f"a block is needed, not {block!r}")
+
+    def _is_adrift(self) -> bool:
+        return self._block is None
+
     def _edges(self) -> tuple[Value, ...]:
         """The operands among which a terminator has its successors."""
         return self._operands
 
     def _discard(self) -> None:
         """Erase without asking who uses the result."""
-        if self in self.context._value_metadata:
-            function = self._function()
-            module = None if function is None else function.module
-            has_poison = module is not None and module.release.has_poison
-            lost = ConstantPoison.get(self.type) if has_poison else ConstantUndef.get(self.type)
-            self._redirect_metadata(lost)
+        self._leave_debug_info()
         if self._block is not None:
             self._block._unlink(self)
         self._unregister()
+
+    def _leave_debug_info(self) -> None:
+        """Make the debug info that mentions the result say that it is lost."""
+        if self in self.context._value_metadata:
+            module = self._module()
+            has_poison = module is not None and module.release.has_poison
+            lost = ConstantPoison.get(self.type) if has_poison else ConstantUndef.get(self.type)
+            self._redirect_metadata(lost)
 
     def _home(self) -> BasicBlock:
         if self._block is None:
@@ -175,7 +203,14 @@ class Instruction(User):
         rename_local(self, name)
 
 
+def check_local_name(name: str) -> None:
+    check_text(name)
+    if "\0" in name:
+        raise IRError(f"LLVM allows no NUL in the name of a local value, as in {name!r}")
+
+
 def rename_local(value: Value, name: str) -> None:
+    check_local_name(name)
     function = value._function()
     if function is not None:
         function._rename_local(value, name)
@@ -189,7 +224,7 @@ def blocks_among(values: Iterable[Value]) -> list[BasicBlock]:
 
 
 class Alloca(Instruction):
-    """Its operand is the number of elements. Flags: "inalloca", "swifterror"."""
+    """Stack space. Its operand is the number of elements. Flags: "inalloca", "swifterror"."""
 
     def __init__(self, type: Type, allocated_type: Type, count: Value, alignment: int) -> None:
         super().__init__("alloca", type, (count,))
@@ -246,7 +281,7 @@ class MemoryAccess(Instruction):
 
 
 class GetElementPtr(Instruction):
-    """Flags: "inbounds" (which implies "nusw"), "nusw", "nuw"."""
+    """An address computation. Flags: "inbounds" (which implies "nusw"), "nusw", "nuw"."""
 
     def __init__(
         self, type: Type, source_type: Type, operands: tuple[Value, ...], flags: Flags = NO_FLAGS
@@ -261,6 +296,12 @@ class GetElementPtr(Instruction):
     @property
     def indices(self) -> tuple[Value, ...]:
         return self._operands[1:]
+
+    def _check_operands(self, operands: tuple[Value, ...]) -> None:
+        # The index of a field decides the type of all that follows it.
+        type = checked_gep_type(self.source_type, operands)
+        if type is not self.type:
+            raise IRError(f"the type of {self!r} would change to {type}")
 
     def _copy(self) -> Instruction:
         return GetElementPtr(self.type, self.source_type, self._operands)
@@ -307,9 +348,11 @@ class Phi(Instruction):
     def incoming(self) -> list[tuple[Value, BasicBlock]]:
         return list(zip(self._operands, self._blocks, strict=True))
 
-    def add_incoming(self, value: Value, block: BasicBlock) -> None:
+    def add_incoming(self, incoming: Value | int | float, block: BasicBlock, /) -> None:
+        """Add an entry: the phi has this value when control comes from `block`."""
+        value = operand_for(self.type, incoming)
         self._check_operand(value)
-        self._check_operand(block)
+        self._check_block(block)
         if value.type is not self.type:
             raise IRError(f"a phi of type {self.type} cannot take {value!r}")
         self._operands += (value,)
@@ -319,12 +362,17 @@ class Phi(Instruction):
 
     def remove_incoming(self, block: BasicBlock) -> None:
         """Drop every entry for `block`."""
-        kept = [pair for pair in self.incoming if pair[1] is not block]
-        self._set_operands([value for value, _ in kept])
-        self._blocks = tuple([source for _, source in kept])
+        self._drop_entries({block})
 
     def replace_incoming_block(self, old: BasicBlock, new: BasicBlock) -> None:
+        self._check_block(new)
         self._blocks = tuple([new if block is old else block for block in self._blocks])
+
+    def _drop_entries(self, blocks: set[BasicBlock]) -> None:
+        kept = [pair for pair in self.incoming if pair[1] not in blocks]
+        if len(kept) < len(self._blocks):
+            self._set_operands([value for value, _ in kept])
+            self._blocks = tuple([source for _, source in kept])
 
     def _copy(self) -> Instruction:
         return Phi(self.type, self._operands, self._blocks)
@@ -340,10 +388,31 @@ class Switch(Instruction):
     def cases(self) -> list[tuple[Value, BasicBlock]]:
         return list(zip(self._operands[2::2], blocks_among(self._operands[3::2]), strict=True))
 
-    def add_case(self, value: Value, block: BasicBlock) -> None:
-        self._operands[0]._check_replacement(value)
-        self._check_operand(block)
-        self._set_operands([*self._operands, value, block])
+    @property
+    def default(self) -> BasicBlock:
+        return blocks_among(self._operands[1:2])[0]
+
+    def add_case(self, value: Value | int, block: BasicBlock) -> None:
+        number = self._checked_substitute(self._operands[0], value)
+        self._check_block(block)
+        check_cases((number,))
+        if number in self._operands[2:]:
+            raise IRError(f"`switch` has the case {number} already")
+        self._operands += (number, block)
+        if self._is_registered:
+            number._add_user(self)
+            block._add_user(self)
+
+    def remove_case(self, value: Value | int) -> None:
+        """The phis of the block that the case led to are left as they are."""
+        number, operands = operand_for(self._operands[0].type, value), self._operands
+        if not number._is_constant() or number not in operands[2:]:
+            raise IRError(f"`switch` has no case {number}")
+        at = operands.index(number, 2)
+        self._set_operands(operands[:at] + operands[at + 2 :])
+
+    def _check_operands(self, operands: tuple[Value, ...]) -> None:
+        check_cases(operands[2::2])
 
     def _copy(self) -> Instruction:
         return Switch(self._operands)

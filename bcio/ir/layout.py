@@ -12,6 +12,7 @@ from bcio.ir.types import (
     IntegerType,
     PointerType,
     StructType,
+    TargetType,
     Type,
     VectorType,
 )
@@ -74,6 +75,7 @@ class DataLayout:
         return spec[3] if len(spec) > 3 else spec[0]
 
     def size_in_bits(self, type: Type) -> int:
+        """The bits that a value holds: 1 for `i1`, 80 for `x86_fp80`."""
         if isinstance(type, (IntegerType, FloatType)):
             return type.width
         if isinstance(type, PointerType):
@@ -84,6 +86,8 @@ class DataLayout:
             return type.count * self.alloc_size(type.element) * 8
         if isinstance(type, StructType):
             return self.struct_layout(type).size * 8
+        if isinstance(type, TargetType):
+            return self.size_in_bits(_stand_in(type))
         if type.kind not in _FIXED_SIZES:
             raise IRError(f"{type} has no size")
         return _FIXED_SIZES[type.kind]
@@ -136,6 +140,8 @@ class DataLayout:
         return self._specs["p"].get(address_space) or self._specs["p"][0]
 
     def _alignment(self, type: Type, which: int) -> int:
+        if isinstance(type, TargetType):
+            return self._alignment(_stand_in(type), which)
         if isinstance(type, ArrayType):
             return self._alignment(type.element, which)
         if isinstance(type, StructType):
@@ -163,6 +169,31 @@ class DataLayout:
 
 def align_up(offset: int, alignment: int) -> int:
     return (offset + alignment - 1) // alignment * alignment
+
+
+def _stand_in(type: TargetType) -> Type:
+    """The ordinary type that a target's own is laid out as."""
+    context, name, numbers = type.context, type.name, type.integers
+    if name == "aarch64.svcount":
+        return VectorType.get(context.i1, 16, True)
+    if name == "amdgcn.named.barrier":
+        return VectorType.get(context.i32, 4)
+    register = type.subtypes[0] if type.subtypes else None
+    if name == "riscv.vector.tuple" and isinstance(register, VectorType) and numbers:
+        return VectorType.get(context.i8, max(register.count, 8) * numbers[0], True)
+    if name == "spirv.Padding" and numbers:
+        return ArrayType.get(context.i8, numbers[0])
+    if name == "spirv.Type" and len(numbers) == 3:
+        size, alignment = numbers[1], numbers[2]
+        if size == 0 or alignment == 0:
+            return context.i32
+        return ArrayType.get(IntegerType.get(context, alignment * 8), size // alignment)
+    if name.startswith(("spirv.", "dx.")) and name not in (
+        "spirv.IntegralConstant",
+        "spirv.Literal",
+    ):
+        return context.ptr
+    raise IRError(f"{type} has no size")
 
 
 def _pick(alignments: list[int], which: int) -> int:

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bcio.errors import IRError
 from bcio.ir import services
-from bcio.ir.constants import CompoundConstant, ConstantInt
+from bcio.ir.constants import CompoundConstant, ConstantInt, constants_within
 from bcio.ir.values import Value
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
     from bcio.ir.functions import Function
+    from bcio.ir.module import Module
 
 
 class Metadata:
     """The root of all metadata. Metadata compares by identity."""
+
+    def __reduce__(self) -> Any:
+        raise services.unpicklable("metadata")
 
     def __str__(self) -> str:
         return services.text_of(self)
@@ -26,6 +30,8 @@ class Metadata:
 
 
 class MDString(Metadata):
+    """A string as an operand of metadata. Its text is `value`."""
+
     def __init__(self, value: str) -> None:
         self.value = value
 
@@ -73,6 +79,9 @@ class ValueAsMetadata(Metadata):
             self._twins = None
         elif isinstance(value, CompoundConstant):
             context._compound_metadata.append(self)
+            for part in constants_within(value):
+                if part._module() is not None:
+                    context._metadata_holding.setdefault(part, {})[self] = None
 
 
 class DIArgList(Metadata):
@@ -109,12 +118,14 @@ class MDNode(Metadata):
         if not -len(self._operands) <= index < len(self._operands):
             raise IRError(f"{self!r} has no operand {index}")
         operands = list(self._operands)
-        operands[index] = as_metadata(self.context, operand)
+        operands[index] = node_operand(self.context, operand)
         self._set_operands(tuple(operands))
 
     def _set_operands(self, operands: tuple[Metadata | None, ...]) -> None:
         self._forget()
         self._operands = operands
+        # A node that holds itself can equal no other, and LLVM makes it distinct.
+        self.is_distinct = self.is_distinct or self in operands
         self._intern()
 
     def _intern(self) -> MDNode:
@@ -135,7 +146,7 @@ class MDTuple(MDNode):
         is_distinct: bool = False,
     ) -> MDNode:
         """Strings and values among the operands are wrapped."""
-        members = tuple([as_metadata(context, operand) for operand in operands])
+        members = tuple([node_operand(context, operand) for operand in operands])
         return MDTuple(context, members, is_distinct)._intern()
 
     def _intern(self) -> MDNode:
@@ -163,8 +174,20 @@ class MetadataAsValue(Value):
         self.metadata = metadata
 
     def _function(self) -> Function | None:
-        inner = self.metadata
-        return inner.value._function() if isinstance(inner, ValueAsMetadata) else None
+        for value in values_in(self.metadata):
+            if value._function() is not None:
+                return value._function()
+        return None
+
+    def _module(self) -> Module | None:
+        for value in values_in(self.metadata):
+            if value._module() is not None:
+                return value._module()
+        return None
+
+    def _find_users(self) -> None:
+        for module in self.context._modules:
+            module._track_uses()
 
 
 #: The metadata on an instruction or a global: pairs of a kind's name and a node.
@@ -177,11 +200,36 @@ def as_metadata(context: Context, operand: Metadata | Value | str | None) -> Met
     if isinstance(operand, MetadataAsValue):
         return operand.metadata
     if isinstance(operand, Value):
+        if operand._erased_part() is not None:
+            raise IRError(f"{operand._erased_part()!r} has been erased")
+        if operand.type.kind in ("void", "label"):
+            raise IRError(f"metadata cannot hold {operand!r}")
         operand = ValueAsMetadata.get(operand)
+    if operand is not None and not isinstance(operand, Metadata):
+        raise IRError(f"{operand!r} is not metadata, a string or a value such as `context.i32(1)`")
     owner = operand.value.context if isinstance(operand, ValueAsMetadata) else context
     if (operand.context if isinstance(operand, MDNode) else owner) is not context:
         raise IRError(f"{operand!r} belongs to another context")
     return operand
+
+
+def node_operand(context: Context, operand: Metadata | Value | str | None) -> Metadata | None:
+    """`as_metadata`, for what a node may hold."""
+    metadata = as_metadata(context, operand)
+    if isinstance(metadata, MDString):
+        return MDString.get(context, metadata.value)
+    if isinstance(metadata, ValueAsMetadata):
+        value = metadata._value
+        if value._function() is not None or value._is_adrift():
+            raise IRError(f"{value!r} is local to a function, so no node can hold it")
+    return metadata
+
+
+def values_in(metadata: Metadata) -> list[Value]:
+    """The values that the argument of a debug intrinsic or the operand of a record stands for."""
+    if isinstance(metadata, DIArgList):
+        return [argument._value for argument in metadata.arguments]
+    return [metadata._value] if isinstance(metadata, ValueAsMetadata) else []
 
 
 def integer_in(metadata: Metadata | None) -> ConstantInt | None:
@@ -204,6 +252,8 @@ def with_attachment(
     context: Context, attachments: Attachments, kind: str, node: MDNode | None
 ) -> Attachments:
     """`attachments` with `node` as the only one of its kind, or with none of that kind."""
+    if node is not None and not isinstance(node, MDNode):
+        raise IRError(f"only a node can be attached, not {node!r}")
     as_metadata(context, node)
     context.metadata_kinds.id_of(kind)
     kept = tuple([pair for pair in attachments if pair[0] != kind])

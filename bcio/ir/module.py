@@ -4,23 +4,42 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
+from bcio import strings
 from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.collector import paused_collector
-from bcio.ir.constants import Constant
+from bcio.ir.constants import Constant, ConstantData
 from bcio.ir.context import Context
 from bcio.ir.functions import Function
-from bcio.ir.globals import Comdat, GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
+from bcio.ir.globals import (
+    Comdat,
+    GlobalAlias,
+    GlobalIFunc,
+    GlobalValue,
+    GlobalVariable,
+    check_variable_type,
+)
 from bcio.ir.layout import DataLayout
-from bcio.ir.metadata import MDNode, MDString, Metadata
+from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
 from bcio.ir.origin import Origin
-from bcio.ir.types import FunctionType, PointerType, Type
+from bcio.ir.types import FunctionType, PointerType, StructType, Type
+from bcio.ir.values import Value, check_text
+from bcio.records.kinds import FOREVER, Span
 from bcio.releases import NEWEST, Release
 
 if TYPE_CHECKING:
     from bcio.ir.summary import Summary
+
+_FLAGS: Final = "llvm.module.flags"
+#: What the linker does when two modules have a flag, numbered from 1.
+_FLAG_BEHAVIORS: Final = (
+    "error", "warning", "require", "override", "append", "append_unique", "max", "min",
+)  # fmt: skip
+_BEHAVIOR_SINCE: Final = {"max": Span(500, FOREVER), "min": Span(1500, FOREVER)}
+# Later releases keep a module to one form of pointer.
+_MIXES_POINTERS: Final = Span(1300, 1300)
 
 
 class Module:
@@ -75,6 +94,10 @@ class Module:
         # The kinds of attachment in the order of the file, which is the order that they print in.
         self._kind_order: dict[str, int] = {}
         self._tracks_uses = False
+        # Functions that were given a body all at once while the module tracked its uses.
+        self._untracked: list[Function] = []
+        # Types that passed `_check_type`, and whether pointers were opaque then.
+        self._checked_types: dict[Type, bool] = {}
         self._layout = DataLayout("")
         self._summary: Summary | None = None
         self._origin = Origin()
@@ -120,12 +143,32 @@ class Module:
         return [*self._variables, *self._functions, *self._aliases, *self._ifuncs]
 
     @property
+    def structs(self) -> list[StructType]:
+        """The identified structs that the module uses, in the order of the text.
+
+        They are found by a walk over the whole module, so keep the list if you need it again.
+        """
+        found: list[StructType] = services.call("structs", self)
+        return found
+
+    @property
+    def flags(self) -> dict[str, Metadata | None]:
+        """The module flags by key, as a snapshot. See `set_flag`."""
+        found: dict[str, Metadata | None] = {}
+        for flag in self.named_metadata.get(_FLAGS, []):
+            key = _key_of(flag)
+            if key is not None:
+                found.setdefault(key, flag.operands[2])
+        return found
+
+    @property
     def named_metadata(self) -> dict[str, list[MDNode]]:
         """Such as "llvm.dbg.cu". Edit the dictionary and its lists in place."""
         self._load_metadata()
         return self._named_metadata
 
     def get_value(self, name: str) -> GlobalValue | None:
+        """The function, variable, alias or ifunc with this name, which has no `@`."""
         return self._symbols.get(name)
 
     def get_function(self, name: str) -> Function | None:
@@ -136,13 +179,41 @@ class Module:
         found = self._symbols.get(name)
         return found if isinstance(found, GlobalVariable) else None
 
+    def get_struct(self, name: str) -> StructType | None:
+        """The first of `structs` that has this name, such as "struct.point"."""
+        for struct in self.structs:
+            if struct.name == name:
+                return struct
+        return None
+
     def get_flag(self, key: str) -> Metadata | None:
         """The value of a module flag such as "Dwarf Version"."""
-        for flag in self.named_metadata.get("llvm.module.flags", []):
-            name = flag.operands[1] if len(flag.operands) == 3 else None
-            if isinstance(name, MDString) and name.value == key:
-                return flag.operands[2]
-        return None
+        return self.flags.get(key)
+
+    def set_flag(
+        self, key: str, value: Metadata | Constant | str | int | None, behavior: str = ""
+    ) -> None:
+        """Add or change a module flag, or with None remove it. A number is an `i32`.
+
+        `behavior` is what linking does with two values: "error", "warning", "require", "override",
+        "append", "append_unique", "max" or "min". Without it a flag keeps its own, or has "error".
+        """
+        flags = list(self.named_metadata.get(_FLAGS, []))
+        places = [at for at, flag in enumerate(flags) if _key_of(flag) == key]
+        if value is None:
+            flags = [flag for flag in flags if _key_of(flag) != key]
+        else:
+            held = self.context.i32(value) if isinstance(value, int) else value
+            kept = flags[places[0]].operands[0] if places and not behavior else None
+            new = MDTuple.get(
+                self.context, [kept or self._behavior(behavior or "error"), key, held]
+            )
+            at = places[0] if places else len(flags)
+            flags[at : at + 1] = [new]
+        if flags:
+            self._named_metadata[_FLAGS] = flags
+        else:
+            self._named_metadata.pop(_FLAGS, None)
 
     def get_comdat(self, name: str) -> Comdat:
         """The comdat of this name, which is made if there is none."""
@@ -160,20 +231,45 @@ class Module:
         self, name: str, type: FunctionType, address_space: int | None = None
     ) -> Function:
         """A declaration, which becomes a definition when it is given a block."""
+        if not isinstance(type, FunctionType):
+            raise IRError(f"a function needs a function type, not {type!r}")
+        check_text(name)
         space = self.layout.program_address_space if address_space is None else address_space
         function = Function(self._pointer_for(type, space), type)
         self._functions[function] = None
         self._adopt(function, name)
         return function
 
+    def get_or_insert_function(self, name: str, type: FunctionType) -> Function:
+        """The function of this name, which must have this type; it is declared if there is none."""
+        found = self._symbols.get(name)
+        if found is None:
+            return self.add_function(name, type)
+        if not isinstance(found, Function) or found.value_type is not type:
+            raise IRError(f"{found!r} exists with type {found.value_type}, not {type}")
+        return found
+
+    def add_string(self, text: str | bytes, name: str = ".str") -> GlobalVariable:
+        """A private constant that holds `text` and a NUL, as a C compiler makes for a literal."""
+        if isinstance(text, str):
+            check_text(text)
+        data = strings.encode(text) if isinstance(text, str) else text
+        value = ConstantData.string(self.context, data + b"\0")
+        variable = self.add_global(name, value.type, value, self.layout.global_address_space)
+        variable.linkage, variable.unnamed_addr = "private", "unnamed_addr"
+        variable.is_constant, variable.alignment = True, 1
+        return variable
+
     def add_global(
-        self, name: str, type: Type, initializer: Constant | None = None, address_space: int = 0
+        self, name: str, type: Type, initializer: object = None, address_space: int = 0
     ) -> GlobalVariable:
-        if type.kind in ("void", "label", "metadata", "token", "function"):
-            raise IRError(f"a global variable cannot hold {type}")
+        """`initializer` is a constant or what `type(...)` takes. With None, this only declares."""
+        check_text(name)
         variable = GlobalVariable(self._pointer_for(type, address_space), type)
-        variable._parent = self
-        variable.initializer = initializer
+        check_variable_type(type)
+        variable._parent, variable._name = self, name
+        if initializer is not None:
+            variable.initializer = type(initializer)
         self._variables[variable] = None
         self._adopt(variable, name)
         return variable
@@ -181,8 +277,10 @@ class Module:
     def add_alias(
         self, name: str, type: Type, aliasee: Constant | None, address_space: int = 0
     ) -> GlobalAlias:
+        """`type` is that of what lies at `aliasee`."""
+        check_text(name)
         alias = GlobalAlias(self._pointer_for(type, address_space), type)
-        alias._parent = self
+        alias._parent, alias._name = self, name
         alias.aliasee = aliasee
         self._aliases[alias] = None
         self._adopt(alias, name)
@@ -191,6 +289,8 @@ class Module:
     def add_ifunc(
         self, name: str, type: Type, resolver: Constant | None, address_space: int = 0
     ) -> GlobalIFunc:
+        """`type` is that of the function whose address `resolver` returns."""
+        check_text(name)
         ifunc = GlobalIFunc(self._pointer_for(type, address_space), type)
         ifunc._parent = self
         ifunc.resolver = resolver
@@ -226,6 +326,17 @@ class Module:
         """Write `to_bytes` to a file. If that fails, a file that was there stays whole."""
         services.call("write_file", path, self.to_bytes(target=target, strict=strict))
 
+    def clone(self) -> Module:
+        """A copy, made through bitcode, in a new context that has the same settings."""
+        twin: Module = services.call("clone", self)
+        return twin
+
+    def __copy__(self) -> Module:
+        return self.clone()
+
+    def __deepcopy__(self, memo: object) -> Module:
+        return self.clone()
+
     def __reduce__(self) -> Any:
         return services.call("reduce", self)
 
@@ -236,8 +347,46 @@ class Module:
         return f"<Module {self.name!r} for {self._release}, {len(self._functions)} functions>"
 
     def _check_type(self, type: Type) -> None:
+        if not isinstance(type, Type):
+            raise IRError(f"a type is needed, not {type!r}")
         if type.context is not self.context:
             raise IRError(f"the type {type} belongs to another context")
+        is_opaque = self._has_opaque_pointers
+        if self._checked_types.get(type) is is_opaque or _MIXES_POINTERS.has(self._release):
+            return
+        if isinstance(type, PointerType) and (type.pointee is None) != is_opaque:
+            form = "opaque" if is_opaque else "typed"
+            raise IRError(
+                f"the module has {form} pointers, so it cannot hold {type}: "
+                "`module.pointer_to` makes the right kind"
+            )
+        # Only through an identified struct could this go deeper than types may nest.
+        if not isinstance(type, StructType) or type.is_literal:
+            for subtype in type.subtypes:
+                self._check_type(subtype)
+        self._checked_types[type] = is_opaque
+
+    def _behavior(self, name: str) -> Constant:
+        if name not in _FLAG_BEHAVIORS:
+            raise IRError(f"unknown behavior {name!r}: choose from {', '.join(_FLAG_BEHAVIORS)}")
+        if name in _BEHAVIOR_SINCE:
+            _BEHAVIOR_SINCE[name].require(self._release, f"flag behavior {name!r}")
+        return self.context.i32(_FLAG_BEHAVIORS.index(name) + 1)
+
+    def _drop_from_flags(self, value: Value) -> None:
+        """A flag such as "CG Profile" may hold null for a global that is gone, but not `undef`."""
+        if value not in self.context._value_metadata:
+            return
+        pending = list(self.named_metadata.get(_FLAGS, []))
+        seen = set(pending)
+        while pending:
+            node = pending.pop()
+            for index, operand in enumerate(node._operands):
+                if isinstance(operand, ValueAsMetadata) and operand.value is value:
+                    node.set_operand(index, None)
+                elif isinstance(operand, MDTuple) and operand not in seen:
+                    seen.add(operand)
+                    pending.append(operand)
 
     def _pointer_for(self, type: Type, address_space: int) -> PointerType:
         self._check_type(type)
@@ -291,6 +440,8 @@ class Module:
             for function in self._functions:
                 function._track_uses()
             self._tracks_uses = True
+        while self._untracked:
+            self._untracked.pop()._track_uses()
 
     def _release_uses(self) -> None:
         """Take the module out of the use lists of the constants that it shares with others."""
@@ -302,3 +453,8 @@ class Module:
                     instruction._unregister()
                 function._tracks_uses = False
         self._tracks_uses = False
+
+
+def _key_of(flag: MDNode) -> str | None:
+    name = flag.operands[1] if len(flag.operands) == 3 else None
+    return name.value if isinstance(name, MDString) else None

@@ -3,15 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from bcio.errors import IRError
+from bcio.ir.constants import Constant, ConstantInt, ConstantPoison, ConstantUndef
 from bcio.ir.flags import FAST_MATH, NO_FLAGS, Flags
-from bcio.ir.result_types import takes_fast_math
-from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
+from bcio.ir.result_types import gep_type, indexed_type, takes_fast_math
+from bcio.ir.types import FloatType, IntegerType, PointerType, StructType, Type, VectorType
+from bcio.ir.values import Value
 from bcio.records import keywords
 from bcio.records.kinds import Keywords
 from bcio.releases import Release
+
+if TYPE_CHECKING:
+    from bcio.ir.context import Context
 
 # The family of the source, that of the result, and the sign of the change in width, if it matters.
 _CASTS: Final = {
@@ -42,7 +47,7 @@ _ORDERINGS: Final = {
 
 
 def family_of(type: Type) -> str:
-    """ "integer", "float" or "pointer" for such a type or a vector of it; else its kind."""
+    """The kind of a type or of a vector's elements, with "float" for all the formats."""
     scalar = type.scalar
     return "float" if isinstance(scalar, FloatType) else scalar.kind
 
@@ -105,6 +110,49 @@ def _bits(type: Type) -> int:
     if isinstance(scalar, (IntegerType, FloatType)):
         return scalar.width * (lanes_of(type) or 1)
     return _REGISTER_BITS.get(type.kind, 0)
+
+
+def index_operand(context: Context, index: object) -> Value:
+    """A Python number is an `i32`, as the index of a field must be, unless it needs an `i64`."""
+    if isinstance(index, int):
+        return (context.i32 if -(1 << 31) <= index < 1 << 31 else context.i64)(index)
+    if not isinstance(index, Value) or family_of(index.type) != "integer":
+        raise IRError(f"an index or a count must be an integer, not {index!r}")
+    return index
+
+
+def checked_gep_type(source_type: Type, operands: tuple[Value, ...]) -> Type:
+    reached = source_type
+    for index in operands[2:]:
+        if isinstance(reached, StructType) and index.type.scalar is not index.context.i32:
+            raise IRError(f"an index into a struct must be an i32, not {index!r}")
+        reached = indexed_type(reached, (operands[0], operands[1], index))
+    if len({lanes_of(operand.type) for operand in operands} - {0}) > 1:
+        raise IRError("the vectors of a `getelementptr` must all have one length")
+    return gep_type(source_type, operands)
+
+
+def check_shuffle_mask(type: VectorType, mask: Value) -> None:
+    if not isinstance(mask, Constant) or mask.type.scalar is not type.context.i32:
+        raise IRError(f"a mask is a constant vector of i32, not {mask!r}")
+    is_uniform = mask.is_null or isinstance(mask, (ConstantUndef, ConstantPoison))
+    lanes = lanes_of(mask.type)
+    if lanes == 0 or type.is_scalable != (lanes < 0) or (type.is_scalable and not is_uniform):
+        raise IRError(f"{mask!r} cannot be the mask for {type}")
+    for lane in [] if is_uniform else mask.elements:
+        is_free = isinstance(lane, (ConstantUndef, ConstantPoison))
+        if not (is_free or (isinstance(lane, ConstantInt) and lane.unsigned < 2 * type.count)):
+            raise IRError(f"two vectors of type {type} have no lane {lane}")
+
+
+def check_cases(cases: tuple[Value, ...]) -> None:
+    seen: set[Value] = set()
+    for case in cases:
+        if not isinstance(case, ConstantInt):
+            raise IRError(f"a case of `switch` must be a number, not {case!r}")
+        if case in seen:
+            raise IRError(f"`switch` has the case {case} twice")
+        seen.add(case)
 
 
 def check_keyword(table: Keywords, name: str, release: Release) -> None:

@@ -8,6 +8,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, Final
 
+from bcio.errors import IRError
+
 _providers: Final[dict[str, Callable[..., Any]]] = {}
 
 
@@ -22,3 +24,11 @@ def call(name: str, *arguments: object) -> Any:
 def text_of(entity: object) -> str:
     """The IR text of a module or of anything in one."""
     return str(call("text", entity))
+
+
+def unpicklable(what: str) -> IRError:
+    """A copy would not be known to its context or its operands, so none is made."""
+    return IRError(
+        f"{what} cannot be pickled or copied apart from its module: "
+        "pass the module, and names or text for what is in it"
+    )

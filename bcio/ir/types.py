@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from bcio.errors import IRError
 from bcio.ir import services
@@ -50,6 +50,9 @@ class Type:
 
         return constant_of(self, value)
 
+    def __reduce__(self) -> Any:
+        raise services.unpicklable("a type")
+
     def __str__(self) -> str:
         return services.text_of(self)
 
@@ -58,6 +61,8 @@ class Type:
 
 
 class IntegerType(Type):
+    """An integer of `width` bits. The context has the usual ones, such as `i32`."""
+
     def __init__(self, context: Context, width: int) -> None:
         super().__init__(context, "integer")
         self.width = width
@@ -69,7 +74,7 @@ class IntegerType(Type):
             return found
         if not 1 <= width <= MAX_INTEGER_WIDTH:
             raise IRError(f"an integer type cannot have {width} bits")
-        made = context._types[width] = IntegerType(context, width)
+        made = context._types[width] = IntegerType(context, int(width))
         return made
 
 
@@ -117,6 +122,8 @@ def _pointer(context: Context, pointee: Type | None, address_space: int) -> Poin
 
 
 class ArrayType(Type):
+    """`count` values of the type `element`."""
+
     def __init__(self, element: Type, count: int) -> None:
         super().__init__(element.context, "array", (element,))
         self.element = element
@@ -226,6 +233,8 @@ class StructType(Type):
 
 
 class FunctionType(Type):
+    """A signature: the type of the `result` and those of the `parameters`."""
+
     def __init__(self, result: Type, parameters: tuple[Type, ...], is_vararg: bool) -> None:
         super().__init__(result.context, "function", (result, *parameters))
         self.result = result

@@ -8,8 +8,9 @@ the function, and from then on every edit keeps the lists true.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
+from bcio import strings
 from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.types import Type
@@ -23,6 +24,8 @@ if TYPE_CHECKING:
 
 class Value:
     """Anything that an instruction can take as an operand. Values compare by identity."""
+
+    _is_erased: bool = False
 
     def __init__(self, type: Type) -> None:
         self.type = type
@@ -41,6 +44,7 @@ class Value:
     @name.setter
     def name(self, name: str) -> None:
         if name != self._name:
+            check_text(name)
             self._rename(name)
 
     @property
@@ -60,14 +64,30 @@ class Value:
         self._find_users()
         return self._users is not None
 
-    def replace_all_uses_with(self, replacement: Value) -> None:
-        """Make every user, and all metadata that mentions this value, refer to `replacement`."""
-        if replacement is self:
+    def replace_all_uses_with(
+        self, replacement: Value | int | float, *, except_in: Iterable[User] = ()
+    ) -> None:
+        """Make every user, and all metadata that mentions this value, refer to `replacement`.
+
+        The instructions and globals in `except_in` are left alone, and so is metadata if there are
+        any. Name there an instruction that computes the replacement from this value.
+        """
+        new = operand_for(self.type, replacement)
+        if new is self:
             return
-        self._check_replacement(replacement)
-        for user in self.users:
-            user._check_operand(replacement)
-        self._replace_uses(replacement)
+        self._check_replacement(new)
+        self._check_successor(new)
+        spared = set(except_in)
+        users = [user for user in self.users if user not in spared]
+        for user in users:
+            user._check_operand(new)
+        if spared:
+            self._replace_in(users, new)
+        else:
+            self._replace_uses(new)
+
+    def __reduce__(self) -> Any:
+        raise services.unpicklable("a value")
 
     def __str__(self) -> str:
         return services.text_of(self)
@@ -98,6 +118,18 @@ class Value:
     def _as_block(self) -> BasicBlock | None:
         return None
 
+    def _is_adrift(self) -> bool:
+        """Whether this is an instruction in no block, which cannot look for its users."""
+        return False
+
+    def _follows_replacement(self) -> bool:
+        """Whether, as a user, this takes on the replacement of an operand."""
+        return True
+
+    def _erased_part(self) -> Value | None:
+        """This value, or a global within this constant, if it has been erased."""
+        return self if self._is_erased else None
+
     # Bookkeeping
 
     def _check_replacement(self, replacement: Value) -> None:
@@ -109,13 +141,23 @@ class Value:
                 f"the type would change from {self.type} to {replacement.type}"
             )
 
+    def _check_successor(self, replacement: Value) -> None:
+        """Refuse a value that cannot stand in everywhere, even if only metadata mentions this."""
+        check_reach(replacement, self.context, self._function(), self._module())
+
     def _replace_uses(self, replacement: Value) -> None:
-        # Rebuilding one constant can create another that uses this value, hence the outer loop.
-        while self._users is not None:
-            for user in list(self._users):
-                if self._users is not None and user in self._users:
-                    user._replace_operand(self, replacement)
+        # Rebuilding one constant can create another that uses this value, hence the loop.
+        while self._users is not None and self._replace_in(list(self._users), replacement):
+            pass
         self._redirect_metadata(replacement)
+
+    def _replace_in(self, users: list[User], replacement: Value) -> bool:
+        has_changed = False
+        for user in users:
+            if self._users is not None and user in self._users and user._follows_replacement():
+                user._replace_operand(self, replacement)
+                has_changed = True
+        return has_changed
 
     def _redirect_metadata(self, replacement: Value) -> None:
         wrapper = self.context._value_metadata.pop(self, None)
@@ -154,34 +196,39 @@ class User(Value):
     def operands(self) -> tuple[Value, ...]:
         return self._operands
 
-    def set_operand(self, index: int, value: Value) -> None:
+    def set_operand(self, index: int, value: Value | int | float) -> None:
         """Replace one operand with a value of the same type."""
         if not -len(self._operands) <= index < len(self._operands):
             raise IRError(f"{self!r} has no operand {index}")
         operands = list(self._operands)
-        operands[index]._check_replacement(value)
-        self._check_operand(value)
-        operands[index] = value
+        operands[index] = self._checked_substitute(operands[index], value)
+        self._check_operands(tuple(operands))
         self._set_operands(operands)
 
-    def replace_operand(self, old: Value, new: Value) -> None:
+    def replace_operand(self, old: Value, new: Value | int | float) -> None:
         """Replace `old` wherever it is an operand of this user."""
-        old._check_replacement(new)
-        self._check_operand(new)
-        self._set_operands([new if each is old else each for each in self._operands])
+        value = self._checked_substitute(old, new)
+        operands = tuple([value if each is old else each for each in self._operands])
+        self._check_operands(operands)
+        self._set_operands(operands)
+
+    def _checked_substitute(self, old: Value, new: Value | int | float) -> Value:
+        value = operand_for(old.type, new)
+        old._check_replacement(value)
+        self._check_operand(value)
+        return value
 
     def _check_operand(self, value: Value) -> None:
-        """Refuse a value that this user cannot reach."""
-        if value.context is not self.context:
-            raise IRError(f"{value!r} belongs to another context")
+        """Refuse a value that this user cannot reach, and prepare to use one that it can."""
+        function = self._function()
+        check_reach(value, self.context, function, self._module())
         if self._is_constant() and not value._is_constant():
             raise IRError(f"{self!r} can only refer to constants, and {value!r} is none")
-        ours, theirs = self._function(), value._function()
-        if ours is not None and theirs is not None and ours is not theirs:
-            raise IRError(f"{value!r} belongs to {theirs!r}, not to {ours!r}")
-        home, other = self._module(), value._module()
-        if home is not None and other is not None and home is not other:
-            raise IRError(f"{value!r} belongs to another module")
+        if function is not None and value._is_adrift():
+            function._track_uses()
+
+    def _check_operands(self, operands: tuple[Value, ...]) -> None:
+        """Refuse new operands that have the right types and yet do not fit."""
 
     def _replace_operand(self, old: Value, new: Value) -> None:
         self._set_operands([new if each is old else each for each in self._operands])
@@ -207,3 +254,42 @@ class User(Value):
             self._is_registered = False
             for operand in self._operands:
                 operand._drop_user(self)
+
+
+def operand_for(type: Type, value: Value | int | float) -> Value:
+    """A Python number as a constant of that type; a value as it is."""
+    if isinstance(value, Value):
+        return value
+    if not isinstance(value, (int, float)):
+        raise IRError(f"a value is needed, not {value!r}")
+    return type(value)
+
+
+def check_reach(
+    value: Value, context: Context, function: Function | None, module: Module | None
+) -> None:
+    """Refuse a value that cannot be used in that context, function and module."""
+    if not isinstance(value, Value):
+        raise IRError(f"a value is needed, not {value!r}")
+    if value.type.context is not context:
+        raise IRError(f"{value!r} belongs to another context")
+    erased = value._erased_part()
+    if erased is not None:
+        raise IRError(f"{erased!r} has been erased")
+    owner = value._function()
+    if function is not None and owner is not None and owner is not function:
+        raise IRError(f"{value!r} belongs to {owner!r}, not to {function!r}")
+    home = value._module()
+    if module is not None and home is not None and home is not module:
+        raise IRError(f"{value!r} belongs to another module")
+
+
+def check_text(text: str) -> None:
+    """Refuse a string that stands for no bytes: one with a surrogate that escapes none."""
+    if not isinstance(text, str):
+        raise IRError(f"a string is needed, not {text!r}")
+    if not text.isascii():
+        try:
+            strings.encode(text)
+        except UnicodeEncodeError:
+            raise IRError(f"{text!r} cannot be written as UTF-8") from None
