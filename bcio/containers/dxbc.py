@@ -11,7 +11,7 @@ from construct import ConstructError
 
 from bcio.containers import dxbc_layouts as layouts
 from bcio.containers.dxbc_digest import digest
-from bcio.containers.members import Member
+from bcio.containers.members import Member, NoBitcodeError
 from bcio.errors import FormatError, TargetError
 from bcio.strings import printable
 
@@ -105,12 +105,12 @@ class Container:
         if part is not None:
             return Program.parse(part)
         if any(self.find(legacy) for legacy in _LEGACY_PROGRAMS):
-            raise FormatError(
+            raise NoBitcodeError(
                 "this is an older DXBC shader (shader model 5.1 or below): "
                 f"it has no {name} part, and so no bitcode"
             )
         held = printable(", ".join(part.name for part in self.parts[:12])) or "none"
-        raise FormatError(f"this DXBC container has no {name} part; its parts are: {held}")
+        raise NoBitcodeError(f"this DXBC container has no {name} part; its parts are: {held}")
 
     def program_names(self) -> list[str]:
         """The parts that hold bitcode. In older shaders, STAT is a table of counts instead."""

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import math
 import struct
+from collections.abc import Callable
 from typing import Final
 
 #: The digest covers the container from here on: all that follows the magic and the digest.
@@ -22,7 +23,8 @@ def _round(number: int, first: int, stride: int, shifts: tuple[int, ...]) -> lis
     return [((first + stride * at) % 16, sine, shifts[at % 4]) for at, sine in enumerate(sines)]
 
 
-_ROUNDS: Final = (
+_Mix = Callable[[int, int, int], int]
+_ROUNDS: Final[tuple[tuple[_Mix, list[tuple[int, ...]]], ...]] = (
     (lambda b, c, d: d ^ (b & (c ^ d)), _round(0, 0, 1, (7, 12, 17, 22))),
     (lambda b, c, d: c ^ (d & (b ^ c)), _round(1, 1, 5, (5, 9, 14, 20))),
     (lambda b, c, d: b ^ c ^ d, _round(2, 5, 3, (4, 11, 16, 23))),

@@ -230,8 +230,17 @@ def _element(record: Plain) -> Element:
     id, semantic, type, system_value, indices, mode, *shape, tagged = _fields(record, 11)[:11]
     rows, columns, start_row, start_column = map(integer, shape)
     return Element(
-        *(integer(id), _string(semantic), integer(type), integer(system_value), _fields(indices)),
-        *(integer(mode), rows, columns, start_row, start_column, _properties(tagged)),
+        integer(id),
+        _string(semantic),
+        integer(type),
+        integer(system_value),
+        _fields(indices),
+        integer(mode),
+        rows,
+        columns,
+        start_row,
+        start_column,
+        _properties(tagged),
     )
 
 
@@ -240,8 +249,15 @@ def _binding(record: Plain, resource_class: str) -> Binding:
     fixed = {"cbuffer": "CBuffer", "sampler": "Sampler"}.get(resource_class)
     kind = fixed or name_in(RESOURCE_KINDS, integer(details[0]))
     return Binding(
-        *(resource_class, integer(id), _symbol(symbol), _string(name), integer(space)),
-        *(integer(register), integer(size), kind, tuple(details)),
+        resource_class,
+        integer(id),
+        _symbol(symbol),
+        _string(name),
+        integer(space),
+        integer(register),
+        integer(size),
+        kind,
+        tuple(details),
     )
 
 

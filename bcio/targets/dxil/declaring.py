@@ -1,0 +1,108 @@
+"""The `dx.*` metadata and the triple of a module that is on its way to DXIL."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from bcio.errors import TargetError
+from bcio.ir.constants import Constant, ConstantInt, ConstantUndef
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalVariable
+from bcio.ir.metadata import MDNode, MDTuple, Metadata
+from bcio.ir.module import Module
+from bcio.ir.result_types import pointee_of
+from bcio.ir.types import ArrayType, PointerType, StructType
+from bcio.ir.values import Value
+from bcio.targets.dxil.flags import Flag, state_flags
+from bcio.targets.dxil.metadata import PROFILES, THREADS, Declarations, is_shader
+from bcio.targets.losses import Losses
+
+_MODERN_TRIPLE: Final = re.compile(r"dxil[^-]*-[^-]*-shadermodel6\.(\d)(?:-(\w+))?")
+_THREAD_COUNTS: Final = re.compile(r"(\d{1,9}),(\d{1,9}),(\d{1,9})")
+# The first with libraries, which is what a module that names no stage becomes.
+_DEFAULT_MINOR: Final = 3
+_NATIVE_16_BITS_MINOR: Final = 2
+
+
+def declare_shader(module: Module, losses: Losses) -> None:
+    """State in metadata what clang states in the triple and in attributes, if it is not there."""
+    if is_shader(module):
+        return
+    match = _MODERN_TRIPLE.fullmatch(module.triple)
+    minor, stage = (int(match[1]), match[2] or "library") if match else (_DEFAULT_MINOR, "library")
+    if module.triple and not module.triple.startswith("dxil"):
+        losses.add(f"the target triple `{module.triple}`")
+    named = module.named_metadata
+    if not named.get("dx.entryPoints"):
+        named["dx.entryPoints"] = [_entry_point(module, stage)]
+        if _uses_16_bits(module):
+            if minor < _NATIVE_16_BITS_MINOR:
+                raise TargetError(f"shader model 6.{minor} has no true 16-bit types")
+            state_flags(module, Flag.NATIVE_LOW_PRECISION)
+    profile = {name: short for short, name in PROFILES.items()}.get(stage, stage)
+    for name, fields in {
+        "dx.version": (1, minor),
+        "dx.valver": (1, minor),
+        "dx.shaderModel": (profile, 6, minor),
+    }.items():
+        named[name] = named.get(name) or [_node(module, *fields)]
+
+
+def remove_placeholders(module: Module, declared: Declarations) -> None:
+    """Outside a library, a resource's symbol is an `undef` whose only purpose is its type.
+
+    An opaque pointer has no type, so modern IR points to a global that nothing else uses.
+    """
+    for binding in declared.bindings:
+        symbol = binding.symbol
+        target = None if symbol is None else symbol.target
+        if symbol is None or (target is None and not _has_resource_type(symbol.value)):
+            raise TargetError(
+                f"{binding.resource_class} {binding.id} of !dx.resources has no type: "
+                "give it an external global of the resource's type as its symbol"
+            )
+        is_placeholder = isinstance(target, GlobalVariable) and target.is_declaration
+        if target and is_placeholder and not declared.is_library and not target.is_used:
+            target.replace_all_uses_with(ConstantUndef.get(target.type))
+
+
+def _has_resource_type(symbol: Value) -> bool:
+    type = pointee_of(symbol.type) if isinstance(symbol.type, PointerType) else None
+    while isinstance(type, ArrayType):
+        type = type.element
+    return isinstance(type, StructType)
+
+
+def _entry_point(module: Module, stage: str) -> MDNode:
+    marked = [f for f in module.functions if f.attributes.function.string("hlsl.shader")]
+    resources = next(iter(module.named_metadata.get("dx.resources", [])), None)
+    if stage == "library" and not marked:
+        return _node(module, None, "", None, resources, None)
+    threads = _thread_counts(marked[0]) if len(marked) == 1 else None
+    if stage != "compute" or threads is None:
+        raise TargetError(
+            f"this {stage} shader has no !dx.entryPoints, and to work out its entry points "
+            "and signatures takes a full back end"
+        )
+    (entry,) = marked
+    entry.attributes = entry.attributes.remove_function("hlsl.shader", "hlsl.numthreads")
+    properties = _node(module, THREADS, _node(module, *threads))
+    return _node(module, entry, entry.name, None, resources, properties)
+
+
+def _thread_counts(function: Function) -> list[int] | None:
+    match = _THREAD_COUNTS.fullmatch(function.attributes.function.string("hlsl.numthreads") or "")
+    return None if match is None else [int(count) for count in match.groups()]
+
+
+def _uses_16_bits(module: Module) -> bool:
+    short = (module.context.half, module.context.i16)
+    code = [each for function in module.functions for each in function.instructions]
+    return any(value.type.scalar in short for each in code for value in (each, *each.operands))
+
+
+def _node(module: Module, *fields: int | str | Constant | Metadata | None) -> MDNode:
+    i32 = module.context.i32
+    operands = [ConstantInt.get(i32, each) if isinstance(each, int) else each for each in fields]
+    return MDTuple.get(module.context, operands)

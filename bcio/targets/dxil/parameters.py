@@ -1,0 +1,208 @@
+"""The pointee types of parameters and results, which opaque pointers have lost.
+
+Inference from use is not enough for DXIL: a ray payload must be a struct even if it is never read,
+and a parameter that is only reached by byte offsets must still not be an `i8*`.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from bcio.ir.calls import Call
+from bcio.ir.functions import Function
+from bcio.ir.instructions import Alloca, GetElementPtr, MemoryAccess
+from bcio.ir.layout import DataLayout, align_up
+from bcio.ir.module import Module
+from bcio.ir.result_types import pointee_of
+from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
+from bcio.ir.values import Value
+from bcio.records.dxil_operations import PREFIX
+from bcio.targets.dxil import metadata
+from bcio.targets.dxil.addresses import Addresses, is_step
+from bcio.targets.dxil.metadata import Declarations, Entry
+from bcio.targets.emitter import Emitter
+
+# A struct among the parameters in a name that Microsoft's rules have mangled.
+_MANGLED_STRUCT: Final = re.compile(r"U(\w+)@@")
+_MANGLED_PARAMETERS: Final = "@@YAX"
+# In the state of a mesh shader.
+_MESH_PAYLOAD_SIZE: Final = 4
+_WORD: Final = 4
+
+
+def choose_pointees(module: Module, declared: Declarations, layout: DataLayout) -> None:
+    chooser = _Chooser(module, declared, layout)
+    # Operations come last, since they take their types from what they are given.
+    for function in sorted(module.functions, key=lambda each: each.name.startswith(PREFIX)):
+        is_only_called = all(
+            isinstance(user, Call) and user.callee is function for user in function.users
+        )
+        if is_only_called and not function.is_intrinsic:
+            _retype(function, chooser.type_for(function))
+
+
+class _Chooser:
+    def __init__(self, module: Module, declared: Declarations, layout: DataLayout) -> None:
+        self.context = module.context
+        self.declared = declared
+        self.layout = layout
+        self.structs = _named_structs(module)
+        self.entries = {
+            entry.function.target: entry for entry in declared.entries if entry.function
+        }
+
+    def type_for(self, function: Function) -> FunctionType:
+        old = function.function_type
+        result, parameters = old.result, list(old.parameters)
+        is_operation = function.name.startswith(PREFIX)
+        if is_operation and isinstance(result, PointerType):
+            result = result.pointing_to(self._for_result(function) or pointee_of(result))
+        for index, type in enumerate(parameters):
+            if isinstance(type, PointerType):
+                choose = self._as_given if is_operation else self._for_parameter
+                parameters[index] = type.pointing_to(choose(function, index) or pointee_of(type))
+        return FunctionType.get(result, parameters, old.is_vararg)
+
+    def _for_result(self, operation: Function) -> Type | None:
+        name = _overload(operation)
+        if name in self.structs or isinstance(
+            pointee_of(operation.function_type.result), StructType
+        ):
+            return self.structs.get(name)
+        state = self.declared.entries[0].properties.get(metadata.MESH)
+        size = state[_MESH_PAYLOAD_SIZE:] if isinstance(state, tuple) else ()
+        return self._struct(name, list(operation.users), metadata.integer(size[0]) if size else 0)
+
+    def _for_parameter(self, function: Function, index: int) -> Type | None:
+        argument = function.arguments[index]
+        current, entry = pointee_of(argument.type), self.entries.get(function)
+        if entry is not None:
+            return self._for_payload(function, index, entry)
+        if current is not self.context.i8:
+            return None
+        types = {type for _, type, _ in self._accesses([argument]) or []}
+        if len(types) > 1:
+            return self._struct("struct.Parameter", [argument], 0)
+        return types.pop() if types else self._as_given(function, index)
+
+    def _for_payload(self, function: Function, index: int, entry: Entry) -> Type | None:
+        argument = function.arguments[index]
+        names = _MANGLED_STRUCT.findall(function.name.partition(_MANGLED_PARAMETERS)[2])
+        is_named = len(names) == len(function.arguments)
+        name = "struct." + (names[index] if is_named else ("Attributes" if index else "Payload"))
+        if is_named and name in self.structs:
+            return self.structs[name]
+        if isinstance(pointee_of(argument.type), StructType):
+            return None
+        size = entry.properties.get(metadata.ATTRIBUTE_SIZE if index else metadata.PAYLOAD_SIZE, 0)
+        return self._struct(name, [argument], metadata.integer(size))
+
+    def _as_given(self, function: Function, index: int) -> Type | None:
+        """The type of the object that every call passes."""
+        if _overload(function) in self.structs:
+            return self.structs[_overload(function)]
+        addresses, types = Addresses(self.layout), set()
+        for call in function.users:
+            assert isinstance(call, Call)
+            address = addresses.of(call.arguments[index])
+            is_whole = not address.offset and not address.terms and not address.is_plain
+            types.add(pointee_of((address.root if is_whole else call.arguments[index]).type))
+        return types.pop() if len(types) == 1 else None
+
+    def _accesses(self, roots: list[Value]) -> list[tuple[int, Type, bool]] | None:
+        """By offset: what is read or written there, and whether a variable index is added."""
+        addresses, found, pending = Addresses(self.layout), [], list(roots)
+        while pending:
+            pointer = pending.pop()
+            for user in pointer.users:
+                if is_step(user):
+                    pending.append(user)
+                elif isinstance(user, MemoryAccess) and user.pointer is pointer:
+                    address = addresses.of(pointer)
+                    found.append((address.offset, user.accessed_type, bool(address.terms)))
+                else:
+                    return None
+        return sorted(found, key=lambda access: (access[0], not access[2]))
+
+    def _struct(self, name: str, roots: list[Value], size: int) -> Type | None:
+        """A struct with a field for each access. `size` is its declared size, or 0 for none.
+
+        DXIL lays out vectors more tightly than LLVM does. So past bytes that are never touched, and
+        whose type is thus unknown, no field can be placed.
+        """
+        accesses = self._accesses(roots)
+        if accesses is None:
+            return None
+        fields: list[Type] = []
+        end = 0
+        for at, (offset, type, is_indexed) in enumerate(accesses):
+            if offset < end:
+                continue
+            if offset != align_up(end, self.layout.abi_alignment(type)):
+                return None
+            if is_indexed:
+                limit = next(
+                    (start for start, other, _ in accesses[at:] if other is not type), size
+                )
+                count = (limit - offset) // self.layout.alloc_size(type)
+                if count < 1:
+                    return None
+                type = ArrayType.get(type, count)
+            fields.append(type)
+            end = offset + self.layout.alloc_size(type)
+        if size - end >= _WORD:
+            fields.append(ArrayType.get(self.context.i32, (size - end) // _WORD))
+        return StructType.create(self.context, name, fields) if fields else None
+
+
+def _overload(function: Function) -> str:
+    """The "struct.Payload" of "dx.op.traceRay.struct.Payload"."""
+    name = function.name
+    return name.removeprefix(PREFIX).partition(".")[2] if name.startswith(PREFIX) else ""
+
+
+def _named_structs(module: Module) -> dict[str, Type]:
+    pending = [value.value_type for value in module.global_values]
+    for function in module.functions:
+        pending += [
+            each.type for each in function.instructions if isinstance(each, (Alloca, GetElementPtr))
+        ]
+        pending += [
+            each.source_type for each in function.instructions if isinstance(each, GetElementPtr)
+        ]
+    seen: dict[Type, None] = {}
+    while pending:
+        type = pending.pop()
+        if type not in seen:
+            seen[type] = None
+            pending += type.subtypes
+    return {type.name: type for type in seen if isinstance(type, StructType) and type.name}
+
+
+def _retype(function: Function, type: FunctionType) -> None:
+    """Change the function's type in place. Its body and its callers get casts to the old types."""
+    if type is function.function_type:
+        return
+    assert isinstance(function.type, PointerType)
+    for argument, new in zip(function.arguments, type.parameters, strict=True):
+        if new is not argument.type and argument.is_used:
+            _change_type(argument, new, Emitter(function.entry_block.instructions[0]))
+        argument.type = new
+    function.value_type, function.type = type, function.type.pointing_to(type)
+    for call in function.users:
+        assert isinstance(call, Call) and call.next is not None
+        emit, count = Emitter(call), len(type.parameters)
+        given = map(emit.cast, ["bitcast"] * count, call.arguments, type.parameters)
+        call._set_operands([*given, *call.operands[count:]])
+        call.function_type = type
+        if call.type is not type.result:
+            _change_type(call, type.result, Emitter(call.next))
+
+
+def _change_type(value: Value, type: Type, emit: Emitter) -> None:
+    users, old = value.users, value.type
+    value.type = type
+    cast = emit.cast("bitcast", value, old)
+    for user in users:
+        user._replace_operand(value, cast)
