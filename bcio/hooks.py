@@ -9,6 +9,7 @@ from bcio.ir import services
 
 _PROVIDERS = {
     "brief": "text.printer.entities:brief_text_of",
+    "parse": "text.parser.module:parse_module",
     "to_bytes": "saving:to_bytes",
     "write_file": "files:write_file",
     "reduce": "pickling:reduce_module",

@@ -103,6 +103,21 @@ class Module:
         self._origin = Origin()
         self.context._modules.append(self)
 
+    @staticmethod
+    def parse(
+        text: str,
+        release: Release | str | int | float | None = None,
+        *,
+        name: str = "",
+        context: Context | None = None,
+    ) -> Module:
+        """Read IR text as `release`, or else as the newest that it fits. It is not verified."""
+        check_text(text)
+        chosen = None if release is None else Release.get(release)
+        owner = Context() if context is None else context
+        module: Module = services.call("parse", strings.encode(text), name, owner, chosen)
+        return module
+
     @property
     def release(self) -> Release:
         """The release whose form the IR has. It is printed and written for that release."""

@@ -24,4 +24,4 @@ class Summary:
     #: The globals, by the value ids that the records use.
     values: list[GlobalValue]
     #: The table of modules, if this is the combined index of a link and so has no IR of its own.
-    modules: list[SummaryRecord] = field(default_factory=list)
+    modules: list[SummaryRecord] | None = None

@@ -291,5 +291,5 @@ def check_text(text: str) -> None:
     if not text.isascii():
         try:
             strings.encode(text)
-        except UnicodeEncodeError:
-            raise IRError(f"{text!r} cannot be written as UTF-8") from None
+        except UnicodeEncodeError as error:
+            raise IRError(f"UTF-8 has no character {text[error.start]!r}") from None
