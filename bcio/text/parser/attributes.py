@@ -40,7 +40,6 @@ _OLD_MEMORY: Final = frozenset(
 )
 _UNWIND_TABLES: Final = {"sync": 1, "async": 2}
 _MAX_CONVENTION: Final = 1023
-_MAX_STACK_ALIGNMENT: Final = 256
 
 
 def parse_attributes(p: Parser, position: str) -> AttributeSet:
@@ -145,7 +144,7 @@ def _keyword_attribute(p: Parser, kind: AttributeKind, position: str) -> Attribu
     if kind.form == "enum":
         return Attribute.get(p.context, name)
     if name == "align" or name == "alignstack":
-        return Attribute.get(p.context, name, _alignment(p, name, position))
+        return Attribute.get(p.context, name, _alignment(p, position))
     if kind.valued_since > kind.since and not _has_value(p, kind, start):
         is_implied = name == "uwtable" and p.version >= kind.valued_since
         return Attribute.get(p.context, name, _UNWIND_TABLES["async"] if is_implied else None)
@@ -167,11 +166,9 @@ def _has_value(p: Parser, kind: AttributeKind, start: int) -> bool:
     return False
 
 
-def _alignment(p: Parser, name: str, position: str) -> int:
+def _alignment(p: Parser, position: str) -> int:
     is_enclosed = not (position == _GROUP and p.accept("=")) and p.accept("(")
     number = p.alignment()
-    if name == "alignstack" and number > _MAX_STACK_ALIGNMENT:
-        raise p.error(f"the stack can be aligned to at most {_MAX_STACK_ALIGNMENT}", p.at - 1)
     if is_enclosed:
         p.expect(")")
     return number
@@ -288,8 +285,10 @@ def _range(p: Parser) -> IntegerRange:
     if not isinstance(type, IntegerType):
         raise p.error("a range must have an integer type", start)
     bounds = _bounds(p, type.width)
-    if bounds.lower == bounds.upper and (bounds.lower != 0 or p.version < BY_NAME["noext"].since):
-        raise p.error("a range cannot be empty or hold every value", start)
+    if bounds.lower == bounds.upper:
+        if bounds.lower != 0:
+            raise p.error("the ends of a range can be equal only if both are 0", start)
+        p.need("empty ranges", start)
     return bounds
 
 

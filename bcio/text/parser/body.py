@@ -9,10 +9,9 @@ from bcio.ir.calls import Call
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS, Instruction
-from bcio.ir.metadata import Metadata, with_attachment
-from bcio.text.parser import calls, control_flow, memory, operations
-from bcio.text.parser.intrinsics import RECORD_SIZES, as_debug_record, is_debug_intrinsic
-from bcio.text.parser.metadata import parse_attachment, parse_node
+from bcio.ir.metadata import with_attachment
+from bcio.text.parser import calls, control_flow, debug_records, memory, operations
+from bcio.text.parser.metadata import parse_attachment
 from bcio.text.parser.operations import InstructionReader
 from bcio.text.parser.scope import Scope
 from bcio.text.parser.state import Parser
@@ -24,7 +23,6 @@ _READERS: Final[dict[str, InstructionReader]] = {
     **control_flow.READERS,
     **calls.READERS,
 }
-_RECORD_PREFIX: Final = "#dbg_"
 
 
 def parse_body(p: Parser, function: Function, names: list[int]) -> None:
@@ -55,16 +53,13 @@ def _block(scope: Scope) -> BasicBlock:
     records: list[DebugRecord] = []
     while True:
         p.statement = p.at
-        if p.tokens[p.at].startswith(_RECORD_PREFIX):
-            records.append(_debug_record(scope))
+        if p.tokens[p.at].startswith(debug_records.PREFIX):
+            records.append(debug_records.parse_debug_record(scope))
             continue
         instruction = _instruction(scope)
-        if p.release.has_debug_records and isinstance(instruction, Call):
-            is_due = instruction.opcode == "call" and is_debug_intrinsic(instruction.callee._name)
-            record = as_debug_record(instruction) if is_due else None
-            if record is not None:
-                records.append(record)
-                continue
+        if isinstance(instruction, Call) and instruction._operands[-1] in p.debug_intrinsics:
+            records += debug_records.replacing_call(p, instruction)
+            continue
         if records:
             instruction.debug_records = tuple(records)
             records = []
@@ -109,21 +104,3 @@ def _attach(p: Parser, instruction: Instruction) -> None:
         instruction.attachments = with_attachment(p.context, instruction.attachments, kind, node)
     else:
         instruction.attachments = ((kind, node),)
-
-
-def _debug_record(scope: Scope) -> DebugRecord:
-    p = scope.p
-    kind = p.peek()[len(_RECORD_PREFIX) :]
-    if kind not in RECORD_SIZES:
-        raise p.expected("a kind of debug record, such as `#dbg_value`")
-    p.need("`#dbg_declare_value`" if kind == "declare_value" else "debug records", p.at)
-    p.at += 1
-    p.expect("(")
-    operands: list[Metadata] = []
-    for at in range(RECORD_SIZES[kind]):
-        is_value = kind != "label" and (at == 0 or at == 4)
-        operands.append(scope.metadata() if is_value else parse_node(p))
-        p.expect(",")
-    location = parse_node(p)
-    p.expect(")")
-    return DebugRecord(kind, tuple(operands), location)

@@ -180,7 +180,7 @@ def _filler(p: Parser, type: Type, word: str) -> Constant:
         return ConstantPoison.get(type)
     if word == "undef":
         return ConstantUndef.get(type)
-    sizes.check_has_zero(type)
+    sizes.check_has_zero(p, type)
     return Constant.null(type)
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from bcio.errors import IRError
+from bcio.text.parser.state import Parser
 
 _NUMBER: Final = r"[0-9]{1,8}"
 _SPECIFICATION: Final = re.compile(
@@ -20,14 +20,17 @@ _FIELD_LIMIT: Final = 1 << 24
 _ALIGNMENT_LIMIT: Final = 1 << 19
 
 
-def check_data_layout(text: str) -> None:
+def parse_data_layout(p: Parser) -> str:
+    text = p.string()
     for part in text.split("-") if text else []:
-        problem = "is not well formed" if _SPECIFICATION.fullmatch(part) is None else _problem(part)
+        is_known = _SPECIFICATION.fullmatch(part) is not None
+        problem = _problem(p, part) if is_known else "is not well formed"
         if problem:
-            raise IRError(f"`{part}` in the data layout {problem}")
+            raise p.error(f"`{part}` in the data layout {problem}", p.at - 1)
+    return text
 
 
-def _problem(part: str) -> str:
+def _problem(p: Parser, part: str) -> str:
     letter = part[0]
     head, _, tail = part.partition(":")
     first = _NUMBERS.search(head.partition("(")[0])
@@ -43,13 +46,15 @@ def _problem(part: str) -> str:
         is_fine = 0 not in numbers and (len(numbers) > 0 if head == "ni" else number > 0)
         return "" if is_fine else "needs numbers above zero"
     if letter == "p":
-        if numbers[0] == 0 or (len(numbers) > 3 and not 0 < numbers[3] <= numbers[0]):
-            return "needs a size above zero, and an index no wider than that"
+        if 0 in numbers[::3]:
+            return "needs sizes above zero"
+        if numbers[0] < max(numbers[::3]):
+            p.need("data layouts with an index wider than its pointer", p.at - 1)
         return _alignment_problem(numbers[1:3], False)
     if letter == "a" and number:
         return "cannot have a size"
     if letter == "i" and number == 8 and numbers[0] != 8:
-        return "must leave i8 aligned to a byte"
+        p.need("data layouts that align i8 to more than a byte", p.at - 1)
     return _alignment_problem(numbers, letter == "a")
 
 

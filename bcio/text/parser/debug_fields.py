@@ -51,13 +51,14 @@ _RANGES: Final[dict[str, tuple[int, int]]] = {
 _ALSO_REQUIRED: Final = frozenset(
     [
         *("DILabel.name", "DILabel.file", "DILabel.line", "DIModule.name", "DIMacro.name"),
-        "DIGlobalVariableExpression.var",
+        *("DIGlobalVariableExpression.var", "DIGlobalVariableExpression.expr"),
     ]
 )
 _NEVER_EMPTY: Final = frozenset(
     [
         *("DILocation.scope", "DILexicalBlock.scope", "DILexicalBlockFile.scope"),
         *("DILocalVariable.scope", "DILabel.scope", "DICompileUnit.file"),
+        *("DIGlobalVariable.name", "DISubrange.count"),
     ]
 )
 #: Fields that older releases hold as plain numbers, and the feature of holding any metadata.
@@ -285,7 +286,7 @@ def _flags(p: Parser, style: str) -> int:
 
 def _need_distinct(draft: Draft, what: str) -> None:
     if not draft.is_distinct and not UNIQUED_DEFINITIONS.has(draft.p.release):
-        # Text of that age has other marks, so this alone does not choose the release.
+        draft.p.misfit = UNIQUED_DEFINITIONS
         raise draft.p.error(f"{what} must be `distinct`", draft.start)
 
 
@@ -315,8 +316,8 @@ def _complete_unit(draft: Draft) -> None:
 def _complete_global(draft: Draft) -> None:
     if not draft.has("isDefinition"):
         draft.set("isDefinition", 1)
-    name = draft.operands[draft.kind.by_name["name"].index]
-    draft.check(name is not None or not draft.has("name"), "`name` cannot be empty")
+    if not draft.has("name"):
+        draft.p.need("global variables in debug info that have no name", draft.start)
 
 
 def _complete_file(draft: Draft) -> None:

@@ -9,7 +9,8 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalVariable
 from bcio.records import keywords
 from bcio.text.parser import attributes, literals, metadata
-from bcio.text.parser.data_layout import check_data_layout
+from bcio.text.parser.data_layout import parse_data_layout
+from bcio.text.parser.debug_records import drop_debug_intrinsics
 from bcio.text.parser.functions import declare_function, finish_function
 from bcio.text.parser.globals import (
     Pending,
@@ -18,7 +19,7 @@ from bcio.text.parser.globals import (
     finish_indirect,
     finish_variable,
 )
-from bcio.text.parser.intrinsics import check_declaration, drop_debug_intrinsics
+from bcio.text.parser.intrinsics import sort_implied_functions
 from bcio.text.parser.outline import Outline
 from bcio.text.parser.state import Parser
 from bcio.text.parser.types import define_types
@@ -63,6 +64,7 @@ class DefinitionReader:
             parse_global_use_order,
         )
         self._each(outline.summaries, _skip_summary)
+        sort_implied_functions(p)
         drop_debug_intrinsics(p)
 
     def _each(self, starts: list[int], read: Callable[[Parser], None]) -> None:
@@ -84,11 +86,7 @@ class DefinitionReader:
     def _declare(self, start: int) -> Pending:
         p = self.p
         p.at = p.statement = start
-        if p.peek().startswith("@"):
-            return declare_global(p)
-        pending = declare_function(p)
-        check_declaration(p, pending.value._name, start)
-        return pending
+        return declare_global(p) if p.peek().startswith("@") else declare_function(p)
 
     def _finish(self, pending: Pending) -> None:
         p, value = self.p, pending.value
@@ -117,8 +115,7 @@ class DefinitionReader:
         if word == "triple":
             p.module.triple = p.string()
         elif word == "datalayout":
-            p.module.data_layout = p.string()
-            check_data_layout(p.module.data_layout)
+            p.module.data_layout = parse_data_layout(p)
         elif word == "source_filename":
             p.need("`source_filename`", p.statement)
             p.module.source_filename = p.string()

@@ -32,7 +32,11 @@ FEATURES: Final[dict[str, Span]] = {
     "`insertvalue` as a constant": _until(1400),
     "deactivation symbols": _since(2200),
     "inline assembly that unwinds": _since(1300),
+    "data layouts that align i8 to more than a byte": _until(1500),
+    "data layouts with an index wider than its pointer": _until(1700),
+    "`zeroinitializer` for images": _until(1700),
     # Globals
+    "DLL storage for local symbols": _until(1500),
     "`source_filename`": _since(309),
     "`ifunc`": _since(309),
     "aliases without a value type": _until(307),
@@ -43,6 +47,7 @@ FEATURES: Final[dict[str, Span]] = {
     "address spaces for code": _since(800),
     "`partition`": _since(900),
     "sanitizer flags": _since(1500),
+    "empty ranges": _since(2000),
     "`errnomem`": _since(2100),
     "`target_mem0`": _since(2200),
     "`target_mem1`": _since(2200),
@@ -57,6 +62,7 @@ FEATURES: Final[dict[str, Span]] = {
     "`swifterror`": _since(309),
     "named sync scopes": _since(500),
     "address spaces for `alloca`": _since(500),
+    "`alloca` outside the address space that the data layout gives it": _since(1500),
     "`fneg`": _since(800),
     "`callbr`": _since(900),
     "`freeze`": _since(1000),
@@ -76,6 +82,7 @@ FEATURES: Final[dict[str, Span]] = {
     "`DW_OP_LLVM_arg`": _since(1300),
     "`DW_OP_LLVM_extract_bits_sext`": _since(1900),
     "`DW_OP_LLVM_extract_bits_zext`": _since(1900),
+    "global variables in debug info that have no name": _since(1500),
     "counts that are not constant": _since(700),
     "lower bounds that are not constant": _since(1100),
     "enumerators of more than 64 bits": _since(1100),
@@ -86,6 +93,8 @@ FEATURES: Final[dict[str, Span]] = {
 DEFAULT_ALIGNMENTS: Final = _since(1100)
 #: These let a subprogram's definition and a compile unit be uniqued.
 UNIQUED_DEFINITIONS: Final = _until(307)
+#: These do not check the parameters of the target types that they know.
+FREE_TARGET_TYPES: Final = _until(1900)
 #: These have calls to `llvm.dbg.*` where later ones have records.
 DEBUG_CALLS: Final = _until(1800)
 #: These have `readonly` and its like on functions, where later ones have `memory`.

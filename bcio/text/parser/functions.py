@@ -20,6 +20,7 @@ from bcio.text.parser.globals import (
     accept_placement,
     claim_name,
 )
+from bcio.text.parser.intrinsics import note_declaration
 from bcio.text.parser.metadata import is_name, parse_attachment
 from bcio.text.parser.state import Parser
 from bcio.text.parser.types import (
@@ -80,6 +81,7 @@ def declare_function(p: Parser) -> Pending:
         p.context, function_set, result_set, parameters.attributes
     )
     p.globals[key] = function
+    note_declaration(p, function, start)
     pending = Pending(function, start, p.at, is_defined)
     pending.argument_names, pending.attachments_at = parameters.names, attachments_at
     return pending

@@ -63,6 +63,8 @@ class SymbolWords:
             raise IRError("a symbol cannot be both `dso_local` and `dllimport`")
         if value.has_local_linkage and self.visibility != "default":
             raise IRError(f"a symbol with {self.linkage} linkage cannot be {self.visibility}")
+        if value.has_local_linkage and self.dll_storage:
+            p.need("DLL storage for local symbols", p.statement)
         is_implied = p.release.has_implicit_dso_local and value.is_implicitly_dso_local
         value.is_dso_local = self.is_dso_local or is_implied
 

@@ -57,7 +57,7 @@ def _check_constraints(constraints: str, type: FunctionType) -> None:
     if isinstance(result, StructType):
         fits = outputs > 1 and outputs == len(result.elements)
     else:
-        fits = outputs == int(result.kind != "void") or (outputs == 1 and result.kind == "void")
+        fits = outputs == 1 or (outputs == 0 and result.kind == "void")
     if not fits:
         raise IRError(f"the constraints have {outputs} outputs, which cannot make {result}")
     if inputs != len(type.parameters):

@@ -1,55 +1,66 @@
-"""Intrinsics: those that are called with no declaration, and those that records replaced."""
+"""Intrinsics: those that are called with no declaration, and what others tell of the release."""
 
 from __future__ import annotations
 
 from typing import Final
 
-from bcio.ir.calls import Call
-from bcio.ir.debug_info import DebugRecord
 from bcio.ir.functions import Function
-from bcio.ir.metadata import MetadataAsValue
 from bcio.ir.types import FunctionType
-from bcio.records.intrinsic_names import find_intrinsic
+from bcio.records.intrinsic_names import Intrinsic, find_intrinsic
+from bcio.records.kinds import OLDEST_VERSION, Span
+from bcio.releases import RELEASES, Release
 from bcio.text.parser import literals
-from bcio.text.parser.features import DEBUG_CALLS
+from bcio.text.parser.debug_records import note_debug_intrinsic
 from bcio.text.parser.state import Parser
 
-#: The kinds of debug record, and how many operands each has before its location.
-RECORD_SIZES: Final = {"value": 3, "declare": 3, "declare_value": 3, "assign": 6, "label": 1}
-DEBUG_PREFIX: Final = "llvm.dbg."
+#: Those that lost a parameter and kept their name: how many they had, and the last release then.
+_SHORTENED: Final = {
+    **dict.fromkeys(["llvm.lifetime.start", "llvm.lifetime.end"], (2, 2100)),
+    **dict.fromkeys(["llvm.masked.load", "llvm.masked.store"], (4, 2100)),
+    **dict.fromkeys(["llvm.masked.gather", "llvm.masked.scatter"], (4, 2100)),
+}
+_WITH_OPAQUE_POINTERS: Final = [each for each in RELEASES if each.defaults_to_opaque_pointers]
+
+
+def note_declaration(p: Parser, function: Function, at: int) -> None:
+    if not function.is_intrinsic:
+        return
+    note_debug_intrinsic(p, function, at)
+    intrinsic = find_intrinsic(function._name) if p.prefers_old_spellings else None
+    if intrinsic is not None and not _is_current(intrinsic, function, p.release):
+        fitting = [r for r in _WITH_OPAQUE_POINTERS if _is_current(intrinsic, function, r)]
+        if fitting:
+            span = Span(OLDEST_VERSION, fitting[-1].version)
+            p.is_outdated(span, f"`{function._name}` in this form", at)
 
 
 def declare_intrinsic(p: Parser, key: str, type: FunctionType) -> Function | None:
     """The declaration for a call to a name that the text lacks, if the name is an intrinsic's."""
-    name = literals.name_in(key)
-    if find_intrinsic(name, p.release) is None:
-        return None
-    function = p.globals[key] = p.module.add_function(name, type)
+    function = p.implied_functions.get((key, type))
+    if function is None:
+        name = literals.name_in(key)
+        if find_intrinsic(name) is None:
+            return None
+        function = p.implied_functions[key, type] = p.module.add_function(name, type)
+        note_declaration(p, function, p.at)
     return function
 
 
-def is_debug_intrinsic(name: str) -> bool:
-    return name.startswith(DEBUG_PREFIX) and name[len(DEBUG_PREFIX) :] in RECORD_SIZES
+def sort_implied_functions(p: Parser) -> None:
+    """LLVM declares them last, in the order of their names."""
+    functions = p.module._functions
+    for function in sorted(p.implied_functions.values(), key=_name_of):
+        functions[function] = functions.pop(function)
 
 
-def as_debug_record(call: Call) -> DebugRecord | None:
-    """The record for a call to `llvm.dbg.*`. A call that is not well formed stays a call."""
-    kind = call.callee._name[len(DEBUG_PREFIX) :]
-    operands = [each.metadata for each in call.arguments if isinstance(each, MetadataAsValue)]
-    if call.location is None or not RECORD_SIZES[kind] == len(operands) == call._argument_count:
-        return None
-    return DebugRecord(kind, tuple(operands), call.location)
+def _name_of(function: Function) -> str:
+    return function._name
 
 
-def check_declaration(p: Parser, name: str, at: int) -> None:
-    if is_debug_intrinsic(name):
-        p.is_outdated(DEBUG_CALLS, f"calls to `{name}`", at)
-
-
-def drop_debug_intrinsics(p: Parser) -> None:
-    """Remove the declarations whose calls have all become records."""
-    if p.release.has_debug_records:
-        for kind in RECORD_SIZES:
-            function = p.module.get_function(DEBUG_PREFIX + kind)
-            if function is not None and function.is_declaration and not function.is_used:
-                function.erase()
+def _is_current(intrinsic: Intrinsic, function: Function, release: Release) -> bool:
+    if not intrinsic.has(release):
+        return False
+    count, last = _SHORTENED.get(intrinsic.name, (-1, 0))
+    if len(function.function_type.parameters) == count and release.version > last:
+        return False
+    return intrinsic.is_overloaded_in(release) == (function._name != intrinsic.name)

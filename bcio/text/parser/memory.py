@@ -37,6 +37,10 @@ def _alloca(scope: Scope, opcode: str) -> Instruction:
     if p.accept_after_comma("addrspace"):
         p.need("address spaces for `alloca`", p.at - 1)
         space = parse_address_space(p)
+        if space != p.module.layout.alloca_address_space:
+            p.need("`alloca` outside the address space that the data layout gives it", p.at - 2)
+    if type.kind == "x86_amx":
+        raise IRError("`alloca` cannot make room for x86_amx")
     check_sized(p, type, opcode)
     alignment = alignment or default_alignment(p, type, opcode)
     alloca = Alloca(p.module.pointer_to(type, space), type, count, alignment)

@@ -34,6 +34,12 @@ def parse_module(
         if release is not None:
             is_typed = release is _FIRST_OPAQUE_BY_DEFAULT and text.is_typed
             return text.read(release, is_typed, False)
+        if text.is_old_shader():
+            try:
+                return text.read(OLDEST, True, False)
+            except ParseError:
+                if text.misfit is None:
+                    raise
         try:
             return text.search(True)
         except ParseError:
@@ -55,6 +61,12 @@ class _Text:
         #: If the last attempt failed for want of something, the releases that have it.
         self.misfit: Span | None = None
         self.met_old_spelling = False
+
+    def is_old_shader(self) -> bool:
+        """Whether the text may be DXC's, which is that of the oldest release."""
+        tokens = self.source.tokens
+        triples = [tokens[at + 3] for at in self.outline.properties if tokens[at + 1] == "triple"]
+        return triples == ['"dxil-ms-dx"'] and not self.outline.has_opaque_pointers
 
     def search(self, prefers_old_spellings: bool) -> Module:
         """Each attempt that fails names the releases that could do better."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
-from bcio.ir.metadata import DIArgList, Metadata, MetadataAsValue, ValueAsMetadata
+from bcio.ir.metadata import DIArgList, MDTuple, Metadata, MetadataAsValue, ValueAsMetadata
 from bcio.ir.types import Type
 from bcio.ir.values import Value
 from bcio.text.parser import literals
@@ -76,7 +76,7 @@ class Scope:
         """An operand that may be metadata."""
         context = self.p.context
         if type is context.metadata:
-            return MetadataAsValue(context, self.metadata())
+            return MetadataAsValue(context, _unwrapped(self.metadata()))
         return self.value(type)
 
     def metadata(self) -> Metadata:
@@ -188,3 +188,13 @@ class Scope:
 
 def _defined(value: Value) -> Value:
     return (value.definition or value) if isinstance(value, ForwardValue) else value
+
+
+def _unwrapped(metadata: Metadata) -> Metadata:
+    """As an argument, LLVM takes `!{i32 0}` for `i32 0`, and `!{null}` for `!{}`."""
+    if not isinstance(metadata, MDTuple) or len(metadata._operands) != 1:
+        return metadata
+    inner = metadata._operands[0]
+    if inner is None:
+        return MDTuple.get(metadata.context)
+    return inner if isinstance(inner, ValueAsMetadata) else metadata

@@ -37,16 +37,22 @@ def default_alignment(p: Parser, type: Type, opcode: str) -> int:
     return layout.preferred_alignment(held) if opcode == "alloca" else layout.abi_alignment(held)
 
 
-def check_has_zero(type: Type) -> None:
+def check_has_zero(p: Parser, type: Type) -> None:
     if isinstance(type, TargetType):
-        is_handle = type.name in ("spirv.Image", "spirv.SignedImage")
-        if is_handle or not type.name.startswith(("spirv.", "aarch64.svcount", "riscv.vector.")):
+        if type.name in ("spirv.Image", "spirv.SignedImage"):
+            p.need("`zeroinitializer` for images", p.at - 1)
+        if not type.name.startswith(("spirv.", "aarch64.svcount", "riscv.vector.")):
             raise IRError(f"{type} has no `zeroinitializer`")
+
+
+def holds_scalable(type: StructType) -> bool:
+    return any(isinstance(each, VectorType) and each.is_scalable for each in type.subtypes)
 
 
 def _may_have_size(type: Type) -> bool:
     if isinstance(type, StructType):
-        return not type.is_opaque
+        # Scalable vectors have a layout only among their equals.
+        return not type.is_opaque and (not holds_scalable(type) or len(set(type.subtypes)) == 1)
     if isinstance(type, TargetType):
         return _stored_as(type) is not None
     return type.kind not in ("void", "label", "metadata", "token", "function")

@@ -13,6 +13,7 @@ from bcio.ir.limits import MAX_NESTING
 from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.module import Module
 from bcio.ir.types import Type
+from bcio.ir.values import Value
 from bcio.records.kinds import Keywords, Span
 from bcio.text.parser import literals
 from bcio.text.parser.errors import error_at, shown
@@ -69,6 +70,11 @@ class Parser:
         #: While numbered nodes are being defined: the stand-ins, and the nodes that hold any.
         self.forward_nodes: dict[str, Metadata] | None = None
         self.unresolved: dict[MDNode, None] = {}
+        #: The functions whose calls become debug records, and how debug info has been written.
+        self.debug_intrinsics: dict[Value, str] = {}
+        self.debug_form = ""
+        #: The intrinsics that are called with no declaration, by key and type.
+        self.implied_functions: dict[tuple[str, Type], Function] = {}
         #: Where the `uselistorder` directives within functions begin.
         self.local_use_orders: set[int] = set()
         #: How many elements `splat` has made, since few characters can ask for very many.

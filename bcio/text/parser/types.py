@@ -19,7 +19,7 @@ from bcio.ir.types import (
 from bcio.records.values import PLAIN_TYPES
 from bcio.text.parser import literals
 from bcio.text.parser.errors import shown
-from bcio.text.parser.features import FEATURES
+from bcio.text.parser.features import FEATURES, FREE_TARGET_TYPES
 from bcio.text.parser.state import U32, U64, Parser
 
 _INTEGER_TYPE: Final = re.compile(r"i([0-9]{1,20})")
@@ -27,11 +27,11 @@ _COUNT_WITH_X: Final = re.compile(r"([0-9]{1,20})x")
 _PLAIN_NAMES: Final = frozenset(PLAIN_TYPES.values())
 _SUFFIXES: Final = frozenset(["*", "(", "addrspace"])
 _MAX_ADDRESS_SPACE: Final = (1 << 24) - 1
-#: For the target types that LLVM knows: how many types and integers they take, and since when.
+#: For the target types that LLVM knows: how many types and integers they take.
 _TARGET_PARAMETERS: Final = {
-    "aarch64.svcount": (0, 0, 2000),
-    "riscv.vector.tuple": (1, 1, 2000),
-    "amdgcn.named.barrier": (0, 1, 2000),
+    "aarch64.svcount": (0, 0),
+    "riscv.vector.tuple": (1, 1),
+    "amdgcn.named.barrier": (0, 1),
 }
 
 
@@ -236,6 +236,7 @@ def _target_type(p: Parser) -> Type:
         else:
             types.append(parse_result_type(p))
     known = _TARGET_PARAMETERS.get(name)
-    if known is not None and p.version >= known[2] and (len(types), len(integers)) != known[:2]:
+    is_odd = known is not None and known != (len(types), len(integers))
+    if known is not None and is_odd and not FREE_TARGET_TYPES.has(p.release):
         raise IRError(f"the target type {name} takes {known[0]} types and {known[1]} integers")
     return TargetType.get(p.context, name, types, integers)

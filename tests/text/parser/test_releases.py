@@ -1,0 +1,159 @@
+"""Which release takes which text, and which one is chosen when none is named."""
+
+import subprocess
+
+import pytest
+
+import bcio
+from bcio.errors import ParseError
+from bcio.releases import RELEASES, Release
+from tests.support import llvm_tool, parse
+
+
+def body(*lines, arguments=""):
+    return f"define void @f({arguments}) {{\n" + "\n".join(lines) + "\nret void\n}"
+
+
+def node(text):
+    return f"!named = !{{!0}}\n!0 = {text}"
+
+
+#: Text, with the first and the last release that can express it.
+SPANS = [
+    ("declare token @llvm.t()", 3.8, 22),
+    ("declare void @f(<vscale x 2 x i8>)", 9, 22),
+    ("declare void @f(bfloat)", 11, 22),
+    ("declare void @f(x86_mmx)", 3.7, 19),
+    ("declare void @f(ptr)", 15, 22),
+    ('declare void @f(target("a.b"))', 16, 22),
+    ("declare void @f(i8 noundef)", 11, 22),
+    ("declare void @f(i8* byval)", 3.7, 11),
+    ("declare void @f(i8* byval(i8))", 9, 22),
+    ("declare void @f(i8* sret(i8))", 12, 22),
+    ("declare void @f(i8* inalloca)", 3.7, 12),
+    ("declare void @f(i8 range(i8 0, 0))", 20, 22),
+    ("declare void @f() uwtable(sync)", 15, 22),
+    ("declare void @f() memory(errnomem: read)", 21, 22),
+    ("declare void @f() memory(target_mem0: read)", 22, 22),
+    ("declare void @f() addrspace(1)", 8, 22),
+    ("declare dso_local void @f()", 6, 22),
+    ("declare tailcc void @f()", 10, 22),
+    ('source_filename = "a.c"', 3.9, 22),
+    ('target datalayout = "i8:32"', 3.7, 15),
+    ('target datalayout = "p:32:32:32:64"', 3.7, 17),
+    ("@g = global i8 poison", 12, 22),
+    ('@g = global i8 0, partition "p"', 9, 22),
+    ('@g = global i8 0, code_model "large"', 18, 22),
+    ("@g = global i8 0, no_sanitize_address", 15, 22),
+    ("@g = global i8 0, align 4294967296", 14, 22),
+    ('@g = global i8 0 "key"', 5, 22),
+    ("@g = global i8 0, !a !{}", 3.9, 22),
+    ("@g = global i8 0\n@a = alias i8* @g", 3.7, 3.7),
+    ("@g = global i8 udiv (i8 ptrtoint (i8* @g to i8), i8 3)", 3.7, 14),
+    ("@g = global i8 extractvalue ({i8} {i8 1}, 0)", 3.7, 14),
+    ("@g = global i8 0\n@h = global i8* getelementptr (i8, i8* @g, inrange i8 1)", 4, 18),
+    ("@g = global i8 0\n@h = global i8* getelementptr inrange(0, 1) (i8, i8* @g, i8 1)", 19, 22),
+    (body("fneg float 1.0"), 8, 22),
+    (body("freeze i8 1"), 10, 22),
+    (body("or disjoint i8 1, 2"), 18, 22),
+    (body("select nnan i1 true, float 1.0, float 2.0"), 9, 22),
+    (body("notail call void @f()"), 3.8, 22),
+    (body('call void @f() ["tag"(i8 1)]'), 3.8, 22),
+    (body('call void @f() ["tag"(metadata !"text")]'), 20, 22),
+    (body('call void asm unwind "", ""()'), 13, 22),
+    (body('callbr void asm "", ""() to label %next []', "next:"), 9, 22),
+    (body('fence syncscope("agent") acquire'), 5, 22),
+    (body("atomicrmw add i8* null, i8 1 acquire, align 1"), 13, 22),
+    (body("atomicrmw fmax float* null, float 1.0 acquire"), 15, 22),
+    (node("!DISubrange(upperBound: 3)"), 11, 22),
+    (node("!DIBasicType(size: !{})"), 21, 22),
+    (node("!DIBasicType(flags: DIFlagBlockByrefStruct)"), 8, 9),
+    (node('!DIEnumerator(name: "e", value: 36893488147419103232)'), 11, 22),
+    (node("!DIExpression(DW_OP_LLVM_convert, 8, DW_ATE_signed)"), 9, 22),
+    (node("!DIExpression(DW_OP_LLVM_tag_offset, 0)"), 9, 22),
+    (node("!DIExpression(DW_OP_LLVM_entry_value, 1)"), 10, 22),
+    (node("!DIExpression(DW_OP_LLVM_implicit_pointer)"), 12, 22),
+    (node("!DIExpression(DW_OP_LLVM_arg, 0)"), 13, 22),
+    (node("!DIExpression(DW_OP_LLVM_extract_bits_sext, 0, 1)"), 19, 22),
+    (node("!DISubprogram(isDefinition: false, variables: null)"), 3.7, 6),
+    (node("!DISubprogram(spFlags: 0)"), 8, 22),
+    (node("!DISubprogram(isDefinition: true)"), 3.7, 3.7),
+    (node("distinct !DIAssignID()"), 16, 22),
+]
+
+
+def releases_between(first, last):
+    return [
+        r for r in RELEASES if Release.get(first).version <= r.version <= Release.get(last).version
+    ]
+
+
+def is_accepted(text, release):
+    try:
+        parse(text, release).to_bytes()
+    except ParseError:
+        return False
+    return True
+
+
+@pytest.mark.parametrize(("text", "first", "last"), SPANS)
+def test_text_is_taken_by_the_releases_that_can_express_it(text, first, last):
+    assert [r for r in RELEASES if is_accepted(text, r)] == releases_between(first, last)
+    assert parse(text).release in releases_between(first, last)
+
+
+@pytest.mark.parametrize("release", [7, 14, 19, 22])
+def test_llvm_agrees_on_what_its_release_takes(release):
+    command = [llvm_tool("llvm-as", release), "-disable-verify", "-o", "-"]
+    for text, first, last in SPANS:
+        done = subprocess.run(command, input=text.encode(), capture_output=True)
+        assert (done.returncode == 0) == (Release.get(release) in releases_between(first, last)), (
+            text
+        )
+
+
+@pytest.mark.parametrize(
+    ("text", "release", "is_opaque"),
+    [
+        ("", 22, True),
+        ("@g = global ptr null", 22, True),
+        ("@g = global i8* null", 14, False),
+        ("@g = global i8* null\n@h = global ptr @g", 22, True),
+        ("declare void @f(i8*) memory(none)", 16, False),
+        ("declare void @f(i8* range(i8 1, 2))", 19, True),
+        ("declare void @f(i8* byval)", 11, False),
+        ("declare void @f(ptr nocapture)", 20, True),
+        ("declare void @f(ptr) readnone", 15, True),
+        ("declare void @f(ptr nocapture, ptr captures(none))", 22, True),
+        ("declare void @llvm.dbg.value(metadata, metadata, metadata)", 18, True),
+        ("declare void @llvm.lifetime.start.p0(i64, ptr)", 21, True),
+        ('target triple = "dxil-ms-dx"\n@g = global i8* null', 3.7, False),
+        ('target triple = "dxil-ms-dx"\n@g = global i8* poison', 14, False),
+    ],
+)
+def test_the_newest_release_that_fits_is_chosen(text, release, is_opaque):
+    module = parse(text)
+    assert (module.release, module.has_opaque_pointers) == (Release.get(release), is_opaque)
+
+
+def test_text_that_fits_no_release_says_what_is_missing():
+    with pytest.raises(ParseError, match="has no `ptr`: it came in LLVM 15"):
+        parse("@g = global i8 udiv (i8 1, i8 2)\n@h = global ptr null", 14)
+    with pytest.raises(ParseError, match="has no"):
+        parse("@g = global i8 udiv (i8 1, i8 2)\n@h = global ptr null")
+
+
+def test_attempts_that_fail_leave_no_module_and_no_warning():
+    seen = []
+    context = bcio.Context(diagnostic_handler=seen.append)
+    module = bcio.load(b"declare void @f() #0\n@g = global x86_mmx undef", context=context)
+    assert context.modules == [module]
+    assert [each.message for each in seen] == [
+        "the attribute group #0 is not defined, and counts as empty"
+    ]
+
+
+def test_a_star_means_ptr_where_pointers_are_opaque():
+    text = "@g = global i8 addrspace(1)** null"
+    assert "global ptr null" in str(parse(text, 16))
+    assert "global i8 addrspace(1)** null" in str(parse(text, 15))
