@@ -1,0 +1,1 @@
+"""From opaque pointers to typed ones (`typed.py`) and back (`opaque.py`)."""

@@ -1,0 +1,240 @@
+"""The same address, reached through the type that the pointer already has."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from math import gcd
+from typing import NamedTuple
+
+from bcio.ir.constants import ConstantInt
+from bcio.ir.instructions import Instruction
+from bcio.ir.types import ArrayType, IntegerType, PointerType, StructType, Type
+from bcio.ir.values import Value
+from bcio.targets.pointers.erasure import Eraser
+from bcio.targets.pointers.geometry import (
+    MAX_STEPS,
+    Geometry,
+    is_bytes,
+    is_open_ended,
+    member_type,
+)
+from bcio.targets.pointers.multiples import as_product, trailing_zeros
+
+#: Makes an instruction from an opcode, a type and operands.
+Emit = Callable[[str, Type, tuple[Value, ...]], Value]
+
+
+class Route(NamedTuple):
+    """The indices of a GEP on the pointer's own pointee."""
+
+    indices: list[Value]
+    #: Whether `inbounds` still holds: it speaks of each partial sum, not only of the total.
+    keeps_flags: bool = True
+
+
+class _Summand(NamedTuple):
+    """`(value >> shift) * factor`, where the shift loses nothing."""
+
+    value: Value
+    factor: int
+    shift: int = 0
+    may_wrap: bool = False
+
+
+@dataclass
+class _Index:
+    type: IntegerType
+    constant: int = 0
+    summands: list[_Summand] = field(default_factory=list)
+
+
+class Router:
+    def __init__(self, geometry: Geometry, eraser: Eraser) -> None:
+        self._geometry = geometry
+        self._erase = eraser.erase
+
+    def to_leading(self, pointer: PointerType, wanted: Type) -> list[Value] | None:
+        """The indices of a member of type `wanted` that begins where the pointee does."""
+        assert pointer.pointee is not None
+        steps = self._steps_to(pointer.pointee, lambda type: type is wanted, pointer)
+        if not steps:
+            return None
+        return [self._number(each) for each in [_Index(self._index_type(pointer)), *steps]]
+
+    def route(
+        self,
+        pointer: PointerType,
+        source: Type,
+        indices: Sequence[Value],
+        wanted: Type,
+        emit: Emit | None,
+    ) -> Route | None:
+        """For a GEP on the opaque type `source`, whose result had best point to `wanted`."""
+        assert pointer.pointee is not None
+        if self._erase(pointer.pointee) is source:
+            return Route(list(indices))
+        if not indices or not all(isinstance(index.type, IntegerType) for index in indices):
+            return None
+        if len(indices) == 1:
+            by_offset = self._by_offset(pointer, source, indices, wanted, emit)
+            return by_offset or self._by_prefix(pointer, source, indices)
+        by_prefix = self._by_prefix(pointer, source, indices)
+        return by_prefix or self._by_offset(pointer, source, indices, wanted, emit)
+
+    def _by_prefix(
+        self, pointer: PointerType, source: Type, indices: Sequence[Value]
+    ) -> Route | None:
+        """Where the pointee begins with a `source`, or an array of them, no layout matters."""
+        assert pointer.pointee is not None
+        holder = pointer.pointee
+        prefix = [_Index(self._index_type(pointer))]
+        for index, member in self._geometry.leading(holder):
+            if self._erase(member) is source:
+                if not isinstance(holder, StructType):
+                    return Route([*map(self._number, prefix), *indices])
+                if not isinstance(indices[0], ConstantInt) or indices[0].value != 0:
+                    return None
+                prefix.append(self._index_into(holder, index, pointer))
+                return Route([*map(self._number, prefix), *indices[1:]])
+            prefix.append(self._index_into(holder, index, pointer))
+            holder = member
+        return None
+
+    def _by_offset(
+        self,
+        pointer: PointerType,
+        source: Type,
+        indices: Sequence[Value],
+        wanted: Type,
+        emit: Emit | None,
+    ) -> Route | None:
+        """For a GEP over bytes or elements. One that names a field keeps to its own struct."""
+        geometry = self._geometry
+        strides = [geometry.size(source)]
+        element = source
+        for _ in indices[1:]:
+            strides.append(geometry.stride(element))
+            if not strides[-1]:
+                return None
+            element = element.subtypes[0]
+        if not geometry.has_offsets or not strides[0]:
+            return None
+        offset, summands = 0, []
+        for index, stride in zip(indices, strides, strict=True):
+            if isinstance(index, ConstantInt):
+                offset += index.signed * stride
+            else:
+                summands.append(_Summand(index, stride))
+        half_range = 1 << self._index_type(pointer).width - 1
+        if not -half_range <= offset < half_range or (summands and emit is None):
+            return None
+        found = self._descend(pointer, offset, summands.copy())
+        if found is None:
+            return None
+        path, reached = found
+        rest = self._steps_to(reached, lambda type: type is wanted, pointer)
+        if rest is None:
+            shape = self._erase(wanted)
+            rest = self._steps_to(reached, lambda type: self._erase(type) is shape, pointer)
+        if rest is None and not is_bytes(source) and not isinstance(pointer.pointee, ArrayType):
+            return None
+        moves = [each.constant for each in path if each.constant]
+        if summands:
+            used = [summand for each in path for summand in each.summands]
+            keeps_flags = len(used) == 1 and not moves and not used[0].may_wrap
+        else:
+            keeps_flags = len(moves) <= 1 or min(moves) > 0
+        return Route([self._build(each, emit) for each in path + (rest or [])], keeps_flags)
+
+    def _descend(
+        self, pointer: PointerType, offset: int, summands: list[_Summand]
+    ) -> tuple[list[_Index], Type] | None:
+        """The indices that use up the offset and the summands, and the type that they reach."""
+        geometry, current = self._geometry, pointer.pointee
+        assert current is not None
+        size = geometry.size(current)
+        path = [_Index(self._index_type(pointer))]
+        # An array's own index can say it all, and the first stays zero.
+        if size and not isinstance(current, ArrayType) and not is_open_ended(current):
+            path[0].constant, offset = divmod(offset, size)
+            self._take_multiples(summands, size, path[0])
+        while offset or summands:
+            step = geometry.step(current, offset)
+            if step is None or len(path) > MAX_STEPS:
+                return None
+            path.append(self._index_into(current, step[0], pointer))
+            if not isinstance(current, StructType):
+                self._take_multiples(summands, geometry.stride(current), path[-1])
+            current, offset = member_type(current, step[0]), step[1]
+        return path, current
+
+    def _take_multiples(self, summands: list[_Summand], stride: int, index: _Index) -> None:
+        for summand in summands.copy():
+            quotient = _divide(summand, stride, index.type)
+            if quotient is not None:
+                summands.remove(summand)
+                index.summands.append(quotient)
+
+    def _steps_to(
+        self, type: Type, is_wanted: Callable[[Type], bool], pointer: PointerType
+    ) -> list[_Index] | None:
+        if is_wanted(type):
+            return []
+        steps = []
+        for index, member in self._geometry.leading(type):
+            steps.append(self._index_into(type, index, pointer))
+            if is_wanted(member):
+                return steps
+            type = member
+        return None
+
+    def _index_type(self, pointer: PointerType) -> IntegerType:
+        return self._geometry.index_type(pointer.address_space)
+
+    def _index_into(self, holder: Type, index: int, pointer: PointerType) -> _Index:
+        is_struct = isinstance(holder, StructType)
+        return _Index(holder.context.i32 if is_struct else self._index_type(pointer), index)
+
+    @staticmethod
+    def _number(index: _Index) -> Value:
+        return ConstantInt.get(index.type, index.constant)
+
+    def _build(self, index: _Index, emit: Emit | None) -> Value:
+        if emit is None or not index.summands:
+            return self._number(index)
+        is_alone = len(index.summands) == 1 and not index.constant
+        total: Value | None = None
+        for value, factor, shift, _ in index.summands:
+            type = value.type
+            assert isinstance(type, IntegerType)
+            if shift:
+                value = emit("ashr", type, (value, ConstantInt.get(type, shift)))
+            if type is not index.type and (factor != 1 or not is_alone):
+                value = emit(
+                    "sext" if type.width < index.type.width else "trunc", index.type, (value,)
+                )
+            if factor != 1:
+                value = emit("mul", index.type, (value, ConstantInt.get(index.type, factor)))
+            total = value if total is None else emit("add", index.type, (total, value))
+        assert total is not None
+        return emit("add", index.type, (total, self._number(index))) if index.constant else total
+
+
+def _divide(summand: _Summand, stride: int, index_type: IntegerType) -> _Summand | None:
+    """The summand in units of `stride`, if it is provably a whole number of them."""
+    value, common = summand.value, gcd(summand.factor, stride)
+    factor, lacking = summand.factor // common, stride // common
+    if lacking == 1:
+        return _Summand(value, factor)
+    assert isinstance(value.type, IntegerType)
+    product = as_product(value)
+    if product is not None and product[1] % lacking == 0:
+        may_wrap = not (isinstance(value, Instruction) and "nsw" in value.flags)
+        # A product as wide as the address wraps just as the address does.
+        if not may_wrap or value.type.width >= index_type.width:
+            return _Summand(product[0], factor * product[1] // lacking, 0, may_wrap)
+    shift = lacking.bit_length() - 1
+    if lacking == 1 << shift and shift <= min(trailing_zeros(value), value.type.width - 1):
+        return _Summand(value, factor, shift)
+    return None

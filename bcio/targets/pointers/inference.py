@@ -1,0 +1,355 @@
+"""The evidence for pointees that a module holds, gathered in one walk."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any, Final
+
+from bcio.ir.attributes import AttributeList
+from bcio.ir.calls import Call
+from bcio.ir.constants import Constant, ConstantAggregate, ConstantExpr, ConstantInt, InlineAsm
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
+from bcio.ir.instructions import AggregateAccess, Alloca, GetElementPtr, Instruction, MemoryAccess
+from bcio.ir.metadata import MDNode, MDString, integer_in
+from bcio.ir.module import Module
+from bcio.ir.result_types import constant_index
+from bcio.ir.types import ArrayType, PointerType, StructType, Type, VectorType
+from bcio.ir.values import User, Value
+from bcio.targets.pointers.attributes import stated_pointee
+from bcio.targets.pointers.erasure import is_identified
+from bcio.targets.pointers.geometry import Geometry, is_bytes
+from bcio.targets.pointers.multiples import known_factor
+from bcio.targets.pointers.solver import Solver
+from bcio.targets.pointers.structs import StructMaker
+from bcio.targets.pointers.terms import EXTERNAL, LOCAL, SHARED, Cell, Term, Terms
+
+#: Intrinsics that return their first argument, whatever it points to.
+PASS_THROUGH: Final = ("llvm.threadlocal.address.", "llvm.ptrmask.", "llvm.ssa.copy.")
+#: The `void *` and `char *` functions of the runtimes, which LLVM recognises only with `i8*`.
+_TAKES_BYTES: Final = re.compile(
+    r"(m|c|re|v|aligned_)alloc|free|(__)?mem(cpy|move|set|cmp|r?chr|pcpy|align)(_chk)?|b(cmp|zero)"
+    r"|st[rp]n?(len|cpy|cat|cmp|casecmp|dup|r?chr|str|c?spn|pbrk)|puts|(s|sn)?printf|s?scanf"
+    r"|m(un)?map(64)?|read|write|getenv|ato[ilf]|_Zn[wa][mj].*|_Zd[la]Pv.*"
+    r"|__cxa_(allocate_exception|free_exception|throw|begin_catch|get_exception_ptr)"
+    r"|__dynamic_cast|__rust_(alloc|alloc_zeroed|realloc|dealloc)|objc_.*"
+)
+_MANGLED_TYPE_NAME: Final = re.compile(r"^_ZTS\d*")
+
+
+class Inference:
+    """Once made, it has a type for every global and value of the module."""
+
+    def __init__(self, module: Module, geometry: Geometry) -> None:
+        self._geometry = geometry
+        bodies = [(function, function.instructions) for function in module.functions]
+        held, in_memory = _types_in_use(module, bodies)
+        self.terms = Terms(module.context, held)
+        self._holds_pointers = self.terms.eraser.holds_pointers
+        self._structs = StructMaker(self.terms, geometry, _named_structs([*held, *in_memory]))
+        self._solver = Solver(self.terms, geometry, self._structs)
+        self._values: dict[Value, Term] = {}
+        #: What each global and alloca holds, and the source type of each GEP.
+        self._contents: dict[Value, Term] = {}
+        self._decided: dict[Term, Cell] = {}
+        self._pinned: set[Term] = set()
+        self._source_types: dict[Cell, tuple[int, MDNode]] = {}
+        self._result = self.terms.byte
+
+        for value in module.global_values:
+            self._declare(value)
+        for value in module.global_values:
+            self._define(value)
+        for function, instructions in bodies:
+            self._result, *parameters = self.terms.members(self._contents[function])
+            if instructions:
+                self._values.update(zip(function.arguments, parameters, strict=True))
+            for instruction in instructions:
+                handler = _HANDLERS.get(instruction.opcode)
+                if handler is not None:
+                    handler(self, instruction)
+        self._merge_source_types()
+        self._solver.solve()
+
+    def type_of(self, value: Value) -> Type:
+        """The type that suits the uses of a value, whose own type must still be opaque."""
+        term = self._values.get(value)
+        return self.terms.type_of(self.terms.plain(value.type) if term is None else term)
+
+    def content_type(self, value: Value, opaque: Type) -> Type:
+        """For the value type of a global, the type of an alloca or the source type of a GEP."""
+        term = self._contents.get(value)
+        return self.terms.type_of(self.terms.plain(opaque) if term is None else term)
+
+    # Terms and cells
+
+    def _term(self, value: Value) -> Term:
+        term = self._values.get(value)
+        if term is None:
+            term = self.terms.fresh(value.type, LOCAL)
+            # One `null` stands in many places that have nothing to do with each other.
+            if isinstance(value, ConstantExpr) or not isinstance(value, Constant):
+                self._values[value] = term
+            if isinstance(value, ConstantExpr) and value.source_type is not None:
+                self._offset(value, value.source_type)
+            elif isinstance(value, ConstantExpr) and value.opcode in _SAME_POINTEE:
+                self._merge_operands(value)
+        return term
+
+    def _cell(self, value: Value) -> Cell | None:
+        return _cell_in(self._term(value)) if isinstance(value.type.scalar, PointerType) else None
+
+    def _point(self, value: Value, pointee: Term) -> None:
+        cell = self._cell(value)
+        if cell is not None:
+            cell.term = pointee
+
+    def _access(self, pointer: Value, term: Term) -> None:
+        cell = self._decided.get(term)
+        if cell is None:
+            cell = self._decided[term] = Cell(term)
+        self._solver.place(self._cell(pointer), 0, cell)
+
+    def _flow(self, value: Value, term: Term) -> None:
+        """`value` is put where `term` is wanted."""
+        if isinstance(value, ConstantAggregate):
+            if self._holds_pointers(value.type):
+                members = self.terms.members(term)
+                for index, element in enumerate(value.operands):
+                    self._flow(element, members[index if isinstance(term.type, StructType) else 0])
+        elif isinstance(value.type.scalar, PointerType) and _cell_in(term) is not self.terms.bytes:
+            self._solver.link(_cell_in(term), self._cell(value))
+
+    def _pin(self, term: Term) -> None:
+        """Make the pointers of an aggregate `i8*`."""
+        if term.cell is not None:
+            term.cell.term = self.terms.byte
+        elif term not in self._pinned and not is_identified(term.type):
+            self._pinned.add(term)
+            for member in self.terms.members(term):
+                self._pin(member)
+
+    # Globals
+
+    def _declare(self, value: GlobalValue) -> None:
+        is_library = isinstance(value, Function) and _TAKES_BYTES.fullmatch(value.name)
+        if is_library or value.name.startswith("llvm.") or value.linkage == "appending":
+            content = self.terms.plain(value.value_type)
+        else:
+            is_external = isinstance(value, Function) and value.is_declaration
+            content = self.terms.fresh(value.value_type, EXTERNAL if is_external else SHARED)
+            if isinstance(value, Function):
+                self._pin_parameters(value, self.terms.members(content)[1:])
+        self._contents[value] = content
+        self._values[value] = Term(value.type, (), Cell(content))
+
+    def _pin_parameters(self, function: Function, parameters: Sequence[Term]) -> None:
+        for index, parameter in enumerate(parameters):
+            pointee = stated_pointee(function.attributes.parameter(index))
+            if function.name == "main" and index > 0:
+                pointee = function.context.ptr
+            if pointee is not None and parameter.cell is not None:
+                parameter.cell.term = self.terms.plain(pointee)
+
+    def _define(self, value: GlobalValue) -> None:
+        content = self._contents[value]
+        if isinstance(value, GlobalVariable) and value.initializer is not None:
+            self._flow(value.initializer, content)
+        elif isinstance(value, GlobalAlias) and value.aliasee is not None:
+            self._flow(value.aliasee, self._values[value])
+        elif isinstance(value, GlobalIFunc) and isinstance(value.resolver, Function):
+            result = self.terms.members(self._contents[value.resolver])[0]
+            if result.cell is not self.terms.bytes:
+                self._solver.link(result.cell, Cell(content))
+
+    # Instructions
+
+    def _alloca(self, alloca: Alloca) -> None:
+        make = self.terms.plain if "swifterror" in alloca.flags else self.terms.fresh
+        self._contents[alloca] = make(alloca.allocated_type)
+        self._point(alloca, self._contents[alloca])
+
+    def _load_or_store(self, access: MemoryAccess) -> None:
+        value = access if access.opcode == "load" else access.operands[0]
+        if isinstance(value.type.scalar, PointerType):
+            # The memory's own cell, since other values that pass through it may disagree.
+            term = self.terms.fresh(value.type)
+            self._flow(value, term)
+        else:
+            term = self.terms.plain(value.type)
+        self._access(access.pointer, term)
+        tag = access.get_metadata("tbaa") if access.attachments else None
+        if tag is not None and len(tag.operands) >= 3 and self._geometry.has_offsets:
+            self._note_source_type(access.pointer, tag)
+
+    def _atomic(self, access: MemoryAccess) -> None:
+        term = self._term(access)
+        if access.opcode == "cmpxchg":
+            term = self.terms.members(term)[0]
+        self._access(access.pointer, term)
+        for value in access.operands[1:]:
+            self._flow(value, term)
+
+    def _gep(self, gep: GetElementPtr) -> None:
+        self._offset(gep, gep.source_type)
+
+    def _offset(self, gep: User, source_type: Type) -> None:
+        base, *indices = gep.operands
+        result = self._cell(gep)
+        if len(indices) == 1 and is_bytes(source_type) and result is not None:
+            index, size = indices[0], self._geometry.size(source_type)
+            if isinstance(index, ConstantInt):
+                if self._geometry.has_offsets:
+                    self._solver.place(self._cell(base), index.signed * size, result)
+                    return
+            elif self._geometry.has_offsets and size * known_factor(index) > 1:
+                self._solver.place(self._cell(base), 0, result)
+                return
+        term = self._contents[gep] = self.terms.fresh(source_type)
+        self._access(base, term)
+        for index in indices[1:]:
+            is_struct = isinstance(term.type, StructType)
+            term = self.terms.members(term)[constant_index(index) if is_struct else 0]
+        self._point(gep, term)
+
+    def _merge_operands(self, user: User) -> None:
+        if isinstance(user.type.scalar, PointerType):
+            for operand in user.operands:
+                self._flow(operand, self._term(user))
+
+    def _compare(self, comparison: Instruction) -> None:
+        left, right = comparison.operands
+        self._solver.link(self._cell(left), self._cell(right))
+
+    def _member(self, access: AggregateAccess) -> None:
+        term = self.terms.fresh(access.operands[0].type)
+        for index in access.indices:
+            term = self.terms.members(term)[index if isinstance(term.type, StructType) else 0]
+        self._flow(access if access.opcode == "extractvalue" else access.operands[1], term)
+
+    def _return(self, instruction: Instruction) -> None:
+        for value in instruction.operands:
+            self._flow(value, self._result)
+
+    def _landingpad(self, pad: Instruction) -> None:
+        self._pin(self._term(pad))
+
+    def _call(self, call: Call) -> None:
+        callee, type = call.callee, call.function_type
+        for argument, attributes in zip(call.arguments, call.attributes.parameters, strict=False):
+            pointee = stated_pointee(attributes) if attributes else None
+            if pointee is not None:
+                self._access(argument, self.terms.plain(pointee))
+        if isinstance(callee, Function) and callee.is_intrinsic:
+            self._intrinsic_call(call, callee.name)
+        elif isinstance(callee, GlobalValue) and callee.value_type is type:
+            members = self.terms.members(self._contents[callee])
+            for value, term in zip((call, *call.arguments), members, strict=False):
+                self._flow(value, term)
+        elif not isinstance(callee, InlineAsm):
+            signature = self.terms.fresh(type)
+            self._access(callee, signature)
+            members = self.terms.members(signature)
+            for value, term in zip((call, *call.arguments), members, strict=False):
+                self._flow(value, term)
+
+    def _intrinsic_call(self, call: Call, name: str) -> None:
+        if name.startswith(PASS_THROUGH) and call.arguments:
+            self._solver.link(self._cell(call), self._cell(call.arguments[0]))
+        elif isinstance(call.type, StructType):
+            self._pin(self._term(call))
+
+    # Type-based alias metadata names the struct that an access goes through.
+
+    def _note_source_type(self, pointer: Value, tag: MDNode) -> None:
+        outer, accessed, stated = tag.operands[:3]
+        offset = integer_in(stated)
+        if outer is accessed or not isinstance(outer, MDNode) or offset is None:
+            return
+        if offset.value != 0:
+            if not isinstance(pointer, GetElementPtr) or len(pointer.operands) != 2:
+                return
+            index = pointer.operands[1]
+            step = self._geometry.size(pointer.source_type)
+            if not isinstance(index, ConstantInt) or index.signed * step != offset.value:
+                return
+            pointer = pointer.pointer
+        cell = self._cell(pointer)
+        # Of a struct and the one that it begins with, the outer reaches further.
+        if cell is not None and offset.value > self._source_types.get(cell, (-1, None))[0]:
+            self._source_types[cell] = (offset.value, outer)
+
+    def _merge_source_types(self) -> None:
+        first: dict[MDNode, Cell] = {}
+        for cell, (_, node) in self._source_types.items():
+            if cell.term is not None or not node.operands:
+                continue
+            label = node.operands[0]
+            name = _MANGLED_TYPE_NAME.sub("", label.value) if isinstance(label, MDString) else ""
+            struct = self._structs.find(name)
+            if struct is not None and not struct.is_opaque:
+                cell.term = self.terms.fresh(struct)
+            else:
+                cell.name = name or "anon"
+                self._solver.merge(first.setdefault(node, cell), cell)
+
+
+_SAME_POINTEE: Final = (
+    "phi select freeze bitcast addrspacecast extractelement insertelement shufflevector"
+    " dso_local_equivalent no_cfi"
+).split()
+_HANDLERS: Final[dict[str, Callable[[Inference, Any], None]]] = {
+    **dict.fromkeys(_SAME_POINTEE, Inference._merge_operands),
+    **dict.fromkeys(("call", "invoke", "callbr"), Inference._call),
+    **dict.fromkeys(("load", "store"), Inference._load_or_store),
+    **dict.fromkeys(("cmpxchg", "atomicrmw"), Inference._atomic),
+    **dict.fromkeys(("extractvalue", "insertvalue"), Inference._member),
+    "alloca": Inference._alloca,
+    "getelementptr": Inference._gep,
+    "icmp": Inference._compare,
+    "landingpad": Inference._landingpad,
+    "ret": Inference._return,
+}
+
+
+def _cell_in(term: Term) -> Cell | None:
+    """That of a pointer, or of a vector of them."""
+    return term.members[0].cell if isinstance(term.type, VectorType) and term.members else term.cell
+
+
+def _types_in_use(
+    module: Module, bodies: list[tuple[Function, list[Instruction]]]
+) -> tuple[set[Type], set[Type]]:
+    """The aggregates that values or attributes have, and the types that memory is said to have."""
+    held: set[Type] = set()
+    in_memory = {value.value_type for value in module.global_values}
+    signatures = {type for type in in_memory if type.kind == "function"}
+    lists: set[AttributeList] = set()
+    for function, instructions in bodies:
+        lists.add(function.attributes)
+        for instruction in instructions:
+            held.add(instruction.type)
+            if isinstance(instruction, Call):
+                signatures.add(instruction.function_type)
+                lists.add(instruction.attributes)
+            elif isinstance(instruction, GetElementPtr):
+                in_memory.add(instruction.source_type)
+            elif isinstance(instruction, Alloca):
+                in_memory.add(instruction.allocated_type)
+            elif instruction.opcode in ("store", "extractvalue"):
+                held.add(instruction.operands[0].type)
+    held.update(type for signature in signatures for type in signature.subtypes)
+    stated = [stated_pointee(each) for attributes in lists for each in attributes.parameters]
+    held.update(type for type in stated if type is not None)
+    return {type for type in held if type.kind in ("struct", "array", "target")}, in_memory
+
+
+def _named_structs(pending: list[Type]) -> list[StructType]:
+    seen = set(pending)
+    for type in pending:
+        if isinstance(type, (StructType, ArrayType)):
+            fresh = [each for each in set(type.subtypes) if each not in seen]
+            seen.update(fresh)
+            pending += fresh
+    return [type for type in pending if isinstance(type, StructType) and type.name]

@@ -1,0 +1,83 @@
+"""Types for memory that the module reaches only by byte offsets."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from bcio.ir.layout import align_up
+from bcio.ir.types import ArrayType, PointerType, StructType, Type
+from bcio.targets.pointers.geometry import Geometry
+from bcio.targets.pointers.terms import Term, Terms
+
+
+class StructMaker:
+    def __init__(self, terms: Terms, geometry: Geometry, existing: Iterable[StructType]) -> None:
+        self._terms = terms
+        self._geometry = geometry
+        self._existing = {struct.name: struct for struct in existing}
+        self._taken = set(self._existing)
+        self._anonymous: dict[tuple[object, ...], Term] = {}
+
+    def find(self, name: str) -> StructType | None:
+        """The module's own type for the struct or class that the source calls `name`."""
+        return self._existing.get(f"struct.{name}") or self._existing.get(f"class.{name}")
+
+    def term_for(self, fields: dict[int, Term], stride: int, name: str) -> Term:
+        """A type with `fields` at their offsets, which ascend, that repeats every `stride` bytes."""
+        if not fields:
+            return self._terms.byte
+        first = next(iter(fields.values()))
+        if not name and (list(fields) == [0] or self._is_array_of(first.type, fields, stride)):
+            return first
+        chosen: dict[int, Term] = {}
+        end = 0
+        for offset, term in fields.items():
+            size = self._geometry.size(term.type)
+            if size and offset >= end and (not stride or offset + size <= stride):
+                chosen[offset] = term
+                end = offset + size
+        if not chosen:
+            return self._terms.byte
+        if not name and list(chosen) == [0] and stride in (0, end):
+            return chosen[0]
+        return self._struct(chosen, stride, name)
+
+    def _is_array_of(self, type: Type, fields: dict[int, Term], stride: int) -> bool:
+        """Pointers side by side are more often a struct's fields, with pointees of their own."""
+        size = self._geometry.size(type.scalar)
+        if not size or (isinstance(type, PointerType) and stride != size):
+            return False
+        return all(
+            term.type.scalar is type.scalar and offset % size == 0
+            for offset, term in fields.items()
+        )
+
+    def _struct(self, fields: dict[int, Term], stride: int, name: str) -> Term:
+        alignment_of = self._geometry.layout.abi_alignment
+        alignments = {offset: alignment_of(term.type) for offset, term in fields.items()}
+        widest = max(alignments.values())
+        is_packed = stride % widest != 0 or any(at % each for at, each in alignments.items())
+        members = []
+        end = 0
+        for offset, term in fields.items():
+            if offset != align_up(end, 1 if is_packed else alignments[offset]):
+                members.append(self._padding(offset - end))
+            members.append(term)
+            end = offset + self._geometry.size(term.type)
+        if stride > align_up(end, 1 if is_packed else widest):
+            members.append(self._padding(stride - end))
+        key = (name, is_packed, *members)
+        if key not in self._anonymous:
+            unique = self._unique(f"struct.{name or 'anon'}")
+            self._anonymous[key] = self._terms.new_struct(unique, members, is_packed)
+        return self._anonymous[key]
+
+    def _padding(self, size: int) -> Term:
+        return self._terms.fresh(ArrayType.get(self._terms.context.i8, size))
+
+    def _unique(self, name: str) -> str:
+        unique, number = name, len(self._anonymous)
+        while unique in self._taken:
+            unique, number = f"{name}.{number}", number + 1
+        self._taken.add(unique)
+        return unique

@@ -1,0 +1,94 @@
+"""From opaque pointers to typed ones."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio import strings
+from bcio.errors import BcioError
+from bcio.ir.collector import paused_collector
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue
+from bcio.ir.module import Module
+from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
+from bcio.targets.pointers.addresses import Router
+from bcio.targets.pointers.bodies import BodyConverter
+from bcio.targets.pointers.constants import TypedConstants
+from bcio.targets.pointers.geometry import Geometry
+from bcio.targets.pointers.inference import Inference
+from bcio.targets.pointers.metadata import convert_metadata
+from bcio.targets.pointers.signatures import Signatures, set_function_type
+
+_STRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
+
+
+def to_typed_pointers(module: Module) -> None:
+    """Give every pointer a pointee, in place. Intrinsics take the form of `module.release`."""
+    if not module.has_opaque_pointers:
+        return
+    module.materialize()
+    module._release_uses()
+    with paused_collector():
+        _convert(module)
+
+
+def _convert(module: Module) -> None:
+    geometry = Geometry(module)
+    inference = Inference(module, geometry)
+    router = Router(geometry, inference.terms.eraser)
+    constants = TypedConstants(inference, router)
+    signatures = Signatures(module, inference.terms)
+    module._has_opaque_pointers = False
+    values = module.global_values
+    for value in values:
+        _retype_global(value, inference, signatures)
+    for value in values:
+        value._set_operands(
+            [constants.convert(each, _operand_type(value, each.type)) for each in value._operands]
+            if not isinstance(value, Function)
+            else [constants.convert(each) for each in value._operands]
+        )
+    for value in values:
+        if isinstance(value, Function) and not value.is_declaration:
+            try:
+                BodyConverter(value, inference, geometry, router, constants, signatures).run()
+            except BcioError as error:
+                raise error.within(f"function @{strings.quote_name(value.name)}") from None
+    signatures.finish()
+    convert_metadata(module, constants.convert)
+
+
+def _retype_global(value: GlobalValue, inference: Inference, signatures: Signatures) -> None:
+    type = inference.content_type(value, value.value_type)
+    if isinstance(value, Function):
+        assert isinstance(type, FunctionType)
+        if value.is_intrinsic and inference.terms.eraser.holds_pointers(value.value_type):
+            signatures.set_aside(value)
+        parameters = signatures.as_stated(type.parameters, value.attributes)
+        set_function_type(value, FunctionType.get(type.result, parameters, type.is_vararg))
+        value.attributes = signatures.attributes(value.attributes)
+        return
+    if value.name in _STRUCTOR_LISTS:
+        type = _structor_list(type)
+    value.type, value.value_type = PointerType.to(type, value.address_space), type
+
+
+def _structor_list(type: Type) -> Type:
+    """An array of `{ i32, void ()*, i8* }`."""
+    if not isinstance(type, ArrayType) or not isinstance(type.element, StructType):
+        return type
+    context = type.context
+    pointees = {1: FunctionType.get(context.void), 2: context.i8}
+    fields = [
+        field.pointing_to(pointees.get(index, context.i8))
+        if isinstance(field, PointerType)
+        else field
+        for index, field in enumerate(type.element.elements)
+    ]
+    return ArrayType.get(StructType.get(context, fields), type.count)
+
+
+def _operand_type(value: GlobalValue, operand: Type) -> Type:
+    if isinstance(value, GlobalIFunc) and isinstance(operand, PointerType):
+        return PointerType.to(FunctionType.get(value.type), operand.address_space)
+    return value.type if isinstance(value, GlobalAlias) else value.value_type
