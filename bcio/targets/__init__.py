@@ -1,0 +1,1 @@
+"""Converting a module, IR to IR, to the form of another LLVM release or of DXIL."""

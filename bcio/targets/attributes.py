@@ -1,0 +1,267 @@
+"""Attributes: respell those that have another form, drop hints, and refuse the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from bcio.ir.attribute_values import MemoryEffects
+from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
+from bcio.ir.calls import Call
+from bcio.ir.functions import Function
+from bcio.ir.types import VectorType
+from bcio.records.attributes import BY_NAME
+from bcio.records.values import decode_memory, encode_memory
+from bcio.targets import features
+from bcio.targets.conversion import Conversion
+
+#: These decide how values are passed, what the code means, or how it is protected.
+_INDISPENSABLE: Final = frozenset(
+    [
+        "byref",
+        "fn_ret_thunk_extern",
+        "hybrid_patchable",
+        "nocf_check",
+        "preallocated",
+        "sanitize_memtag",
+        "shadowcallstack",
+        "speculative_load_hardening",
+        "strictfp",
+        "swiftasync",
+        "swifterror",
+        "swiftself",
+    ]
+)
+#: These only state what a release without them takes for granted.
+_IMPLIED: Final = frozenset(["immarg", "noext"])
+#: The older attributes of a function that `memory` replaced, the narrowest of each sort first.
+_ACCESS_ATTRIBUTES: Final = ("readnone", "readonly", "writeonly")
+_PLACE_ATTRIBUTES: Final = ("argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly")
+#: Newer values of "frame-pointer", each with one that keeps the pointer at least as often.
+_FRAME_POINTER_KINDS: Final = {
+    "reserved": (features.since(19), "all"),
+    "non-leaf-no-reserve": (features.since(22), "non-leaf"),
+}
+_ASYNC_UNWIND_TABLE: Final = 2
+
+
+class _SetConverter:
+    """Converts one set, and notes what that loses."""
+
+    def __init__(self, conversion: Conversion, attributes: AttributeSet, position: str) -> None:
+        self.conversion = conversion
+        self.context = conversion.context
+        self.attributes = attributes
+        self.lost: list[str] = []
+        for respell in _FUNCTION_RULES if position == "function" else _VALUE_RULES:
+            respell(self)
+        self._drop_missing()
+
+    def has(self, name: str) -> bool:
+        """Whether the target has this kind."""
+        return not self.conversion.lacks(BY_NAME[name])
+
+    def swap(self, old: str, *new: Attribute | str) -> None:
+        self.attributes = self.attributes.remove(old).add(*new)
+
+    def lose(self, name: str) -> None:
+        self.swap(name)
+        self.lost.append(f"attribute `{name}`")
+
+    def string(self, name: str, value: str = "") -> Attribute:
+        return Attribute.string(self.context, name, value)
+
+    def _drop_missing(self) -> None:
+        for attribute in self.attributes.attributes:
+            name = attribute.name
+            if attribute.form == "string" or name == "elementtype":
+                continue
+            if name not in BY_NAME:
+                raise self.conversion.refusal(f"bcio does not know what `{name}` means")
+            if name in _INDISPENSABLE:
+                self.conversion.require(BY_NAME[name], f"attribute `{name}`")
+            elif not self.has(name):
+                (self.swap if name in _IMPLIED else self.lose)(name)
+
+
+def _memory(s: _SetConverter) -> None:
+    older = (*_ACCESS_ATTRIBUTES, *_PLACE_ATTRIBUTES)
+    if not any(name in s.attributes for name in ("memory", *older)):
+        return
+    effects, target = s.attributes.memory, s.conversion.target
+    if s.has("memory"):
+        bits = decode_memory(encode_memory(effects.to_int(), target), target)
+        s.attributes = s.attributes.remove(*older).add(Attribute.get(s.context, "memory", bits))
+    elif "memory" in s.attributes:
+        s.swap("memory", *_older_memory_attributes(s, effects))
+    else:
+        return
+    if s.attributes.memory != effects:
+        s.lost.append("detail of the attribute `memory`")
+
+
+def _older_memory_attributes(s: _SetConverter, effects: MemoryEffects) -> list[str]:
+    bits = decode_memory(encode_memory(effects.to_int(), s.conversion.target), s.conversion.target)
+    names = []
+    for sort in (_ACCESS_ATTRIBUTES, _PLACE_ATTRIBUTES) if bits else (_ACCESS_ATTRIBUTES,):
+        for name in sort:
+            if s.has(name) and not bits & ~AttributeSet.get(s.context, [name]).memory.to_int():
+                names.append(name)
+                break
+    return names
+
+
+def _unwind_table(s: _SetConverter) -> None:
+    found = s.attributes.find("uwtable")
+    if found is None:
+        return
+    # The bare keyword asks for the fuller, asynchronous kind.
+    if s.conversion.target.version < BY_NAME["uwtable"].valued_since:
+        s.swap("uwtable", "uwtable")
+    elif found.value is None:
+        s.swap("uwtable", Attribute.get(s.context, "uwtable", _ASYNC_UNWIND_TABLE))
+
+
+def _frame_pointer(s: _SetConverter) -> None:
+    every, non_leaf = "no-frame-pointer-elim", "no-frame-pointer-elim-non-leaf"
+    attributes, conversion = s.attributes, s.conversion
+    kind = attributes.string("frame-pointer")
+    if kind in _FRAME_POINTER_KINDS and conversion.lacks(_FRAME_POINTER_KINDS[kind][0]):
+        kind = _FRAME_POINTER_KINDS[kind][1]
+        s.swap("frame-pointer", s.string("frame-pointer", kind))
+    if kind is not None and conversion.lacks(features.FRAME_POINTER_STRING):
+        s.swap("frame-pointer", s.string(every, "true" if kind == "all" else "false"))
+        if kind != "none":
+            s.swap(non_leaf, s.string(non_leaf))
+    elif conversion.lacks(features.OLD_FRAME_POINTER_STRINGS) and (
+        every in attributes or non_leaf in attributes
+    ):
+        kind = "non-leaf" if non_leaf in attributes else "none"
+        kind = "all" if attributes.string(every) == "true" else kind
+        s.attributes = s.attributes.remove(every, non_leaf).add(s.string("frame-pointer", kind))
+
+
+def _null_pointer(s: _SetConverter) -> None:
+    keyword, string = "null_pointer_is_valid", "null-pointer-is-valid"
+    is_valid = keyword in s.attributes or s.attributes.string(string) == "true"
+    if s.has(keyword) and string in s.attributes:
+        s.swap(string, *([keyword] if is_valid else []))
+    elif is_valid and not s.has(keyword):
+        s.conversion.require(features.NULL_POINTER_STRING, f"attribute `{keyword}`")
+        s.swap(keyword, s.string(string, "true"))
+
+
+def _coroutine(s: _SetConverter) -> None:
+    keyword, string = "presplitcoroutine", "coroutine.presplit"
+    if s.has(keyword) and string in s.attributes:
+        s.swap(string, keyword)
+    elif keyword in s.attributes and not s.has(keyword):
+        s.swap(keyword, s.string(string, "0"))
+
+
+def _stack_probe(s: _SetConverter) -> None:
+    # An older release would take the word for the name of a function to call.
+    is_inline = s.attributes.string("probe-stack") == "inline-asm"
+    if is_inline and s.conversion.lacks(features.INLINE_STACK_PROBES):
+        s.swap("probe-stack")
+        s.lost.append("inline stack probes")
+
+
+def _captures(s: _SetConverter) -> None:
+    if s.has("captures") and "nocapture" in s.attributes:
+        s.swap("nocapture", Attribute.get(s.context, "captures", 0))
+    elif s.attributes.integer("captures") == 0 and not s.has("captures"):
+        s.swap("captures", "nocapture")
+
+
+def _newer_positions(s: _SetConverter) -> None:
+    """Kinds that a function could have before its parameters could."""
+    if "nofree" in s.attributes and s.conversion.lacks(features.NOFREE_PARAMETERS):
+        s.lose("nofree")
+    if "alignstack" in s.attributes:
+        s.conversion.require(features.ALIGNSTACK_PARAMETERS, "`alignstack` on a parameter")
+
+
+def _huge_alignment(s: _SetConverter) -> None:
+    if (s.attributes.alignment or 0) > s.conversion.target.max_alignment:
+        if "byval" in s.attributes:
+            s.conversion.require(features.HUGE_ALIGNMENTS, f"alignment of {s.attributes.alignment}")
+        s.lose("align")
+
+
+_Rules = tuple[Callable[[_SetConverter], None], ...]
+_FUNCTION_RULES: Final[_Rules] = (
+    _memory,
+    _unwind_table,
+    _frame_pointer,
+    _null_pointer,
+    _coroutine,
+    _stack_probe,
+)
+_VALUE_RULES: Final[_Rules] = (_captures, _newer_positions, _huge_alignment)
+
+
+class _ListConverter:
+    def __init__(self, conversion: Conversion) -> None:
+        self.conversion = conversion
+        self._sets: dict[tuple[AttributeSet, str], _SetConverter] = {}
+        self._lists: dict[AttributeList, tuple[AttributeList, list[str]]] = {}
+
+    def convert(self, holder: Function | Call, counts_losses: bool = True) -> None:
+        old = holder.attributes
+        if old not in self._lists:
+            sets = [self._set(old.function, "function")]
+            sets += [self._set(each, "value") for each in (old.result, *old.parameters)]
+            function, result, *parameters = [each.attributes for each in sets]
+            new = AttributeList.get(old.context, function, result, parameters)
+            self._lists[old] = new, [what for each in sets for what in each.lost]
+        holder.attributes, lost = self._lists[old]
+        for what in lost if counts_losses else ():
+            self.conversion.losses.add(what)
+
+    def _set(self, attributes: AttributeSet, position: str) -> _SetConverter:
+        key = (attributes, position)
+        if key not in self._sets:
+            self._sets[key] = _SetConverter(self.conversion, attributes, position)
+        return self._sets[key]
+
+
+def convert_attributes(conversion: Conversion) -> None:
+    converter = _ListConverter(conversion)
+    for function in conversion.visit(conversion.module.functions):
+        _convert_for_types(conversion, function)
+        # LLVM gives an intrinsic its attributes anew whenever it reads one.
+        converter.convert(function, counts_losses=not function.is_intrinsic)
+        section = function.attributes.function.string("implicit-section-name")
+        if section is not None and conversion.lacks(features.IMPLICIT_SECTION_NAMES):
+            function.section = section
+            function.attributes = function.attributes.remove_function("implicit-section-name")
+        for call in function.instructions:
+            if isinstance(call, Call) and call.attributes:
+                _settle_strictfp(conversion, function, call)
+                _convert_for_types(conversion, call)
+                converter.convert(call)
+
+
+def _settle_strictfp(conversion: Conversion, caller: Function, call: Call) -> None:
+    """In a function that is not strict itself, `strictfp` on a call once meant `nobuiltin`."""
+    if (
+        conversion.gains(features.STRICTFP_ONLY_WITHIN_STRICTFP)
+        and "strictfp" in call.attributes.function
+        and "strictfp" not in caller.attributes.function
+        and not call.callee.name.startswith("llvm.experimental.constrained.")
+    ):
+        call.attributes = call.attributes.remove_function("strictfp").add_function("nobuiltin")
+
+
+def _convert_for_types(conversion: Conversion, holder: Function | Call) -> None:
+    """Drop attributes from the types of value that only other releases allow them on."""
+    attributes, type = holder.attributes, holder.function_type
+    if attributes.result and type.result.kind == "void":
+        attributes = attributes.with_result(conversion.context.empty_attribute_set)
+    if conversion.loses(features.ALIGNED_POINTER_VECTORS):
+        for index, parameter in enumerate(type.parameters):
+            if isinstance(parameter, VectorType) and "align" in attributes.parameter(index):
+                attributes = attributes.remove_parameter(index, "align")
+                conversion.losses.add("attribute `align`")
+    holder.attributes = attributes

@@ -1,0 +1,127 @@
+"""Calls: conventions, operand bundles, tail markers and `callbr`."""
+
+from __future__ import annotations
+
+from bcio.ir.attributes import AttributeList
+from bcio.ir.calls import Call, OperandBundle
+from bcio.ir.constants import InlineAsm
+from bcio.ir.functions import BlockAddress
+from bcio.ir.instructions import Instruction
+from bcio.ir.metadata import MetadataAsValue
+from bcio.ir.types import FunctionType, PointerType
+from bcio.records import keywords
+from bcio.records.attributes import BY_NAME
+from bcio.records.values import encode_convention
+from bcio.targets import features
+from bcio.targets.conversion import Conversion
+
+
+def convert_calls(conversion: Conversion) -> None:
+    for function in conversion.visit(conversion.module.functions):
+        _check_convention(conversion, function.calling_convention)
+        for call in function.instructions:
+            if isinstance(call, Call):
+                _convert_call(conversion, call)
+
+
+def _convert_call(conversion: Conversion, call: Call) -> None:
+    _check_convention(conversion, call.calling_convention)
+    if call.tail == "notail" and not conversion.target.has_notail:
+        call.tail = ""
+        conversion.losses.add("`notail`")
+    if call._bundle_sizes:
+        call.bundles = [each for each in call.bundles if _keeps_bundle(conversion, call, each)]
+    callee = call.callee
+    if isinstance(callee, InlineAsm) and "unwind" in callee.flags:
+        conversion.require(features.UNWINDING_ASSEMBLY, "inline assembly that unwinds")
+    if call.opcode == "callbr":
+        _convert_branching_call(conversion, call)
+
+
+def _check_convention(conversion: Conversion, name: str) -> None:
+    """A release would take the number of a convention that it lacks, and pass values otherwise."""
+    if name == "ccc":
+        return
+    code = encode_convention(name)
+    words = [word for word in keywords.CALLING_CONVENTION.words if word.code == code]
+    if all(conversion.lacks(word) for word in words):
+        for word in words:
+            if word.has(conversion.source):
+                conversion.require(word, f"calling convention `{word.name}`")
+
+
+def _keeps_bundle(conversion: Conversion, call: Call, bundle: OperandBundle) -> bool:
+    tag = bundle.tag
+    if call.callee.name == "llvm.assume":
+        kind = features.SEPARATE_STORAGE_BUNDLES if tag == "separate_storage" else BY_NAME.get(tag)
+        if conversion.lacks(features.ASSUME_BUNDLES) or conversion.lacks(kind or features.ALWAYS):
+            conversion.losses.add("operand bundle of `llvm.assume`")
+            return False
+        return True
+    feature = keywords.BUNDLE_TAG.by_name.get(tag) or features.OPERAND_BUNDLES
+    conversion.require(feature, f'operand bundle "{tag}"')
+    if any(isinstance(value, MetadataAsValue) for value in bundle.inputs):
+        conversion.require(features.METADATA_IN_BUNDLES, "metadata in operand bundles")
+    return True
+
+
+def _convert_branching_call(conversion: Conversion, call: Call) -> None:
+    conversion.require(features.CALLBR, "`callbr`")
+    assembly = call.callee
+    if not isinstance(assembly, InlineAsm):
+        conversion.require(features.CALLBR_OF_INTRINSICS, "`callbr` of an intrinsic")
+        return
+    if call.type.kind != "void":
+        conversion.require(features.CALLBR_OUTPUTS, "`callbr` with outputs")
+        if conversion.loses(features.CALLBR_OUTPUTS_ON_INDIRECT_EDGES) and _is_used_off_path(call):
+            what = "outputs of `callbr` on its indirect edges"
+            conversion.require(features.CALLBR_OUTPUTS_ON_INDIRECT_EDGES, what)
+    if conversion.gains(features.LABEL_CONSTRAINTS) or conversion.loses(features.LABEL_CONSTRAINTS):
+        _convert_labels(conversion, call, assembly)
+
+
+def _is_used_off_path(call: Call) -> bool:
+    """Whether code that an indirect edge leads to, short of the call itself, uses the result."""
+    reached = set(call.successors[1:])
+    pending = list(reached)
+    while pending:
+        block = pending.pop()
+        if block is not call.block:
+            pending += [each for each in block.successors if each not in reached]
+            reached.update(block.successors)
+    reached.discard(call._home())
+    return any(isinstance(user, Instruction) and user.block in reached for user in call.users)
+
+
+def _convert_labels(conversion: Conversion, call: Call, assembly: InlineAsm) -> None:
+    """The labels were once the last arguments too, and are now only `!i` among the constraints."""
+    addresses = [BlockAddress.get(block) for block in call.successors[1:]]
+    constraints = assembly.constraints.split(",")
+    arguments = list(call.arguments)
+    if conversion.lacks(features.LABEL_CONSTRAINTS):
+        constraints = ["X" if each.startswith("!") else each for each in constraints]
+        rest = call.operands[len(arguments) : -1]
+        arguments += addresses
+    else:
+        kept = len(arguments) - len(addresses)
+        if arguments[kept:] != addresses:
+            raise conversion.refusal("the labels of a `callbr` are not its last arguments")
+        inputs = [at for at, each in enumerate(constraints) if not each.startswith("~")]
+        for at in inputs[len(inputs) - len(addresses) :]:
+            constraints[at] = "!i"
+        rest = call.operands[len(arguments) : -1]
+        del arguments[kept:]
+    type = FunctionType.get(call.type, [argument.type for argument in arguments])
+    assert isinstance(assembly.type, PointerType)
+    callee = InlineAsm.get(
+        assembly.type.pointing_to(type),
+        type,
+        assembly.assembly,
+        ",".join(constraints),
+        assembly.flags,
+    )
+    old = call.attributes
+    parameters = old.parameters[: len(arguments)]
+    call.attributes = AttributeList.get(old.context, old.function, old.result, parameters)
+    call.function_type, call._argument_count = type, len(arguments)
+    call._set_operands([*arguments, *rest, callee])

@@ -1,0 +1,67 @@
+"""What the steps of one conversion share."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+from bcio.errors import TargetError
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalValue
+from bcio.ir.instructions import Instruction
+from bcio.ir.module import Module
+from bcio.records.kinds import Span
+from bcio.releases import Release
+from bcio.strings import quote_name
+from bcio.targets.losses import Losses
+
+_Global = TypeVar("_Global", bound=GlobalValue)
+
+
+class Conversion:
+    """One module on its way from the `source` release to the `target`."""
+
+    def __init__(self, module: Module, target: Release, losses: Losses) -> None:
+        self.module = module
+        self.context = module.context
+        self.source = module.release
+        self.target = target
+        self.losses = losses
+        #: Kinds of attachment that are no longer true, since an intrinsic that they rely on went.
+        self.lost_attachments: set[str] = set()
+        #: What a refusal is about.
+        self.current: GlobalValue | None = None
+
+    def lacks(self, feature: Span) -> bool:
+        return not feature.has(self.target)
+
+    def gains(self, feature: Span) -> bool:
+        return feature.has(self.target) and not feature.has(self.source)
+
+    def loses(self, feature: Span) -> bool:
+        return feature.has(self.source) and not feature.has(self.target)
+
+    def require(self, feature: Span, what: str) -> None:
+        """Refuse `what` unless the target has the feature."""
+        feature.require(self.target, what)
+
+    def refusal(self, why: str) -> TargetError:
+        return TargetError(f"cannot convert to {self.target}: {why}")
+
+    def visit(self, values: Iterable[_Global]) -> Iterator[_Global]:
+        """Each of the values, such that a refusal meanwhile names it."""
+        for value in values:
+            self.current = value
+            yield value
+        self.current = None
+
+    def instructions(self) -> Iterator[Instruction]:
+        for function in self.visit(self.module.functions):
+            yield from function.instructions
+
+    @property
+    def place(self) -> str:
+        if self.current is None:
+            return ""
+        kind = "function " if isinstance(self.current, Function) else ""
+        return f"{kind}@{quote_name(self.current.name)}"

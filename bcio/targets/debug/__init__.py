@@ -1,0 +1,1 @@
+"""Debug info: records and calls, expressions, and the layout of nodes."""

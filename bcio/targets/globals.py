@@ -1,0 +1,88 @@
+"""The properties of variables, functions, aliases and ifuncs."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.ir.constants import Constant, ConstantAggregate
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalObject, GlobalValue, GlobalVariable
+from bcio.ir.types import ArrayType, PointerType, StructType
+from bcio.records import keywords
+from bcio.targets import features
+from bcio.targets.conversion import Conversion
+
+_CONSTRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
+
+
+def convert_globals(conversion: Conversion) -> None:
+    for value in conversion.visit(conversion.module.global_values):
+        _check_symbol(conversion, value)
+        _convert_hints(conversion, value)
+        if isinstance(value, GlobalVariable):
+            _convert_variable(conversion, value)
+
+
+def _check_symbol(conversion: Conversion, value: GlobalValue) -> None:
+    if value.partition:
+        conversion.require(features.PARTITIONS, "`partition`")
+    if isinstance(value, GlobalObject) and value.alignment > conversion.target.max_alignment:
+        conversion.require(features.HUGE_ALIGNMENTS, f"alignment of {value.alignment}")
+    if isinstance(value, GlobalIFunc):
+        conversion.require(features.IFUNCS, "`ifunc`")
+    elif isinstance(value, Function) and value.address_space:
+        conversion.require(features.FUNCTION_ADDRESS_SPACES, "functions in an address space")
+    elif isinstance(value, GlobalAlias) and value.linkage == "available_externally":
+        conversion.require(features.AVAILABLE_EXTERNALLY_ALIASES, "`available_externally` alias")
+
+
+def _convert_hints(conversion: Conversion, value: GlobalValue) -> None:
+    if conversion.lacks(keywords.UNNAMED_ADDR.by_name[value.unnamed_addr]):
+        conversion.losses.add(f"`{value.unnamed_addr}`")
+        value.unnamed_addr = ""
+    is_ifunc = isinstance(value, GlobalIFunc)
+    has_implicit = conversion.target.has_implicit_dso_local
+    if value.is_implicitly_dso_local:
+        value.is_dso_local = has_implicit
+    elif value.is_dso_local and (
+        conversion.lacks(features.DSO_LOCAL) or (is_ifunc and not has_implicit)
+    ):
+        value.is_dso_local = False
+        conversion.losses.add("`dso_local`")
+
+
+def _convert_variable(conversion: Conversion, variable: GlobalVariable) -> None:
+    conversion.require(keywords.CODE_MODEL.by_name[variable.code_model], "`code_model`")
+    if variable.attributes:
+        conversion.require(features.GLOBAL_VARIABLE_ATTRIBUTES, "attributes on a variable")
+    if "sanitize_memtag" in variable.sanitizer_flags:
+        conversion.require(features.SANITIZER_FLAGS, "`sanitize_memtag` on a variable")
+    if conversion.lacks(features.SANITIZER_FLAGS):
+        for flag in variable.sanitizer_flags:
+            conversion.losses.add(f"`{flag}`")
+        variable.sanitizer_flags = frozenset()
+    if variable.name in _CONSTRUCTOR_LISTS and conversion.lacks(features.TWO_FIELD_CONSTRUCTORS):
+        _add_associated_data(conversion, variable)
+
+
+def _add_associated_data(conversion: Conversion, variable: GlobalVariable) -> None:
+    """Each entry of a list of constructors gets the third field, which was once optional."""
+    array, context = variable.value_type, conversion.context
+    if not isinstance(array, ArrayType) or len(array.element.subtypes) != 2:
+        return
+    nothing = Constant.null(conversion.module.pointer_to(context.i8))
+    entry = StructType.get(context, [*array.element.subtypes, nothing.type])
+    old = variable.initializer
+    assert isinstance(variable.type, PointerType)
+    variable.value_type = ArrayType.get(entry, array.count)
+    variable.type = variable.type.pointing_to(variable.value_type)
+    if isinstance(old, ConstantAggregate):
+        entries = [
+            ConstantAggregate.get(entry, [*each.operands, nothing])
+            if isinstance(each, ConstantAggregate)
+            else Constant.null(entry)
+            for each in old.operands
+        ]
+        variable.initializer = ConstantAggregate.get(variable.value_type, entries)
+    elif old is not None:
+        variable.initializer = Constant.null(variable.value_type)

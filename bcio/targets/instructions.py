@@ -1,0 +1,131 @@
+"""Instructions other than calls and atomics, and the flags of all."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.ir.constants import Constant, ConstantPoison, ConstantUndef
+from bcio.ir.flags import FAST_MATH, Flags
+from bcio.ir.instructions import Alloca, Instruction, MemoryAccess
+from bcio.ir.types import ArrayType, PointerType, StructType
+from bcio.records import keywords
+from bcio.records.attributes import BY_NAME
+from bcio.targets import features
+from bcio.targets.atomics import convert_atomic
+from bcio.targets.conversion import Conversion
+from bcio.targets.emitter import Emitter, replace
+
+_FUNCLET_OPCODES: Final = ("catchswitch", "catchpad", "catchret", "cleanuppad", "cleanupret")
+
+
+def state_alignments(conversion: Conversion) -> None:
+    """Spell out the alignments that the source's data layout implies, if the target needs them."""
+    if not conversion.gains(features.STATED_ALIGNMENTS):
+        return
+    for instruction in conversion.instructions():
+        state_alignment(conversion, instruction)
+
+
+def state_alignment(conversion: Conversion, instruction: Instruction) -> None:
+    layout = conversion.module.layout
+    if isinstance(instruction, Alloca) and not instruction.alignment:
+        instruction.alignment = layout.preferred_alignment(instruction.allocated_type)
+    elif isinstance(instruction, MemoryAccess) and instruction.opcode in ("load", "store"):
+        type = instruction.accessed_type
+        instruction.alignment = instruction.alignment or layout.abi_alignment(type)
+
+
+def convert_instructions(conversion: Conversion) -> None:
+    for function in conversion.visit(conversion.module.functions):
+        # Backwards, so that splitting a block for an atomic loop never moves the same code twice.
+        for instruction in reversed(function.instructions):
+            if instruction.flags and instruction.opcode != "fneg":
+                _convert_flags(conversion, instruction)
+            convert = _CONVERTERS.get(instruction.opcode)
+            if convert is not None:
+                convert(conversion, instruction)
+
+
+def available_flags(conversion: Conversion, opcode: str, flags: Flags) -> Flags:
+    """A flag only promises something, so code means the same without it."""
+    table = keywords.FLAGS.get(opcode)
+    if table is None or not flags:
+        return flags
+    missing = [name for name in flags if conversion.lacks(table.by_name[name])]
+    if not missing or (flags == FAST_MATH and "nnan" not in missing):
+        return flags
+    for name in missing:
+        conversion.losses.add(f"flag `{name}` on `{opcode}`")
+    return flags.difference(missing)
+
+
+def _convert_flags(conversion: Conversion, instruction: Instruction) -> None:
+    instruction.flags = available_flags(conversion, instruction.opcode, instruction.flags)
+    type = instruction.type
+    if instruction.flags & FAST_MATH and isinstance(type, (ArrayType, StructType)):
+        is_array = isinstance(type, ArrayType)
+        feature = features.FAST_MATH_ON_ARRAYS if is_array else features.FAST_MATH_ON_STRUCTS
+        if conversion.lacks(feature):
+            instruction.flags -= FAST_MATH
+            conversion.losses.add("fast-math flags on an aggregate")
+
+
+def _negation(conversion: Conversion, negation: Instruction) -> None:
+    if conversion.lacks(features.FNEG):
+        # Code generators of the time knew this form, and flipped only the sign for it.
+        flags = available_flags(conversion, "fsub", negation.flags)
+        subtraction = Emitter(negation).op("fsub", -0.0, negation.operands[0], flags)
+        assert isinstance(subtraction, Instruction)
+        subtraction.attachments = negation.attachments
+        replace(negation, subtraction)
+
+
+def _freeze(conversion: Conversion, freeze: Instruction) -> None:
+    if not conversion.lacks(features.FREEZE):
+        return
+    value = freeze.operands[0]
+    # In unreachable code an instruction may be its own operand.
+    if isinstance(value, (ConstantUndef, ConstantPoison)) or value is freeze:
+        value = Constant.null(value.type)
+    else:
+        conversion.losses.add("`freeze` (its operand takes its place)")
+    replace(freeze, value)
+
+
+def _address(conversion: Conversion, cast: Instruction) -> None:
+    if conversion.lacks(keywords.CAST.by_name["ptrtoaddr"]):
+        cast.opcode = "ptrtoint"
+
+
+def _funclet(conversion: Conversion, instruction: Instruction) -> None:
+    conversion.require(features.FUNCLETS, f"`{instruction.opcode}`")
+
+
+def _alloca(conversion: Conversion, alloca: Instruction) -> None:
+    assert isinstance(alloca, Alloca) and isinstance(alloca.type, PointerType)
+    if alloca.alignment > conversion.target.max_alignment:
+        conversion.require(features.HUGE_ALIGNMENTS, f"alignment of {alloca.alignment}")
+    if "swifterror" in alloca.flags:
+        conversion.require(BY_NAME["swifterror"], "`swifterror`")
+    if alloca.type.address_space != conversion.module.layout.alloca_address_space:
+        what = "`alloca` outside the data layout's address space for it"
+        conversion.require(features.ALLOCAS_IN_ANY_ADDRESS_SPACE, what)
+
+
+def _access(conversion: Conversion, access: Instruction) -> None:
+    assert isinstance(access, MemoryAccess)
+    if access.alignment > conversion.target.max_alignment:
+        access.alignment = conversion.target.max_alignment
+        conversion.losses.add("alignment beyond the target's greatest")
+    if access.ordering:
+        convert_atomic(conversion, access)
+
+
+_CONVERTERS: Final = {
+    "fneg": _negation,
+    "freeze": _freeze,
+    "ptrtoaddr": _address,
+    "alloca": _alloca,
+    **dict.fromkeys(_FUNCLET_OPCODES, _funclet),
+    **dict.fromkeys(["load", "store", "cmpxchg", "atomicrmw", "fence"], _access),
+}

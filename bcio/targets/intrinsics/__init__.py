@@ -1,0 +1,1 @@
+"""Calls to intrinsics: their names, their signatures, and code for those that a release lacks."""

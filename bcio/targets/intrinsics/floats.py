@@ -1,0 +1,241 @@
+"""Plain code, or calls to the C library, for the intrinsics on floating-point numbers."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Final, NamedTuple
+
+from bcio.ir.attribute_values import FLOAT_CLASSES
+from bcio.ir.constants import ConstantFloat
+from bcio.ir.types import FloatType, Type, VectorType
+from bcio.ir.values import Value
+from bcio.targets.emitter import integers_like, number, shaped_like, splat, width_of
+from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
+
+if TYPE_CHECKING:
+    from bcio.targets.intrinsics.lowering import IntrinsicEmitter
+
+
+class _Format(NamedTuple):
+    exponent_bits: int
+    #: All the bits below the exponent. Those of x86_fp80 include the leading 1.
+    fraction_bits: int
+    leading_one: int = 0
+
+    @property
+    def bias(self) -> int:
+        return (1 << self.exponent_bits - 1) - 1
+
+    @property
+    def sign(self) -> int:
+        return 1 << self.exponent_bits + self.fraction_bits
+
+    @property
+    def infinity(self) -> int:
+        return self.power(self.bias + 1)
+
+    @property
+    def quiet_nan(self) -> int:
+        return self.infinity | (self.leading_one or 1 << self.fraction_bits) >> 1
+
+    def power(self, exponent: int) -> int:
+        """The bits of 2 to that power."""
+        return exponent + self.bias << self.fraction_bits | self.leading_one
+
+
+_FORMATS: Final = {
+    "half": _Format(5, 10),
+    "bfloat": _Format(8, 7),
+    "float": _Format(8, 23),
+    "double": _Format(11, 52),
+    "x86_fp80": _Format(15, 64, 1 << 63),
+    "fp128": _Format(15, 112),
+}
+_LIBRARY_FUNCTIONS: Final = ["tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh"]
+_LIBRARY_SUFFIXES: Final = {"float": "f", "double": "", "x86_fp80": "l", "ppc_fp128": "l"}
+#: Machines whose code cannot count on a C library.
+_FREESTANDING: Final = ("nvptx", "amdgcn", "r600", "spir", "dxil", "air", "bpf")
+
+
+def _format_of(type: Type) -> _Format:
+    if type.scalar.kind not in _FORMATS:
+        raise Inexpressible
+    return _FORMATS[type.scalar.kind]
+
+
+def _from_bits(type: Type, bits: int) -> Value:
+    assert isinstance(type.scalar, FloatType)
+    return splat(type, ConstantFloat.from_bits(type.scalar, bits))
+
+
+def _bits(e: IntrinsicEmitter, value: Value) -> Value:
+    return e.cast("bitcast", value, integers_like(value.type))
+
+
+def _extreme(e: IntrinsicEmitter, site: Site) -> Value:
+    """These put -0 below +0. A NaN wins in `minimum`, and loses in `minimumnum`."""
+    lhs, rhs = site.arguments
+    is_least, format = site.name.startswith("min"), _format_of(site.result)
+    if site.name.endswith("num"):
+        lhs = e.select(e.compare("uno", lhs, lhs), rhs, lhs)
+        rhs = e.select(e.compare("uno", rhs, rhs), lhs, rhs)
+    ordered = e.pick("olt" if is_least else "ogt", lhs, rhs)
+    # Equal numbers differ at most in the sign of a zero.
+    merged = e.op("or" if is_least else "and", _bits(e, lhs), _bits(e, rhs))
+    result = e.select(e.compare("oeq", lhs, rhs), e.cast("bitcast", merged, site.result), ordered)
+    return e.select(e.compare("uno", lhs, rhs), _from_bits(site.result, format.quiet_nan), result)
+
+
+def _is_of_class(e: IntrinsicEmitter, site: Site) -> Value:
+    """Read as integers, the numbers of each class and sign are one run."""
+    value, mask = site.arguments[0], site.constant(1).unsigned
+    format = _format_of(value.type)
+    least_normal = format.power(1 - format.bias)
+    runs = {
+        "zero": (0, 1),
+        "sub": (1, least_normal),
+        "norm": (least_normal, format.infinity),
+        "inf": (format.infinity, format.infinity + 1),
+        "snan": (format.infinity + 1, format.quiet_nan),
+        "qnan": (format.quiet_nan, format.sign),
+    }
+    bits = _bits(e, value)
+    magnitude = e.op("and", bits, format.sign - 1)
+    result = None
+    for name, (start, end) in runs.items():
+        wanted = mask & FLOAT_CLASSES[name]
+        if not wanted:
+            continue
+        tested = magnitude if wanted == FLOAT_CLASSES[name] else bits
+        first = start + (format.sign if wanted == FLOAT_CLASSES.get("n" + name) else 0)
+        within = e.compare("ult", e.op("sub", tested, first) if first else tested, end - start)
+        result = within if result is None else e.op("or", result, within)
+    return number(site.result, 0) if result is None else result
+
+
+def _saturating_conversion(e: IntrinsicEmitter, site: Site) -> Value:
+    value, is_signed = site.arguments[0], site.name == "fptosi.sat"
+    format, bits = _format_of(value.type), width_of(site.result) - is_signed
+    # The first number too great is a power of two, so it is exact unless it is beyond the format.
+    limit = format.power(min(bits, format.bias + 1))
+    lowest = _from_bits(value.type, limit | format.sign if is_signed else 0)
+    too_high = e.compare("oge", value, _from_bits(value.type, limit))
+    too_low = e.compare("ole", value, lowest)
+    fits = e.op("xor", e.op("or", too_high, e.compare("ule", value, lowest)), 1)
+    result = e.cast(site.name.removesuffix(".sat"), e.select(fits, value, 0.0), site.result)
+    if is_signed:
+        result = e.select(too_low, -(1 << bits), result)
+    return e.select(too_high, (1 << bits) - 1, result)
+
+
+def _round_to_integer(e: IntrinsicEmitter, site: Site) -> Value:
+    return e.cast("fptosi", e.intrinsic(site.name.lstrip("l"), site.arguments[0]), site.result)
+
+
+def _scale(e: IntrinsicEmitter, site: Site) -> Value:
+    """Multiply by powers of two, in steps of which only the last can round."""
+    value, exponent = site.arguments
+    if value.type.scalar.kind == "half":
+        # Too few exponents for the steps, but every result is exact in a float.
+        wide = e.cast("fpext", value, shaped_like(value.type, e.context.float))
+        return e.cast("fptrunc", _scaled(e, wide, exponent), value.type)
+    return _scaled(e, value, exponent)
+
+
+def _scaled(e: IntrinsicEmitter, value: Value, exponent: Value) -> Value:
+    type, format = value.type, _format_of(value.type)
+    exponent = e.cast("sext", exponent, integers_like(type, max(32, width_of(exponent.type))))
+    most, least = format.bias, 1 - format.bias
+    # A step down keeps room for the whole fraction, so that a subnormal result is rounded once.
+    down = least + format.fraction_bits + 1
+    for _ in range(2):
+        is_high, is_low = e.compare("sgt", exponent, most), e.compare("slt", exponent, least)
+        step = e.select(is_high, most, e.select(is_low, down, number(exponent.type, 0)))
+        value = e.op("fmul", value, _power_of_two(e, type, step))
+        exponent = e.op("sub", exponent, step)
+    last = e.pick("sgt", e.pick("slt", exponent, most), least)
+    return e.op("fmul", value, _power_of_two(e, type, last))
+
+
+def _power_of_two(e: IntrinsicEmitter, type: Type, exponent: Value) -> Value:
+    format = _format_of(type)
+    shifted = e.op("shl", e.resize(exponent, integers_like(type), "sext"), format.fraction_bits)
+    return e.cast("bitcast", e.op("add", shifted, format.power(0)), type)
+
+
+def _split_exponent(e: IntrinsicEmitter, site: Site) -> Value:
+    value = site.arguments[0]
+    type, format = value.type, _format_of(value.type)
+    all_ones, lift = (1 << format.exponent_bits) - 1, format.fraction_bits + 1
+    field_mask = all_ones << format.fraction_bits
+    is_tiny = e.compare("eq", e.op("and", _bits(e, value), field_mask), 0)
+    lifted = e.op("fmul", value, _from_bits(type, format.power(lift)))
+    bits = _bits(e, e.select(is_tiny, lifted, value))
+    field = e.op("and", e.op("lshr", bits, format.fraction_bits), all_ones)
+    # Zeros, infinities and NaNs come back as they are.
+    is_special = e.op("or", e.compare("eq", field, 0), e.compare("eq", field, all_ones))
+    fraction = e.op("or", e.op("and", bits, ~field_mask), format.power(-1))
+    offset = e.select(is_tiny, format.bias - 1 + lift, number(field.type, format.bias - 1))
+    exponent = e.select(is_special, 0, e.op("sub", field, offset))
+    parts = [
+        e.select(is_special, value, e.cast("bitcast", fraction, type)),
+        e.resize(exponent, site.result.subtypes[1], "sext"),
+    ]
+    return e.assemble(site.result, parts)
+
+
+def _split_integer(e: IntrinsicEmitter, site: Site) -> Value:
+    value = site.arguments[0]
+    whole = e.intrinsic("trunc", value)
+    # An infinity has no fraction, and a zero fraction keeps the sign.
+    rest = e.select(e.compare("oeq", value, whole), 0.0, e.op("fsub", value, whole))
+    return e.assemble(site.result, [e.intrinsic("copysign", rest, value), whole])
+
+
+def _sine_and_cosine(e: IntrinsicEmitter, site: Site) -> Value:
+    return e.assemble(site.result, [e.intrinsic(name, *site.arguments) for name in ("sin", "cos")])
+
+
+def _power_of_ten(e: IntrinsicEmitter, site: Site) -> Value:
+    if e.module.triple.startswith(_FREESTANDING):
+        raise Inexpressible
+    return e.intrinsic("pow", number(site.result, 10.0), site.arguments[0])
+
+
+def _library_call(e: IntrinsicEmitter, site: Site) -> Value:
+    type = site.result
+    if e.module.triple.startswith(_FREESTANDING):
+        raise Inexpressible
+    if not isinstance(type, VectorType):
+        return _scalar_library_call(e, site.name, site.arguments)
+    if type.is_scalable:
+        raise Inexpressible
+    lanes = [[e.lane(each, at) for each in site.arguments] for at in range(type.count)]
+    return e.assemble(type, [_scalar_library_call(e, site.name, each) for each in lanes])
+
+
+def _scalar_library_call(e: IntrinsicEmitter, name: str, arguments: list[Value]) -> Value:
+    type = arguments[0].type
+    wide = e.context.float if width_of(type) < 32 else type
+    if wide.kind not in _LIBRARY_SUFFIXES:
+        raise Inexpressible
+    widened = [e.cast("fpext", argument, wide) for argument in arguments]
+    call = e.call(name + _LIBRARY_SUFFIXES[wide.kind], wide, widened)
+    # Like the intrinsic, which the code generator turns into this same call, it ignores `errno`.
+    call.attributes = call.attributes.add_function("nounwind", "readnone")
+    return e.cast("fptrunc", call, type)
+
+
+EXPANSIONS: Final[dict[str, Expansion]] = {
+    **dict.fromkeys(["minimum", "maximum", "minimumnum", "maximumnum"], _extreme),
+    **dict.fromkeys(["fptosi.sat", "fptoui.sat"], _saturating_conversion),
+    **dict.fromkeys(["lround", "llround", "lrint", "llrint"], _round_to_integer),
+    **dict.fromkeys(_LIBRARY_FUNCTIONS, _library_call),
+    "is.fpclass": _is_of_class,
+    # Outside strict code, the rounding mode is to nearest with ties to even.
+    "roundeven": lambda e, site: e.intrinsic("nearbyint", *site.arguments),
+    "ldexp": _scale,
+    "frexp": _split_exponent,
+    "modf": _split_integer,
+    "sincos": _sine_and_cosine,
+    "exp10": _power_of_ten,
+}

@@ -1,0 +1,199 @@
+"""Bringing each call to an intrinsic to the target's form.
+
+An old verifier accepts an `llvm.*` name that it does not know, and the code generator then fails on
+it. So a call that the target lacks is expanded, dropped as a hint, or refused.
+"""
+
+from __future__ import annotations
+
+from dataclasses import replace as copy_site
+from typing import Final
+
+from bcio.ir.calls import Call
+from bcio.ir.flags import FAST_MATH
+from bcio.ir.functions import Function
+from bcio.ir.instructions import Instruction
+from bcio.ir.result_types import takes_fast_math
+from bcio.ir.types import FunctionType, Type, VectorType
+from bcio.ir.values import Value
+from bcio.records.intrinsic_names import find_intrinsic, is_known_intrinsic, is_machine_specific
+from bcio.records.kinds import Span
+from bcio.targets import features
+from bcio.targets.conversion import Conversion
+from bcio.targets.emitter import Emitter, replace
+from bcio.targets.intrinsics import floats, hints, integers, lifetimes, signatures, vectors
+from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
+from bcio.targets.pointers.mangling import mangle
+
+_EXPANSIONS: Final[dict[str, Expansion]] = {
+    **integers.EXPANSIONS,
+    **floats.EXPANSIONS,
+    **vectors.EXPANSIONS,
+    **hints.EXPANSIONS,
+}
+
+#: Names that releases knew well before their code generators could compile them for any machine.
+_COMPILED: Final = {
+    **dict.fromkeys(["minimum", "maximum"], features.since(19)),
+    **dict.fromkeys(["vector.reduce.fminimum", "vector.reduce.fmaximum"], features.since(19)),
+    "ptrmask": features.since(11),
+}
+#: Names that took scalars only, until these releases.
+_ON_VECTORS: Final = {
+    **{
+        f"{sign}{operation}.with.overflow": features.since(9)
+        for sign in "su"
+        for operation in ("add", "sub", "mul")
+    },
+    **dict.fromkeys(["lrint", "llrint"], features.since(18)),
+    **dict.fromkeys(["lround", "llround"], features.since(20)),
+}
+
+
+class IntrinsicEmitter(Emitter):
+    """Can call any intrinsic, since it expands in turn those that the target lacks."""
+
+    def __init__(self, conversion: Conversion, position: Instruction) -> None:
+        super().__init__(position)
+        self.conversion = conversion
+
+    def suffix(self, *types: Type) -> str:
+        return "".join(["." + mangle(type, self.conversion.target) for type in types])
+
+    def intrinsic(self, name: str, *arguments: Value, result: Type | None = None) -> Value:
+        """One that is overloaded on the type of its first argument alone."""
+        type, attributes = arguments[0].type, self.context.empty_attribute_list
+        site = Site(name, self.suffix(type), result or type, list(arguments), attributes)
+        value = self.emit(site)
+        assert value is not None
+        return value
+
+    def emit(self, site: Site) -> Value | None:
+        if _is_available(self.conversion, site):
+            call = self.call(site.full_name, site.result, site.arguments)
+            call.attributes = site.attributes
+            call.flags = site.flags & FAST_MATH if takes_fast_math(site.result) else frozenset()
+            return call
+        return self.expand(site)
+
+    def expand(self, site: Site) -> Value | None:
+        if site.name in _EXPANSIONS:
+            try:
+                return _EXPANSIONS[site.name](self, site)
+            except Inexpressible:
+                pass
+        conversion, known = self.conversion, find_intrinsic(site.full_name)
+        for feature in (known, *_requirements(site)):
+            conversion.require(feature or features.ALWAYS, f"intrinsic `{site.full_name}`")
+        raise conversion.refusal(f"it has no intrinsic `{site.full_name}`")
+
+
+def _requirements(site: Site) -> list[Span]:
+    found = [_COMPILED[site.name]] if site.name in _COMPILED else []
+    if site.name in _ON_VECTORS and isinstance(site.arguments[0].type, VectorType):
+        found.append(_ON_VECTORS[site.name])
+    return found
+
+
+def _is_available(conversion: Conversion, site: Site) -> bool:
+    known = find_intrinsic(site.full_name, conversion.target)
+    if known is None or known.name != "llvm." + site.name:
+        return False
+    return not any(conversion.loses(feature) for feature in _requirements(site))
+
+
+def convert_intrinsics(conversion: Conversion) -> None:
+    module = conversion.module
+    lifetimes.settle_markers(conversion)
+    # Each call is noted before any changes, as a new call may be to a function of an old name.
+    bases: dict[Value, str] = {}
+    for function in module.functions:
+        known = find_intrinsic(function.name, conversion.source) or find_intrinsic(function.name)
+        if known is not None and function.is_declaration:
+            bases[function] = known.name
+    names = {function: function.name for function in bases}
+    calls = [
+        instruction
+        for instruction in conversion.instructions()
+        if isinstance(instruction, Call) and instruction.callee in bases
+    ]
+    changed: dict[Function, None] = {}
+    for call in calls:
+        callee = call.callee
+        assert isinstance(callee, Function)
+        conversion.current = call.function
+        if _convert_call(conversion, call, names[callee], bases[callee]):
+            changed[callee] = None
+    conversion.current = None
+    _remove_stale_declarations(conversion, bases, changed)
+    _warn_of_machines(conversion)
+
+
+def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> bool:
+    old = Site(
+        base.removeprefix("llvm."),
+        name.removeprefix(base),
+        call.type,
+        list(call.arguments),
+        call.attributes,
+        call.flags,
+    )
+    site, e = copy_site(old, arguments=old.arguments.copy()), IntrinsicEmitter(conversion, call)
+    signatures.adapt(e, site)
+    if not site.is_replaced:
+        if _is_available(conversion, site) or is_machine_specific(site.full_name):
+            if site != old:
+                _recall(conversion, call, site)
+            return site != old
+        if call.opcode != "call":
+            raise conversion.refusal(f"`{name}` is called by `{call.opcode}`")
+        site.replace_with(e.expand(site))
+    replace(call, site.replacement if call.type.kind != "void" else None)
+    return True
+
+
+def _recall(conversion: Conversion, call: Call, site: Site) -> None:
+    """Change the call in place, so that it keeps its metadata, bundles and successors."""
+    module, old = conversion.module, call.function_type
+    types = [argument.type for argument in site.arguments]
+    type = old if old.is_vararg else FunctionType.get(site.result, types)
+    callee = module.get_function(site.full_name)
+    if callee is not None and callee.function_type is not type:
+        # The old form has the same name. It is removed once its calls have gone.
+        callee.name += ".old"
+        callee = None
+    if callee is None:
+        callee = module.add_function(site.full_name, type)
+        assert isinstance(call.callee, Function)
+        callee.attributes = callee.attributes.with_function(call.callee.attributes.function)
+    if site.result is not call.type:
+        signatures.change_result(call, site.result)
+    call._set_operands([*site.arguments, *call.operands[call._argument_count : -1], callee])
+    call.function_type, call._argument_count = type, len(site.arguments)
+    call.attributes = site.attributes
+
+
+def _remove_stale_declarations(
+    conversion: Conversion, bases: dict[Value, str], changed: dict[Function, None]
+) -> None:
+    for function, base in bases.items():
+        assert isinstance(function, Function)
+        is_stale = function in changed or signatures.may_differ(conversion, base)
+        if not is_stale and is_known_intrinsic(function.name, conversion.target):
+            continue
+        if not function.is_used:
+            function.erase()
+
+
+def _warn_of_machines(conversion: Conversion) -> None:
+    """bcio does not track what these mean, or which arguments each release gives them."""
+    module, target = conversion.module, conversion.target
+    names = [f.name for f in module.functions if f.is_intrinsic and is_machine_specific(f.name)]
+    if not names:
+        return
+    for name in names:
+        if is_known_intrinsic(name, conversion.source) and not is_known_intrinsic(name, target):
+            conversion.losses.add(f"support for `{name}`, which {target} does not have")
+    place = f"{module._origin.place}: " if module._origin.place else ""
+    shown = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
+    module.context.warn(f"{place}machine-specific intrinsics pass through unchanged: {shown}")

@@ -1,0 +1,163 @@
+"""The data layout.
+
+A code generator uses its own layout, whatever the module says. So the text becomes the target's,
+and `padding.py` keeps every offset where it was.
+"""
+
+from __future__ import annotations
+
+import re
+from typing import Final, NamedTuple
+
+from bcio.ir.layout import DataLayout
+from bcio.records.kinds import Span
+from bcio.targets import features
+from bcio.targets.conversion import Conversion
+from bcio.targets.features import since
+from bcio.targets.padding import Padder, may_differ
+
+
+class _Change(NamedTuple):
+    """On the machines that `triples` matches, the releases of `form` have `new` in place of `old`.
+
+    With no `old`, `new` comes after the last of the parts that `after` matches.
+    """
+
+    triples: str
+    form: Span
+    new: str
+    old: str = ""
+    after: str = ".*"
+
+
+_X86: Final = r"x86_64|i[3-9]86"
+_AARCH64: Final = r"aarch64|arm64"
+_AMD: Final = r"amdgcn|r600"
+_POINTERS: Final = r"[eE]|m:.*|p.*"
+_INTEGERS: Final = r"[eE]|[mp].*|F.*|i\d.*"
+_MIXED_POINTERS: Final = "p270:32:32-p271:32:32-p272:64:64"
+
+# Oldest first. Going down, they are undone from the last.
+_CHANGES: Final = (
+    _Change("nvptx", since(6), "i128:128", after=_INTEGERS),
+    _Change("arm(?!64)|thumb", since(9), "Fi8", after=_POINTERS),
+    _Change("amdgcn", since(9), "ni:7"),
+    _Change(_X86, since(10), _MIXED_POINTERS, after=_POINTERS),
+    _Change(_AMD, since(12), "G1", after="(?!ni).*"),
+    _Change("powerpc64", since(12), "v256:256:256-v512:512:512"),
+    _Change("powerpc64", since(13), "S128", after="(?!v).*"),
+    _Change("wasm", since(13), "ni:1:10:20"),
+    _Change("wasm", since(14), "p10:8:8-p20:8:8", after=_POINTERS),
+    _Change(r"i[3-9]86-.*(windows(?!-(gnu|cygnus|itanium))|win32)", since(14), "f80:128", "f80:32"),
+    _Change("riscv64", since(16), "n32:64", "n64"),
+    _Change("s390x", since(16), "v128:64", after="(?![an]).*"),
+    _Change("amdgcn", since(17), "p7:160:256:256:32-p8:128:128", after=_POINTERS),
+    _Change("amdgcn", since(17), "ni:7:8", "ni:7"),
+    _Change("powerpc64le", since(17), "Fn32", after="[eE]|m:.*"),
+    _Change(rf"({_X86})(?!.*iamcu)", since(18), "i128:128", after=_INTEGERS),
+    _Change("amdgcn", since(18), "p9:192:256:256:32", after=_POINTERS),
+    _Change("amdgcn", since(18), "ni:7:8:9", "ni:7:8"),
+    _Change(_AARCH64, since(19), "Fn32"),
+    _Change("loongarch64", since(19), "n32:64", "n64"),
+    _Change(r"spir(v?(32|64))?-|spirv(32|64)|spir(64)?$", since(19), "G1"),
+    _Change(_AARCH64, since(20), _MIXED_POINTERS, after=_POINTERS),
+    _Change("wasm|powerpc64|sparc|mips64", since(20), "i128:128", after=_INTEGERS),
+    _Change("nvptx64", since(21), "p6:32:32", after=_POINTERS),
+    _Change("amdgcn", since(21), "p8:128:128:128:48", "p8:128:128"),
+    _Change("nvptx", since(22), "i256:256", after=_INTEGERS),
+    _Change(_AMD, since(22), "m:e", after="[eE]"),
+)
+
+#: Parts that older releases cannot parse: when each came, and whether code depends on it.
+_SYNTAX: Final = {
+    r"ni:.*": (since(4), False),
+    r"A0": (since(5), False),
+    r"A\d+": (since(5), True),
+    r"P0": (since(7), False),
+    r"P\d+": (since(7), True),
+    r"F.*": (since(9), False),
+    r"m:a": (since(11), True),
+    r"G\d+": (since(12), False),
+    r"m:l": (since(14), True),
+    r"p[ue]+\d*:.*|p\d*\(.*": (since(22), True),
+}
+_INDEX_WIDTHS: Final = since(7)
+_BYTES_ARE_BYTE_ALIGNED: Final = since(16)
+
+
+def moves_offsets(conversion: Conversion) -> bool:
+    """Whether some type of the module is laid out otherwise under the target's data layout."""
+    new = DataLayout(_target_text(conversion)[0])
+    return Padder(conversion, conversion.module.layout, new).is_needed()
+
+
+def convert_layout(conversion: Conversion) -> None:
+    module, old = conversion.module, conversion.module.layout
+    text, dropped = _target_text(conversion)
+    for part in dropped:
+        conversion.losses.add(f"`{part}` in the data layout")
+    new = DataLayout(text)
+    if may_differ(old, new):
+        Padder(conversion, old, new).pad_module()
+    module.data_layout = text
+
+
+def _target_text(conversion: Conversion) -> tuple[str, list[str]]:
+    """The target's data layout, and the parts that it cannot say."""
+    text, triple = conversion.module.data_layout, conversion.module.triple
+    if not text:
+        return text, []
+    if re.match(_AMD, triple) and conversion.lacks(features.AMDGPU_FLAT_IS_SPACE_ZERO) == (
+        features.AMDGPU_FLAT_IS_SPACE_ZERO.has(conversion.source)
+    ):
+        raise conversion.refusal("AMDGPU's address spaces were renumbered in LLVM 7")
+    is_going_up = conversion.source.version < conversion.target.version
+    for change in _CHANGES if is_going_up else reversed(_CHANGES):
+        if re.match(change.triples, triple):
+            if conversion.gains(change.form):
+                text = _apply(change, text)
+            elif conversion.loses(change.form):
+                text = _swap(text, change.new, change.old)
+    parts = [_respell(conversion, part) for part in text.split("-")]
+    dropped = [part for part in parts if not _is_understood(conversion, part)]
+    return "-".join([part for part in parts if part not in dropped]), dropped
+
+
+def _swap(text: str, old: str, new: str) -> str:
+    return f"-{text}-".replace(f"-{old}-", f"-{new}-" if new else "-").strip("-")
+
+
+def _apply(change: _Change, text: str) -> str:
+    if change.old:
+        return _swap(text, change.old, change.new)
+    parts = text.split("-")
+    if _subject(change.new) in map(_subject, parts):
+        return text
+    places = [at + 1 for at, part in enumerate(parts) if re.fullmatch(change.after, part)]
+    parts.insert(max(places, default=0), change.new)
+    return "-".join(parts)
+
+
+def _subject(part: str) -> str:
+    """What a part is about, such as "i128" or "G"."""
+    return part[:1] if part[:1].isupper() else part.partition(":")[0]
+
+
+def _respell(conversion: Conversion, part: str) -> str:
+    numbers = part.split(":")
+    if numbers[0] == "i8" and numbers[1:2] != ["8"] and conversion.gains(_BYTES_ARE_BYTE_ALIGNED):
+        return f"i8:8:{numbers[-1]}"
+    if part.startswith("p") and len(numbers) == 5 and conversion.lacks(_INDEX_WIDTHS):
+        if numbers[4] != numbers[1]:
+            conversion.require(_INDEX_WIDTHS, f"index width, as in `{part}` in the data layout")
+        return ":".join(numbers[:4])
+    return part
+
+
+def _is_understood(conversion: Conversion, part: str) -> bool:
+    for pattern, (feature, matters) in _SYNTAX.items():
+        if re.fullmatch(pattern, part):
+            if matters:
+                conversion.require(feature, f"`{part}` in the data layout")
+            return not conversion.lacks(feature)
+    return True

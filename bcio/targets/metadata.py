@@ -1,0 +1,142 @@
+"""Attachments, and the one pass over all metadata that also brings debug nodes to their layout."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from bcio.ir.constants import Constant, ConstantUndef
+from bcio.ir.debug_info import DINode
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalObject
+from bcio.ir.instructions import Instruction
+from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
+from bcio.ir.types import VectorType
+from bcio.records import keywords
+from bcio.targets import features
+from bcio.targets.constants import ConstantConverter
+from bcio.targets.conversion import Conversion
+from bcio.targets.debug.fields import FieldConverter
+from bcio.targets.debug.stand_ins import stand_in_for
+from bcio.targets.metadata_graph import Rewriter
+
+_Holder = GlobalObject | Instruction
+#: Kinds that change the object file, and are no mere hints.
+_INDISPENSABLE: Final = (
+    "absolute_symbol",
+    "associated",
+    "exclude",
+    "implicit.ref",
+    "kcfi_type",
+    "pcsections",
+)
+#: Kinds that were known by name before they had a fixed number.
+_OLDER_THAN_THEIR_NUMBER: Final = ("llvm.loop", "nosanitize")
+
+
+class _MetadataConverter(Rewriter):
+    def __init__(self, conversion: Conversion) -> None:
+        super().__init__(conversion.module)
+        self.conversion = conversion
+        self.constants = ConstantConverter(conversion)
+        self.fields = FieldConverter(conversion)
+
+    def substitute(self, old: Metadata) -> Metadata | None:
+        if isinstance(old, DINode):
+            return stand_in_for(self.conversion, old)
+        if not isinstance(old, ValueAsMetadata) or not isinstance(old.value, Constant):
+            return old
+        value = self.constants.convert(old.value)
+        if value in self.constants.missing:
+            self.conversion.losses.add("constant expression in metadata")
+            value = ConstantUndef.get(value.type)
+        # This also merges wrappers that have come to hold one value.
+        return ValueAsMetadata.get(value)
+
+    def edits(self, node: DINode) -> dict[str, object]:
+        return self.fields.edits(node)
+
+
+def convert_metadata(conversion: Conversion) -> None:
+    for value in conversion.visit(conversion.module.global_values):
+        if isinstance(value, GlobalObject):
+            _convert_attachments(conversion, value)
+        for instruction in value.instructions if isinstance(value, Function) else ():
+            if instruction.attachments:
+                _convert_attachments(conversion, instruction)
+    _MetadataConverter(conversion).rewrite_module()
+
+
+def _convert_attachments(conversion: Conversion, holder: _Holder) -> None:
+    kept = []
+    for kind, old in holder.attachments:
+        node = _RULES.get(kind, _as_it_is)(conversion, holder, old)
+        if node is not None and _can_attach(conversion, holder, kind):
+            kept.append((kind, node))
+        elif kind != "DIAssignID":
+            conversion.losses.add(f"metadata `!{kind}`")
+    holder.attachments = tuple(kept)
+
+
+def _can_attach(conversion: Conversion, holder: _Holder, kind: str) -> bool:
+    is_body = isinstance(holder, Function) and not holder.is_declaration
+    if kind == "dbg" and isinstance(holder, Function) and not is_body:
+        return not conversion.lacks(features.DEBUG_INFO_ON_DECLARATIONS)
+    word = keywords.METADATA_KIND.by_name.get(kind)
+    if word is not None and kind in _INDISPENSABLE:
+        conversion.require(word, f"metadata `!{kind}`")
+    if isinstance(holder, GlobalObject) and not is_body:
+        if not conversion.target.has_global_attachments:
+            return False
+    if word is None or kind in _OLDER_THAN_THEIR_NUMBER:
+        return True
+    return not conversion.loses(word) and kind not in conversion.lost_attachments
+
+
+def _as_it_is(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+    return node
+
+
+def _text_at(node: MDNode, index: int) -> str:
+    operand = node.operands[index] if index < len(node.operands) else None
+    return operand.value if isinstance(operand, MDString) else ""
+
+
+def _profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+    name, operands = _text_at(node, 0), node.operands
+    needed = {
+        "unknown": features.UNKNOWN_PROFILES,
+        "synthetic_function_entry_count": features.SYNTHETIC_ENTRY_COUNTS,
+    }.get(name, features.ALWAYS)
+    if name == "branch_weights" and _text_at(node, 1) and conversion.lacks(features.WEIGHT_ORIGINS):
+        operands = (operands[0], *operands[2:])
+    if name == "branch_weights" and isinstance(holder, Instruction) and holder.opcode == "invoke":
+        needed = features.WEIGHTS_ON_INVOKES
+    if name == "function_entry_count" and conversion.lacks(features.ENTRY_COUNTS_WITH_IMPORTS):
+        operands = operands[:2]
+    if conversion.loses(needed):
+        return None
+    return node if operands == node.operands else MDTuple.get(node.context, operands)
+
+
+def _range(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+    is_vector = isinstance(holder.type, VectorType)
+    return None if is_vector and conversion.loses(features.RANGES_ON_VECTORS) else node
+
+
+def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+    context, operands = node.context, node.operands
+    base = operands[0] if operands else None
+    if isinstance(base, MDNode) and len(operands) >= 3:
+        is_sized = len(base.operands) >= 3 and isinstance(base.operands[0], MDNode)
+        return None if is_sized and conversion.lacks(features.SIZED_TBAA) else node
+    # The oldest tags name a scalar type, and no path through a struct.
+    scalar = MDTuple.get(context, operands[:2]) if len(operands) == 3 else node
+    return MDTuple.get(context, [scalar, scalar, Constant.null(context.i64), *operands[2:3]])
+
+
+_RULES: Final[dict[str, Callable[[Conversion, _Holder, MDNode], MDNode | None]]] = {
+    "prof": _profile,
+    "range": _range,
+    "tbaa": _access_tag,
+}

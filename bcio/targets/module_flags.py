@@ -1,0 +1,158 @@
+"""Module flags.
+
+The linker refuses two flags of one name whose behaviours differ, so each gets the behaviour that
+the target's own compilers give it.
+"""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.ir.constants import ConstantInt
+from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, integer_in
+from bcio.ir.module import Module
+from bcio.ir.values import Value
+from bcio.targets import features
+from bcio.targets.conversion import Conversion
+from bcio.targets.features import since
+
+ERROR, WARNING, OVERRIDE, APPEND_UNIQUE, MAX, MIN = 1, 2, 4, 6, 7, 8
+
+_FLAGS: Final = "llvm.module.flags"
+_LINKER_OPTIONS: Final = "llvm.linker.options"
+_DWARF_BEFORE_5: Final = 4
+_BEHAVIOURS: Final = {MAX: since(5), MIN: since(15)}
+_PROTECTIONS: Final = (
+    "branch-target-enforcement",
+    "sign-return-address",
+    "sign-return-address-all",
+    "sign-return-address-with-bkey",
+)
+#: For each flag, its first behaviour and then each change to it.
+_HISTORIES: Final = {
+    "PIC Level": (ERROR, [(since(5), MAX), (since(16), MIN)]),
+    "PIE Level": (ERROR, [(since(5), MAX)]),
+    "Dwarf Version": (WARNING, [(since(10), MAX)]),
+    **{name: (ERROR, [(since(15), MIN)]) for name in _PROTECTIONS},
+}
+_RENAMED: Final = {"amdgpu_code_object_version": ("amdhsa_code_object_version", since(19))}
+_SWIFT_VERSIONS_APART: Final = since(11)
+_CLASS_PROPERTIES: Final = since(3.9)
+_TIGHT_SECTION_NAMES: Final = since(6)
+
+
+def add_flag(module: Module, behaviour: int, key: str, value: Metadata | Value | str) -> None:
+    context = module.context
+    flag = MDTuple.get(context, [ConstantInt.get(context.i32, behaviour), key, value])
+    module.named_metadata.setdefault(_FLAGS, []).append(flag)
+
+
+def remove_flag(module: Module, key: str) -> Metadata | None:
+    """The result is the value that the flag had."""
+    value = module.get_flag(key)
+    if value is not None:
+        flags = module.named_metadata[_FLAGS]
+        flags[:] = [flag for flag in flags if _key_of(flag) != key]
+        if not flags:
+            del module.named_metadata[_FLAGS]
+    return value
+
+
+def convert_module_flags(conversion: Conversion) -> None:
+    module = conversion.module
+    if conversion.lacks(features.ASSIGNMENT_TRACKING):
+        remove_flag(module, "debug-info-assignment-tracking")
+    _move_linker_options(conversion)
+    flags = module.named_metadata.get(_FLAGS, [])
+    flags[:] = [_convert_flag(conversion, flag) for flag in flags]
+    _upgrade_objc_flags(conversion)
+
+
+def _key_of(flag: MDNode) -> str:
+    key = flag.operands[1] if len(flag.operands) == 3 else None
+    return key.value if isinstance(key, MDString) else ""
+
+
+def _convert_flag(conversion: Conversion, flag: MDNode) -> MDNode:
+    context, key = conversion.context, _key_of(flag)
+    behaviour = integer_in(flag.operands[0]) if key else None
+    if behaviour is None:
+        return flag
+    value: Metadata | Value | str | None = flag.operands[2]
+    number = integer_in(flag.operands[2])
+    if key == "Dwarf Version" and conversion.loses(features.DWARF_5):
+        if number is not None and number.value > _DWARF_BEFORE_5:
+            value = ConstantInt.get(context.i32, _DWARF_BEFORE_5)
+            conversion.losses.add("debug info: DWARF version 5 (it becomes 4)")
+    elif key == "Objective-C Image Info Section" and isinstance(value, MDString):
+        value = value.value.replace(" ", "") if conversion.gains(_TIGHT_SECTION_NAMES) else value
+    for old, (new, feature) in _RENAMED.items():
+        if key in (old, new):
+            key = old if conversion.lacks(feature) else new
+    code = ConstantInt.get(context.i32, _behaviour_for(conversion, key, behaviour.value))
+    return MDTuple.get(context, [code, key, value])
+
+
+def _behaviour_for(conversion: Conversion, key: str, behaviour: int) -> int:
+    first, changes = _HISTORIES.get(key, (0, []))
+    if behaviour in (first, *[each for _, each in changes]):
+        return [first, *[each for feature, each in changes if not conversion.lacks(feature)]][-1]
+    if conversion.lacks(_BEHAVIOURS.get(behaviour, features.ALWAYS)):
+        conversion.losses.add(f'the way that the module flag "{key}" is merged')
+        return WARNING
+    return behaviour
+
+
+def _move_linker_options(conversion: Conversion) -> None:
+    module = conversion.module
+    if conversion.lacks(features.LINKER_OPTIONS_NODE):
+        options = module.named_metadata.pop(_LINKER_OPTIONS, [])
+        if options and module.get_flag("Linker Options") is None:
+            add_flag(module, APPEND_UNIQUE, "Linker Options", MDTuple.get(module.context, options))
+    elif conversion.gains(features.LINKER_OPTIONS_NODE):
+        listed = remove_flag(module, "Linker Options")
+        if isinstance(listed, MDNode):
+            nodes = [option for option in listed.operands if isinstance(option, MDNode)]
+            module.named_metadata.setdefault(_LINKER_OPTIONS, []).extend(nodes)
+
+
+def _upgrade_objc_flags(conversion: Conversion) -> None:
+    module, context = conversion.module, conversion.context
+    has_image = module.get_flag("Objective-C Image Info Version") is not None
+    key = "Objective-C Class Properties"
+    if has_image and conversion.gains(_CLASS_PROPERTIES) and module.get_flag(key) is None:
+        add_flag(module, OVERRIDE, key, ConstantInt.get(context.i32, 0))
+    if conversion.gains(_SWIFT_VERSIONS_APART):
+        _unpack_swift_versions(module)
+    elif conversion.loses(_SWIFT_VERSIONS_APART):
+        _pack_swift_versions(module)
+
+
+_COLLECTION: Final = "Objective-C Garbage Collection"
+#: Where each version lay in the flag for garbage collection.
+_SWIFT_SHIFTS: Final = {
+    "Swift ABI Version": 8,
+    "Swift Major Version": 24,
+    "Swift Minor Version": 16,
+}
+
+
+def _unpack_swift_versions(module: Module) -> None:
+    context, packed = module.context, integer_in(module.get_flag(_COLLECTION))
+    if packed is None or packed.type is context.i8:
+        return
+    remove_flag(module, _COLLECTION)
+    add_flag(module, ERROR, _COLLECTION, ConstantInt.get(context.i8, packed.value))
+    for key, shift in _SWIFT_SHIFTS.items() if packed.unsigned >> 8 else ():
+        type = context.i32 if key == "Swift ABI Version" else context.i8
+        add_flag(module, ERROR, key, ConstantInt.get(type, packed.unsigned >> shift & 0xFF))
+
+
+def _pack_swift_versions(module: Module) -> None:
+    if module.get_flag(_COLLECTION) is None:
+        return
+    packed = 0
+    for key, shift in {_COLLECTION: 0, **_SWIFT_SHIFTS}.items():
+        part = integer_in(remove_flag(module, key))
+        packed |= 0 if part is None else part.unsigned << shift
+    add_flag(module, OVERRIDE, _COLLECTION, ConstantInt.get(module.context.i32, packed))

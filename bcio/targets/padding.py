@@ -1,0 +1,291 @@
+"""Keeping sizes and offsets as they were under another data layout.
+
+Values keep their types, since those decide how they are passed. Only the types that describe memory
+change, each to a packed struct with its padding spelled out.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bcio.errors import IRError
+from bcio.ir.attributes import Attribute, AttributeList
+from bcio.ir.calls import Call
+from bcio.ir.constants import (
+    CompoundConstant,
+    Constant,
+    ConstantAggregate,
+    ConstantData,
+    ConstantExpr,
+    ConstantPoison,
+    ConstantUndef,
+    element_count,
+)
+from bcio.ir.functions import BlockAddress, Function
+from bcio.ir.globals import GlobalVariable
+from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAccess
+from bcio.ir.layout import DataLayout
+from bcio.ir.result_types import constant_index
+from bcio.ir.types import ArrayType, StructType, Type
+from bcio.ir.values import Value
+from bcio.targets.conversion import Conversion
+from bcio.targets.emitter import Emitter, number, replace
+from bcio.targets.instructions import state_alignment
+
+
+class _Padded(NamedTuple):
+    type: Type
+    #: Where each field of a struct went.
+    positions: tuple[int, ...] = ()
+
+
+def may_differ(old: DataLayout, new: DataLayout) -> bool:
+    """Pointers aside: a release adds address spaces, but does not resize those that it had."""
+    return any(old._specs[letter] != new._specs[letter] for letter in "ifva")
+
+
+class Padder:
+    def __init__(self, conversion: Conversion, old: DataLayout, new: DataLayout) -> None:
+        self.conversion = conversion
+        self.context = conversion.context
+        self.old = old
+        self.new = new
+        self._padded: dict[Type, _Padded] = {}
+        self._constants: dict[Value, Value] = {}
+
+    def is_needed(self) -> bool:
+        """Whether a module with typed pointers has a type that must change."""
+        if not may_differ(self.old, self.new):
+            return False
+        pending = [value.type for value in self.conversion.module.global_values]
+        for instruction in self.conversion.instructions():
+            pending += [instruction.type, *[operand.type for operand in instruction.operands]]
+        seen: set[Type] = set()
+        while pending:
+            type = pending.pop()
+            if type not in seen:
+                seen.add(type)
+                pending += type.subtypes
+                if self._is_sized(type) and self._moves(type):
+                    return True
+        return False
+
+    def pad_module(self) -> None:
+        conversion = self.conversion
+        for value in conversion.visit(conversion.module.global_values):
+            value._set_operands(self._in_constants(value.operands))
+            if isinstance(value, GlobalVariable):
+                self._pad_variable(value)
+            elif isinstance(value, Function):
+                value.attributes = self._in_attributes(value.attributes)
+                for instruction in value.instructions:
+                    self._pad_instruction(instruction)
+
+    # Types
+
+    def _is_sized(self, type: Type) -> bool:
+        try:
+            self.old.alloc_size(type)
+        except IRError:
+            return False
+        return True
+
+    def _moves(self, type: Type) -> bool:
+        if isinstance(type, StructType):
+            if self.old.struct_layout(type).offsets != self.new.struct_layout(type).offsets:
+                return True
+        return self.old.alloc_size(type) != self.new.alloc_size(type)
+
+    def _pad(self, root: Type) -> _Padded:
+        """A type whose new layout is the old layout of `root`: that type itself, if it can be."""
+        pending = [root]
+        while root not in self._padded:
+            type = pending[-1]
+            is_whole = isinstance(type, (ArrayType, StructType)) and self._is_sized(type)
+            parts = [part for part in type.subtypes if is_whole and part not in self._padded]
+            pending += parts
+            if not parts and pending.pop() not in self._padded:
+                self._padded[type] = self._make(type)
+        return self._padded[root]
+
+    def _make(self, type: Type) -> _Padded:
+        if not self._is_sized(type):
+            return _Padded(type)
+        if isinstance(type, ArrayType):
+            return _Padded(ArrayType.get(self._padded[type.element].type, type.count))
+        if not isinstance(type, StructType):
+            return self._pack(type, [type], (0,)) if self._moves(type) else _Padded(type)
+        fields = [self._padded[field].type for field in type.elements]
+        if tuple(fields) == type.elements and not self._moves(type):
+            return _Padded(type)
+        return self._pack(type, fields, self.old.struct_layout(type).offsets)
+
+    def _pack(self, type: Type, fields: list[Type], offsets: tuple[int, ...]) -> _Padded:
+        members: list[Type] = []
+        positions = []
+        end = 0
+        for field, offset in zip(
+            [*fields, None], [*offsets, self.old.alloc_size(type)], strict=True
+        ):
+            if offset < end:
+                raise self.conversion.refusal(f"its data layout makes `{type}` larger")
+            if offset > end:
+                members.append(ArrayType.get(self.context.i8, offset - end))
+            if field is not None:
+                positions.append(len(members))
+                members.append(field)
+                end = offset + self.new.alloc_size(field)
+        if isinstance(type, StructType) and type.name:
+            padded = StructType.create(self.context, type.name + ".padded", members, True)
+        else:
+            padded = StructType.get(self.context, members, True)
+        return _Padded(padded, tuple(positions))
+
+    def _storage_for(self, type: Type) -> Type:
+        """For a single object, which has no neighbours that its size could move."""
+        return self._pad(type).type if isinstance(type, (ArrayType, StructType)) else type
+
+    def _indices(self, source: Type, indices: Iterable[Value]) -> list[Value]:
+        """The indices of a GEP, for the padded form of its source type."""
+        first, *rest = indices
+        result, type = [first], source
+        for index in rest:
+            padded = self._pad(type)
+            if isinstance(type, StructType):
+                field = constant_index(index)
+                index = number(index.type, padded.positions[field]) if padded.positions else index
+                type = type.elements[field]
+            else:
+                if padded.positions:
+                    result.append(Constant.null(self.context.i32))
+                type = type.subtypes[0]
+            result.append(index)
+        return result
+
+    # Constants
+
+    def _in_constants(self, values: Iterable[Value]) -> list[Value]:
+        return [self._in_constant(value) for value in values]
+
+    def _in_constant(self, value: Value) -> Value:
+        """The same constant, with padded types in its GEPs."""
+        if not isinstance(value, CompoundConstant) or isinstance(value, BlockAddress):
+            return value
+        if value not in self._constants:
+            operands = self._in_constants(value.operands)
+            source = value.source_type if isinstance(value, ConstantExpr) else None
+            if isinstance(value, ConstantExpr) and source and self._pad(source).type is not source:
+                operands[1:] = self._indices(source, operands[1:]) if operands[1:] else []
+                self._constants[value] = ConstantExpr.get(
+                    value.opcode, value.type, operands, value.flags, "", self._pad(source).type
+                )
+            else:
+                self._constants[value] = value.with_operands(operands)
+        return self._constants[value]
+
+    def _padded_constant(self, value: Value) -> Value:
+        padded = self._pad(value.type)
+        if padded.type is value.type:
+            return value
+        if isinstance(value, Constant) and value.is_null:
+            return Constant.null(padded.type)
+        if isinstance(value, (ConstantUndef, ConstantPoison)):
+            return ConstantUndef.get(padded.type)
+        parts = [value]
+        if isinstance(value.type, (ArrayType, StructType)):
+            if not isinstance(value, (ConstantAggregate, ConstantData)):
+                raise self.conversion.refusal(f"cannot lay out the constant {value} anew")
+            inner = value.elements if isinstance(value, ConstantData) else value.operands
+            parts = [self._padded_constant(part) for part in inner]
+        return ConstantAggregate.get(padded.type, _spread(padded, parts))
+
+    # What holds or addresses memory
+
+    def _pad_variable(self, variable: GlobalVariable) -> None:
+        type, initializer = variable.value_type, variable.initializer
+        if not self._is_sized(type):
+            return
+        variable.value_type = self._storage_for(type)
+        if initializer is not None and variable.value_type is not type:
+            variable._set_operands([self._padded_constant(initializer)])
+        if not variable.alignment and self._realigns(type):
+            variable.alignment = self.old.preferred_alignment(type)
+
+    def _realigns(self, type: Type) -> bool:
+        return self.old.abi_alignment(type) != self.new.abi_alignment(self._storage_for(type))
+
+    def _in_attributes(self, attributes: AttributeList) -> AttributeList:
+        for index, parameter in enumerate(attributes.parameters):
+            for attribute in parameter.attributes:
+                type = attribute.value
+                if not isinstance(type, Type) or not self._is_sized(type):
+                    continue
+                added = [Attribute.get(self.context, attribute.name, self._storage_for(type))]
+                if attribute.name == "byval" and not parameter.alignment and self._realigns(type):
+                    added.append(Attribute.get(self.context, "align", self.old.abi_alignment(type)))
+                attributes = attributes.add_parameter(index, *added)
+        return attributes
+
+    def _pad_instruction(self, instruction: Instruction) -> None:
+        if any(isinstance(operand, CompoundConstant) for operand in instruction._operands):
+            instruction._set_operands(self._in_constants(instruction.operands))
+        state_alignment(self.conversion, instruction)
+        if isinstance(instruction, Alloca):
+            type = instruction.allocated_type
+            is_single = instruction.count is number(instruction.count.type, 1)
+            instruction.allocated_type = (
+                self._storage_for(type) if is_single else self._pad(type).type
+            )
+        elif isinstance(instruction, GetElementPtr):
+            source = instruction.source_type
+            if instruction.indices and self._pad(source).type is not source:
+                indices = self._indices(source, instruction.indices)
+                instruction._set_operands([instruction.pointer, *indices])
+                instruction.source_type = self._pad(source).type
+        elif isinstance(instruction, Call):
+            instruction.attributes = self._in_attributes(instruction.attributes)
+        elif isinstance(instruction, MemoryAccess):
+            type = instruction.accessed_type
+            if self._storage_for(type) is not type:
+                self._pad_access(instruction)
+
+    def _pad_access(self, access: MemoryAccess) -> None:
+        e, type = Emitter(access), access.accessed_type
+        if access.opcode == "store":
+            access._set_operands([self._padded_value(e, access.operands[0]), access.pointer])
+        else:
+            load = access.clone()
+            load.type = self._pad(type).type
+            replace(access, self._plain_value(e, e.put(load), type))
+
+    def _padded_value(self, e: Emitter, value: Value) -> Value:
+        padded = self._pad(value.type)
+        if isinstance(value, Constant) or padded.type is value.type:
+            return self._padded_constant(value)
+        parts = [value]
+        if isinstance(value.type, (ArrayType, StructType)):
+            count = element_count(value.type)
+            parts = [self._padded_value(e, e.member(value, at)) for at in range(count)]
+        return e.assemble(padded.type, _spread(padded, parts))
+
+    def _plain_value(self, e: Emitter, value: Value, type: Type) -> Value:
+        if value.type is type:
+            return value
+        if isinstance(type, ArrayType):
+            places = [(at, type.element) for at in range(type.count)]
+        elif isinstance(type, StructType):
+            places = list(zip(self._pad(type).positions, type.elements, strict=True))
+        else:
+            return e.member(value, 0)
+        return e.assemble(type, [self._plain_value(e, e.member(value, at), t) for at, t in places])
+
+
+def _spread(padded: _Padded, parts: list[Value]) -> list[Value]:
+    """The parts, with zeros for the padding between them."""
+    if not padded.positions:
+        return parts
+    members: list[Value] = [Constant.null(member) for member in padded.type.subtypes]
+    for position, part in zip(padded.positions, parts, strict=True):
+        members[position] = part
+    return members

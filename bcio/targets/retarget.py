@@ -1,0 +1,128 @@
+"""Changing a module's release: the steps, and their order."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from bcio.errors import BcioError, TargetError
+from bcio.ir.collector import paused_collector
+from bcio.ir.module import Module
+from bcio.releases import OLDEST, Release
+from bcio.targets import (
+    attributes,
+    calls,
+    constants,
+    globals,
+    instructions,
+    layout,
+    metadata,
+    module_flags,
+    nvptx,
+    objc,
+    pointee_attributes,
+    types,
+)
+from bcio.targets.conversion import Conversion
+from bcio.targets.debug import ownership, records
+from bcio.targets.intrinsics import lowering
+from bcio.targets.losses import Losses
+from bcio.targets.pointers.opaque import to_opaque_pointers
+from bcio.targets.pointers.typed import to_typed_pointers
+
+_DXIL: Final = "dxil"
+
+# A step may leave work to those after it: an expansion can use `fneg`, say.
+_STEPS: Final[tuple[Callable[[Conversion], None], ...]] = (
+    records.lift_calls,
+    instructions.state_alignments,
+    layout.convert_layout,
+    objc.convert_runtime_calls,
+    nvptx.convert_annotations,
+    calls.convert_calls,
+    lowering.convert_intrinsics,
+    globals.convert_globals,
+    constants.convert_constants,
+    instructions.convert_instructions,
+    attributes.convert_attributes,
+    module_flags.convert_module_flags,
+    records.convert_records,
+    ownership.convert_ownership,
+    metadata.convert_metadata,
+    records.lower_records,
+    types.check_types,
+)
+
+
+def retarget(module: Module, target: Release | str, *, strict: bool = False) -> Losses:
+    """Convert the module in place for a target such as "llvm-14" or "dxil".
+
+    What is lost is returned, and reported to the context as one warning; with `strict` it is a
+    `TargetError`. So is whatever the target cannot express with the same meaning. After an error
+    the module is half converted and of no further use: `Module.to_bytes` works on a copy.
+    """
+    losses = Losses()
+    place = module._origin.place
+    is_dxil = isinstance(target, str) and target.lower() == _DXIL
+    goal = "DXIL" if is_dxil else str(Release.get(target))
+    module.materialize()
+    try:
+        if is_dxil:
+            from bcio.targets.dxil.lowering import lower_to_dxil
+
+            lower_to_dxil(module, losses)
+        else:
+            convert(module, Release.get(target), losses)
+        if losses and strict:
+            raise TargetError(f"a strict conversion to {goal} cannot lose these:\n{losses}")
+    except BcioError as error:
+        raise error.within(place) from None
+    if losses:
+        prefix = f"{place}: " if place else ""
+        module.context.warn(f"{prefix}lost in the conversion to {goal}:\n{losses}")
+    return losses
+
+
+def convert(module: Module, release: Release, losses: Losses) -> None:
+    """Give the module the form of `release`, and add what that costs to `losses`."""
+    if release is module.release:
+        return
+    module.materialize()
+    conversion = Conversion(module, release, losses)
+    try:
+        with paused_collector():
+            _run_steps(conversion)
+    except TargetError as error:
+        raise error.within(conversion.place) from None
+    module.producer = None
+    module._kind_order = {}
+    if module._summary is not None:
+        module._summary = None
+        losses.add("ThinLTO summary")
+    if module.triple.startswith(_DXIL):
+        _leave_container(module, losses)
+
+
+def _leave_container(module: Module, losses: Losses) -> None:
+    from bcio.containers.dxbc import ShaderEnvelope
+
+    if isinstance(module._origin.envelope, ShaderEnvelope) and module.release is not OLDEST:
+        module._origin.envelope = None
+        losses.add("the other parts of the shader's container")
+
+
+def _run_steps(conversion: Conversion) -> None:
+    module, target = conversion.module, conversion.target
+    module._release = target
+    pointee_attributes.add_types(conversion)
+    # Only under opaque pointers can memory take another type without its users' types changing.
+    if not module.has_opaque_pointers and (
+        target.defaults_to_opaque_pointers or layout.moves_offsets(conversion)
+    ):
+        to_opaque_pointers(module)
+    for done, step in enumerate(_STEPS):
+        module.context.report_progress("converting", done, len(_STEPS))
+        step(conversion)
+    if module.has_opaque_pointers and not target.defaults_to_opaque_pointers:
+        to_typed_pointers(module)
+    pointee_attributes.remove_types(conversion)

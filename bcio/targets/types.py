@@ -1,0 +1,78 @@
+"""Types that only some releases have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Final
+
+from bcio.ir.calls import Call
+from bcio.ir.constants import CompoundConstant, ConstantExpr
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalValue
+from bcio.ir.instructions import Alloca, GetElementPtr
+from bcio.ir.types import ArrayType, StructType, Type, VectorType
+from bcio.ir.values import User
+from bcio.targets import features
+from bcio.targets.conversion import Conversion
+
+_KINDS: Final = {
+    "token": features.TOKENS,
+    "bfloat": features.BFLOAT,
+    "x86_amx": features.X86_AMX,
+    "x86_mmx": features.X86_MMX,
+    "target": features.TARGET_TYPES,
+}
+
+
+def check_types(conversion: Conversion) -> None:
+    """Refuse the first type that the target lacks."""
+    checked: set[Type] = set()
+    visited: set[User] = set()
+    for value in conversion.visit(conversion.module.global_values):
+        pending: list[User] = [value, *(value.instructions if isinstance(value, Function) else ())]
+        while pending:
+            user = pending.pop()
+            for type in _types_of(user):
+                if type not in checked:
+                    _check(conversion, type, checked)
+            for operand in user._operands:
+                if isinstance(operand, CompoundConstant) and operand not in visited:
+                    visited.add(operand)
+                    pending.append(operand)
+                elif operand.type not in checked:
+                    _check(conversion, operand.type, checked)
+
+
+def _types_of(user: User) -> Iterator[Type]:
+    yield user.type
+    if isinstance(user, GlobalValue):
+        yield user.value_type
+    elif isinstance(user, Alloca):
+        yield user.allocated_type
+    elif isinstance(user, Call):
+        yield user.function_type
+    elif isinstance(user, (GetElementPtr, ConstantExpr)) and user.source_type is not None:
+        yield user.source_type
+
+
+def _check(conversion: Conversion, root: Type, checked: set[Type]) -> None:
+    pending = [root]
+    while pending:
+        type = pending.pop()
+        if type in checked:
+            continue
+        checked.add(type)
+        pending += type.subtypes
+        feature = _KINDS.get(type.kind, features.ALWAYS)
+        if _is_scalable(type):
+            feature = features.SCALABLE_VECTORS
+        elif isinstance(type, ArrayType) and _is_scalable(type.element):
+            feature = features.SCALABLE_ARRAYS
+        elif isinstance(type, StructType) and any(map(_is_scalable, type.elements)):
+            feature = features.SCALABLE_STRUCTS
+        if conversion.lacks(feature):
+            conversion.require(feature, f"type `{type}`")
+
+
+def _is_scalable(type: Type) -> bool:
+    return isinstance(type, VectorType) and type.is_scalable
