@@ -121,7 +121,7 @@ def check_file(file: Input) -> list[Outcome]:
 
 def _check_module(entry: Entry) -> Outcome:
     # The command runs with the collector off, and IR is full of cycles.
-    gc.collect()
+    gc.collect(0)
     diagnostics: list[Diagnostic] = []
     version = 0
     verdict: Verdict
@@ -147,7 +147,11 @@ def _written_and_reread(module: Module, entry: Entry) -> Module:
     quiet = Context(diagnostic_handler=lambda diagnostic: None)
     # Text has no release of its own to be found again from the bitcode.
     release = module.release if entry.member is None else None
-    return read_module(find_modules(member.bitcode)[0], quiet, module.name, place, release)
+    twin = read_module(find_modules(member.bitcode)[0], quiet, module.name, place, release)
+    # A hash is of the module's bits, so it is meant to change.
+    if twin._origin.hash:
+        twin._origin.hash = module._origin.hash
+    return twin
 
 
 def _first_difference(before: str, after: str) -> str:

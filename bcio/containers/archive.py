@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from bcio import strings
 from bcio.containers import archive_index
@@ -23,15 +23,16 @@ _CLOSING = b"`\n"
 _BSD_LONG_NAME = b"#1/"
 _GNU_LONG_NAMES = "//"
 _END_OF_LONG_NAME = re.compile(rb"/?\n|\0")
-# Apple's linker wants members at multiples of eight bytes.
+# BSD pads a long name so that the contents begin at a multiple of this, as Apple's linker needs.
 _BSD_ALIGNMENT = 8
+# A Windows library has two.
+_MAX_INDEXES = 2
 
 
 @dataclass
 class _Entry:
     name: str
     data: bytes
-    #: Its header, followed by its name if that is in BSD's long form.
     header: bytes
     offset: int = -1
 
@@ -41,10 +42,15 @@ class _Entry:
         is_table = self.name == _GNU_LONG_NAMES or self.name in archive_index.NAMES
         return not is_table and not self.name.startswith("/<")
 
-    def encode(self) -> bytes:
-        size = len(self.header) - _HEADER_SIZE + len(self.data)
-        header = self.header[: _SIZE.start] + b"%-10d" % size + self.header[_SIZE.stop :]
-        return header + self.data + b"\n" * (size % 2)
+    def encode(self, offset: int) -> bytes:
+        field, long_name = self.header[_NAME], b""
+        if _bsd_name_size(field) is not None:
+            long_name = strings.encode(self.name)
+            long_name += bytes(-(offset + _HEADER_SIZE + len(long_name)) % _BSD_ALIGNMENT)
+            field = b"%b%-13d" % (_BSD_LONG_NAME, len(long_name))
+        size = len(long_name) + len(self.data)
+        header = field + self.header[_NAME.stop : _SIZE.start] + b"%-10d" % size + _CLOSING
+        return header + long_name + self.data + b"\n" * (size % 2)
 
 
 @dataclass
@@ -76,11 +82,10 @@ def _entries(view: View) -> Iterator[_Entry]:
         data = view.cut(at + _HEADER_SIZE, int(header[_SIZE]), "a member")
         following = at + _HEADER_SIZE + len(data) + len(data) % 2
         raw = header[_NAME].rstrip(b" ")
-        if raw.startswith(_BSD_LONG_NAME) and raw[len(_BSD_LONG_NAME) :].isdigit():
-            size = int(raw[len(_BSD_LONG_NAME) :])
+        if (size := _bsd_name_size(raw)) is not None:
             if size > len(data):
                 raise FormatError(f"the member at {at} is shorter than its own name")
-            raw, header, data = data[:size], header + data[:size], data[size:]
+            raw, data = data[:size], data[size:]
         elif raw.startswith(b"/") and raw[1:].isdigit():
             raw = _long_name(long_names, int(raw[1:]))
         elif not raw.startswith(b"/"):
@@ -89,6 +94,12 @@ def _entries(view: View) -> Iterator[_Entry]:
         long_names = data if entry.name == _GNU_LONG_NAMES else long_names
         yield entry
         at = following
+
+
+def _bsd_name_size(field: bytes) -> int | None:
+    """In BSD's long form, the field gives the size of a name that comes before the contents."""
+    digits = field[len(_BSD_LONG_NAME) :].rstrip(b" ")
+    return int(digits) if field.startswith(_BSD_LONG_NAME) and digits.isdigit() else None
 
 
 def _long_name(table: bytes, at: int) -> bytes:
@@ -108,16 +119,14 @@ def rewrite_archive(data: bytes, rewrite: Callable[[Part], Rewritten | None]) ->
     entries = list(_entries(view))
     indexes = [entry for entry in entries if entry.name in archive_index.NAMES]
     members = [entry for entry in entries if entry.is_file]
-    is_bsd = any(not entry.header[_NAME].strip().startswith(b"/") for entry in indexes) or (
-        not any(b"/" in entry.header[_NAME].removeprefix(_BSD_LONG_NAME) for entry in entries)
-    )
+    if len(indexes) > _MAX_INDEXES:
+        raise FormatError(f"the archive has {len(indexes)} indexes")
     listed = _listed_symbols(view, indexes, members)
     are_all_known = True
     for number, member in enumerate(members):
         new = rewrite(Part(member.name, member.data))
         if new is not None:
-            padding = (len(member.data) - len(new.data)) % _BSD_ALIGNMENT if is_bsd else 0
-            member.data = new.data + bytes(padding)
+            member.data = new.data
         if new is None or new.symbols is None:
             are_all_known = False
         else:
@@ -125,11 +134,11 @@ def rewrite_archive(data: bytes, rewrite: Callable[[Part], Rewritten | None]) ->
             kept = [name for name in listed[number] if name not in gone]
             listed[number] = list(dict.fromkeys([*kept, *new.symbols]))
     if members and are_all_known and not indexes:
-        indexes = [_new_index(is_bsd)]
+        # In the GNU form, the field of every name has a slash.
+        indexes = [_new_index(b"/" not in members[0].header[_NAME].removeprefix(_BSD_LONG_NAME))]
         entries.insert(0, indexes[0])
     symbols = [Symbol(name, number) for number, names in enumerate(listed) for name in names]
-    _fill_indexes(entries, indexes, symbols)
-    return MAGIC + b"".join([entry.encode() for entry in entries])
+    return _assemble(entries, indexes, symbols)
 
 
 def _listed_symbols(view: View, indexes: list[_Entry], members: list[_Entry]) -> list[list[bytes]]:
@@ -145,24 +154,19 @@ def _listed_symbols(view: View, indexes: list[_Entry], members: list[_Entry]) ->
 
 
 def _new_index(is_bsd: bool) -> _Entry:
-    name, field, long_name = (
-        ("__.SYMDEF", b"#1/12", b"__.SYMDEF\0\0\0") if is_bsd else ("/", b"/", b"")
-    )
-    return _Entry(
-        name, b"", b"%-16s%-12d%-6d%-6d%-8d%-10d" % (field, *[0] * 5) + _CLOSING + long_name
-    )
+    name, field = ("__.SYMDEF", _BSD_LONG_NAME + b"0") if is_bsd else ("/", b"/")
+    return _Entry(name, b"", b"%-16s%-12d%-6d%-6d%-8d%-10d" % (field, 0, 0, 0, 0, 0) + _CLOSING)
 
 
-def _fill_indexes(entries: list[_Entry], indexes: list[_Entry], symbols: list[Symbol]) -> None:
-    originals = [replace(index) for index in indexes]
+def _assemble(entries: list[_Entry], indexes: list[_Entry], symbols: list[Symbol]) -> bytes:
     offsets = [0] * sum(entry.is_file for entry in entries)
     # An index's size does not depend on the offsets in it, so the first round settles those.
     for _ in range(2):
-        for number, (index, old) in enumerate(zip(indexes, originals, strict=True)):
-            index.data = archive_index.build(index.name, number, symbols, offsets, len(old.data))
-        offsets, at = [], len(MAGIC)
+        for rank, index in enumerate(indexes):
+            index.data = archive_index.build(index.name, rank, symbols, offsets)
+        offsets, archive = [], bytearray(MAGIC)
         for entry in entries:
             if entry.is_file:
-                offsets.append(at)
-            size = len(entry.header) + len(entry.data)
-            at += size + size % 2
+                offsets.append(len(archive))
+            archive += entry.encode(len(archive))
+    return bytes(archive)

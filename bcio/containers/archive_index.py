@@ -54,37 +54,32 @@ def read(index_name: str, view: View) -> Iterator[tuple[bytes, int]]:
         yield name_at(2 * size + count + name_offset), offset
 
 
-def build(
-    index_name: str, rank: int, symbols: list[Symbol], offsets: list[int], old_size: int
-) -> bytes:
+def build(index_name: str, rank: int, symbols: list[Symbol], offsets: list[int]) -> bytes:
     """The archive's index number `rank`, given the offset of each member."""
-    order, code = NAMES[index_name]
+    code = NAMES[index_name][1]
     is_gnu = index_name.startswith("/")
     if index_name.endswith("SORTED") or (is_gnu and rank):
         symbols = sorted(symbols)
     names = b"".join([symbol.name + b"\0" for symbol in symbols])
     try:
         if not is_gnu:
-            return _bsd(code, symbols, offsets, names, old_size)
+            return _bsd(code, symbols, offsets, names)
         if rank:
             return _windows(symbols, offsets) + names + bytes(len(names) % 2)
         places = [offsets[symbol.member] for symbol in symbols]
-        table = struct.pack(f"{order}{1 + len(places)}{code}", len(places), *places)
+        table = struct.pack(f">{1 + len(places)}{code}", len(places), *places)
         return table + names + bytes(len(names) % 2)
     except struct.error:
         raise FormatError("the archive has grown too large for its kind of index") from None
 
 
-def _bsd(
-    code: str, symbols: list[Symbol], offsets: list[int], names: bytes, old_size: int
-) -> bytes:
+def _bsd(code: str, symbols: list[Symbol], offsets: list[int], names: bytes) -> bytes:
     pairs: list[int] = []
     at = 0
     for symbol in symbols:
         pairs += (at, offsets[symbol.member])
         at += len(symbol.name) + 1
-    # The members stay as aligned as they were if the size changes by a multiple of eight.
-    names += bytes((old_size - len(names)) % 8)
+    names += bytes(-len(names) % 8)
     pairs_size = len(pairs) * struct.calcsize(f"<{code}")
     return struct.pack(f"<{len(pairs) + 2}{code}", pairs_size, *pairs, len(names)) + names
 

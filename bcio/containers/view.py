@@ -13,7 +13,7 @@ MAX_NAME_BYTES = 4096
 _FREE_BYTES = 32 << 20
 _BYTES_PER_BYTE = 64
 # Charged for each piece on top of its size, so that many empty ones run out too.
-_PIECE_COST = 128
+_PIECE_COST = 512
 _DECOMPRESSORS = {
     "zlib": ("zlib", "decompressobj"),
     "bzip2": ("bz2", "BZ2Decompressor"),

@@ -175,9 +175,9 @@ class _Dumper:
 
     def _show_fields(self, fields: list[Field], named: list[Named], depth: int) -> None:
         names = (
-            each.name if each.count == 1 else f"{each.name}[{index}]"
+            each.name if each.taken == 1 else f"{each.name}[{index}]"
             for each in named
-            for index in range(each.count)
+            for index in range(each.taken)
         )
         for field in fields:
             role = next(names, field.role) if field.role == "operand" else field.role

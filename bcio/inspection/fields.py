@@ -22,7 +22,7 @@ class Named(NamedTuple):
 
     name: str
     text: str
-    count: int
+    taken: int
 
 
 @dataclass
@@ -91,7 +91,7 @@ def _match(
             named.append(Named(name, _packed_text(operands[at], parts), 1))
         else:
             named.append(_field(name, shape, operands, at))
-        at += named[-1].count
+        at += named[-1].taken
     if at < len(operands):
         return [*named, listed("further" if named else "operands", operands[at:])], False
     return named, True

@@ -1,0 +1,150 @@
+"""Damaged and hostile containers end in a message."""
+
+import contextlib
+import random
+import struct
+import zlib
+
+import pytest
+
+import bcio
+from bcio.archives import rewrite_members
+from bcio.containers.archive import Rewritten, is_archive, rewrite_archive
+from bcio.containers.formats import recognise
+from bcio.containers.members import NoBitcodeError
+from bcio.containers.search import MAX_NESTING, find_bitcode
+from bcio.containers.view import View
+from bcio.errors import BcioError, FormatError
+from tests.containers.building import (
+    FOLDER,
+    ar,
+    ar_member,
+    bare_bitcode,
+    fixture,
+    xar,
+    xar_with_table,
+)
+
+CONTAINERS = sorted(path.name for path in FOLDER.iterdir() if path.suffix not in (".c", ".rs"))
+EXTREMES = (b"\0\0\0\0", b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\1\0\0\0", b"9999", b"/0  ")
+
+
+def nested(depth):
+    data = bare_bitcode()
+    for _ in range(depth):
+        data = ar((b"a", data))
+    return data
+
+
+def overlapping_slices(depth):
+    """Each level has 40 slices, and all of them are the next level."""
+    data = bytes(4096)
+    for _ in range(depth):
+        table = struct.pack(">5I", 7, 3, 8 + 40 * 20, len(data), 0) * 40
+        data = b"\xca\xfe\xba\xbe\0\0\0\x28" + table + data
+    return data
+
+
+def patched(name, offset, new):
+    data = fixture(name)
+    return data[:offset] + new + data[offset + len(new) :]
+
+
+ZEROS = zlib.compress(bytes(1 << 22))
+ENTITIES = b'<!DOCTYPE x [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><xar>&b;</xar>'
+
+
+@pytest.mark.parametrize(
+    ("data", "message"),
+    [
+        (nested(MAX_NESTING + 1), "nested more than 8 deep"),
+        (overlapping_slices(7), "unfolds to more than 64 times its size"),
+        (xar(ZEROS, 1 << 40), "unfolds to more than"),
+        (xar(ZEROS, 1 << 22, copies=1000), "unfolds to more than"),
+        (xar(ZEROS, 100), "does not expand to the 100 bytes"),
+        (xar(b"junk", 100), "not valid zlib data"),
+        (xar(b"junk", 100, "x-bzip2"), "not valid bzip2 data"),
+        (xar(b"junk" * 9, 100, "x-xz"), "not valid lzma data"),
+        (xar(b"junk", 100, "x-other"), "unknown encoding"),
+        (xar(b"junk", "9" * 5000), "no valid <size>"),
+        (xar_with_table(ENTITIES), "not plain XML"),
+        (xar_with_table(ENTITIES.decode().encode("utf-16")), "not plain XML"),
+        (xar_with_table(b"<xar>"), "not valid XML"),
+        (ar((b"a", b"x" * 20))[:-9], "a member lies past the end"),
+        (ar((b"n" * 5000, b"")), "name is longer than 4096 bytes"),
+        (ar() + ar_member(b"/7", b""), "long names has none at 7"),
+        (ar() + ar_member(b"#1/9", b"ab"), "shorter than its own name"),
+        (ar() + b"x" * 60, "header at 8 is damaged"),
+        (patched("wrapped.bc", 12, b"\xff" * 4), "the wrapper declares 4294967295 bytes"),
+        (patched("wrapped.bc", 8, bytes(8)), "inside its own header"),
+        (patched("elf.o", 60, b"\xff\x7f"), "the section table lies past the end"),
+        (patched("macho.o", 16, b"\xff" * 4), "load command"),
+        (patched("coff.obj", 2, b"\xff\xff"), "the section table lies past the end"),
+        (patched("wasm.o", 9, b"\xff" * 5), "the number at 9 does not end"),
+        (patched("kernels.metallib", 88, b"\xff" * 4), "a function's tag lies past the end"),
+        (fixture("elf.o").replace(b"BC\xc0\xde", b"\1\2\3\4"), "section .llvmbc holds no bitcode"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refused(data, message):
+    with pytest.raises(FormatError, match=message) as caught:
+        find_bitcode(data)
+    assert not isinstance(caught.value, NoBitcodeError)
+
+
+def test_nesting_up_to_the_limit_is_read():
+    assert find_bitcode(nested(MAX_NESTING))[0].path == ("a",) * MAX_NESTING
+
+
+def test_a_message_names_the_member_and_escapes_it():
+    data = ar((b"inner.a", ar((b"\x1b[2J\xff.o", fixture("elf.o")[:100]))))
+    with pytest.raises(FormatError, match=r"^lib\.a\(inner\.a\)\(\\1B\[2J\\FF\.o\): a section"):
+        find_bitcode(data, "lib.a")
+
+
+def test_an_index_that_points_at_no_member_is_not_carried_over():
+    data = patched("gnu.a", 8 + 60 + 4, b"\0\0\0\3")
+    with pytest.raises(FormatError, match=r"^lib\.a: the index puts \w+ at 3"):
+        rewrite_members(data, "lib.a", lambda module: None, bcio.Context)
+
+
+def mutated(whole, chance, places):
+    data = bytearray(whole)
+    for _ in range(chance.randint(1, 4)):
+        at = chance.choice(places)
+        new = chance.choice([bytes([data[at] ^ 1 << chance.randrange(8)]), chance.choice(EXTREMES)])
+        data[at : at + len(new)] = new
+    return bytes(data[: chance.randrange(len(data))] if chance.random() < 0.1 else data)
+
+
+def open_and_rewrite(data):
+    """Whether bitcode was found. Any exception but bcio's own is a failure."""
+    format = recognise(data)
+    with contextlib.suppress(BcioError):
+        if is_archive(data):
+            rewrite_archive(data, lambda part: Rewritten(part.data + b"1234", [b"name"]))
+        elif format is not None and format.holds == "sections":
+            for section in format.function("sections")(View(data)):
+                format.function("replace")(View(data), section, section.data[:-8])
+                format.function("replace")(View(data), section, section.data + b"1234")
+    try:
+        return bool(find_bitcode(data))
+    except BcioError:
+        return False
+
+
+def places_outside_bitcode(whole):
+    inside = set()
+    with contextlib.suppress(NoBitcodeError):
+        for member in find_bitcode(whole):
+            if (start := whole.find(member.bitcode)) >= 0:
+                inside.update(range(start + 16, start + len(member.bitcode)))
+    return [at for at in range(len(whole)) if at not in inside]
+
+
+@pytest.mark.parametrize("name", CONTAINERS)
+def test_seeded_mutation(name):
+    whole, chance = fixture(name), random.Random(name)
+    places = places_outside_bitcode(whole)
+    opened = [open_and_rewrite(mutated(whole, chance, places)) for _ in range(80)]
+    assert not all(opened)
