@@ -1,0 +1,1 @@
+"""The passes for Objective-C's automatic reference counting (ARC)."""

@@ -1,0 +1,107 @@
+"""Using an ARC call's result for its argument, which spares a register across the call."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.analysis.dominators import DominatorTree
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.calls import Call
+from bcio.ir.functions import Argument
+from bcio.ir.instructions import Instruction, Phi
+from bcio.ir.values import Value
+from bcio.transforms.arc.editor import Editor
+from bcio.transforms.arc.identity import equivalent_phis, is_noop
+
+# Each call on a value goes through all its users, so one with very many is left as it is.
+_MAX_USERS: Final = 500
+
+
+class ArgumentUses:
+    """Serves a walk over the function that may add and erase instructions, but no blocks."""
+
+    def __init__(self, editor: Editor) -> None:
+        self._editor = editor
+        self._tree: DominatorTree | None = None
+        self._positions: dict[Instruction, int] = {}
+
+    def enter_block(self, instructions: list[Instruction]) -> None:
+        self._positions = {each: position for position, each in enumerate(instructions)}
+
+    def prefer_result_of(self, call: Call) -> None:
+        """Rewrite the uses that the call dominates, of its argument and of what that is cast from."""
+        if not self._dominators().is_reachable(call._home()):
+            return
+        value = call._operands[0]
+        self._rewrite_uses(value, call)
+        while isinstance(value, Instruction) and is_noop(value):
+            value = value._operands[0]
+            self._rewrite_uses(value, call)
+        if isinstance(value, Phi):
+            for twin in equivalent_phis(value):
+                self._rewrite_uses(twin, call)
+
+    def _rewrite_uses(self, value: Value, call: Call) -> None:
+        if not isinstance(value, (Instruction, Argument)):
+            return
+        call._find_users()
+        if value._users is None or len(value._users) > _MAX_USERS:
+            return
+        for user in reversed(value.users):
+            if isinstance(user, Phi):
+                self._rewrite_phi(user, value, call)
+            elif isinstance(user, Instruction) and self._can_take_result(user, call):
+                for index in reversed(range(len(user._operands))):
+                    if user._operands[index] is value:
+                        user.set_operand(index, self._result_as(value, call, user))
+
+    def _rewrite_phi(self, phi: Phi, value: Value, call: Call) -> None:
+        operands = list(phi._operands)
+        results: dict[BasicBlock, Value] = {}
+        for index, block in enumerate(phi._blocks):
+            if operands[index] is value and self._dominates_block(call, block):
+                if block not in results:
+                    results[block] = self._result_as(value, call, self._end_for_casts(block))
+                operands[index] = results[block]
+        if results:
+            phi._set_operands(operands)
+
+    def _result_as(self, value: Value, call: Call, before: Instruction) -> Value:
+        self._editor.has_changed = True
+        return self._editor.cast(call, value.type, before)
+
+    def _end_for_casts(self, block: BasicBlock) -> Instruction:
+        """The block's terminator, or a dominator's: nothing may share a `catchswitch`'s block."""
+        end = block._last
+        while end is not None and end.opcode == "catchswitch":
+            above = self._dominators().immediate_dominator(end._home())
+            end = None if above is None else above._last
+        assert end is not None
+        return end
+
+    def _can_take_result(self, user: Instruction, call: Call) -> bool:
+        if user._block is None:
+            return False
+        # A lifetime marker has to name its `alloca`, and nothing may stand before a pad.
+        if isinstance(user, Call) and user.callee.name.startswith("llvm.lifetime."):
+            return False
+        if user.opcode in ("catchpad", "cleanuppad"):
+            return False
+        if user._block is call._block:
+            return self._position(user) > self._positions[call]
+        return self._dominates_block(call, user._block)
+
+    def _dominates_block(self, call: Call, block: BasicBlock) -> bool:
+        tree = self._dominators()
+        return tree.is_reachable(block) and tree.dominates(call._home(), block)
+
+    def _position(self, instruction: Instruction) -> int:
+        """One that was added since the block was entered shares the position of the next."""
+        while instruction not in self._positions and instruction._next is not None:
+            instruction = instruction._next
+        return self._positions[instruction]
+
+    def _dominators(self) -> DominatorTree:
+        if self._tree is None:
+            self._tree = DominatorTree(self._editor.function)
+        return self._tree

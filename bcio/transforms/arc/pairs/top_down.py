@@ -1,0 +1,163 @@
+"""The walk from each retain down to its releases, which finds how late the retain can be."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.ir.calls import Call
+from bcio.ir.instructions import Instruction
+from bcio.ir.values import Value
+from bcio.transforms.arc import kinds
+from bcio.transforms.arc.attached_calls import AttachedCalls
+from bcio.transforms.arc.effects import Effects
+from bcio.transforms.arc.kinds import ARCInstKind
+from bcio.transforms.arc.pairs.bottom_up import BottomUp
+from bcio.transforms.arc.pairs.graph import TOO_MANY_PATHS, Graph, Node
+from bcio.transforms.arc.pairs.spans import (
+    AT_DECREMENT,
+    AT_RETAIN,
+    AT_USE,
+    Budget,
+    Span,
+    State,
+    meet,
+)
+from bcio.transforms.arc.runtime import is_imprecise
+
+
+class TopDown:
+    """Making one does the walk."""
+
+    def __init__(
+        self,
+        effects: Effects,
+        attached: AttachedCalls,
+        graph: Graph,
+        upward: BottomUp,
+        budget: Budget,
+    ) -> None:
+        self._effects = effects
+        self._attached = attached
+        self._upward = upward
+        self._budget = budget
+        #: By release, the retains that it ends.
+        self.matches: Final[dict[Call, Span]] = {}
+        #: Whether a retain follows another, so that removing one pair may expose the next.
+        self.has_nesting = False
+        # By instruction, the objects whose release may come to stand in front of it.
+        self._released_before: dict[Instruction, list[Value]] = {}
+        for retain, span in upward.matches.items():
+            root = effects.identity.argument_root(retain)
+            for place in span.places:
+                self._released_before.setdefault(place, []).append(root)
+        self._states: dict[Node, State] = {}
+        for node in graph.top_down:
+            self._states[node] = self._walk_block(node)
+
+    def _walk_block(self, node: Node) -> State:
+        preceding = node.predecessors if node.paths_from_entry < TOO_MANY_PATHS else []
+        state = meet([self._states[each] for each in preceding], True, self._budget)
+        # A retain that is ahead of a loop must not move into it.
+        if node.has_unseen_entries:
+            for root, span in state.spans.items():
+                state.spans[root] = span.pinned()
+        instruction = node.block._first
+        while instruction is not None:
+            self._step(instruction, state)
+            instruction = instruction._next
+        self._budget.spend(len(state.spans) * len(node.targets))
+        for root, span in list(state.spans.items()):
+            checked = self._check_exits(node, root, span)
+            if checked is None:
+                del state.spans[root]
+            else:
+                state.spans[root] = checked
+        return state
+
+    def _step(self, instruction: Instruction, state: State) -> None:
+        size = state.size()
+        self._budget.spend(1 + size)
+        effects = self._effects
+        if size and instruction in self._released_before:
+            # The retain must not move down past the place that its release moves up to.
+            for root in self._released_before[instruction]:
+                passed = state.spans.get(root)
+                if passed is not None and passed.stage == AT_RETAIN:
+                    state.spans[root] = passed.pinned()
+        kind = effects.kind(instruction) if size else effects.runtime.basic_kind(instruction)
+        if kind is kinds.NONE or kind is kinds.POOL_PUSH:
+            return
+        if kind is kinds.POOL_POP:
+            state.clear()
+            return
+        subject: Value | None = None
+        if isinstance(instruction, Call) and (kind.is_retain or kind is kinds.RELEASE):
+            subject = effects.identity.argument_root(instruction)
+            if kind is kinds.RELEASE:
+                self._close(instruction, subject, state)
+            else:
+                self._open(instruction, kind, subject, state)
+        for root in [each for each in state.held if self._endangers(instruction, kind, each)]:
+            state.held.remove(root)
+        for root, span in state.spans.items():
+            if root is not subject and span.stage != AT_USE:
+                state.spans[root] = self._advance(span, root, instruction, kind)
+
+    def _open(self, retain: Call, kind: ARCInstKind, root: Value, state: State) -> None:
+        # A retainRV has to stay next to its call.
+        if kind is kinds.RETAIN:
+            earlier = state.spans.get(root)
+            if earlier is not None and earlier.stage == AT_RETAIN:
+                self.has_nesting = True
+            state.spans[root] = Span(AT_RETAIN, (retain,), (), root in state.held)
+        state.held.add(root)
+
+    def _close(self, release: Call, root: Value, state: State) -> None:
+        state.held.discard(root)
+        span = state.spans.pop(root, None)
+        if span is not None:
+            is_needed = span.stage == AT_USE or (
+                span.stage == AT_DECREMENT and not is_imprecise(release)
+            )
+            self.matches[release] = span if is_needed else span.advanced(span.stage, ())
+
+    def _advance(
+        self, span: Span, root: Value, instruction: Instruction, kind: ARCInstKind
+    ) -> Span:
+        if span.stage == AT_DECREMENT:
+            is_used = self._effects.can_use(instruction, kind, root)
+            return span.advanced(AT_USE, span.places) if is_used else span
+        if not self._endangers(instruction, kind, root):
+            return span
+        placed = span.advanced(AT_DECREMENT, (instruction,))
+        # Nothing may come between a call and the claim that is attached to it.
+        is_attached = isinstance(instruction, Call) and instruction in self._attached.carriers
+        return placed.pinned() if is_attached else placed
+
+    def _endangers(self, instruction: Instruction, kind: ARCInstKind, root: Value) -> bool:
+        """A `clang.arc.use` counts too, since its purpose is that no retain sinks below it."""
+        return kind is kinds.INTRINSIC_USER or self._effects.can_decrement(instruction, kind, root)
+
+    def _check_exits(self, node: Node, root: Value, span: Span) -> Span | None:
+        """Compare the span with what the upward walk found at each successor. None drops it.
+
+        Where they disagree, a loop or a branch would run a moved call more or less often.
+        """
+        has_level = has_ahead = is_pinned = False
+        for target in node.targets:
+            below = self._upward.states[target].spans.get(root)
+            if below is None:
+                return None
+            if span.stage == AT_RETAIN:
+                continue
+            if below.stage == span.stage:
+                has_level = True
+            elif span.is_nested or below.is_nested:
+                is_pinned = True
+            elif below.stage < span.stage:
+                return None
+            else:
+                has_ahead = True
+        if has_level and has_ahead:
+            return None
+        return span.pinned() if is_pinned else span
