@@ -32,7 +32,7 @@ BEFORE_5 = {
 # The verifier lets these take any pointer, but code generators and NVVM go by its pointee.
 ACCESSES_ITS_VALUE = re.compile(
     r"llvm\.(nvvm\.(ld[gu]|atomic)\.|amdgcn\.((flat\.|global\.)?atomic\.|ds\.f)"
-    r"|masked\.(load|store)$)"
+    r"|vp\.(load|store)$)"
 )
 
 # The kinds of descriptor in LLVM's order, each with the releases that have it if not all do.
@@ -83,6 +83,8 @@ def _take_rule(descriptors: Descriptors, overloaded: dict[int, int], position: i
     kind, number = descriptors.popleft()
     if kind in ("vector", "scalable", "same width"):
         return _take_rule(descriptors, overloaded, position)
+    if kind == "pointer" and descriptors[0][0] == "argument":
+        return f"to{{{descriptors.popleft()[1] >> 3}}}"
     if kind == "pointer":
         return f"{_take_type(descriptors)}@{number}"
     if kind in ("any of", "any single of"):
@@ -105,8 +107,10 @@ def _shape(name: str, descriptors: Descriptors) -> str:
     while descriptors:
         rule = _take_rule(descriptors, overloaded, len(rules))
         rules += [rule] if rule else []
-    if ACCESSES_ITS_VALUE.match(name) and "+pointer" in rules:
-        rules[rules.index("+pointer")] = f"+to{int(rules[0] == '+pointer')}"
+    if ACCESSES_ITS_VALUE.match(name) and "+pointer" in rules[:2]:
+        # The value is the result, or else the first parameter that is not the address.
+        address = int(rules[1] == "+pointer")
+        rules[address] = f"+to{1 - address}"
     shape = ",".join(rules).format(*[overloaded[number] for number in sorted(overloaded)])
     needed = r"to\d|of\d|(?<!i8)@" if is_machine_specific(name) else r"to\d|of\d|@|pointer"
     return shape.replace("pointer", "") if re.search(needed, shape) else ""
@@ -123,8 +127,10 @@ def _shapes_of(release: int) -> dict[str, str]:
     # Of the strings that name one intrinsic, the shortest has no types added to it.
     names = {}
     for name in sorted(set(re.findall(rb"llvm\.[\w.]+(?=\0)", llvm.data)), key=len, reverse=True):
-        function = llvm("LLVMAddFunction", module, name, type)
-        names[llvm("LLVMGetIntrinsicID", function) & 0xFFFFFFFF] = name.decode()
+        # Before LLVM 7, an overloaded intrinsic is only recognised with a suffix.
+        for spelling in (name, name + b".x"):
+            function = llvm("LLVMAddFunction", module, spelling, type)
+            names[llvm("LLVMGetIntrinsicID", function) & 0xFFFFFFFF] = name.decode()
     del names[0]
     return {
         name: _shape(name, _descriptors(llvm, getter[0].decode(), intrinsic, release))

@@ -155,8 +155,9 @@ class Router:
         assert current is not None
         size = geometry.size(current)
         path = [_Index(self._index_type(pointer))]
-        # An array's own index can say it all, and the first stays zero.
-        if size and not isinstance(current, ArrayType) and not is_open_ended(current):
+        # Up to its end, an array's own index can say it all, and the first stays zero.
+        is_within = isinstance(current, ArrayType) and offset <= size
+        if size and not is_within and not is_open_ended(current):
             path[0].constant, offset = divmod(offset, size)
             self._take_multiples(summands, size, path[0])
         while offset or summands:

@@ -12,7 +12,6 @@ from typing import Any, Final
 from bcio.analysis.control_flow import reverse_postorder
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, InlineAsm
-from bcio.ir.flags import NO_FLAGS
 from bcio.ir.functions import Function
 from bcio.ir.instructions import (
     EXCEPTION_PADS,
@@ -23,19 +22,18 @@ from bcio.ir.instructions import (
     MemoryAccess,
     Phi,
 )
-from bcio.ir.result_types import extracted_type, gep_type, pointee_of
+from bcio.ir.result_types import extracted_type, pointee_of
 from bcio.ir.types import FunctionType, PointerType, Type
 from bcio.ir.values import Value
 from bcio.targets.pointers import editing
 from bcio.targets.pointers.addresses import Router
 from bcio.targets.pointers.casts import Casts, has_room_for_casts
 from bcio.targets.pointers.constants import TypedConstants
-from bcio.targets.pointers.erasure import with_scalar
+from bcio.targets.pointers.erasure import with_pointee
 from bcio.targets.pointers.geometry import Geometry
-from bcio.targets.pointers.inference import PASS_THROUGH, Inference
+from bcio.targets.pointers.inference import PASS_THROUGH, SAME_POINTEE, Inference
+from bcio.targets.pointers.memory import MemoryConverter
 from bcio.targets.pointers.signatures import Signatures
-
-_EXACT: Final = frozenset(["exact"])
 
 
 class BodyConverter:
@@ -50,15 +48,12 @@ class BodyConverter:
     ) -> None:
         self._function = function
         self._inference = inference
-        self._geometry = geometry
-        self._router = router
         self._signatures = signatures
         self._plain = inference.terms.plain_type
         self._erase = inference.terms.eraser.erase
         self._casts = Casts(function, constants, router)
+        self._memory = MemoryConverter(function, inference, geometry, router, self._casts)
         self._phis: list[Phi] = []
-        #: Byte offsets that a rebuilt GEP has stopped using.
-        self._bypassed: dict[Value, None] = {}
 
     def run(self) -> None:
         reachable = dict.fromkeys(reverse_postorder(self._function))
@@ -75,7 +70,7 @@ class BodyConverter:
         for phi in self._phis:
             phi._set_operands([self._casts.to(each, phi.type, phi) for each in phi._operands])
         self._casts.finish()
-        self._remove_bypassed()
+        self._memory.finish()
 
     def _cast_forward_references(self, user: Instruction) -> None:
         """Dead code may use a value before its definition, and so before its type is known."""
@@ -92,15 +87,14 @@ class BodyConverter:
                 editing.insert_before(user, cast)
         user._set_operands(operands)
 
-    def _remove_bypassed(self) -> None:
-        if not self._bypassed:
-            return
-        used = {each for user in self._function.instructions for each in user._operands}
-        described = self._function.context._value_metadata
-        for value in self._bypassed:
-            is_idle = value not in used and value not in described
-            if is_idle and isinstance(value, Instruction) and value.opcode in ("shl", "mul"):
-                editing.remove(value)
+    def _alloca(self, alloca: Alloca) -> None:
+        self._memory.convert_alloca(alloca)
+
+    def _access(self, access: MemoryAccess) -> None:
+        self._memory.convert_access(access)
+
+    def _gep(self, gep: GetElementPtr) -> None:
+        self._memory.convert_gep(gep)
 
     def _choose_type(self, instruction: Instruction) -> None:
         if isinstance(instruction.type.scalar, PointerType):
@@ -133,8 +127,10 @@ class BodyConverter:
             return
         pointers = [each for each in operands if isinstance(each.type.scalar, PointerType)]
         pointee = self._common_pointee(pointers) or pointee_of(self._inference.type_of(instruction))
-        instruction.type = _pointing_to(instruction.type, pointee)
-        instruction._set_operands([self._with_pointee(v, pointee, instruction) for v in operands])
+        instruction.type = with_pointee(instruction.type, pointee)
+        instruction._set_operands(
+            [self._casts.to_pointee(v, pointee, instruction) for v in operands]
+        )
 
     def _compare(self, comparison: Instruction) -> None:
         operands = comparison._operands
@@ -143,18 +139,13 @@ class BodyConverter:
             return
         variables = [each for each in operands if not isinstance(each, Constant)]
         pointee = pointee_of(self._casts.natural((variables or operands)[0]).type)
-        comparison._set_operands([self._with_pointee(v, pointee, comparison) for v in operands])
+        comparison._set_operands([self._casts.to_pointee(v, pointee, comparison) for v in operands])
 
     def _common_pointee(self, pointers: list[Value]) -> Type | None:
         """Null and undefined pointers fit any."""
         telling = [v for v in pointers if not isinstance(v, Constant) or v._module() is not None]
         pointees = {pointee_of(self._casts.natural(each).type) for each in telling}
         return pointees.pop() if len(pointees) == 1 else None
-
-    def _with_pointee(self, value: Value, pointee: Type, user: Instruction) -> Value:
-        if not isinstance(value.type.scalar, PointerType):
-            return self._casts.natural(value)
-        return self._casts.to(value, _pointing_to(value.type, pointee), user)
 
     def _plain_operands(self, instruction: Instruction) -> None:
         self._choose_type(instruction)
@@ -181,62 +172,6 @@ class BodyConverter:
             [aggregate, *[self._casts.to(each, member, access) for each in access._operands[1:]]]
         )
 
-    # Memory
-
-    def _alloca(self, alloca: Alloca) -> None:
-        alloca.allocated_type = self._inference.content_type(alloca, alloca.allocated_type)
-        alloca.type = _pointing_to(alloca.type, alloca.allocated_type)
-        alloca._set_operands([self._casts.natural(alloca.count)])
-
-    def _access(self, access: MemoryAccess) -> None:
-        pointer, type = access.pointer, access.accessed_type
-        if access.opcode == "cmpxchg":
-            type = access.type.subtypes[0]
-        elif isinstance(type.scalar, PointerType):
-            # As a compiler would, cast the value rather than the address.
-            held = self._pointer_at(self._casts.natural(pointer), self._erase(type))
-            is_store = access.opcode == "store"
-            if held is None and is_store:
-                held = self._casts.natural(access._operands[0]).type
-            type = held or self._inference.type_of(access)
-            if not is_store:
-                access.type = type
-        elif access.opcode == "store":
-            type = self._casts.natural(access._operands[0]).type
-        wanted = [type] * len(access._operands)
-        wanted[1 if access.opcode == "store" else 0] = _pointing_to(pointer.type, type)
-        access._set_operands(self._cast_all(access._operands, wanted, access))
-
-    def _pointer_at(self, address: Value, opaque: Type) -> Type | None:
-        pointee = pointee_of(address.type)
-        for type in [pointee, *[member for _, member in self._geometry.leading(pointee)]]:
-            if isinstance(type.scalar, PointerType) and self._erase(type) is opaque:
-                return type
-        return None
-
-    def _gep(self, gep: GetElementPtr) -> None:
-        def emit(opcode: str, type: Type, operands: tuple[Value, ...]) -> Value:
-            made = Instruction(opcode, type, operands, _EXACT if opcode == "ashr" else NO_FLAGS)
-            editing.insert_before(gep, made)
-            return made
-
-        base, *indices = map(self._casts.natural, gep._operands)
-        route = None
-        if isinstance(base.type, PointerType):
-            wanted = pointee_of(self._inference.type_of(gep))
-            route = self._router.route(base.type, gep.source_type, indices, wanted, emit)
-        if route is None:
-            source = self._inference.content_type(gep, gep.source_type)
-            if self._erase(pointee_of(base.type)) is not gep.source_type:
-                base = self._with_pointee(gep.pointer, source, gep)
-        else:
-            self._bypassed.update({each: None for each in indices if each not in route.indices})
-            indices = route.indices
-            gep.flags = gep.flags if route.keeps_flags else NO_FLAGS
-        gep._set_operands([base, *indices])
-        gep.source_type = pointee_of(base.type)
-        gep.type = gep_type(gep.source_type, gep._operands)
-
     # Calls
 
     def _call(self, call: Call) -> None:
@@ -244,11 +179,15 @@ class BodyConverter:
         arguments = call.arguments
         intrinsic = self._signatures.original_name(callee) if isinstance(callee, Function) else ""
         result, types = self._wished_types(call, intrinsic)
+        if call.tail == "musttail" or intrinsic.startswith("llvm.experimental.deoptimize"):
+            # The `ret` must follow at once.
+            returned = self._function.function_type.result
+            result = returned if self._erase(returned) is opaque.result else result
         types = self._signatures.as_stated(types, call.attributes)
         count = len(opaque.parameters)
         signature = FunctionType.get(result, types[:count], opaque.is_vararg)
         if isinstance(callee, InlineAsm):
-            type = _pointing_to(callee.type, signature)
+            type = with_pointee(callee.type, signature)
             assert isinstance(type, PointerType)
             callee = InlineAsm.get(
                 type, signature, callee.assembly, callee.constraints, callee.flags
@@ -258,7 +197,7 @@ class BodyConverter:
             signature = declaration.function_type
             types[:count] = signature.parameters
         else:
-            callee = self._with_pointee(callee, signature, call)
+            callee = self._casts.to_pointee(callee, signature, call)
         others = map(self._casts.natural, call._operands[len(arguments) : -1])
         call._set_operands([*self._cast_all(arguments, types, call), *others, callee])
         call.function_type, call.type = signature, signature.result
@@ -273,9 +212,6 @@ class BodyConverter:
         count = len(opaque.parameters)
         if intrinsic.startswith(PASS_THROUGH) and types:
             return types[0], types
-        if intrinsic.startswith("llvm.experimental.deoptimize"):
-            # The `ret` must follow at once.
-            return self._function.function_type.result, types
         if intrinsic:
             # The rest of a statepoint's arguments must match the callee's `elementtype`.
             is_statepoint = intrinsic.startswith("llvm.experimental.gc.statepoint")
@@ -292,22 +228,12 @@ class BodyConverter:
         return self._inference.type_of(call) if is_free else self._plain(opaque.result), types
 
 
-def _pointing_to(type: Type, pointee: Type) -> Type:
-    """For a pointer or a vector of them."""
-    pointer = type.scalar
-    assert isinstance(pointer, PointerType)
-    return with_scalar(type, PointerType.to(pointee, pointer.address_space))
-
-
 _HANDLERS: Final[dict[str, Callable[[BodyConverter, Any], None]]] = {
     **dict.fromkeys(("call", "invoke", "callbr"), BodyConverter._call),
     **dict.fromkeys(("load", "store", "cmpxchg", "atomicrmw"), BodyConverter._access),
     **dict.fromkeys(("extractvalue", "insertvalue"), BodyConverter._member),
     **dict.fromkeys(("landingpad", "indirectbr"), BodyConverter._plain_operands),
-    **dict.fromkeys(
-        ("select", "freeze", "addrspacecast", "extractelement", "insertelement", "shufflevector"),
-        BodyConverter._same_pointee,
-    ),
+    **dict.fromkeys(SAME_POINTEE, BodyConverter._same_pointee),
     "alloca": BodyConverter._alloca,
     "getelementptr": BodyConverter._gep,
     "icmp": BodyConverter._compare,

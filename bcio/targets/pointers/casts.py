@@ -14,6 +14,7 @@ from bcio.ir.values import Value
 from bcio.targets.pointers import editing
 from bcio.targets.pointers.addresses import Router
 from bcio.targets.pointers.constants import TypedConstants
+from bcio.targets.pointers.erasure import with_pointee
 
 #: A block, and the instruction in it to insert after: None for its start.
 _Place = tuple[BasicBlock, Instruction | None]
@@ -68,6 +69,12 @@ class Casts:
             else:
                 editing.insert_before(user, cast)
         return cast
+
+    def to_pointee(self, value: Value, pointee: Type, user: Instruction) -> Value:
+        """What is no pointer, nor a vector of them, stays as it is."""
+        if not isinstance(value.type.scalar, PointerType):
+            return self.natural(value)
+        return self.to(value, with_pointee(value.type, pointee), user)
 
     def finish(self) -> None:
         """Put the new blocks in their places."""

@@ -18,7 +18,7 @@ from bcio.ir.result_types import gep_type, pointee_of
 from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
 from bcio.targets.pointers.addresses import Router
-from bcio.targets.pointers.erasure import with_scalar
+from bcio.targets.pointers.erasure import with_pointee
 from bcio.targets.pointers.geometry import member_type
 from bcio.targets.pointers.inference import Inference
 
@@ -69,11 +69,10 @@ class TypedConstants:
             return self._gep(value, value.source_type, wanted)
         plain_type = self._inference.terms.plain_type
         type, opcode = plain_type(value.type), value.opcode
-        pointer = type.scalar
         if opcode in ("ptrtoint", "bitcast", "addrspacecast", "dso_local_equivalent", "no_cfi"):
             operands = [self.convert(value.operands[0])]
-            if isinstance(pointer, PointerType):
-                type = with_scalar(type, pointer.pointing_to(pointee_of(operands[0].type)))
+            if isinstance(type.scalar, PointerType):
+                type = with_pointee(type, pointee_of(operands[0].type))
             if opcode == "bitcast" and operands[0].type is type:
                 return operands[0]
         else:
@@ -96,10 +95,8 @@ class TypedConstants:
             hint = pointee_of(wanted or self._inference.type_of(gep))
             route = self._router.route(base.type, opaque, indices, hint, None)
         if route is None:
-            pointer = base.type.scalar
-            assert isinstance(pointer, PointerType)
-            source = pointer.pointing_to(self._inference.content_type(gep, opaque))
-            base = self.convert(gep.operands[0], with_scalar(base.type, source))
+            source = self._inference.content_type(gep, opaque)
+            base = self.convert(gep.operands[0], with_pointee(base.type, source))
         else:
             indices, flags = route.indices, flags if route.keeps_flags else NO_FLAGS
         return _constant_gep((base, *indices), flags, gep.in_range)

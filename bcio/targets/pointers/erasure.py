@@ -34,9 +34,12 @@ def with_subtypes(type: Type, subtypes: Sequence[Type]) -> Type:
     return type
 
 
-def with_scalar(type: Type, scalar: Type) -> Type:
-    """`scalar`, or a vector of them if `type` is a vector."""
-    return type.of(scalar) if isinstance(type, VectorType) else scalar
+def with_pointee(type: Type, pointee: Type) -> Type:
+    """A pointer, or a vector of them, like `type` but to `pointee`."""
+    pointer = type.scalar
+    assert isinstance(pointer, PointerType)
+    changed = PointerType.to(pointee, pointer.address_space)
+    return type.of(changed) if isinstance(type, VectorType) else changed
 
 
 class Eraser:

@@ -14,7 +14,7 @@ from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariabl
 from bcio.ir.instructions import AggregateAccess, Alloca, GetElementPtr, Instruction, MemoryAccess
 from bcio.ir.metadata import MDNode, MDString, integer_in
 from bcio.ir.module import Module
-from bcio.ir.result_types import constant_index
+from bcio.ir.result_types import constant_index, pointee_of
 from bcio.ir.types import ArrayType, PointerType, StructType, Type, VectorType
 from bcio.ir.values import User, Value
 from bcio.targets.pointers.attributes import stated_pointee
@@ -25,6 +25,11 @@ from bcio.targets.pointers.solver import Solver
 from bcio.targets.pointers.structs import StructMaker
 from bcio.targets.pointers.terms import EXTERNAL, LOCAL, SHARED, Cell, Term, Terms
 
+#: Operations that hand on one of their operands, or elements of them.
+SAME_POINTEE: Final = (
+    *("phi", "select", "freeze", "bitcast", "addrspacecast", "dso_local_equivalent", "no_cfi"),
+    *("extractelement", "insertelement", "shufflevector"),
+)
 #: Intrinsics that return their first argument, whatever it points to.
 PASS_THROUGH: Final = ("llvm.threadlocal.address.", "llvm.ptrmask.", "llvm.ssa.copy.")
 #: The `void *` and `char *` functions of the runtimes, which LLVM recognises only with `i8*`.
@@ -82,6 +87,13 @@ class Inference:
         term = self._contents.get(value)
         return self.terms.type_of(self.terms.plain(opaque) if term is None else term)
 
+    def view_of(self, value: Value) -> Type | None:
+        """The pointee that a pointer's uses suggest, which its definition may not give it."""
+        term = self._values.get(value)
+        if term is None or term.cell is None or term.cell.root().term is None:
+            return None
+        return pointee_of(self.terms.type_of(term))
+
     # Terms and cells
 
     def _term(self, value: Value) -> Term:
@@ -93,7 +105,7 @@ class Inference:
                 self._values[value] = term
             if isinstance(value, ConstantExpr) and value.source_type is not None:
                 self._offset(value, value.source_type)
-            elif isinstance(value, ConstantExpr) and value.opcode in _SAME_POINTEE:
+            elif isinstance(value, ConstantExpr) and value.opcode in SAME_POINTEE:
                 self._merge_operands(value)
         return term
 
@@ -142,7 +154,9 @@ class Inference:
             if isinstance(value, Function):
                 self._pin_parameters(value, self.terms.members(content)[1:])
         self._contents[value] = content
-        self._values[value] = Term(value.type, (), Cell(content))
+        # A literal struct only spells out the initializer's bytes, and tells nothing about pointers.
+        is_stand_in = isinstance(content.type, StructType) and content.type.is_literal
+        self._values[value] = Term(value.type, (), Cell(None if is_stand_in else content))
 
     def _pin_parameters(self, function: Function, parameters: Sequence[Term]) -> None:
         for index, parameter in enumerate(parameters):
@@ -168,7 +182,11 @@ class Inference:
     def _alloca(self, alloca: Alloca) -> None:
         make = self.terms.plain if "swifterror" in alloca.flags else self.terms.fresh
         self._contents[alloca] = make(alloca.allocated_type)
-        self._point(alloca, self._contents[alloca])
+        cell, type = self._cell(alloca), alloca.allocated_type
+        if cell is not None and isinstance(type, ArrayType) and is_bytes(type):
+            cell.size = type.count if self._geometry.has_offsets else 0
+        else:
+            self._point(alloca, self._contents[alloca])
 
     def _load_or_store(self, access: MemoryAccess) -> None:
         value = access if access.opcode == "load" else access.operands[0]
@@ -198,14 +216,15 @@ class Inference:
         base, *indices = gep.operands
         result = self._cell(gep)
         if len(indices) == 1 and is_bytes(source_type) and result is not None:
-            index, size = indices[0], self._geometry.size(source_type)
-            if isinstance(index, ConstantInt):
-                if self._geometry.has_offsets:
-                    self._solver.place(self._cell(base), index.signed * size, result)
-                    return
-            elif self._geometry.has_offsets and size * known_factor(index) > 1:
+            index = indices[0]
+            size = self._geometry.size(source_type) if self._geometry.has_offsets else 0
+            if size and isinstance(index, ConstantInt):
+                self._solver.place(self._cell(base), index.signed * size, result)
+            elif size * known_factor(index) > 1:
                 self._solver.place(self._cell(base), 0, result)
-                return
+            else:
+                self._access(base, self.terms.byte)
+            return
         term = self._contents[gep] = self.terms.fresh(source_type)
         self._access(base, term)
         for index in indices[1:]:
@@ -295,12 +314,8 @@ class Inference:
                 self._solver.merge(first.setdefault(node, cell), cell)
 
 
-_SAME_POINTEE: Final = (
-    "phi select freeze bitcast addrspacecast extractelement insertelement shufflevector"
-    " dso_local_equivalent no_cfi"
-).split()
 _HANDLERS: Final[dict[str, Callable[[Inference, Any], None]]] = {
-    **dict.fromkeys(_SAME_POINTEE, Inference._merge_operands),
+    **dict.fromkeys(SAME_POINTEE, Inference._merge_operands),
     **dict.fromkeys(("call", "invoke", "callbr"), Inference._call),
     **dict.fromkeys(("load", "store"), Inference._load_or_store),
     **dict.fromkeys(("cmpxchg", "atomicrmw"), Inference._atomic),

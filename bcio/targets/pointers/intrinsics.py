@@ -22,7 +22,7 @@ from bcio.ir.context import Context
 from bcio.ir.types import FunctionType, IntegerType, PointerType, StructType, Type, VectorType
 from bcio.records.intrinsic_names import find_intrinsic
 from bcio.releases import OLDEST, Release
-from bcio.targets.pointers.erasure import with_scalar
+from bcio.targets.pointers.erasure import with_pointee
 from bcio.targets.pointers.mangling import mangle
 
 _REFERENCE: Final = re.compile(r"(=|to|of)(\d+)")
@@ -108,7 +108,7 @@ def _apply(rule: str, position: int, types: list[Type], name: str, release: Rele
             return pointee
         if reference[1] == "of":
             pointee = pointee.scalar
-    return with_scalar(type, PointerType.to(pointee, pointer.address_space))
+    return with_pointee(type, pointee)
 
 
 def _parse_type(spelling: str, context: Context) -> Type:

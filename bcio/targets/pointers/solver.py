@@ -62,6 +62,7 @@ class Solver:
             kept, lost = lost, kept
         lost.parent = kept
         kept.role, kept.name = max(kept.role, lost.role), kept.name or lost.name
+        kept.size = kept.size or lost.size
         self._requeue(lost)
 
     def solve(self) -> None:
@@ -168,7 +169,7 @@ class Solver:
     def _can_merge(self, one: Cell, other: Cell) -> bool:
         if one.is_closed or other.is_closed or EXTERNAL in (one.role, other.role):
             return False
-        if one.name and other.name:
+        if (one.name and other.name) or len({one.size, other.size} - {0}) > 1:
             return False
         if len(one.parts) > len(other.parts):
             one, other = other, one
@@ -286,7 +287,7 @@ class Solver:
             if part.term is not None:
                 fields[offset] = part.term
         cell.parts = parts
-        stride = min([each for each in strides if each], default=0)
+        stride = min([each for each in strides if each], default=cell.size)
         self._decide(cell, self._structs.term_for(fields, stride, cell.name))
 
 

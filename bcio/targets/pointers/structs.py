@@ -27,7 +27,8 @@ class StructMaker:
         if not fields:
             return self._terms.byte
         first = next(iter(fields.values()))
-        if not name and (list(fields) == [0] or self._is_array_of(first.type, fields, stride)):
+        is_alone = list(fields) == [0] and stride <= self._geometry.size(first.type)
+        if not name and (is_alone or self._is_array_of(first.type, fields, stride)):
             return first
         chosen: dict[int, Term] = {}
         end = 0
@@ -45,7 +46,7 @@ class StructMaker:
     def _is_array_of(self, type: Type, fields: dict[int, Term], stride: int) -> bool:
         """Pointers side by side are more often a struct's fields, with pointees of their own."""
         size = self._geometry.size(type.scalar)
-        if not size or (isinstance(type, PointerType) and stride != size):
+        if not size or stride % size or (isinstance(type, PointerType) and stride != size):
             return False
         return all(
             term.type.scalar is type.scalar and offset % size == 0

@@ -36,8 +36,6 @@ class Term:
 class Cell:
     """What a pointer points to: a `term` once that is decided, and until then the evidence."""
 
-    __slots__ = ("is_closed", "links", "name", "offers", "parent", "parts", "role", "term", "type")
-
     def __init__(self, term: Term | None = None, role: int = LOCAL) -> None:
         self.term = term
         self.role = role
@@ -51,6 +49,8 @@ class Cell:
         self.is_closed = False
         #: The struct's name in the source, if known.
         self.name = ""
+        #: The size of the object, if known.
+        self.size = 0
         self.parent: Cell | None = None
         self.type: Type | None = None
 
@@ -147,7 +147,8 @@ class Terms:
             parts = []
             for member in self.members(term):
                 parts.append(self._resolve(member, depth + 1))
-            found = self._types[term] = with_subtypes(type, parts)
+            # A cycle may have come by here already, and a term must keep to one type.
+            found = self._types.setdefault(term, with_subtypes(type, parts))
         return found
 
     def _pointee(self, cell: Cell, depth: int) -> Type:
