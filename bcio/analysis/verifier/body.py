@@ -1,0 +1,214 @@
+"""The one walk over a function's instructions, with the rules that hold for every opcode."""
+
+from __future__ import annotations
+
+from bcio.analysis.verifier.attachments import check_instruction_attachments
+from bcio.analysis.verifier.checker import Body, Checker
+from bcio.analysis.verifier.constants import check_constant, check_home
+from bcio.analysis.verifier.debug_uses import check_location, check_record, check_subprogram
+from bcio.analysis.verifier.exceptions import check_unwinding
+from bcio.analysis.verifier.metadata import check_metadata_operand
+from bcio.analysis.verifier.shapes import SHAPES, Shape
+from bcio.analysis.verifier.swifterror import check_swifterror_uses
+from bcio.analysis.verifier.tokens import check_tokens
+from bcio.analysis.verifier.types import check_type, expect_result
+from bcio.errors import IRError
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.calls import Call
+from bcio.ir.constants import Constant, InlineAsm
+from bcio.ir.debug_info import DILocation
+from bcio.ir.functions import Argument, Function
+from bcio.ir.instructions import TERMINATORS, Instruction, Phi
+from bcio.ir.metadata import MetadataAsValue
+from bcio.ir.result_types import takes_fast_math
+from bcio.ir.values import Value
+
+
+def check_body(checker: Checker, function: Function) -> None:
+    body = Body(function)
+    checker.enter(function, body)
+    check_subprogram(checker, function)
+    for parameter in function.attributes.parameters:
+        body.has_swifterror = body.has_swifterror or "swifterror" in parameter._by_key
+    errors = len(checker.errors)
+    for block in function._blocks:
+        _check_block(checker, function, block)
+    # These count on each instruction being sound in itself.
+    if len(checker.errors) == errors:
+        if body.exception_handling:
+            check_unwinding(checker)
+        if body.token_calls:
+            check_tokens(checker)
+        if body.has_swifterror:
+            check_swifterror_uses(checker)
+        if "naked" in function.attributes.function._by_key:
+            _check_arguments_unused(checker, function)
+
+
+def _check_block(checker: Checker, function: Function, block: BasicBlock) -> None:
+    checker.block = block
+    void, seen_types = checker.context.void, checker.seen_types
+    # The results that are known to be at hand at this point of the block.
+    available: set[Value] = set()
+    location: DILocation | None = None
+    instruction = block._first
+    while instruction is not None:
+        checker.instruction = instruction
+        type = instruction.type
+        if type not in seen_types:
+            check_type(checker, type)
+        if isinstance(instruction, Phi):
+            _check_incoming(checker, function, instruction)
+        else:
+            _check_operands(checker, function, instruction, available)
+        _check_instruction(checker, instruction)
+        if type is not void:
+            available.add(instruction)
+        elif instruction._name:
+            checker.fail("an instruction with no result cannot have a name")
+        if instruction.location is not location and instruction.location is not None:
+            location = instruction.location
+            check_location(checker, location)
+        if instruction.attachments:
+            check_instruction_attachments(checker, instruction)
+        for record in instruction.debug_records:
+            check_record(checker, record)
+        instruction = instruction._next
+    checker.instruction = None
+    if block._last is None or block._last.opcode not in TERMINATORS:
+        checker.fail("the block does not end in a terminator")
+
+
+def _check_instruction(checker: Checker, instruction: Instruction) -> None:
+    shape = SHAPES.get(instruction.opcode)
+    count = len(instruction._operands)
+    if shape is None:
+        checker.fail(f"there is no instruction {instruction.opcode!r}")
+    elif type(instruction) is not shape.made_as and not _is_subclassed(instruction, shape):
+        checker.fail(f"`{instruction.opcode}` must be made as {shape.made_as.__name__}")
+    elif not shape.least_operands <= count <= shape.most_operands:
+        checker.fail(f"`{instruction.opcode}` cannot have {count} operands")
+    else:
+        if shape.is_terminator and instruction._next is not None:
+            checker.fail("a terminator must be the last in its block")
+        if shape.is_void:
+            expect_result(checker, instruction.type, checker.context.void)
+        if instruction.flags:
+            _check_flags(checker, instruction, shape)
+        try:
+            shape.rule(checker, instruction)
+        except IRError as error:
+            checker.fail(str(error))
+
+
+def _is_subclassed(instruction: Instruction, shape: Shape) -> bool:
+    return isinstance(instruction, shape.made_as)
+
+
+def _check_flags(checker: Checker, instruction: Instruction, shape: Shape) -> None:
+    opcode = instruction.opcode
+    if not instruction.flags <= shape.flags:
+        for flag in sorted(instruction.flags - shape.flags):
+            checker.fail(f"`{opcode}` cannot have the flag {flag!r}")
+    elif opcode in ("call", "phi", "select") and not takes_fast_math(instruction.type):
+        checker.fail(f"a `{opcode}` of type {instruction.type} cannot have fast-math flags")
+
+
+def _check_operands(
+    checker: Checker, function: Function, user: Instruction, available: set[Value]
+) -> None:
+    block, operands, seen = user._block, user._operands, checker.seen_constants
+    assert block is not None
+    count = len(operands)
+    if isinstance(user, Call) and count and _check_direct_callee(checker, operands[count - 1]):
+        count -= 1
+    for position in range(count):
+        operand = operands[position]
+        if isinstance(operand, Instruction):
+            if operand not in available:
+                _check_result(checker, function, operand, block, user)
+        elif isinstance(operand, Function) and operand.is_intrinsic:
+            _check_intrinsic_operand(checker, user, position, operand)
+        elif not isinstance(operand, Constant):
+            _check_local(checker, function, operand)
+        elif operand not in seen:
+            check_constant(checker, operand)
+
+
+def _check_direct_callee(checker: Checker, callee: Value) -> bool:
+    """Check the callee if it is one of those that may stand nowhere else, and say if it was."""
+    if isinstance(callee, Function):
+        check_home(checker, callee)
+        return True
+    return isinstance(callee, InlineAsm)
+
+
+def _check_intrinsic_operand(
+    checker: Checker, user: Instruction, position: int, intrinsic: Function
+) -> None:
+    check_home(checker, intrinsic)
+    is_in_bundle = isinstance(user, Call) and position >= user._argument_count
+    if not (is_in_bundle and isinstance(user, Call) and user.get_bundle("clang.arc.attachedcall")):
+        checker.fail(f"the intrinsic {checker.name(intrinsic)} can only be called")
+
+
+def _check_incoming(checker: Checker, function: Function, phi: Phi) -> None:
+    sources = phi._blocks
+    for position in range(min(len(sources), len(phi._operands))):
+        value = phi._operands[position]
+        if isinstance(value, Instruction):
+            _check_result(checker, function, value, sources[position], phi)
+        elif isinstance(value, Constant):
+            check_constant(checker, value)
+        else:
+            _check_local(checker, function, value)
+
+
+def _check_result(
+    checker: Checker, function: Function, value: Instruction, block: BasicBlock, user: Instruction
+) -> None:
+    """`user` needs `value` in `block`: at its end for a phi, and otherwise where it stands."""
+    home = value._block
+    if home is None or home._parent is None:
+        checker.fail("an operand is an instruction that has been erased or detached")
+        return
+    if home._parent is not function:
+        checker.fail(f"an operand is an instruction of {checker.name(home._parent)}")
+        return
+    if value.type is checker.context.void:
+        checker.fail("an operand is an instruction with no result")
+        return
+    flow = checker.body.flow
+    if home is not block:
+        is_available = flow.is_available(value, home, block)
+    elif not isinstance(user, Phi):
+        is_available = not flow.tree.is_reachable(block)
+    elif value.opcode == "invoke":
+        is_normal_edge = value.successors[:1] == [user._block]
+        is_available = is_normal_edge or not flow.tree.is_reachable(block)
+    else:
+        is_available = True
+    if not is_available:
+        checker.fail(f"the definition of {checker.name(value)} does not dominate this use")
+
+
+def _check_local(checker: Checker, function: Function, operand: Value) -> None:
+    if isinstance(operand, Argument):
+        if operand.function is not function:
+            checker.fail(f"an operand is an argument of {checker.name(operand.function)}")
+    elif isinstance(operand, BasicBlock):
+        if operand._parent is None:
+            checker.fail("an operand is a block that has been erased")
+        elif operand._parent is not function:
+            checker.fail(f"an operand is a block of {checker.name(operand._parent)}")
+    elif isinstance(operand, MetadataAsValue):
+        check_metadata_operand(checker, operand.metadata)
+    else:
+        checker.fail("an operand is a value that nothing defines")
+
+
+def _check_arguments_unused(checker: Checker, function: Function) -> None:
+    for instruction in function.instructions:
+        if any(isinstance(operand, Argument) for operand in instruction._operands):
+            checker.move_to(instruction)
+            checker.fail("a `naked` function cannot use its arguments", since=20)

@@ -1,0 +1,71 @@
+"""What calling conventions demand of a function and of the calls to it."""
+
+from __future__ import annotations
+
+import re
+from typing import Final
+
+from bcio.analysis.verifier.checker import Checker
+from bcio.analysis.verifier.types import address_space
+from bcio.ir.calls import Call
+from bcio.ir.functions import Function
+from bcio.records import keywords
+
+_NUMBERED: Final = re.compile(r"cc\d{1,4}")
+_KERNELS: Final = ("amdgpu_kernel", "spir_kernel")
+_CHAINS: Final = ("amdgpu_cs_chain", "amdgpu_cs_chain_preserve")
+_SHADERS: Final = ("amdgpu_vs", "amdgpu_hs", "amdgpu_gs", "amdgpu_ps", "amdgpu_cs")
+
+# Each table gives the release from which a convention is held to the rule.
+_RETURN_NOTHING: Final = {**dict.fromkeys(_KERNELS, 5), **dict.fromkeys(_CHAINS, 17)}
+_NO_STRUCT_RETURN: Final = {**_RETURN_NOTHING, **dict.fromkeys(_SHADERS, 5)}
+_FIXED_ARGUMENTS: Final = {
+    **_NO_STRUCT_RETURN,
+    **dict.fromkeys(["fastcc", "coldcc", "intel_ocl_bicc", "ptx_kernel", "ptx_device"], 0),
+}
+_NOT_CALLABLE: Final = {
+    **dict.fromkeys([*_SHADERS, "amdgpu_kernel", "amdgpu_es", "amdgpu_ls"], 21),
+    **dict.fromkeys(_CHAINS, 17),
+}
+
+
+def _demands(checker: Checker, table: dict[str, int], convention: str) -> bool:
+    return convention in table and checker.major >= table[convention]
+
+
+def _check_known(checker: Checker, convention: str) -> None:
+    if convention not in keywords.CALLING_CONVENTION.by_name and not _NUMBERED.fullmatch(
+        convention
+    ):
+        checker.fail(f"there is no calling convention {convention!r}")
+
+
+def check_call_convention(checker: Checker, call: Call) -> None:
+    convention = call.calling_convention
+    _check_known(checker, convention)
+    callee = call.callee
+    is_intrinsic = isinstance(callee, Function) and callee.is_intrinsic
+    if _demands(checker, _NOT_CALLABLE, convention) and not is_intrinsic:
+        checker.fail(f"a function with `{convention}` cannot be called")
+
+
+def check_function_convention(checker: Checker, function: Function) -> None:
+    convention, type = function.calling_convention, function.function_type
+    parameters = function.attributes.parameters
+    _check_known(checker, convention)
+    if _demands(checker, _RETURN_NOTHING, convention) and type.result.kind != "void":
+        checker.fail(f"a function with `{convention}` must return void")
+    if _demands(checker, _FIXED_ARGUMENTS, convention) and type.is_vararg:
+        checker.fail(f"a function with `{convention}` cannot have variable arguments")
+    if _demands(checker, _NO_STRUCT_RETURN, convention):
+        stack = checker.module.layout.alloca_address_space
+        for attributes, parameter in zip(parameters, type.parameters, strict=False):
+            if "sret" in attributes:
+                checker.fail(f"a function with `{convention}` cannot have `sret`")
+            is_on_stack = "byref" in attributes and address_space(parameter) == stack
+            is_copied = any(name in attributes for name in ("byval", "inalloca", "preallocated"))
+            if (is_on_stack or is_copied) and convention != "spir_kernel":
+                checker.fail(f"`{convention}` passes no arguments on the stack", since=12)
+    elif convention == "x86_intrcc" and type.parameters:
+        if "byval" not in function.attributes.parameter(0):
+            checker.tolerate("the first parameter of an `x86_intrcc` must be `byval`", since=12)

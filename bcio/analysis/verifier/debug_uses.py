@@ -1,0 +1,195 @@
+"""Where code meets debug info: subprograms, locations, and the records or calls for variables."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.analysis.verifier.checker import Checker
+from bcio.analysis.verifier.debug_expressions import check_fragment
+from bcio.analysis.verifier.debug_fields import (
+    EXPRESSION,
+    LOCAL_SCOPE,
+    OTHER,
+    SUBPROGRAM,
+    TUPLE,
+    VALUE,
+    sort_of,
+    sorts,
+)
+from bcio.analysis.verifier.debug_nodes import is_definition, operand, scalar
+from bcio.analysis.verifier.metadata import check_metadata_operand
+from bcio.ir.calls import Call
+from bcio.ir.debug_info import DebugRecord, DILocation, DINode
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalObject
+from bcio.ir.instructions import Instruction
+from bcio.ir.metadata import MDNode, Metadata, MetadataAsValue, find_attachment
+from bcio.records import debug_nodes
+
+# A value, a DIArgList, or the empty node that is left when the value has gone.
+_PLACE: Final = VALUE | OTHER | TUPLE
+_VARIABLE: Final = [_PLACE, sorts("LocalVariable"), EXPRESSION]
+_ASSIGNMENT_ID: Final = sorts("AssignID")
+#: What the operands of each kind of record, or the arguments of its intrinsic, may be.
+_OPERANDS: Final = {
+    **dict.fromkeys(["value", "declare", "declare_value", "addr"], _VARIABLE),
+    "assign": [*_VARIABLE, _ASSIGNMENT_ID, _PLACE, EXPRESSION],
+    "label": [sorts("Label")],
+}
+_ASSIGNING: Final = ("alloca", "store", "call")
+#: The linker may put another definition in the place of one with these.
+INTERPOSABLE: Final = ("weak", "linkonce", "extern_weak", "common")
+
+
+def check_global_debug_info(
+    checker: Checker, value: GlobalObject, node: MDNode, is_repeated: bool
+) -> None:
+    if not isinstance(value, Function):
+        if sort_of(node) != sorts("GlobalVariableExpression"):
+            checker.fail_debug("the !dbg of a global must be a DIGlobalVariableExpression", node, 5)
+    elif is_repeated or sort_of(node) != SUBPROGRAM:
+        checker.fail_debug("a function can have one !dbg, which must be a DISubprogram", node)
+    elif value.is_declaration:
+        if node.is_distinct:
+            checker.fail_debug("the subprogram of a declaration cannot be distinct", node)
+    elif not node.is_distinct:
+        checker.fail_debug("the subprogram of a definition must be distinct", node, since=12)
+    elif checker.node_owners.setdefault(node, value) is not value:
+        other = checker.name(checker.node_owners[node])
+        checker.fail_debug(f"the subprogram already belongs to {other}", node, since=5)
+
+
+def check_subprogram(checker: Checker, function: Function) -> None:
+    """Note the function's subprogram, for the rules on its locations."""
+    node = find_attachment(function._attachments, "dbg")
+    checker.body.subprogram = node if sort_of(node) == SUBPROGRAM else None
+
+
+def check_location(checker: Checker, location: DILocation) -> None:
+    # There is nearly one for each instruction, so they are not queued for the walk over nodes.
+    scope = location._operands[0]
+    if not isinstance(scope, DINode) or not sort_of(scope) & LOCAL_SCOPE:
+        checker.debug_nodes.append(location)
+        return
+    host = _subprogram_of(checker, scope)
+    call_site = location._operands[1]
+    if isinstance(call_site, DILocation):
+        host = _host_of(checker, call_site)
+    elif call_site is not None or (host is scope and not is_definition(scope)):
+        checker.debug_nodes.append(location)
+    own = checker.body.subprogram
+    if host is not own and own is not None and checker.is_new("strays", (host, own)):
+        checker.fail_debug("the location is not within the function's subprogram")
+
+
+def _subprogram_of(checker: Checker, scope: MDNode) -> MDNode | None:
+    known = checker.subprograms
+    if scope in known:
+        return known[scope]
+    checker.debug_nodes.append(scope)
+    path: list[MDNode] = []
+    current: Metadata | None = scope
+    found: MDNode | None = None
+    while isinstance(current, DINode) and sort_of(current) & LOCAL_SCOPE:
+        if current in known:
+            found = known[current]
+            break
+        # Until the end is known, a chain that comes back here leads nowhere.
+        known[current] = None
+        path.append(current)
+        if current._kind is debug_nodes.SUBPROGRAM:
+            found = current
+            break
+        current = operand(current, "scope")
+    for each in path:
+        known[each] = found
+    return found
+
+
+def _host_of(checker: Checker, call_site: DILocation) -> MDNode | None:
+    """The subprogram at the outer end of a chain of inlined calls."""
+    known = checker.inlining_hosts
+    if call_site in known:
+        return known[call_site]
+    checker.debug_nodes.append(call_site)
+    path: list[MDNode] = []
+    current = call_site
+    while current not in known:
+        known[current] = None
+        path.append(current)
+        scope, outer = current._operands[0], current._operands[1]
+        if isinstance(outer, DILocation):
+            current = outer
+        elif isinstance(scope, MDNode):
+            known[current] = _subprogram_of(checker, scope)
+    for each in path:
+        known[each] = known[current]
+    return known[current]
+
+
+def check_unlocated_call(checker: Checker, callee: Function) -> None:
+    """Inlining needs to know where the call stood."""
+    if checker.body.subprogram is None or callee.is_declaration or callee.linkage in INTERPOSABLE:
+        return
+    if find_attachment(callee._attachments, "dbg") is not None:
+        checker.fail_debug("a call between functions with debug info needs a location", since=4)
+
+
+def check_assignment_id(checker: Checker, instruction: Instruction, node: MDNode) -> None:
+    if sort_of(node) != _ASSIGNMENT_ID or instruction.opcode not in _ASSIGNING:
+        checker.fail_debug("!DIAssignID is a DIAssignID on an alloca, a store or a call", since=16)
+
+
+def check_record(checker: Checker, record: DebugRecord) -> None:
+    expected = _OPERANDS.get(record.kind)
+    if expected is None or record.kind == "addr" or len(expected) != len(record.operands):
+        checker.fail(f"there is no debug record {record.kind!r} of {len(record.operands)} operands")
+        return
+    for each in record.operands:
+        check_metadata_operand(checker, each)
+    _check_description(checker, record.kind, record.operands, record.location, record)
+
+
+def check_debug_call(checker: Checker, call: Call, name: str) -> None:
+    operands = [each.metadata for each in call._operands if isinstance(each, MetadataAsValue)]
+    kind = name.removeprefix("llvm.dbg.")
+    if len(operands) == len(_OPERANDS[kind]):
+        _check_description(checker, kind, tuple(operands), call.location, call)
+
+
+def _check_description(
+    checker: Checker,
+    kind: str,
+    operands: tuple[Metadata, ...],
+    location: MDNode | None,
+    culprit: Call | DebugRecord,
+) -> None:
+    for position, allowed in enumerate(_OPERANDS[kind]):
+        given = operands[position]
+        is_filled = isinstance(given, MDNode) and allowed == _PLACE and len(given._operands) > 0
+        if not sort_of(given) & allowed or is_filled:
+            checker.fail_debug(f"operand {position} is the wrong sort of metadata", culprit)
+            return
+    if not isinstance(location, DILocation):
+        checker.fail_debug("a debug value, declaration or label needs a location", culprit)
+        return
+    if isinstance(culprit, DebugRecord):
+        check_location(checker, location)
+    described = operands[0 if kind == "label" else 1]
+    assert isinstance(described, DINode)
+    theirs, ours = operand(described, "scope"), location._operands[0]
+    if theirs is not ours and isinstance(theirs, MDNode) and isinstance(ours, MDNode):
+        first, second = _subprogram_of(checker, theirs), _subprogram_of(checker, ours)
+        if first is not second and first is not None and second is not None:
+            checker.fail_debug("what is described lies in another subprogram", culprit)
+    if kind != "label":
+        expression = operands[2]
+        assert isinstance(expression, DINode)
+        check_fragment(checker, described, expression)
+        if location._operands[1] is None and checker.body.subprogram is not None:
+            number = scalar(described, "arg")
+            if (
+                number
+                and checker.body.argument_variables.setdefault(number, described) is not described
+            ):
+                checker.fail_debug(f"two variables claim to be argument {number}", culprit, since=5)

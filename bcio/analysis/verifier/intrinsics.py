@@ -1,0 +1,88 @@
+"""Calls to intrinsics: the signature, the constant arguments, and the way to each one's own rule."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from bcio.analysis.verifier import numeric_intrinsics, runtime_intrinsics
+from bcio.analysis.verifier.checker import Checker
+from bcio.analysis.verifier.debug_uses import check_debug_call
+from bcio.analysis.verifier.signatures import expand_names, intrinsic_name, signatures_of
+from bcio.ir.calls import Call
+from bcio.ir.constants import ConstantFloat, ConstantInt
+from bcio.ir.functions import Function
+from bcio.records.intrinsic_names import find_intrinsic, is_machine_specific
+
+Rule = Callable[[Checker, Call, str], None]
+
+_ROWS: Final[dict[str, Rule]] = {
+    "dbg.{declare,value,addr,assign,label}": check_debug_call,
+    **numeric_intrinsics.RULES,
+    **runtime_intrinsics.RULES,
+}
+_RULES: Final = {name: rule for names, rule in _ROWS.items() for name in expand_names(names)}
+_INVOKABLE: Final = frozenset(
+    expand_names("""
+        donothing seh.{try,scope}.{begin,end} coro.{resume,destroy}
+        coro.await.suspend.{void,bool,handle} experimental.gc.statepoint
+        experimental.patchpoint{,.void,.i64} wasm.{throw,rethrow,rethrow.in.catch}
+    """)
+)
+#: The arguments that had to be constants before `immarg` came to say so. -1 is the last.
+_EARLY_IMMEDIATES: Final[dict[str, list[int]]] = {
+    name: positions
+    for names, positions in [
+        ("ctlz cttz memcpy memmove memset localrecover", [-1]),
+        ("lifetime.{start,end}", [0]),
+        ("prefetch", [1, 2]),
+    ]
+    for name in expand_names(names)
+}
+_HAS_IMMARG: Final = 9
+
+
+def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None:
+    name = intrinsic_name(checker, callee)
+    if callee.value_type is not call.function_type:
+        checker.fail(f"the intrinsic has type {callee.value_type}, but is called as another")
+        return
+    if call.opcode == "invoke" and name not in _INVOKABLE:
+        checker.fail(f"{checker.name(callee)} cannot be invoked")
+    elif call.opcode == "callbr" and name != "llvm.amdgcn.kill":
+        checker.fail(f"`callbr` cannot call {checker.name(callee)}")
+    if callee not in checker.immediates:
+        checker.immediates[callee] = _check_declaration(checker, callee, name)
+    immediates = checker.immediates[callee]
+    if immediates is None:
+        return
+    for position in immediates:
+        if not isinstance(call._operands[position], (ConstantInt, ConstantFloat)):
+            checker.fail(f"argument {position} must be a plain number")
+            return
+    rule = _RULES.get(name)
+    if rule is not None:
+        rule(checker, call, name)
+
+
+def _check_declaration(checker: Checker, callee: Function, name: str) -> list[int] | None:
+    """The positions of the constant arguments; None if its rules would not find their arguments."""
+    type = callee.function_type
+    if name and not callee.is_declaration:
+        checker.fail("an intrinsic that is called cannot be defined", since=21)
+    signatures = signatures_of(name, checker.release)
+    if signatures and not signatures[0].matches(type):
+        if not any(signature.matches(type) for signature in signatures):
+            checker.fail(f"{name} has the signature {signatures[0].text}, not {type}")
+        return None
+    count = len(type.parameters)
+    if checker.major < _HAS_IMMARG:
+        return [position % count for position in _EARLY_IMMEDIATES.get(name, [])]
+    declared = [at for at in range(count) if "immarg" in callee.attributes.parameter(at)]
+    known = find_intrinsic(name, checker.release)
+    if known is None:
+        return declared
+    parameters = known.attributes_in(checker.release)[2:]
+    needed = [at for at in range(min(count, len(parameters))) if "immarg" in parameters[at]]
+    # With no signature to tell, the declaration may be an old one whose arguments lay elsewhere.
+    return [at for at in needed if at in declared] if is_machine_specific(name) else needed

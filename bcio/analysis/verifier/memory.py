@@ -1,0 +1,144 @@
+"""Allocas, loads, stores and atomics."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.analysis.verifier.checker import Checker
+from bcio.analysis.verifier.types import (
+    address_space,
+    check_alignment,
+    check_type,
+    expect_result,
+    is_power_of_two,
+    is_sized,
+    points_to,
+)
+from bcio.ir.constants import ConstantInt
+from bcio.ir.instructions import Alloca, MemoryAccess
+from bcio.ir.result_types import cmpxchg_type
+from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
+from bcio.records import keywords
+
+_ORDERINGS: Final = {
+    "load": ("unordered", "monotonic", "acquire", "seq_cst"),
+    "store": ("unordered", "monotonic", "release", "seq_cst"),
+    "cmpxchg": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
+    "atomicrmw": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
+    "fence": ("acquire", "release", "acq_rel", "seq_cst"),
+}
+#: For a `cmpxchg` that fails, the orderings on success that were strong enough up to LLVM 12.
+_FAILURE_ORDERINGS: Final[dict[str, tuple[str, ...]]] = {
+    "monotonic": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
+    "acquire": ("acquire", "release", "acq_rel", "seq_cst"),
+    "seq_cst": ("seq_cst",),
+}
+#: What each kind of atomic access can work on, and from which release.
+_ATOMIC_TYPES: Final = {
+    "load": {"integer": 0, "pointer": 0, "float": 0, "vector": 22, "float vector": 22},
+    "cmpxchg": {"integer": 0, "pointer": 0},
+    "xchg": {"integer": 0, "float": 9, "pointer": 15},
+    "float": {"float": 0, "float vector": 19},
+    "integer": {"integer": 0},
+}
+_AMDGPU_STACK: Final = 5
+
+
+def check_alloca(checker: Checker, alloca: Alloca) -> None:
+    allocated, count = alloca.allocated_type, alloca._operands[0]
+    check_type(checker, allocated)
+    check_alignment(checker, alloca.alignment)
+    if not points_to(alloca.type, allocated):
+        checker.fail(f"the result should point to {allocated}, but has type {alloca.type}")
+    elif not is_sized(checker, allocated):
+        checker.fail(f"cannot allocate {allocated}, which has no size")
+    if not isinstance(count.type, IntegerType):
+        checker.fail(f"the number of elements must be an integer, not {count.type}")
+    space = address_space(alloca.type)
+    if space != checker.module.layout.alloca_address_space:
+        checker.fail("the data layout puts the stack in another address space", until=12)
+    if space != _AMDGPU_STACK and checker.module.triple.startswith("amdgcn"):
+        checker.fail(f"AMDGPU has its stack in address space {_AMDGPU_STACK}", since=21)
+    if "swifterror" in alloca.flags:
+        checker.body.has_swifterror = True
+        is_single = isinstance(count, ConstantInt) and count.value == 1
+        if not isinstance(allocated, PointerType) or not is_single:
+            checker.fail("a `swifterror` alloca must hold exactly one pointer", since=15)
+
+
+def check_load(checker: Checker, load: MemoryAccess) -> None:
+    _check_transfer(checker, load, load._operands[0].type, load.type)
+
+
+def check_store(checker: Checker, store: MemoryAccess) -> None:
+    _check_transfer(checker, store, store._operands[1].type, store._operands[0].type)
+
+
+def _check_transfer(checker: Checker, access: MemoryAccess, pointer: Type, type: Type) -> None:
+    _check_access(checker, access, pointer, type)
+    if access.ordering:
+        _check_atomic(checker, access, type, "load")
+        if access.alignment == 0:
+            checker.fail(f"an atomic `{access.opcode}` must state its alignment")
+    elif access.sync_scope:
+        checker.fail("only an atomic access can have a sync scope")
+
+
+def _check_access(checker: Checker, access: MemoryAccess, pointer: Type, type: Type) -> None:
+    check_alignment(checker, access.alignment)
+    if not points_to(pointer, type):
+        checker.fail(f"`{access.opcode}` cannot reach {type} through {pointer}")
+    elif not is_sized(checker, type):
+        checker.fail(f"`{access.opcode}` cannot move {type}, which has no size", since=4)
+
+
+def check_compare_exchange(checker: Checker, access: MemoryAccess) -> None:
+    pointer, expected, new = [operand.type for operand in access._operands]
+    _check_access(checker, access, pointer, expected)
+    if expected is not new:
+        checker.fail(f"`cmpxchg` cannot compare with {expected} and store {new}")
+    elif _check_atomic(checker, access, expected, "cmpxchg"):
+        expect_result(checker, access.type, cmpxchg_type(expected))
+    strong_enough = _FAILURE_ORDERINGS.get(access.failure_ordering)
+    if strong_enough is None:
+        checker.fail(f"`cmpxchg` cannot fail with the ordering {access.failure_ordering!r}")
+    elif access.ordering not in strong_enough:
+        checker.fail("the ordering on failure is stronger than that on success", until=12)
+
+
+def check_read_modify_write(checker: Checker, access: MemoryAccess) -> None:
+    operation, type = access.operation, access._operands[1].type
+    _check_access(checker, access, access._operands[0].type, type)
+    expect_result(checker, access.type, type)
+    if operation not in keywords.ATOMIC_OPERATION.by_name:
+        checker.fail(f"`atomicrmw` has no operation {operation!r}")
+    else:
+        group = "float" if operation.startswith("f") else "integer"
+        _check_atomic(checker, access, type, operation if operation == "xchg" else group)
+
+
+def check_ordering(checker: Checker, access: MemoryAccess) -> None:
+    if access.ordering not in _ORDERINGS[access.opcode]:
+        checker.fail(f"`{access.opcode}` cannot have the ordering {access.ordering!r}")
+
+
+def _check_atomic(checker: Checker, access: MemoryAccess, type: Type, group: str) -> bool:
+    """The result says whether the type is one that such an access can work on."""
+    check_ordering(checker, access)
+    since = _ATOMIC_TYPES[group].get(_atomic_family(type))
+    if since is None or checker.major < since:
+        what = f"{access.opcode} {access.operation}".strip()
+        checker.fail(f"an atomic `{what}` cannot work on {type}", since=4)
+        return False
+    bits = checker.module.layout.size_in_bits(type)
+    if bits < 8 or not is_power_of_two(bits):
+        checker.fail(f"an atomic access needs a power of two of bytes, not {bits} bits", since=4)
+    return True
+
+
+def _atomic_family(type: Type) -> str:
+    if isinstance(type, VectorType):
+        if type.is_scalable:
+            return "scalable vector"
+        return "float vector" if isinstance(type.element, FloatType) else "vector"
+    return "float" if isinstance(type, FloatType) else type.kind

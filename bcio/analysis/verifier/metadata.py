@@ -1,0 +1,105 @@
+"""The walk over all metadata that can be reached, and the named metadata that it starts from."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.analysis.verifier.checker import Checker
+from bcio.analysis.verifier.debug_nodes import check_debug_node
+from bcio.analysis.verifier.types import check_type
+from bcio.ir.constants import CompoundConstant, Constant
+from bcio.ir.debug_info import DINode
+from bcio.ir.globals import GlobalValue
+from bcio.ir.metadata import DIArgList, MDNode, MDString, Metadata, ValueAsMetadata
+from bcio.ir.values import Value
+from bcio.records import debug_nodes
+
+#: Lists of nodes that each hold one string, and the release that began to mind.
+_STRING_LISTS: Final = {"llvm.ident": 0, "llvm.commandline": 8}
+
+
+def check_named_metadata(checker: Checker) -> None:
+    for name, nodes in checker.module.named_metadata.items():
+        is_debug = name.startswith("llvm.dbg.") or name == "llvm.gcov"
+        if name.startswith("llvm.dbg.") and name != "llvm.dbg.cu":
+            checker.fail_debug(
+                f"!{name} means nothing, yet has a name kept for debug info", since=4
+            )
+        (checker.debug_nodes if is_debug else checker.lasting_nodes).extend(nodes)
+        for node in nodes:
+            operands = node._operands
+            if name == "llvm.dbg.cu":
+                if not isinstance(node, DINode) or node._kind is not debug_nodes.COMPILE_UNIT:
+                    checker.fail_debug("!llvm.dbg.cu can list only compile units", node)
+            elif name in _STRING_LISTS and not (
+                len(operands) == 1 and isinstance(operands[0], MDString)
+            ):
+                checker.fail(
+                    f"each node of !{name} must hold one string", node, _STRING_LISTS[name]
+                )
+
+
+def check_metadata_operand(checker: Checker, metadata: Metadata) -> None:
+    """Metadata in a call or a debug record: the only place where it may hold a local value."""
+    if isinstance(metadata, MDNode):
+        checker.debug_nodes.append(metadata)
+    elif isinstance(metadata, ValueAsMetadata):
+        _check_wrapped(checker, metadata._value)
+    elif isinstance(metadata, DIArgList):
+        for argument in metadata.arguments:
+            _check_wrapped(checker, argument._value)
+
+
+def _check_wrapped(checker: Checker, value: Value) -> None:
+    if isinstance(value, Constant):
+        _check_wrapped_constant(checker, value, None)
+    elif value._function() is not checker.owner:
+        checker.fail(f"metadata mentions {checker.name(value)}, which is not in this function")
+
+
+def _check_wrapped_constant(checker: Checker, constant: Value, node: MDNode | None) -> None:
+    check_type(checker, constant.type)
+    pending = [constant] if isinstance(constant, (GlobalValue, CompoundConstant)) else None
+    while pending:
+        value = pending.pop()
+        if isinstance(value, GlobalValue):
+            if value._parent is not checker.module:
+                checker.fail(f"metadata mentions {checker.name(value)} of another module", node)
+        elif isinstance(value, CompoundConstant) and checker.is_new("in metadata", value):
+            pending += value._operands
+
+
+def check_reachable_nodes(checker: Checker) -> None:
+    seen: set[MDNode] = set()
+    checker.is_debug_info_lasting = True
+    _walk(checker, checker.lasting_nodes, seen)
+    checker.is_debug_info_lasting = False
+    _walk(checker, checker.debug_nodes, seen)
+
+
+def _walk(checker: Checker, roots: list[MDNode], seen: set[MDNode]) -> None:
+    pending: list[MDNode] = []
+    for root in roots:
+        if root not in seen:
+            seen.add(root)
+            pending.append(root)
+    pending.reverse()
+    while pending:
+        node = pending.pop()
+        if node.context is not checker.context:
+            checker.fail("the node belongs to another context", node)
+            continue
+        if isinstance(node, DINode):
+            check_debug_node(checker, node)
+        for operand in node._operands:
+            if isinstance(operand, MDNode):
+                if operand not in seen:
+                    seen.add(operand)
+                    pending.append(operand)
+            elif isinstance(operand, ValueAsMetadata):
+                if isinstance(operand._value, Constant):
+                    _check_wrapped_constant(checker, operand._value, node)
+                else:
+                    checker.fail("a node cannot hold a value that is local to a function", node)
+            elif isinstance(operand, DIArgList):
+                checker.fail("a node cannot hold a DIArgList", node)

@@ -1,0 +1,204 @@
+"""What the arithmetic, vector and matrix intrinsics demand beyond their signatures."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Final
+
+from bcio.analysis.verifier.checker import Checker
+from bcio.analysis.verifier.operations import can_convert
+from bcio.analysis.verifier.types import (
+    address_space,
+    is_integral,
+    is_power_of_two,
+    lanes,
+    points_to,
+    scalar_width,
+)
+from bcio.ir.attribute_values import FLOAT_CLASSES
+from bcio.ir.calls import Call
+from bcio.ir.constants import ConstantInt
+from bcio.ir.metadata import MDString, MetadataAsValue
+from bcio.records import keywords
+
+_ROUNDINGS: Final = tuple(
+    ["round." + mode for mode in ["tonearest", "tonearestaway", "downward", "upward", "towardzero"]]
+)
+_DYNAMIC_ROUNDING: Final = "round.dynamic"
+_EXCEPTION_BEHAVIOURS: Final = ("fpexcept.ignore", "fpexcept.maytrap", "fpexcept.strict")
+_CASTS: Final = "fptrunc,fpext,fptoui,fptosi,uitofp,sitofp"
+_ROUNDS_TO_INTEGER: Final = ("lrint", "llrint", "lround", "llround")
+
+
+def number_at(call: Call, position: int) -> int:
+    """An argument that must be a constant, as unsigned; 0 where the release let it vary."""
+    value = call._operands[position]
+    return value.unsigned if isinstance(value, ConstantInt) else 0
+
+
+def _word_at(call: Call, position: int) -> str:
+    value = call._operands[position]
+    metadata = value.metadata if isinstance(value, MetadataAsValue) else None
+    return metadata.value if isinstance(metadata, MDString) else ""
+
+
+def _last_word(name: str) -> str:
+    return name.rpartition(".")[2]
+
+
+def _byte_swap(checker: Checker, call: Call, name: str) -> None:
+    if scalar_width(call.type) % 16:
+        checker.fail(f"{name} needs an even number of bytes", since=11)
+
+
+def _fixed_point(checker: Checker, call: Call, name: str) -> None:
+    most = scalar_width(call.type) - (1 if name.startswith("llvm.s") else 0)
+    if number_at(call, 2) > most:
+        checker.fail(f"the scale can be at most {most}", since=9)
+
+
+def _three_way_comparison(checker: Checker, call: Call, name: str) -> None:
+    if scalar_width(call.type) < 2 or lanes(call.type) != lanes(call._operands[0].type):
+        checker.fail(f"{name} gives at least 2 bits for each pair that it compares")
+
+
+def _float_classes(checker: Checker, call: Call, name: str) -> None:
+    if number_at(call, 1) > FLOAT_CLASSES["all"]:
+        checker.fail("the mask has bits that are no class of float", since=16)
+
+
+def _rounded_truncation(checker: Checker, call: Call, name: str) -> None:
+    if _word_at(call, 1) not in _ROUNDINGS:
+        checker.fail(f"the rounding mode must be one of {', '.join(_ROUNDINGS)}")
+
+
+def _conversion(checker: Checker, call: Call, name: str) -> None:
+    operation, source = _last_word(name), call._operands[0].type
+    opcode = "fptosi" if operation in _ROUNDS_TO_INTEGER else operation
+    if not can_convert(opcode, source, call.type):
+        checker.fail(
+            f"{name} cannot convert {source} to {call.type}", since=15 if ".vp." in name else 0
+        )
+
+
+def _constrained(checker: Checker, call: Call, name: str) -> None:
+    operation, last = _last_word(name), call._argument_count - 1
+    if _word_at(call, last) not in _EXCEPTION_BEHAVIOURS:
+        checker.fail(f"the last argument must be one of {', '.join(_EXCEPTION_BEHAVIOURS)}")
+    if operation.startswith("fcmp"):
+        _comparison(checker, call, name)
+    elif isinstance(call._operands[last - 1], MetadataAsValue):
+        if _word_at(call, last - 1) not in (*_ROUNDINGS, _DYNAMIC_ROUNDING):
+            checker.fail(f"there is no rounding mode {_word_at(call, last - 1)!r}")
+    if operation in _CASTS.split(",") or operation in _ROUNDS_TO_INTEGER:
+        _conversion(checker, call, name)
+
+
+def _comparison(checker: Checker, call: Call, name: str) -> None:
+    predicate = _word_at(call, 2)
+    table = keywords.INTEGER_PREDICATE if name.endswith("icmp") else keywords.FLOAT_PREDICATE
+    if predicate not in table.by_name or predicate in ("true", "false"):
+        checker.fail(f"{name} has no predicate {predicate!r}")
+
+
+def _pointer_mask(checker: Checker, call: Call, name: str) -> None:
+    space, mask = address_space(call.type), call._operands[1].type
+    if space < 0 or lanes(call.type) != lanes(mask):
+        checker.fail(f"{name} cannot mask {call.type} with {mask}", since=18)
+    elif scalar_width(mask) != checker.module.layout.index_bits(space):
+        checker.fail("the mask must be as wide as the pointer's index", since=18)
+
+
+def _masked_access(checker: Checker, call: Call, name: str) -> None:
+    is_read, is_scattered = call.type.kind != "void", name.endswith(("gather", "scatter"))
+    at = 0 if is_read else 1
+    data = call.type if is_read else call._operands[0].type
+    if not points_to(call._operands[at].type.scalar, data.scalar if is_scattered else data):
+        checker.fail(f"{name} cannot reach {data} through {call._operands[at].type}")
+    alignment = call._operands[at + 1]
+    if isinstance(alignment, ConstantInt) and not is_power_of_two(alignment.unsigned):
+        if alignment.unsigned or not is_scattered:
+            checker.fail("the alignment must be a power of two", since=11 if is_scattered else 10)
+
+
+def _lane_mask(checker: Checker, call: Call, name: str) -> None:
+    if call.type.scalar is not checker.context.i1:
+        checker.fail(f"{name} gives a vector of i1")
+
+
+def _vector_length(checker: Checker, call: Call, name: str) -> None:
+    if not 0 < number_at(call, 1) < 1 << 31:
+        checker.fail("the vectorization factor must be positive")
+
+
+def _step_vector(checker: Checker, call: Call, name: str) -> None:
+    if not is_integral(call.type) or scalar_width(call.type) < 8:
+        checker.fail(f"{name} gives integers of at least 8 bits")
+
+
+def _subvector(checker: Checker, call: Call, name: str) -> None:
+    whole = call._operands[0].type
+    part = call._operands[1].type if name.endswith("insert") else call.type
+    index, length = number_at(call, call._argument_count - 1), abs(lanes(part))
+    if whole.scalar is not part.scalar:
+        checker.fail(f"{part} cannot be a part of {whole}")
+    elif index % length:
+        checker.fail(f"the index must be a multiple of {length}", since=13)
+    elif lanes(whole) * lanes(part) > 0 and index + length > abs(lanes(whole)):
+        checker.fail(f"{part} at {index} runs over the end of {whole}", since=13)
+
+
+def _splice(checker: Checker, call: Call, name: str) -> None:
+    index, length = call._operands[2], abs(lanes(call.type))
+    bounds = checker.body.function.attributes.function.vscale_range
+    if bounds is not None:
+        length *= bounds[0]
+    if isinstance(index, ConstantInt) and not -length <= index.value < length:
+        checker.fail(f"the index must be from {-length} to {length - 1}", since=14)
+
+
+def _matrix(checker: Checker, call: Call, name: str) -> None:
+    operation, last = _last_word(name), call._argument_count - 1
+    first = call._operands[0].type
+    matrix = first if operation == "store" else call.type
+    rows = number_at(call, last - (2 if operation == "multiply" else 1))
+    columns = number_at(call, last)
+    if address_space(matrix) >= 0 or lanes(matrix) != rows * columns:
+        checker.fail(f"{matrix} is not {rows} by {columns} numbers")
+    if operation == "multiply":
+        second, inner = call._operands[1].type, number_at(call, 3)
+        if first.scalar is not matrix.scalar or second.scalar is not matrix.scalar:
+            checker.fail("the matrices must have one type of element")
+        elif lanes(first) != rows * inner or lanes(second) != inner * columns:
+            checker.fail("the operands do not have the stated shapes", since=17)
+    elif operation != "transpose":
+        stride = call._operands[last - 3]
+        if isinstance(stride, ConstantInt) and stride.unsigned < rows:
+            checker.fail("the stride is less than the number of rows")
+
+
+_CONSTRAINED: Final = (
+    "fadd,fsub,fmul,fdiv,frem,fma,fmuladd,fcmp,fcmps,sqrt,pow,powi,ldexp,exp,exp2,log,log2,log10,"
+    "sin,cos,tan,asin,acos,atan,atan2,sinh,cosh,tanh,rint,nearbyint,ceil,floor,round,roundeven,"
+    "trunc,maxnum,minnum,maximum,minimum,lrint,llrint,lround,llround," + _CASTS
+)
+
+RULES: Final[dict[str, Callable[[Checker, Call, str], None]]] = {
+    "bswap": _byte_swap,
+    "{s,u}{mul,div}.fix{,.sat}": _fixed_point,
+    "scmp ucmp": _three_way_comparison,
+    "{,vp.}is.fpclass": _float_classes,
+    "fptrunc.round": _rounded_truncation,
+    "{l,ll}{rint,round} vp.{trunc,zext,sext,ptrtoint,inttoptr,lrint,llrint}": _conversion,
+    "vp.{" + _CASTS + "}": _conversion,
+    "experimental.constrained.{" + _CONSTRAINED + "}": _constrained,
+    "vp.icmp vp.fcmp": _comparison,
+    "ptrmask": _pointer_mask,
+    "masked.{load,store,gather,scatter}": _masked_access,
+    "get.active.lane.mask": _lane_mask,
+    "experimental.get.vector.length": _vector_length,
+    "{,experimental.}stepvector": _step_vector,
+    "{,experimental.}vector.{insert,extract}": _subvector,
+    "{,experimental.}vector.splice": _splice,
+    "matrix.{multiply,transpose,column.major.load,column.major.store}": _matrix,
+}

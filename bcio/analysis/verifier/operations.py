@@ -1,0 +1,249 @@
+"""The operations that are both instructions and constant expressions: their operand types."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.analysis.verifier.checker import Checker
+from bcio.analysis.verifier.types import (
+    SCALABLE,
+    address_space,
+    check_type,
+    expect_result,
+    is_integral,
+    is_sized,
+    lanes,
+    scalar_width,
+    traits,
+)
+from bcio.ir.constants import (
+    ConstantAggregate,
+    ConstantData,
+    ConstantExpr,
+    ConstantInt,
+    ConstantNull,
+    ConstantPoison,
+    ConstantUndef,
+)
+from bcio.ir.instructions import AggregateAccess, Compare, GetElementPtr, Instruction
+from bcio.ir.result_types import (
+    comparison_type,
+    constant_index,
+    extracted_type,
+    gep_type,
+    is_floating,
+    shuffle_type,
+)
+from bcio.ir.types import (
+    ArrayType,
+    FloatType,
+    IntegerType,
+    PointerType,
+    StructType,
+    Type,
+    VectorType,
+)
+from bcio.ir.values import Value
+from bcio.records import keywords
+
+Operation = Instruction | ConstantExpr
+
+_NARROWS: Final = -1
+_WIDENS: Final = 1
+#: What each cast converts from and to, and which way the width must go.
+CONVERSIONS: Final = {
+    "trunc": ("integer", "integer", _NARROWS),
+    "zext": ("integer", "integer", _WIDENS),
+    "sext": ("integer", "integer", _WIDENS),
+    "fptrunc": ("float", "float", _NARROWS),
+    "fpext": ("float", "float", _WIDENS),
+    "fptoui": ("float", "integer", 0),
+    "fptosi": ("float", "integer", 0),
+    "uitofp": ("integer", "float", 0),
+    "sitofp": ("integer", "float", 0),
+    "ptrtoint": ("pointer", "integer", 0),
+    "ptrtoaddr": ("pointer", "integer", 0),
+    "inttoptr": ("integer", "pointer", 0),
+    "addrspacecast": ("pointer", "pointer", 0),
+}
+
+
+def check_integer_arithmetic(checker: Checker, operation: Operation) -> None:
+    _check_uniform(checker, operation)
+    if not is_integral(operation.type):
+        checker.fail(f"`{operation.opcode}` works on integers, not {operation.type}", operation)
+
+
+def check_float_arithmetic(checker: Checker, operation: Operation) -> None:
+    _check_uniform(checker, operation)
+    if not is_floating(operation.type):
+        checker.fail(f"`{operation.opcode}` works on floats, not {operation.type}", operation)
+
+
+def check_freeze(checker: Checker, operation: Instruction) -> None:
+    _check_uniform(checker, operation)
+
+
+def _check_uniform(checker: Checker, operation: Operation) -> None:
+    type = operation.type
+    for operand in operation._operands:
+        if operand.type is not type:
+            checker.fail(f"an operand has type {operand.type}, but the result {type}", operation)
+            return
+
+
+def check_conversion(checker: Checker, cast: Operation) -> None:
+    opcode, source, target = cast.opcode, cast._operands[0].type, cast.type
+    if not can_convert(opcode, source, target):
+        checker.fail(f"`{opcode}` cannot convert {source} to {target}", cast)
+    elif opcode == "addrspacecast":
+        if address_space(source) == address_space(target):
+            checker.fail("`addrspacecast` must change the address space", cast)
+    elif opcode == "ptrtoaddr":
+        width = checker.module.layout.index_bits(address_space(source))
+        if scalar_width(target) != width:
+            checker.fail(f"an address has {width} bits here, not {scalar_width(target)}", cast)
+
+
+def can_convert(opcode: str, source: Type, target: Type) -> bool:
+    source_family, target_family, direction = CONVERSIONS[opcode]
+    return (
+        _family(source) == source_family
+        and _family(target) == target_family
+        and lanes(source) == lanes(target)
+        and (direction == 0 or (scalar_width(target) - scalar_width(source)) * direction > 0)
+    )
+
+
+def _family(type: Type) -> str:
+    scalar = type.scalar
+    return "float" if isinstance(scalar, FloatType) else scalar.kind
+
+
+def check_bitcast(checker: Checker, cast: Operation) -> None:
+    source, target = cast._operands[0].type, cast.type
+    if can_bitcast(source, target):
+        return
+    if isinstance(source, PointerType) and isinstance(target, PointerType):
+        checker.tolerate("`bitcast` cannot change the address space: use `addrspacecast`", cast)
+    else:
+        checker.fail(f"`bitcast` cannot convert {source} to {target}", cast)
+
+
+def can_bitcast(source: Type, target: Type) -> bool:
+    # A vector of one element is as good as the element.
+    source_lanes, target_lanes = lanes(source) or 1, lanes(target) or 1
+    space = address_space(source)
+    if space >= 0 or address_space(target) >= 0:
+        return space == address_space(target) and source_lanes == target_lanes
+    if isinstance(source, (ArrayType, StructType)) or isinstance(target, (ArrayType, StructType)):
+        return False
+    return source_lanes * scalar_width(source) == target_lanes * scalar_width(target)
+
+
+def check_comparison(checker: Checker, compare: Compare | ConstantExpr) -> None:
+    opcode, type, other = compare.opcode, compare._operands[0].type, compare._operands[1].type
+    if opcode == "icmp":
+        is_comparable = isinstance(type.scalar, (IntegerType, PointerType))
+        predicates = keywords.INTEGER_PREDICATE
+    else:
+        is_comparable = is_floating(type)
+        predicates = keywords.FLOAT_PREDICATE
+    if compare.predicate not in predicates.by_name:
+        checker.fail(f"`{opcode}` has no predicate {compare.predicate!r}", compare)
+    elif type is not other or not is_comparable:
+        checker.fail(f"`{opcode}` cannot compare {type} with {other}", compare)
+    else:
+        expect_result(checker, compare.type, comparison_type(type))
+
+
+def check_select(checker: Checker, select: Operation) -> None:
+    condition, type, other = [operand.type for operand in select._operands]
+    if type is not other or type.kind == "token":
+        checker.fail(f"`select` cannot choose between {type} and {other}", select)
+    elif condition is not checker.context.i1 and condition is not comparison_type(type):
+        checker.fail(f"`select` cannot choose {type} by {condition}", select)
+    else:
+        expect_result(checker, select.type, type)
+
+
+def check_element_access(checker: Checker, access: Operation) -> None:
+    operands = access._operands
+    vector, index = operands[0].type, operands[-1].type
+    if not isinstance(vector, VectorType):
+        checker.fail(f"`{access.opcode}` needs a vector, not {vector}", access)
+    elif not isinstance(index, IntegerType):
+        checker.fail(f"the index must be an integer, not {index}", access)
+    elif len(operands) == 2:
+        expect_result(checker, access.type, vector.element)
+    elif operands[1].type is not vector.element:
+        checker.fail(f"{vector} cannot hold {operands[1].type}", access)
+    else:
+        expect_result(checker, access.type, vector)
+
+
+def check_shuffle(checker: Checker, shuffle: Operation) -> None:
+    first, second, mask = shuffle._operands
+    vector = first.type
+    if not isinstance(vector, VectorType) or second.type is not vector:
+        checker.fail(f"`shufflevector` cannot mix {vector} with {second.type}", shuffle)
+    elif lanes(mask.type) * lanes(vector) <= 0 or mask.type.scalar is not checker.context.i32:
+        checker.fail(f"{mask.type} cannot be the mask for {vector}", shuffle)
+    elif not _is_mask(mask, 2 * vector.count):
+        checker.fail(f"the mask must be a constant with indices below {2 * vector.count}", shuffle)
+    else:
+        expect_result(checker, shuffle.type, shuffle_type(vector, mask.type))
+
+
+def _is_mask(mask: Value, limit: int) -> bool:
+    if isinstance(mask, ConstantData):
+        return max(mask.numbers) < limit
+    for index in mask._operands if isinstance(mask, ConstantAggregate) else (mask,):
+        if isinstance(index, ConstantInt):
+            if index.unsigned >= limit:
+                return False
+        elif not isinstance(index, (ConstantNull, ConstantUndef, ConstantPoison)):
+            return False
+    return True
+
+
+def check_member_access(checker: Checker, access: AggregateAccess) -> None:
+    aggregate = access._operands[0].type
+    member = extracted_type(aggregate, access.indices)
+    if len(access._operands) == 1:
+        expect_result(checker, access.type, member)
+    elif access._operands[1].type is not member:
+        checker.fail(f"the member has type {member}, not {access._operands[1].type}")
+    else:
+        expect_result(checker, access.type, aggregate)
+
+
+def check_address(checker: Checker, gep: GetElementPtr | ConstantExpr) -> None:
+    source, operands = gep.source_type, gep._operands
+    if source is None:
+        checker.fail("`getelementptr` has no source type")
+        return
+    check_type(checker, source)
+    type = gep_type(source, operands)
+    expect_result(checker, gep.type, type)
+    if isinstance(gep, GetElementPtr):
+        if not is_sized(checker, source):
+            checker.fail(f"`getelementptr` cannot step over {source}, which has no size")
+        elif isinstance(source, StructType) and traits(checker, source) & SCALABLE:
+            checker.fail("`getelementptr` cannot enter a struct of scalable vectors", since=17)
+    current = source
+    for position in range(1, len(operands)):
+        index = operands[position]
+        index_type = index.type
+        if not is_integral(index_type):
+            checker.fail(f"an index must be an integer, not {index_type}", gep)
+        elif isinstance(index_type, VectorType) and lanes(index_type) != lanes(type):
+            checker.fail("the vectors among the operands differ in length", gep)
+        if position == 1:
+            continue
+        if not isinstance(current, StructType):
+            current = current.subtypes[0]
+            continue
+        if index_type.scalar is not checker.context.i32:
+            checker.fail(f"an index into a struct must be an i32, not {index_type}", gep)
+        current = current.subtypes[constant_index(index)]
