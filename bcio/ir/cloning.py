@@ -41,6 +41,12 @@ def clone_function(original: Function, name: str) -> Function:
     if module is None:
         raise IRError(f"{original!r} is not in a module")
     _check_addresses_stay_inside(original)
+    for instruction in original.instructions:
+        for operand in instruction._operands:
+            if operand._is_adrift():
+                raise IRError(
+                    f"cannot clone {original!r}: it uses {operand!r}, which is in no block"
+                )
     twin = module.add_function(name, original.function_type, original.address_space)
     _copy_properties(original, twin)
     _Cloner(original, twin).copy_body()

@@ -334,13 +334,22 @@ class CompoundConstant(Constant):
     def _is_shared(self) -> bool:
         return self._home is None
 
-    def _erased_part(self) -> Value | None:
+    def _dead_part(self) -> Value | None:
         # Nothing that is in use can be erased, so only an idle constant needs a search.
-        if not self._is_registered:
-            for part in constants_within(self):
-                if part._is_erased:
-                    return part
-        return self if self._is_erased else None
+        if self._is_registered or self._home is None:
+            return None
+        retyped = self.context._retyped
+        for part in [self, *constants_within(self)]:
+            if part._is_erased:
+                return part
+            is_suspect = isinstance(part, User) and not retyped.isdisjoint(part._operands)
+            if is_suspect and isinstance(part, CompoundConstant) and not part._fits_operands():
+                return part
+        return None
+
+    def _fits_operands(self) -> bool:
+        """Whether the constant still makes sense, after the type of a pointer in it changed."""
+        return True
 
     def _module(self) -> Module | None:
         return self._home
@@ -383,6 +392,11 @@ class ConstantAggregate(CompoundConstant):
 
     def with_operands(self, operands: Iterable[Value]) -> Constant:
         return ConstantAggregate.get(self.type, operands)
+
+    def _fits_operands(self) -> bool:
+        types = self.type.subtypes
+        wanted = types if isinstance(self.type, StructType) else types * len(self._operands)
+        return tuple([operand.type for operand in self._operands]) == wanted
 
 
 def _simplest_aggregate(type: Type, members: tuple[Value, ...]) -> Constant:
@@ -485,6 +499,18 @@ class ConstantExpr(CompoundConstant):
             self.source_type,
             self.in_range,
         )
+
+    def _fits_operands(self) -> bool:
+        pointer = self._operands[0].type
+        if self.source_type is not None:
+            return isinstance(pointer, PointerType) and pointer.pointee is self.source_type
+        if self.opcode == "icmp":
+            return pointer is self._operands[1].type
+        if self.opcode == "select":
+            return self._operands[1].type is self.type and self._operands[2].type is self.type
+        if self.opcode == "insertelement":
+            return self._operands[1].type is self.type.scalar
+        return self.opcode != "ptrauth" or pointer is self.type
 
 
 def element_count(type: Type) -> int:

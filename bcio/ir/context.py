@@ -90,6 +90,8 @@ class Context:
         self._compound_metadata: list[ValueAsMetadata] = []
         # For each part of such a constant, the wrappers that may hold it.
         self._metadata_holding: dict[Value, dict[ValueAsMetadata, None]] = {}
+        # Variables whose typed pointer has changed, which outdates the constants made before.
+        self._retyped: set[Value] = set()
         # The debug types that modules share, and the nodes that tie a type to one module.
         self._shared_types: dict[object, DINode] = {}
         self._module_bound_nodes: set[MDNode] = set()

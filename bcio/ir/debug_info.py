@@ -27,6 +27,8 @@ if TYPE_CHECKING:
 
 _LOCATION: Final = debug_nodes.LOCATION
 _EXPRESSION: Final = debug_nodes.EXPRESSION
+# LLVM would cut these short without a word.
+_NARROW_FIELDS: Final = {"line": 32, "scopeLine": 32, "column": 16, "arg": 16, "align": 32}
 _SIGNED_FIXED: Final = dwarf.NUMBERS["DW_ATE_signed_fixed"]
 
 
@@ -195,7 +197,7 @@ def _scalar_for(field: NodeField, value: object) -> int:
         return number
     number = _number(field.name, value)
     least = -(1 << 63) if field.style == "signed" else min(field.default, 0)
-    if field.style != "wide" and not least <= number < 1 << 64:
+    if field.style != "wide" and not least <= number < 1 << _NARROW_FIELDS.get(field.name, 64):
         raise IRError(f"the field {field.name!r} cannot be {number}")
     return number
 

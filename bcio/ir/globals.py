@@ -215,6 +215,7 @@ class GlobalVariable(GlobalObject):
         self._set_operands([substitute(value, self, stand_in)])
         self._replace_uses(stand_in)
         self.type, self.value_type = new, value.type
+        self.context._retyped.add(self)
         stand_in._replace_uses(ConstantExpr.get("bitcast", old, [self]))
         stand_in._is_erased = True
 

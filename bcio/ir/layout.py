@@ -184,10 +184,11 @@ def _stand_in(type: TargetType) -> Type:
     if name == "spirv.Padding" and numbers:
         return ArrayType.get(context.i8, numbers[0])
     if name == "spirv.Type" and len(numbers) == 3:
+        # The size is in bytes, and the alignment in bits.
         size, alignment = numbers[1], numbers[2]
         if size == 0 or alignment == 0:
             return context.i32
-        return ArrayType.get(IntegerType.get(context, alignment * 8), size // alignment)
+        return ArrayType.get(IntegerType.get(context, alignment), size * 8 // alignment)
     if name.startswith(("spirv.", "dx.")) and name not in (
         "spirv.IntegralConstant",
         "spirv.Literal",

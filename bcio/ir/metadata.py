@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.constants import CompoundConstant, ConstantInt, constants_within
-from bcio.ir.values import Value
+from bcio.ir.values import Value, check_alive
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
@@ -200,8 +200,7 @@ def as_metadata(context: Context, operand: Metadata | Value | str | None) -> Met
     if isinstance(operand, MetadataAsValue):
         return operand.metadata
     if isinstance(operand, Value):
-        if operand._erased_part() is not None:
-            raise IRError(f"{operand._erased_part()!r} has been erased")
+        check_alive(operand)
         if operand.type.kind in ("void", "label"):
             raise IRError(f"metadata cannot hold {operand!r}")
         operand = ValueAsMetadata.get(operand)

@@ -126,8 +126,8 @@ class Value:
         """Whether, as a user, this takes on the replacement of an operand."""
         return True
 
-    def _erased_part(self) -> Value | None:
-        """This value, or a global within this constant, if it has been erased."""
+    def _dead_part(self) -> Value | None:
+        """This value, or a part of this constant, if an edit has made it unusable."""
         return self if self._is_erased else None
 
     # Bookkeeping
@@ -273,15 +273,21 @@ def check_reach(
         raise IRError(f"a value is needed, not {value!r}")
     if value.type.context is not context:
         raise IRError(f"{value!r} belongs to another context")
-    erased = value._erased_part()
-    if erased is not None:
-        raise IRError(f"{erased!r} has been erased")
+    check_alive(value)
     owner = value._function()
     if function is not None and owner is not None and owner is not function:
         raise IRError(f"{value!r} belongs to {owner!r}, not to {function!r}")
     home = value._module()
     if module is not None and home is not None and home is not module:
         raise IRError(f"{value!r} belongs to another module")
+
+
+def check_alive(value: Value) -> None:
+    dead = value._dead_part()
+    if dead is not None and dead._is_erased:
+        raise IRError(f"{dead!r} has been erased")
+    if dead is not None:
+        raise IRError(f"{dead!r} was made before a variable in it changed its type")
 
 
 def check_text(text: str) -> None:
