@@ -6,27 +6,25 @@ Their names and numbers say nothing of structure, so `comparison.py` matches the
 from __future__ import annotations
 
 import re
+from itertools import islice
 from typing import Final
 
 from bcio.ir.attributes import AttributeSet
-from bcio.ir.blocks import BasicBlock
-from bcio.ir.constants import Constant
 from bcio.ir.debug_info import DINode
-from bcio.ir.functions import BlockAddress, Function
-from bcio.ir.metadata import MDNode, Metadata
+from bcio.ir.functions import Function
+from bcio.ir.metadata import MDNode
 from bcio.ir.module import Module
-from bcio.text.printer.attributes import AttributePrinter
 from bcio.text.printer.functions import signature
 from bcio.text.printer.globals import comdat_text, indirect_symbol_text, variable_text
 from bcio.text.printer.instructions import InstructionPrinter
-from bcio.text.printer.metadata import MetadataPrinter, metadata_name
+from bcio.text.printer.metadata import metadata_name
 from bcio.text.printer.nodes import NodePrinter
 from bcio.text.printer.struct_order import identified_structs
-from bcio.text.printer.types import TypePrinter
-from bcio.text.printer.values import ValuePrinter
 
 # The printer escapes every control character, so this one can set references apart.
 _MARK: Final = "\x01"
+# Strings are matched too, so as to pass over what they hold.
+_NUMBERED: Final = re.compile(r'"[^"]*"|[!#][0-9]+')
 _PARAMETER_NAME: Final = re.compile(f" {_MARK}%[^{_MARK}]*{_MARK}")
 
 
@@ -43,47 +41,14 @@ class Row:
         self.defines = defines
 
 
-class _MarkedValues(ValuePrinter):
-    def __init__(self, types: TypePrinter) -> None:
-        super().__init__(types)
-        self._block_numbers: dict[BasicBlock, int] = {}
-
-    def enter(self, function: Function) -> None:
-        super().enter(function)
-        self._locals = {value: _MARK + text + _MARK for value, text in self._locals.items()}
-
-    def _constant(self, value: Constant) -> str:
-        if not isinstance(value, BlockAddress):
-            return super()._constant(value)
-        # It may stand outside its function, where the block's name could not be matched up.
-        if value.block not in self._block_numbers:
-            for number, block in enumerate(value.function.blocks):
-                self._block_numbers[block] = number
-        return (
-            f"blockaddress({self.text(value.function)}, block {self._block_numbers[value.block]})"
-        )
-
-
-class _MarkedMetadata(MetadataPrinter):
-    def text(self, metadata: Metadata | None) -> str:
-        text = super().text(metadata)
-        return _MARK + text + _MARK if isinstance(metadata, MDNode) and text[1].isdigit() else text
-
-
-class _SpelledAttributes(AttributePrinter):
-    def group(self, attributes: AttributeSet) -> str:
-        return self.spaced(attributes)
-
-
 class Outline:
     """Metadata has the numbers that it has in the module's text."""
 
     def __init__(self, module: Module) -> None:
         module.materialize()
         printer = self._printer = InstructionPrinter(module.release, module)
-        printer.attributes = _SpelledAttributes(printer.types)
-        printer.values = _MarkedValues(printer.types)
-        printer.metadata = _MarkedMetadata(printer.values, module)
+        self._groups: list[AttributeSet] = []
+        self._number_addressed_blocks(module)
         self._bodies = NodePrinter(printer.metadata)
         #: The rows of each thing, under a subject such as "function @main".
         self.subjects: dict[str, list[Row]] = {"module": self._properties(module)}
@@ -101,24 +66,49 @@ class Outline:
         return self._printer.metadata.nodes[int(reference[1:])]
 
     def node_row(self, reference: str) -> Row:
-        row = Row(self._bodies.body(self.node(reference)))
+        row = self._row(self._bodies.body(self.node(reference)))
         row.text = f"{reference} = {row.text}"
         return row
+
+    def _row(self, text: str, defines: bool = False) -> Row:
+        has_numbers = "!" in text or "#" in text
+        return Row(_NUMBERED.sub(self._resolve, text) if has_numbers else text, defines)
+
+    def _resolve(self, match: re.Match[str]) -> str:
+        """Mark a node, and spell out a group of attributes."""
+        token, attributes = match[0], self._printer.attributes
+        if token[0] != "#":
+            return _MARK + token + _MARK if token[0] == "!" else token
+        number = int(token[1:])
+        if number >= len(self._groups):
+            self._groups += islice(attributes._groups, len(self._groups), None)
+        return attributes.words(self._groups[number])
+
+    def _number_addressed_blocks(self, module: Module) -> None:
+        """An address may stand outside its function, where a block's name cannot be matched up."""
+        values = self._printer.values
+        for function in module.functions:
+            for number, block in enumerate(function.blocks):
+                if block._address is not None:
+                    text = f"blockaddress({values.text(function)}, block {number})"
+                    values._constants[block._address] = text
 
     def _properties(self, module: Module) -> list[Row]:
         lines = [("target datalayout =", module.data_layout), ("target triple =", module.triple)]
         lines += [("module asm", line) for line in module.assembly.split("\n")]
-        return [Row(f"{head} {self._printer.types.quoted(text)}") for head, text in lines if text]
+        return [
+            self._row(f"{head} {self._printer.types.quoted(text)}") for head, text in lines if text
+        ]
 
     def _add_types_and_comdats(self, module: Module) -> None:
         types = self._printer.types
         structs = identified_structs(module)
         names = [types.text(struct) for struct in structs]
         for name, struct in zip(names, structs, strict=True):
-            self.subjects[f"type {name}"] = [Row(f"{name} = type {types.body(struct)}")]
+            self.subjects[f"type {name}"] = [self._row(f"{name} = type {types.body(struct)}")]
         for comdat in [each.comdat for each in [*module._variables, *module._functions]]:
             if comdat is not None:
-                row = Row(comdat_text(self._printer, comdat))
+                row = self._row(comdat_text(self._printer, comdat))
                 self.subjects[f"comdat ${types.name(comdat.name)}"] = [row]
 
     def _variables(self, module: Module) -> dict[str, list[Row]]:
@@ -126,16 +116,16 @@ class Outline:
         found = {}
         for variable in module.global_variables:
             found[f"global {printer.values.text(variable)}"] = [
-                Row(variable_text(printer, variable))
+                self._row(variable_text(printer, variable))
             ]
         for symbol in [*module.aliases, *module.ifuncs]:
-            row = Row(indirect_symbol_text(printer, symbol))
+            row = self._row(indirect_symbol_text(printer, symbol))
             found[f"global {printer.values.text(symbol)}"] = [row]
         return found
 
     def _named(self, node: MDNode) -> Row:
         """Its shape tells the operands apart, so that one more flag does not displace the rest."""
-        row = Row(self._printer.metadata.text(node))
+        row = self._row(self._printer.metadata.text(node))
         if row.references:
             body = self.node_row(row.references[0])
             row.text, row.shape = body.text, node.kind if isinstance(node, DINode) else body.shape
@@ -144,21 +134,25 @@ class Outline:
     def _function(self, function: Function) -> list[Row]:
         printer = self._printer
         printer.values.enter(function)
+        names = printer.values._locals
+        printer.values._locals = {value: _MARK + name + _MARK for value, name in names.items()}
         head = signature(printer, function)
         if not function.is_declaration:
             head += printer.metadata.attachments(function.attachments, " ")
         # Releases differ in which parameters they name, so each gets a row of its own instead.
-        rows = [Row(_PARAMETER_NAME.sub("", head))]
+        rows = [self._row(_PARAMETER_NAME.sub("", head))]
         if not function.is_declaration:
             for argument in function.arguments:
                 name = printer.values.text(argument)
-                rows.append(Row(f"; {name} is parameter {argument.index}", defines=True))
+                rows.append(self._row(f"; {name} is parameter {argument.index}", defines=True))
         for block in function.blocks:
-            label = Row(printer.values.text(block) + ":", defines=True)
+            label = self._row(printer.values.text(block) + ":", defines=True)
             label.text = label.text[1:]
             rows.append(label)
             for instruction in block.instructions:
                 for record in instruction.debug_records:
-                    rows.append(Row("    " + printer.debug_record(record)))
-                rows.append(Row("  " + printer.text(instruction), instruction.type.kind != "void"))
+                    rows.append(self._row("    " + printer.debug_record(record)))
+                rows.append(
+                    self._row("  " + printer.text(instruction), instruction.type.kind != "void")
+                )
         return rows

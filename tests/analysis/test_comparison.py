@@ -29,7 +29,7 @@ done:
 attributes #0 = { nounwind }
 !named = !{!4}
 !0 = distinct !{!0, !1}
-!1 = !{!"deep", !0}
+!1 = !{!"deep !7 #7", !0}
 !2 = distinct !{}
 !3 = distinct !{}
 !4 = !{i32 1}
@@ -67,7 +67,8 @@ def test_names_numbers_and_the_order_of_globals_do_not_count():
         ("label %more, label %done", "label %done, label %more", "function @f"),
         ("[ %other, %more ]", "[ %sum, %more ]", "function @f"),
         (", !note !0", "", "function @f"),
-        ('"deep"', '"deeper"', "function @f"),
+        ("deep", "deeper", "function @f"),
+        ("!7 #7", "!8 #7", "function @f"),
         # Two distinct nodes that look alike are not one.
         ("!scope !3", "!scope !2", "function @f"),
         ("!{i32 1}", "!{i32 2}", "metadata !named"),
