@@ -271,7 +271,8 @@ def check_global_attachments(checker: Checker, value: GlobalObject) -> None:
             if kind in seen or value.is_declaration or not _is_entry_count(node):
                 checker.fail("only a definition can have !prof: one, with its entry count", node)
         elif kind == "kcfi_type" and isinstance(value, Function):
-            if (kind in seen and not value.is_declaration) or _sole_number(node, 32) < 0:
+            is_repeated = kind in seen and not value.is_declaration
+            if is_repeated or _sole_number(node, 32) < 0:
                 checker.fail("a function can have one !kcfi_type, which holds an i32", node, 16)
         seen.add(kind)
 

@@ -106,8 +106,8 @@ def _check_parameter_role(
     if "returned" in present and not can_bitcast(given[index], type.result):
         if given[index] is not type.result:
             checker.fail(f"a `returned` {given[index]} cannot be the result {type.result}")
-    elif "sret" in present and (index > 1 or index >= fixed):
-        checker.fail("`sret` must be on the first or second of the fixed parameters")
+    if "sret" in present and 1 < index < fixed:
+        checker.fail("`sret` must be on the first or second parameter")
     if "inalloca" in present and index != (fixed if index < fixed else len(given)) - 1:
         checker.fail("`inalloca` must be on the last parameter")
 

@@ -13,6 +13,7 @@ from bcio.analysis.verifier.control import check_targets
 from bcio.analysis.verifier.conventions import check_call_convention
 from bcio.analysis.verifier.debug_uses import check_unlocated_call
 from bcio.analysis.verifier.intrinsics import check_intrinsic_call
+from bcio.analysis.verifier.runtime_intrinsics import STATEPOINT
 from bcio.analysis.verifier.signatures import intrinsic_name
 from bcio.analysis.verifier.swifterror import is_swifterror
 from bcio.analysis.verifier.tail_calls import check_guaranteed_tail_call
@@ -49,7 +50,7 @@ def check_call(checker: Checker, call: Call) -> None:
             check_assembly_call(checker, call, callee)
         elif call.opcode == "callbr":
             checker.fail("`callbr` can only call inline assembly")
-        elif call.location is None and isinstance(callee, Function):
+        elif call.location is None and isinstance(callee, Function) and callee.value_type is type:
             check_unlocated_call(checker, callee)
     if call.attributes is not checker.context.empty_attribute_list:
         _check_attributes(checker, call)
@@ -116,6 +117,10 @@ def _check_attributes(checker: Checker, call: Call) -> None:
         given = tuple([argument.type for argument in call.arguments])
         if checker.is_new("attributes", (attributes, type, given)):
             check_attribute_list(checker, attributes, type, given)
+        variable = attributes.parameters[len(type.parameters) :]
+        # A statepoint passes its arguments on to the function that it wraps.
+        if any("sret" in each for each in variable) and not call.callee.name.startswith(STATEPOINT):
+            checker.fail("a variable argument cannot be `sret`")
     elif checker.is_new("attributes", (attributes, type)):
         check_attribute_list(checker, attributes, type, type.parameters)
     is_contextual = checker.contextual_attributes.get(attributes)

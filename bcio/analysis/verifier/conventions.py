@@ -66,6 +66,6 @@ def check_function_convention(checker: Checker, function: Function) -> None:
             is_copied = any(name in attributes for name in ("byval", "inalloca", "preallocated"))
             if (is_on_stack or is_copied) and convention != "spir_kernel":
                 checker.fail(f"`{convention}` passes no arguments on the stack", since=12)
-    elif convention == "x86_intrcc" and type.parameters:
-        if "byval" not in function.attributes.parameter(0):
-            checker.tolerate("the first parameter of an `x86_intrcc` must be `byval`", since=12)
+    has_frame = not type.parameters or "byval" in function.attributes.parameter(0)
+    if convention == "x86_intrcc" and not has_frame:
+        checker.tolerate("the first parameter of an `x86_intrcc` must be `byval`", since=12)

@@ -1,7 +1,7 @@
 """What each field of a debug-info node may refer to.
 
-A sort of metadata is one bit: for a debug-info node, the bit of its record's code. So the sorts that
-a field allows are a mask, and checking a field is one `&`.
+A sort of metadata is one bit: for a debug-info node, the bit of its record's code. So the sorts
+that a field allows are a mask, and checking a field is one `&`.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ STRING: Final = 1 << 1
 VALUE: Final = 1 << 2
 TUPLE: Final = 1 << 3
 OTHER: Final = 1 << 4
+ANYTHING: Final = -1
 
 
 def sort_of(metadata: Metadata | None) -> int:
@@ -84,6 +85,7 @@ _BY_KIND_AND_FIELD: Final = {
     ("DILocalVariable", "scope"): LOCAL_SCOPE,
     ("DILabel", "scope"): LOCAL_SCOPE,
     ("DICompileUnit", "file"): FILE,
+    ("DIModule", "scope"): ANYTHING,
     ("DISubprogram", "type"): NULL | sorts("SubroutineType"),
     ("DISubprogram", "declaration"): NULL | SUBPROGRAM,
     ("DIGlobalVariable", "declaration"): NULL | sorts("DerivedType"),
@@ -96,7 +98,7 @@ _LISTS: Final = {
     "types": _ANY_TYPE,
     "thrownTypes": TYPE,
     "templateParams": _PARAMETER,
-    "elements": -1,
+    "elements": ANYTHING,
     "enums": sorts("CompositeType"),
     "retainedTypes": STRING | TYPE | SUBPROGRAM,
     "subprograms": SUBPROGRAM,

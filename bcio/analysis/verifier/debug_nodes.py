@@ -116,9 +116,9 @@ def _subrange(checker: Checker, node: DINode) -> None:
         checker.fail_debug("a subrange cannot have both `count` and `upperBound`", node)
     elif number is not None and number.value < -1:
         checker.fail_debug("`count` cannot be below -1", node)
-    if node._kind is debug_nodes.GENERIC_SUBRANGE:
-        if operand(node, "lowerBound") is None or operand(node, "stride") is None:
-            checker.fail_debug("a generic subrange needs `lowerBound` and `stride`", node)
+    is_whole = operand(node, "lowerBound") is not None and operand(node, "stride") is not None
+    if node._kind is debug_nodes.GENERIC_SUBRANGE and not is_whole:
+        checker.fail_debug("a generic subrange needs `lowerBound` and `stride`", node)
 
 
 def _file(checker: Checker, node: DINode) -> None:

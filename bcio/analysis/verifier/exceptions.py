@@ -85,7 +85,7 @@ def _check_placement(checker: Checker, pad: Instruction) -> None:
         checker.fail(f"only phis may come before a `{pad.opcode}`")
         return
     if block is checker.body.function._blocks[0]:
-        checker.fail("the entry block cannot be an exception pad")
+        checker.fail("the entry block cannot be an exception pad", since=4)
     for source in checker.body.flow.predecessors(block):
         terminator = source._last
         assert terminator is not None

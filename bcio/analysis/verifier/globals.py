@@ -79,7 +79,8 @@ def _check_dll_storage(checker: Checker, value: GlobalValue) -> None:
         checker.fail(f"a `{storage}` symbol cannot be `{visibility}`", since=16)
     if storage == "dllimport":
         if not _is_external(value):
-            checker.fail("a `dllimport` symbol cannot be defined here")
+            since = 0 if isinstance(value, (Function, GlobalVariable)) else 7
+            checker.fail("a `dllimport` symbol cannot be defined here", since=since)
         elif value.is_dso_local:
             checker.fail("a `dllimport` symbol cannot be `dso_local`", since=6)
 

@@ -1,4 +1,4 @@
-"""Calls to intrinsics: the signature, the constant arguments, and the way to each one's own rule."""
+"""Calls to intrinsics: the signature, the constant arguments, and then each one's own rule."""
 
 from __future__ import annotations
 

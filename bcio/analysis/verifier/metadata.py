@@ -59,7 +59,9 @@ def _check_wrapped(checker: Checker, value: Value) -> None:
 
 def _check_wrapped_constant(checker: Checker, constant: Value, node: MDNode | None) -> None:
     check_type(checker, constant.type)
-    pending = [constant] if isinstance(constant, (GlobalValue, CompoundConstant)) else None
+    if not isinstance(constant, (GlobalValue, CompoundConstant)):
+        return
+    pending: list[Value] = [constant]
     while pending:
         value = pending.pop()
         if isinstance(value, GlobalValue):

@@ -88,8 +88,9 @@ def _constrained(checker: Checker, call: Call, name: str) -> None:
     if operation.startswith("fcmp"):
         _comparison(checker, call, name)
     elif isinstance(call._operands[last - 1], MetadataAsValue):
-        if _word_at(call, last - 1) not in (*_ROUNDINGS, _DYNAMIC_ROUNDING):
-            checker.fail(f"there is no rounding mode {_word_at(call, last - 1)!r}")
+        rounding = _word_at(call, last - 1)
+        if rounding not in _ROUNDINGS and rounding != _DYNAMIC_ROUNDING:
+            checker.fail(f"there is no rounding mode {rounding!r}")
     if operation in _CASTS.split(",") or operation in _ROUNDS_TO_INTEGER:
         _conversion(checker, call, name)
 
@@ -117,7 +118,8 @@ def _masked_access(checker: Checker, call: Call, name: str) -> None:
         checker.fail(f"{name} cannot reach {data} through {call._operands[at].type}")
     alignment = call._operands[at + 1]
     if isinstance(alignment, ConstantInt) and not is_power_of_two(alignment.unsigned):
-        if alignment.unsigned or not is_scattered:
+        is_default = is_scattered and alignment.unsigned == 0
+        if not is_default:
             checker.fail("the alignment must be a power of two", since=11 if is_scattered else 10)
 
 

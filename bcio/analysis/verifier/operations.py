@@ -35,7 +35,6 @@ from bcio.ir.result_types import (
     shuffle_type,
 )
 from bcio.ir.types import (
-    ArrayType,
     FloatType,
     IntegerType,
     PointerType,
@@ -122,7 +121,7 @@ def _family(type: Type) -> str:
 
 def check_bitcast(checker: Checker, cast: Operation) -> None:
     source, target = cast._operands[0].type, cast.type
-    if can_bitcast(source, target):
+    if can_bitcast(source, target) or (source is target and source.kind == "target"):
         return
     if isinstance(source, PointerType) and isinstance(target, PointerType):
         checker.tolerate("`bitcast` cannot change the address space: use `addrspacecast`", cast)
@@ -136,9 +135,8 @@ def can_bitcast(source: Type, target: Type) -> bool:
     space = address_space(source)
     if space >= 0 or address_space(target) >= 0:
         return space == address_space(target) and source_lanes == target_lanes
-    if isinstance(source, (ArrayType, StructType)) or isinstance(target, (ArrayType, StructType)):
-        return False
-    return source_lanes * scalar_width(source) == target_lanes * scalar_width(target)
+    bits = source_lanes * scalar_width(source)
+    return bits != 0 and bits == target_lanes * scalar_width(target)
 
 
 def check_comparison(checker: Checker, compare: Compare | ConstantExpr) -> None:

@@ -202,7 +202,8 @@ vector (pointers0 i32 mask0 $0): masked.gather
 vector (ref mask0 $0): masked.expandload
 (vector ref mask0): masked.compressstore
 vector (int $1): get.active.lane.mask
-element0 (vector): vector.reduce.{add,mul,and,or,xor,smax,smin,umax,umin} vector.reduce.f{max,min,maximum,minimum}
+element0 (vector): vector.reduce.{add,mul,and,or,xor,smax,smin,umax,umin}
+element0 (vector): vector.reduce.f{max,min,maximum,minimum}
 element0 (element0 vector): vector.reduce.fadd vector.reduce.fmul
 vector (): stepvector experimental.stepvector
 vector ($0): vector.reverse experimental.vector.reverse
