@@ -59,7 +59,7 @@ class Release:
         self.has_bulk_metadata_strings: Final = version >= 309
         self.has_function_metadata_blocks: Final = version >= 309
         self.has_string_table: Final = version >= 500
-        self.has_alloca_address_operand: Final = version >= 1400
+        self.has_alloca_address_operand: Final = version >= 1500
         self.stores_setter_first: Final = version >= 2200
         self.lists_block_address_users: Final = version >= 1500
 
@@ -82,6 +82,7 @@ class Release:
         #: What stands between the file's name and a local symbol's, in the string behind a GUID.
         self.local_name_separator: Final = ";" if version >= 1800 else ":"
         self.prints_own_intrinsic_attributes: Final = version >= 500
+        self.checks_intrinsic_signatures: Final = version >= 2100
         self.prints_splats: Final = version >= 2000
         self.prints_unknown_intrinsics: Final = version >= 2100
 
@@ -119,6 +120,11 @@ def release_at(version: int) -> Release:
         if release.version <= version:
             return release
     return OLDEST
+
+
+def is_stock_producer(producer: str) -> bool:
+    """Whether a release of LLVM wrote the file, and not a vendor's fork or a build between two."""
+    return _PRODUCER.match(producer) is not None and "svn" not in producer and "git" not in producer
 
 
 def version_in_producer(producer: str) -> int | None:

@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from typing import Final
 
+from bcio.errors import IRError
+
 _NEEDS_ESCAPE: Final = re.compile(r"[^ !#-\[\]-~]")
 _BARE_NAME: Final = re.compile(r"[-a-zA-Z._][-a-zA-Z._0-9]*")
 _ESCAPES: Final = [
@@ -20,7 +22,10 @@ def decode(data: bytes) -> str:
 
 
 def encode(text: str) -> bytes:
-    return text.encode("utf-8", "surrogateescape")
+    try:
+        return text.encode("utf-8", "surrogateescape")
+    except UnicodeEncodeError:
+        raise IRError(f"{text!a} holds half of a surrogate pair, which is no character") from None
 
 
 def escape_bytes(data: bytes, double_backslash: bool = True) -> str:

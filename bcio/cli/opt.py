@@ -73,7 +73,7 @@ def command(
 
     data, name = common.read_input(file)
     if data.startswith(_ARCHIVES) and module is None and not as_text:
-        from bcio.cli.archives import rewrite_members
+        from bcio.archives import rewrite_members
 
         result = rewrite_members(data, name, transform, common.new_context)
         if not disable_output:

@@ -44,8 +44,8 @@ _SKIPPED: Final = (
     blocks.FULL_LTO_GLOBALVAL_SUMMARY,
     blocks.BLOCKINFO,
 )
-# The last release that writes each version of the summary.
-_SUMMARY_VERSIONS: Final = {3: 500, 4: 700, 6: 800, 7: 900, 8: 1000, 9: 1800, 10: 1900, 12: 2200}
+# A late release among those that write each version of the summary.
+_SUMMARY_VERSIONS: Final = {3: 500, 4: 700, 6: 800, 7: 900, 8: 1000, 9: 1700, 10: 1900, 12: 2200}
 
 
 class Evidence:
@@ -59,6 +59,8 @@ class Evidence:
         self.written_since = OLDEST_VERSION
         #: No newer release could hold the module as it is.
         self.written_until = FOREVER
+        #: The same, by typed pointers alone.
+        self.typed_until = FOREVER
         self.has_producer = False
         self.name_size = 0
         self.is_relative = False
@@ -214,6 +216,8 @@ def _note_type(evidence: Evidence, code: int, ops: list[int]) -> None:
         is_float = evidence.float_types[record.element : record.element + 1] == [True]
         if record.is_scalable:
             evidence.need(_first("has_scalable_vectors"), "a scalable vector")
+    elif code == types.POINTER:
+        evidence.typed_until = RECORDS[blocks.TYPE, code][0][2]
     elif code == types.OPAQUE_POINTER:
         evidence.need(_first("defaults_to_opaque_pointers"), "the opaque pointer type")
     evidence.float_types.append(is_float)

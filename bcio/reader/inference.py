@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 from bcio.reader.file import ModuleSpan
-from bcio.releases import NEWEST, OLDEST, Release, release_at, version_in_producer
+from bcio.releases import NEWEST, OLDEST, Release, is_stock_producer, release_at, version_in_producer
 
 
 def release_of(span: ModuleSpan) -> tuple[Release, bool]:
     """The module's release, and whether the file is older than any that bcio can write."""
     producer = span.producer or ""
     stated = version_in_producer(producer)
-    is_between_releases = "svn" in producer or "git" in producer
-    if stated is not None and (stated > NEWEST.version or not is_between_releases):
+    if stated is not None and (stated > NEWEST.version or is_stock_producer(producer)):
         return release_at(stated), False
     from bcio.reader.evidence import gather_evidence
 
@@ -19,4 +18,7 @@ def release_of(span: ModuleSpan) -> tuple[Release, bool]:
     likely = evidence.written_since if stated is None else stated
     # A vendor's build, or one on the way to a release, may still write what that release dropped.
     version = max(min(likely, evidence.written_until), evidence.needed_since)
+    # Apple added operands to debug info years before LLVM took them, while pointers were typed.
+    if version > evidence.typed_until:
+        version = evidence.written_until
     return release_at(version), span.producer is None and version <= OLDEST.version

@@ -21,6 +21,7 @@ from bcio.ir.metadata import (
     UnknownNode,
     ValueAsMetadata,
 )
+from bcio.ir.shared_types import share_debug_types
 from bcio.ir.types import Type
 from bcio.reader.old_debug_info import settle_expression, settle_subprogram
 from bcio.reader.places import located
@@ -60,6 +61,7 @@ class MetadataReader:
         #: Wrappers of local values that are not defined yet. The function's reader binds them.
         self.unbound: list[ValueAsMetadata] = []
         self.unfinished: list[_Unfinished] = []
+        self.first_unshared = len(self.table)
         self.name = ""
         self.named: list[tuple[str, list[int]]] = []
         self.attached: list[records.GlobalDeclAttachment] = []
@@ -90,6 +92,9 @@ class MetadataReader:
             node.is_distinct = node.is_distinct or node in node._operands
             node._intern()
         self.unfinished = []
+        if self.context.unique_debug_types:
+            share_debug_types(self.state.module, self.table, self.first_unshared)
+            self.first_unshared = len(self.table)
         named = self.state.module._named_metadata
         for name, node_ids in self.named:
             named.setdefault(name, []).extend([self.state.node(each) for each in node_ids])

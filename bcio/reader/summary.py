@@ -25,11 +25,12 @@ def read_summary(state: ModuleState, cursor: Cursor) -> None:
 
 
 def read_module_table(state: ModuleState, cursor: Cursor) -> None:
-    summary = state.module._summary
+    modules = []
     cursor.enter()
     while (code := cursor.next_record()) != END:
-        if summary is not None:
-            summary.modules.append(SummaryRecord(code, cursor.operands))
+        modules.append(SummaryRecord(code, cursor.operands))
+    if state.module._summary is not None:
+        state.module._summary.modules = modules
 
 
 def _names(code: int, ops: list[int]) -> list[int]:

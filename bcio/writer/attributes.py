@@ -43,7 +43,7 @@ def _encode(out: Output, attribute: Attribute) -> list[int]:
     kind = BY_CODE.get(code)
     takes_value = kind is not None and kind.form != "enum" and out.version >= kind.valued_since
     if kind is not None:
-        kind.require(out.release, f"attribute `{kind.name}`")
+        out.require_span(kind, f"attribute `{kind.name}`")
         if value is not None and not takes_value:
             raise TargetError(f"in {out.release} the attribute `{kind.name}` takes no value")
     if value is None:

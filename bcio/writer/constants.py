@@ -53,7 +53,9 @@ def _record(out: Output, constant: Constant) -> _Record:
         return _number(constant)
     if isinstance(constant, ConstantExpr):
         opcode = constant.opcode
-        keywords.EXPRESSIONS.encode(opcode, out.release)
+        if opcode not in _EXPRESSIONS:
+            raise TargetError(f"`{opcode}` cannot be a constant expression")
+        out.require_span(keywords.EXPRESSIONS.by_name[opcode], f"constant expression `{opcode}`")
         return _EXPRESSIONS[opcode](out, constant, _ids(out, constant._operands))
     if isinstance(constant, ConstantData) and not out.ids.parts_of(constant):
         return _data(constant)

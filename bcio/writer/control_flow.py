@@ -97,6 +97,8 @@ def _call(w: InstructionWriter, call: Instruction) -> None:
     callee = w.id(call._operands[-1])
     callee_type, arguments = w.forward_type(call._operands[-1], callee), _arguments(w, call)
     flags, tail = w.flags(call), call.tail
+    if tail and (call.opcode != "call" or tail not in ("tail", "musttail", "notail")):
+        raise IRError(f"`{call.opcode}` cannot be marked {tail!r}")
     if call.opcode == "call":
         if tail == "notail" and not w.release.has_notail:
             raise TargetError(f"{w.release} has no `notail`")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from bcio import strings
 from bcio.errors import BcioError, IRError
 from bcio.ir.attributes import AttributeList, AttributeSet
@@ -19,6 +21,8 @@ from bcio.records import keywords
 from bcio.records.kinds import Keywords
 from bcio.records.values import FUNCTION_POSITION
 from bcio.writer.metadata_order import MODULE, MetadataOrder
+
+_RECORD_OPERANDS: Final = {"label": 1, "value": 3, "declare": 3, "declare_value": 3, "assign": 6}
 
 
 class Enumerator:
@@ -179,6 +183,8 @@ class Enumerator:
         if instruction.attachments:
             self._add_attachments(instruction.attachments, owner)
         for record in instruction.debug_records:
+            if _RECORD_OPERANDS.get(record.kind) != len(record.operands):
+                raise IRError(f"{record!r} is no debug record that LLVM has")
             self.metadata.add(record.location, owner)
             for each in record.operands:
                 self.metadata.add_argument(each, owner)

@@ -50,7 +50,7 @@ def _write_identified_module(
         )
     out = Output(stream, Enumerator(module), strtab)
     summary = module._summary if with_summary else None
-    if summary is not None and summary.modules:
+    if summary is not None and summary.modules is not None:
         write_combined_index(out, summary)
         return out
     origin = stream.position - 32

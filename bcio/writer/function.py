@@ -12,6 +12,7 @@ from bcio.ir.metadata import DIArgList, Metadata, MetadataAsValue, ValueAsMetada
 from bcio.ir.values import Value
 from bcio.records import blocks, metadata, tables
 from bcio.records import function as records
+from bcio.records.keywords import FLAGS
 from bcio.writer import control_flow, instructions
 from bcio.writer.abbreviations import enter
 from bcio.writer.body import InstructionWriter
@@ -21,6 +22,15 @@ from bcio.writer.metadata import MetadataWriter
 from bcio.writer.output import Output
 
 _ENCODERS: Final = {**instructions.ENCODERS, **control_flow.ENCODERS}
+# The flags that have operands to themselves, and not bits of one.
+_OWN_FLAGS: Final[dict[str, tuple[str, ...]]] = {
+    "load": ("volatile",),
+    "store": ("volatile",),
+    "atomicrmw": ("volatile",),
+    "cmpxchg": ("volatile", "weak"),
+    "alloca": ("inalloca", "swifterror"),
+    "landingpad": ("cleanup",),
+}
 
 
 class FunctionWriter:
@@ -83,6 +93,8 @@ class FunctionWriter:
             if encode is None:
                 raise IRError(f"there is no instruction `{instruction.opcode}`")
             writer.what = instruction.opcode
+            if instruction.flags and instruction.opcode not in FLAGS:
+                _check_own_flags(instruction)
             encode(writer, instruction)
             if instruction.type is not void:
                 writer.numbering.next_id += 1
@@ -134,6 +146,12 @@ class FunctionWriter:
             for entry in entries:
                 self.stream.record(code, entry)
             self.stream.leave()
+
+
+def _check_own_flags(instruction: Instruction) -> None:
+    for flag in sorted(instruction.flags):
+        if flag not in _OWN_FLAGS.get(instruction.opcode, ()):
+            raise IRError(f"`{instruction.opcode}` cannot have the flag `{flag}`")
 
 
 def _instructions_of(function: Function) -> list[Instruction]:

@@ -95,6 +95,8 @@ class GlobalsWriter:
         symbol = self._symbol(variable)
         attributes = AttributeList.get(variable.context, variable.attributes)
         flags = variable.sanitizer_flags
+        if not flags.issubset(SANITIZER_FLAGS):
+            raise IRError(f"unknown sanitizer flag among {sorted(flags)}")
         operands = records.encode_globalvar(
             name_offset=symbol.name[0],
             name_size=symbol.name[1],

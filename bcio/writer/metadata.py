@@ -23,6 +23,7 @@ from bcio.records.debug_codecs import ENCODERS
 from bcio.records.kinds import NodeField, NodeKind
 from bcio.records.runtime import MASK64
 from bcio.records.values import order_accessors
+from bcio.releases import Release, release_at
 from bcio.writer.abbreviations import enter
 from bcio.writer.metadata_order import MODULE
 from bcio.writer.output import Output
@@ -127,10 +128,10 @@ class MetadataWriter:
 
     def _debug_node(self, node: DINode) -> list[int]:
         kind = node._kind
-        self._check_fields(node)
+        version = self._version_for(node)
         inline = self.order.inline.get(kind)
         refs = self._refs(node._operands) if inline is None else self._inline_refs(node, inline)
-        operands = ENCODERS[kind.code](node.is_distinct, refs, node._scalars, self.out.version)
+        operands = ENCODERS[kind.code](node.is_distinct, refs, node._scalars, version)
         if (
             kind is debug_nodes.FILE
             and node["source"] == ""
@@ -156,18 +157,29 @@ class MetadataWriter:
                 refs.append(~(number.signed & MASK64))
         return refs
 
-    def _check_fields(self, node: DINode) -> None:
+    def _version_for(self, node: DINode) -> int:
+        """The release whose layout the node takes: the module's, unless it is a vendor's."""
         kind, release = node._kind, self.out.release
         missing = self._missing_fields.get(kind)
         if missing is None:
             kind.require(release, kind.name)
             absent = [f for f in kind.fields if not f.has(release) and f.style != "hidden"]
             missing = self._missing_fields[kind] = absent
+        version = release.version
         for field in missing:
             if node._is_set(field):
-                field.require(release, f"`{field.name}` in {kind.name}")
+                version = min(max(version, field.since), field.until)
+                if not self._may_take_layout(node, release_at(version)):
+                    field.require(release, f"`{field.name}` in {kind.name}")
         known = len(kind.default_scalars)
         if len(node._scalars) > known and not kind.is_variadic and any(node._scalars[known:]):
             raise TargetError(
                 f"cannot write {node!r}: it has operands that bcio does not know, which may be ids"
             )
+        return version
+
+    def _may_take_layout(self, node: DINode, other: Release) -> bool:
+        kind = node._kind
+        if not self.out.is_lenient or kind.layout_for(other).inline != self.order.inline.get(kind, ()):
+            return False
+        return all(f.has(other) or f.style == "hidden" or not node._is_set(f) for f in kind.fields)

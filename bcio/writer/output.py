@@ -6,6 +6,7 @@ from bcio import strings
 from bcio.bitstream.writer import StreamWriter
 from bcio.records.kinds import Span
 from bcio.records.shapes import RECORDS
+from bcio.releases import is_stock_producer
 from bcio.writer.enumerator import Enumerator
 
 
@@ -32,6 +33,10 @@ class Output:
         self.module = ids.module
         self.release = ids.release
         self.version = ids.release.version
+        producer = ids.module.producer
+        #: Whether the file is a vendor's, or from between releases. Such a producer's reader has
+        #: features from either side of the release that fits it best, so none is refused.
+        self.is_lenient = producer is not None and not is_stock_producer(producer)
         #: The bits that a type id needs.
         self.type_width = max(len(ids.type_ids).bit_length(), 1)
 
@@ -44,6 +49,11 @@ class Output:
                 if block == block_id and any(s[1] <= self.version <= s[2] for s in shapes)
             ]
         )
+
+    def require_span(self, span: Span, what: str) -> None:
+        """For what a later reader still takes, and upgrades."""
+        if not (self.is_lenient and self.version > span.until):
+            span.require(self.release, what)
 
     def require(self, block_id: int, code: int, what: str) -> None:
         """Refuse `what` unless the release has the record that it needs."""

@@ -18,7 +18,7 @@ def write_combined_index(out: Output, summary: Summary) -> None:
     out.stream.enter(blocks.MODULE, 2)
     version = 2 if out.release.has_string_table else 1
     out.stream.record(records.VERSION, records.encode_version(version))
-    _write_block(out, blocks.MODULE_STRTAB, summary.modules)
+    _write_block(out, blocks.MODULE_STRTAB, summary.modules or [])
     write_summary(out, summary)
     out.stream.leave()
 

@@ -28,6 +28,14 @@ def shown_attributes(function: Function) -> AttributeList:
         AttributeSet.get(function.context, [_attribute(word, type) for word in words])
         for words, type in zip(intrinsic.attributes_in(release), types, strict=False)
     ]
+    stated = function.attributes
+    held = [stated.function, stated.result, *[stated.parameter(at) for at in range(len(sets))]]
+    # Such a release leaves a declaration with a wrong signature as it is. Any other that it wrote
+    # began with the table's attributes.
+    if release.checks_intrinsic_signatures and producer is not None and "bcio" not in producer:
+        pairs = zip(sets, held, strict=False)
+        if any(each.name not in group for wanted, group in pairs for each in wanted):
+            return stated
     return AttributeList.get(function.context, sets[0], sets[1], sets[2:])
 
 

@@ -94,7 +94,7 @@ def _identifier(module: Module, value: GlobalValue) -> str:
 def _module_table(summary: Summary) -> dict[int, tuple[str, list[int]]]:
     table: dict[int, tuple[str, list[int]]] = {}
     words: list[int] = []
-    for record in summary.modules:
+    for record in summary.modules or []:
         if record.code == tables.MST_ENTRY:
             entry = tables.MstEntry(record.operands)
             words = []

@@ -78,7 +78,7 @@ def value_summaries(summary: Summary, slots: Slots) -> dict[int, list[str]]:
     """By GUID. A combined index may have several for one."""
     found: dict[int, list[str]] = {}
     details = FunctionDetails(slots)
-    is_combined = len(summary.modules) > 0
+    is_combined = summary.modules is not None
     for record in summary.records:
         kind = _KINDS.get(record.code)
         if kind is None:
