@@ -140,11 +140,14 @@ class Container:
         rest = b"" if part is None else part.data[layouts.FEATURES.sizeof() :]
         return self.with_part("SFI0", layouts.FEATURES.build(features) + rest)
 
-    def with_renewed_hash(self) -> Container:
+    def with_renewed_hash(self, of_program: bool = False) -> Container:
+        """HASH goes on covering the same part, unless it is to cover the program from now on."""
         part = self.find("HASH")
         if part is None:
             return self
         flags = _parse(layouts.SHADER_HASH, part.data, 0, "the HASH part").flags
+        if of_program:
+            flags &= ~_HASHES_DEBUG_PROGRAM
         source = DEBUG_PROGRAM if flags & _HASHES_DEBUG_PROGRAM else PROGRAM
         if self.find(source) is None:
             # It covers a debug program that is kept in another file, and is the key to that file.

@@ -11,6 +11,7 @@ from typing import Final, NamedTuple
 
 from bcio.analysis.control_flow import reverse_postorder
 from bcio.analysis.pointer_casts import opcode_of
+from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantExpr, ConstantInt
 from bcio.ir.flags import INBOUNDS, NO_FLAGS
 from bcio.ir.functions import Function
@@ -22,6 +23,8 @@ from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
 from bcio.ir.values import User, Value
 from bcio.targets.dxil.metadata import GROUP_SHARED_SPACE
 from bcio.targets.emitter import Emitter, replace
+
+LIFETIME_MARKERS: Final = "llvm.lifetime."
 
 _STEPS: Final = ("bitcast", "getelementptr")
 # Of arithmetic to look through in an index, for the size of an element that it multiplies by.
@@ -58,6 +61,16 @@ def is_step(value: Value) -> bool:
     return is_data and opcode_of(value) in _STEPS
 
 
+def is_lifetime_marker(value: Value) -> bool:
+    """These alone may take an `i8*`."""
+    return isinstance(value, Call) and value.callee.name.startswith(LIFETIME_MARKERS)
+
+
+def moves_off_base(gep: User) -> bool:
+    """Whether a GEP's first index leaves the object that its pointer points to."""
+    return any(not (isinstance(each, Constant) and each.is_null) for each in gep.operands[1:2])
+
+
 def is_sized(type: Type) -> bool:
     return not type.is_opaque if isinstance(type, StructType) else type.kind != "function"
 
@@ -90,13 +103,14 @@ class Addresses:
         is_plain = address.is_plain and opcode_of(base) != "bitcast"
         if opcode_of(step) == "bitcast":
             is_plain &= keeps_size(step, self.layout)
-            is_plain &= not isinstance(pointee_of(base.type), (ArrayType, StructType))
+            sides = (pointee_of(base.type), pointee_of(step.type))
+            is_plain &= not any(isinstance(side, (ArrayType, StructType)) for side in sides)
             return address._replace(is_plain=is_plain)
         assert isinstance(step, (GetElementPtr, ConstantExpr))
         if is_step(base):
             assert isinstance(base.type, PointerType)
             is_shared = base.type.address_space == GROUP_SHARED_SPACE
-            is_plain &= isinstance(step.operands[1], Constant) and step.operands[1].is_null
+            is_plain &= not moves_off_base(step)
             is_plain &= not is_shared or isinstance(base, Constant)
         offset, terms = address.offset, list(address.terms)
         type: Type = ArrayType.get(pointee_of(base.type), 0)
@@ -119,12 +133,13 @@ def rebuild_addresses(function: Function, layout: DataLayout) -> None:
     addresses = Addresses(layout)
     rebuilt: dict[Value, Value] = {}
     code = [each for block in reverse_postorder(function) for each in block.instructions]
-    for user in code:
-        for pointer in [] if is_step(user) else user.operands:
+    users = [each for each in code if not is_step(each) and not is_lifetime_marker(each)]
+    for user in users:
+        for pointer in user.operands:
             if is_step(pointer) and pointer not in rebuilt:
                 rebuilt[pointer] = _rebuilt(pointer, addresses, user)
-    for user in code:
-        if not is_step(user) and any(operand in rebuilt for operand in user.operands):
+    for user in users:
+        if any(operand in rebuilt for operand in user.operands):
             user._set_operands([rebuilt.get(operand, operand) for operand in user.operands])
     for old in reversed(code):
         if is_step(old) and not old.is_used:

@@ -24,7 +24,10 @@ def has_code(module: Module) -> bool:
 
 
 def remove_unused(module: Module) -> None:
-    """Remove the declarations and the internal globals that nothing reaches."""
+    """Remove the declarations and the internal globals that no code reaches.
+
+    A resource whose symbol is among them is left with an `undef` of that type, as DXC leaves it.
+    """
     live = _live_globals(module)
     dead = [value for value in module.global_values if value not in live]
     _drop_annotations(module, set(dead))
@@ -62,14 +65,15 @@ def _is_debug_flag(flag: MDNode) -> bool:
 
 
 def _live_globals(module: Module) -> set[object]:
-    """All that the exported definitions, the entry points and the resources lead to."""
+    """All that the exported definitions and the entry points lead to."""
     pending: list[Value | Metadata | None] = [
         value
         for value in module.global_values
         if not value.is_declaration and not value.has_local_linkage
     ]
-    for name in ("dx.entryPoints", "dx.resources"):
-        pending += module.named_metadata.get(name, [])
+    for entry in module.named_metadata.get("dx.entryPoints", []):
+        # Its function, and its properties, which may name that of the patch constants.
+        pending += [*entry.operands[:1], *entry.operands[4:]]
     live: set[object] = set()
     while pending:
         item = pending.pop()

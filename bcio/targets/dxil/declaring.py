@@ -6,16 +6,12 @@ import re
 from typing import Final
 
 from bcio.errors import TargetError
-from bcio.ir.constants import Constant, ConstantInt, ConstantUndef
+from bcio.ir.constants import Constant, ConstantInt
 from bcio.ir.functions import Function
-from bcio.ir.globals import GlobalVariable
 from bcio.ir.metadata import MDNode, MDTuple, Metadata
 from bcio.ir.module import Module
-from bcio.ir.result_types import pointee_of
-from bcio.ir.types import ArrayType, PointerType, StructType
-from bcio.ir.values import Value
 from bcio.targets.dxil.flags import Flag, state_flags
-from bcio.targets.dxil.metadata import PROFILES, THREADS, Declarations, is_shader
+from bcio.targets.dxil.metadata import PROFILES, THREADS, is_shader
 from bcio.targets.losses import Losses
 
 _MODERN_TRIPLE: Final = re.compile(r"dxil[^-]*-[^-]*-shadermodel6\.(\d)(?:-(\w+))?")
@@ -47,31 +43,6 @@ def declare_shader(module: Module, losses: Losses) -> None:
         "dx.shaderModel": (profile, 6, minor),
     }.items():
         named[name] = named.get(name) or [_node(module, *fields)]
-
-
-def remove_placeholders(module: Module, declared: Declarations) -> None:
-    """Outside a library, a resource's symbol is an `undef` whose only purpose is its type.
-
-    An opaque pointer has no type, so modern IR points to a global that nothing else uses.
-    """
-    for binding in declared.bindings:
-        symbol = binding.symbol
-        target = None if symbol is None else symbol.target
-        if symbol is None or (target is None and not _has_resource_type(symbol.value)):
-            raise TargetError(
-                f"{binding.resource_class} {binding.id} of !dx.resources has no type: "
-                "give it an external global of the resource's type as its symbol"
-            )
-        is_placeholder = isinstance(target, GlobalVariable) and target.is_declaration
-        if target and is_placeholder and not declared.is_library and not target.is_used:
-            target.replace_all_uses_with(ConstantUndef.get(target.type))
-
-
-def _has_resource_type(symbol: Value) -> bool:
-    type = pointee_of(symbol.type) if isinstance(symbol.type, PointerType) else None
-    while isinstance(type, ArrayType):
-        type = type.element
-    return isinstance(type, StructType)
 
 
 def _entry_point(module: Module, stage: str) -> MDNode:

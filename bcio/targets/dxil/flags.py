@@ -16,7 +16,7 @@ from bcio.ir.metadata import MDNode, MDTuple, Metadata, integer_in
 from bcio.ir.module import Module
 from bcio.ir.values import Value
 from bcio.records.dxil_operations import CODES
-from bcio.targets.dxil.metadata import FLAGS, UNBOUNDED, Declarations, Entry
+from bcio.targets.dxil.metadata import FLAGS, NATIVE_VECTORS, UNBOUNDED, Declarations, Entry
 from bcio.targets.dxil.operations import Handles, constant_argument, operation_of
 
 
@@ -149,6 +149,7 @@ class Usage:
             context.half: int(Flag.LOW_PRECISION),
             context.i16: int(Flag.LOW_PRECISION),
         }
+        self._counts_vectors = declared.shader_model >= NATIVE_VECTORS
         #: The resources that take 64-bit atomics, by class and id.
         self.wide_atomics: set[tuple[str, int]] = set()
         self.by_function: dict[Function, int] = {
@@ -175,9 +176,9 @@ class Usage:
         is_plain_call = isinstance(instruction, Call) and operation is None
         if is_plain_call or instruction.opcode in ("extractelement", "insertelement"):
             return 0
-        flags = self._by_type.get(instruction.type.scalar, 0)
-        for operand in instruction.operands:
-            flags |= self._by_type.get(operand.type.scalar, 0)
+        flags = 0
+        for value in (instruction, *instruction.operands):
+            flags |= self._by_type.get(value.type.scalar if self._counts_vectors else value.type, 0)
         if (operation or instruction.opcode) in _EXTENDED_DOUBLE_CODE and flags & Flag.DOUBLES:
             flags |= Flag.DOUBLE_EXTENSIONS
         if instruction.opcode in _ATOMIC_INSTRUCTIONS and flags & Flag.INT64:
@@ -297,6 +298,11 @@ def features_of(flags: int) -> int:
         return features
     is_native = flags & Flag.NATIVE_LOW_PRECISION
     return features | (_NATIVE_PRECISION_FEATURE if is_native else _MINIMUM_PRECISION_FEATURE)
+
+
+def has_16_bits(declared: Declarations) -> bool:
+    """If not, an `i16` is an optimiser's and must wrap, as a minimum-precision type need not."""
+    return bool(declared.flags & (Flag.LOW_PRECISION | Flag.NATIVE_LOW_PRECISION))
 
 
 def flag_names(flags: int) -> tuple[str, ...]:

@@ -8,15 +8,17 @@ from bcio.ir.calls import Call
 from bcio.ir.module import Module
 from bcio.releases import OLDEST
 from bcio.targets.dxil import refusals
-from bcio.targets.dxil.addresses import narrow_indices, rebuild_addresses
+from bcio.targets.dxil.addresses import LIFETIME_MARKERS, narrow_indices, rebuild_addresses
 from bcio.targets.dxil.annotations import filter_annotations
 from bcio.targets.dxil.cleanup import has_code, remove_unused
-from bcio.targets.dxil.declaring import declare_shader, remove_placeholders
-from bcio.targets.dxil.flags import Flag, Usage, state_flags, true_flags
+from bcio.targets.dxil.declaring import declare_shader
+from bcio.targets.dxil.flags import Flag, Usage, has_16_bits, state_flags, true_flags
 from bcio.targets.dxil.integers import widen_integers
 from bcio.targets.dxil.maths import lower_maths, mark_pure_operations
 from bcio.targets.dxil.metadata import TRIPLE, Declarations, read_declarations
-from bcio.targets.dxil.parameters import choose_pointees
+from bcio.targets.dxil.parameters import choose_pointees, named_structs
+from bcio.targets.dxil.resources import check_resource_types, drop_used_lists, join_resource_loads
+from bcio.targets.dxil.undefined import define_undefined
 from bcio.targets.emitter import replace
 from bcio.targets.losses import Losses
 from bcio.targets.retarget import convert
@@ -36,41 +38,45 @@ def lower_to_dxil(module: Module, losses: Losses) -> None:
     declare_shader(module, losses)
     declared = read_declarations(module)
     refusals.refuse_vectors(module, declared)
-    # In a shader that states none, an `i16` is an optimiser's and must wrap, as a hint need not.
-    has_16_bits = bool(declared.flags & (Flag.LOW_PRECISION | Flag.NATIVE_LOW_PRECISION))
+    keeps_i16 = has_16_bits(declared)
     layout, had_opaque_pointers = module.layout, module.has_opaque_pointers
+    struct_names = set(named_structs(module))
 
     # Before the conversion expands what DXIL has operations for, and after, for what it brings in.
-    lower_maths(module, losses, has_16_bits)
+    lower_maths(module, losses, keeps_i16)
     convert(module, OLDEST, losses)
-    lower_maths(module, losses, has_16_bits)
+    lower_maths(module, losses, keeps_i16)
     mark_pure_operations(module)
 
     declared = read_declarations(module)
     _drop_hints(module, declared, losses)
+    check_resource_types(declared)
+    drop_used_lists(module, declared, losses)
+    join_resource_loads(module)
     if had_opaque_pointers:
-        choose_pointees(module, declared, layout)
+        choose_pointees(module, declared, layout, struct_names)
     for function in module.functions:
         if not function.is_declaration:
             if layout.pointer_bits() > 32:
                 narrow_indices(function)
             rebuild_addresses(function, layout)
-            widen_integers(function, has_16_bits)
-    remove_placeholders(module, declared)
+            widen_integers(function, keeps_i16)
+            define_undefined(function, declared.is_library)
     filter_annotations(module, losses)
 
     module.triple = TRIPLE
     is_native = declared.flags & Flag.NATIVE_LOW_PRECISION
     module.data_layout = _NATIVE_LAYOUT if is_native else _DEFAULT_LAYOUT
     if has_code(module):
+        # This also turns the global that only carried a resource's type into a typed `undef`.
         remove_unused(module)
-        refusals.refuse_leftovers(module, declared, has_16_bits)
+        refusals.refuse_leftovers(module, declared, layout)
         _state_true_flags(module)
 
 
 def _drop_hints(module: Module, declared: Declarations, losses: Losses) -> None:
     has_markers = declared.shader_model >= _LIFETIME_MARKERS_SINCE
-    dropped = _HINTS if has_markers else (*_HINTS, refusals.LIFETIME_MARKERS)
+    dropped = _HINTS if has_markers else (*_HINTS, LIFETIME_MARKERS)
     for function in module.functions:
         for call in function.users if function.name.startswith(dropped) else []:
             if isinstance(call, Call):

@@ -31,6 +31,8 @@ RESOURCE_KINDS: Final = (
     *("RawBuffer", "StructuredBuffer", "CBuffer", "Sampler", "TBuffer"),
     *("RTAccelerationStructure", "FeedbackTexture2D", "FeedbackTexture2DArray"),
 )
+#: The shader model from which operations work on whole vectors.
+NATIVE_VECTORS: Final = (6, 9)
 UNBOUNDED: Final = -1
 GROUP_SHARED_SPACE: Final = 3
 

@@ -1,7 +1,7 @@
 """The pointee types of parameters and results, which opaque pointers have lost.
 
-Inference from use is not enough for DXIL: a ray payload must be a struct even if it is never read,
-and a parameter that is only reached by byte offsets must still not be an `i8*`.
+Inference from use is not enough for DXIL. A payload must be a struct even if it is never read, and
+a struct that is made up from offsets cannot be padded with bytes, which DXIL lays out otherwise.
 """
 
 from __future__ import annotations
@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from typing import Final
 
+from bcio.errors import TargetError
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Alloca, GetElementPtr, MemoryAccess
@@ -18,6 +19,7 @@ from bcio.ir.result_types import pointee_of
 from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
 from bcio.ir.values import Value
 from bcio.records.dxil_operations import PREFIX
+from bcio.strings import quote_name
 from bcio.targets.dxil import metadata
 from bcio.targets.dxil.addresses import Addresses, is_step
 from bcio.targets.dxil.metadata import Declarations, Entry
@@ -29,25 +31,38 @@ _MANGLED_PARAMETERS: Final = "@@YAX"
 # In the state of a mesh shader.
 _MESH_PAYLOAD_SIZE: Final = 4
 _WORD: Final = 4
+# DXIL packs vectors more tightly than LLVM does, so the offset of a field does not carry over.
+_UNKNOWN_LAYOUT: Final = (
+    "cannot convert to DXIL: a struct is reached only by offsets, which do not show all of its "
+    "layout; keep its type in the module"
+)
 
 
-def choose_pointees(module: Module, declared: Declarations, layout: DataLayout) -> None:
-    chooser = _Chooser(module, declared, layout)
+def choose_pointees(
+    module: Module, declared: Declarations, layout: DataLayout, given: set[str]
+) -> None:
+    """`given` names the structs that the input had. The others were made up from offsets."""
+    chooser = _Chooser(module, declared, layout, given)
     # Operations come last, since they take their types from what they are given.
     for function in sorted(module.functions, key=lambda each: each.name.startswith(PREFIX)):
         is_only_called = all(
             isinstance(user, Call) and user.callee is function for user in function.users
         )
         if is_only_called and not function.is_intrinsic:
-            _retype(function, chooser.type_for(function))
+            try:
+                _retype(function, chooser.type_for(function))
+            except TargetError as error:
+                raise error.within(f"function @{quote_name(function.name)}") from None
 
 
 class _Chooser:
-    def __init__(self, module: Module, declared: Declarations, layout: DataLayout) -> None:
+    def __init__(
+        self, module: Module, declared: Declarations, layout: DataLayout, given: set[str]
+    ) -> None:
         self.context = module.context
         self.declared = declared
         self.layout = layout
-        self.structs = _named_structs(module)
+        self.structs = {name: type for name, type in named_structs(module).items() if name in given}
         self.entries = {
             entry.function.target: entry for entry in declared.entries if entry.function
         }
@@ -66,9 +81,7 @@ class _Chooser:
 
     def _for_result(self, operation: Function) -> Type | None:
         name = _overload(operation)
-        if name in self.structs or isinstance(
-            pointee_of(operation.function_type.result), StructType
-        ):
+        if name in self.structs or name.removeprefix("struct.") == name:
             return self.structs.get(name)
         state = self.declared.entries[0].properties.get(metadata.MESH)
         size = state[_MESH_PAYLOAD_SIZE:] if isinstance(state, tuple) else ()
@@ -79,12 +92,11 @@ class _Chooser:
         current, entry = pointee_of(argument.type), self.entries.get(function)
         if entry is not None:
             return self._for_payload(function, index, entry)
-        if current is not self.context.i8:
-            return None
-        types = {type for _, type, _ in self._accesses([argument]) or []}
-        if len(types) > 1:
-            return self._struct("struct.Parameter", [argument], 0)
-        return types.pop() if types else self._as_given(function, index)
+        if isinstance(current, StructType) and self.structs.get(current.name) is not current:
+            padding = [each for each in current.elements if each.subtypes == (self.context.i8,)]
+            if padding or current.is_packed:
+                raise TargetError(_UNKNOWN_LAYOUT)
+        return self._as_given(function, index) if current is self.context.i8 else None
 
     def _for_payload(self, function: Function, index: int, entry: Entry) -> Type | None:
         argument = function.arguments[index]
@@ -93,7 +105,7 @@ class _Chooser:
         name = "struct." + (names[index] if is_named else ("Attributes" if index else "Payload"))
         if is_named and name in self.structs:
             return self.structs[name]
-        if isinstance(pointee_of(argument.type), StructType):
+        if pointee_of(argument.type) in self.structs.values():
             return None
         size = entry.properties.get(metadata.ATTRIBUTE_SIZE if index else metadata.PAYLOAD_SIZE, 0)
         return self._struct(name, [argument], metadata.integer(size))
@@ -110,7 +122,7 @@ class _Chooser:
             types.add(pointee_of((address.root if is_whole else call.arguments[index]).type))
         return types.pop() if len(types) == 1 else None
 
-    def _accesses(self, roots: list[Value]) -> list[tuple[int, Type, bool]] | None:
+    def _accesses(self, roots: list[Value]) -> list[tuple[int, Type, bool]]:
         """By offset: what is read or written there, and whether a variable index is added."""
         addresses, found, pending = Addresses(self.layout), [], list(roots)
         while pending:
@@ -122,38 +134,32 @@ class _Chooser:
                     address = addresses.of(pointer)
                     found.append((address.offset, user.accessed_type, bool(address.terms)))
                 else:
-                    return None
+                    raise TargetError(_UNKNOWN_LAYOUT)
         return sorted(found, key=lambda access: (access[0], not access[2]))
 
-    def _struct(self, name: str, roots: list[Value], size: int) -> Type | None:
-        """A struct with a field for each access. `size` is its declared size, or 0 for none.
-
-        DXIL lays out vectors more tightly than LLVM does. So past bytes that are never touched, and
-        whose type is thus unknown, no field can be placed.
-        """
+    def _struct(self, name: str, roots: list[Value], size: int) -> Type:
+        """A payload with a field for each access. `size` is its declared size, or 0 for none."""
         accesses = self._accesses(roots)
-        if accesses is None:
-            return None
         fields: list[Type] = []
         end = 0
         for at, (offset, type, is_indexed) in enumerate(accesses):
             if offset < end:
                 continue
             if offset != align_up(end, self.layout.abi_alignment(type)):
-                return None
+                raise TargetError(_UNKNOWN_LAYOUT)
             if is_indexed:
                 limit = next(
                     (start for start, other, _ in accesses[at:] if other is not type), size
                 )
                 count = (limit - offset) // self.layout.alloc_size(type)
                 if count < 1:
-                    return None
+                    raise TargetError(_UNKNOWN_LAYOUT)
                 type = ArrayType.get(type, count)
             fields.append(type)
             end = offset + self.layout.alloc_size(type)
         if size - end >= _WORD:
             fields.append(ArrayType.get(self.context.i32, (size - end) // _WORD))
-        return StructType.create(self.context, name, fields) if fields else None
+        return StructType.create(self.context, name, fields)
 
 
 def _overload(function: Function) -> str:
@@ -162,15 +168,14 @@ def _overload(function: Function) -> str:
     return name.removeprefix(PREFIX).partition(".")[2] if name.startswith(PREFIX) else ""
 
 
-def _named_structs(module: Module) -> dict[str, Type]:
+def named_structs(module: Module) -> dict[str, Type]:
     pending = [value.value_type for value in module.global_values]
     for function in module.functions:
-        pending += [
-            each.type for each in function.instructions if isinstance(each, (Alloca, GetElementPtr))
-        ]
-        pending += [
-            each.source_type for each in function.instructions if isinstance(each, GetElementPtr)
-        ]
+        for each in function.instructions:
+            if isinstance(each, (Alloca, GetElementPtr)):
+                pending.append(
+                    each.allocated_type if isinstance(each, Alloca) else each.source_type
+                )
     seen: dict[Type, None] = {}
     while pending:
         type = pending.pop()

@@ -11,6 +11,7 @@ from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantExpr, InlineAsm
 from bcio.ir.functions import Function
 from bcio.ir.instructions import BINARY_OPERATIONS, CASTS, Alloca, Instruction
+from bcio.ir.layout import DataLayout
 from bcio.ir.module import Module
 from bcio.ir.result_types import pointee_of
 from bcio.ir.types import (
@@ -18,23 +19,22 @@ from bcio.ir.types import (
     FloatType,
     IntegerType,
     PointerType,
+    StructType,
     TargetType,
     Type,
     VectorType,
 )
 from bcio.ir.values import Value
 from bcio.strings import quote_name
-from bcio.targets.dxil.addresses import is_step, keeps_size
-from bcio.targets.dxil.metadata import GROUP_SHARED_SPACE, Declarations
-
-LIFETIME_MARKERS: Final = "llvm.lifetime."
+from bcio.targets.dxil.addresses import LIFETIME_MARKERS, is_step, keeps_size, moves_off_base
+from bcio.targets.dxil.flags import has_16_bits
+from bcio.targets.dxil.metadata import GROUP_SHARED_SPACE, NATIVE_VECTORS, Declarations
 
 _BACK_END: Final = "which takes a full back end"
 _ARITHMETIC: Final = (BINARY_OPERATIONS | CASTS | {"fneg", "icmp", "fcmp"}) - {"bitcast"}
 # Their payloads are structs that keep their vectors.
 _STAGES_WITH_VECTORS: Final = ("library", "mesh", "amplification")
 _FLOATS: Final = ("half", "float", "double")
-_LONG_VECTORS: Final = (6, 9)
 _FORBIDDEN: Final = (
     *("ptrtoint", "inttoptr", "fence", "insertvalue", "va_arg", "indirectbr"),
     *("invoke", "landingpad", "resume"),
@@ -54,7 +54,7 @@ def refuse_back_end_input(module: Module) -> None:
 
 
 def refuse_vectors(module: Module, declared: Declarations) -> None:
-    if declared.shader_model >= _LONG_VECTORS:
+    if declared.shader_model >= NATIVE_VECTORS:
         return
     may_hold_vectors = declared.stage in _STAGES_WITH_VECTORS
     for function in module.functions:
@@ -67,9 +67,9 @@ def refuse_vectors(module: Module, declared: Declarations) -> None:
                 raise _refusal(why).within(_place(function))
 
 
-def refuse_leftovers(module: Module, declared: Declarations, has_16_bits: bool) -> None:
+def refuse_leftovers(module: Module, declared: Declarations, old_layout: DataLayout) -> None:
     """A library is only warned about, since linking it may yet remove the code in question."""
-    checker = _Checker(module, declared, has_16_bits)
+    checker = _Checker(module, declared, old_layout)
     for place, what in dict.fromkeys(checker.leftovers()):
         if not declared.is_library:
             raise _refusal(f"it does not allow {what}").within(place)
@@ -78,10 +78,12 @@ def refuse_leftovers(module: Module, declared: Declarations, has_16_bits: bool) 
 
 
 class _Checker:
-    def __init__(self, module: Module, declared: Declarations, has_16_bits: bool) -> None:
+    def __init__(self, module: Module, declared: Declarations, old_layout: DataLayout) -> None:
         self.module = module
+        self.layouts = (old_layout, module.layout)
         self.is_library = declared.is_library
-        self.widths = (1, 32, 64, *([16] if has_16_bits else []))
+        self._checked: set[Value] = set()
+        self.widths = (1, 32, 64, *([16] if has_16_bits(declared) else []))
 
     def leftovers(self) -> Iterator[tuple[str, str]]:
         for variable in self.module.global_variables:
@@ -102,8 +104,8 @@ class _Checker:
     def _in_instruction(self, instruction: Instruction) -> Iterator[str]:
         if instruction.opcode in _FORBIDDEN:
             yield f"`{instruction.opcode}`"
-        if instruction.opcode == "unreachable" and not self.is_library:
-            yield "`unreachable` outside a library"
+        if instruction.opcode == "extractvalue" and not _is_result(instruction.operands[0]):
+            yield f"`extractvalue` from {instruction.operands[0].type}"
         if isinstance(instruction, Alloca):
             yield from self._in_memory(instruction.allocated_type)
         values: tuple[Value, ...] = (instruction, *instruction.operands)
@@ -130,21 +132,30 @@ class _Checker:
             yield f"values of type {type}"
 
     def _in_address(self, pointer: Value) -> Iterator[str]:
-        seen = set()
-        while is_step(pointer) and pointer not in seen:
+        while is_step(pointer) and pointer not in self._checked:
             assert isinstance(pointer, (Instruction, ConstantExpr))
-            seen.add(pointer)
-            if opcode_of(pointer) == "bitcast" and not keeps_size(pointer, self.module.layout):
-                old, new = (pointee_of(each.type) for each in (pointer.operands[0], pointer))
-                yield f"reaching into {old} as {new}, by a cast or offset that fits no element"
-                return
-            pointer = pointer.operands[0]
+            self._checked.add(pointer)
+            base = pointer.operands[0]
+            old, new = pointee_of(base.type), pointee_of(pointer.type)
+            if pointer.opcode == "bitcast":
+                if not all(keeps_size(pointer, layout) for layout in self.layouts):
+                    yield f"reaching into {old} as {new}, by a cast or offset that fits no element"
+            elif opcode_of(base) == "getelementptr" and moves_off_base(pointer):
+                yield f"stepping from one {old} to another that is not in the same array"
+            pointer = base
         is_shared = (
             isinstance(pointer.type, PointerType)
             and pointer.type.address_space == GROUP_SHARED_SPACE
         )
         if is_shared and opcode_of(pointer) in ("phi", "select"):
             yield f"a `{opcode_of(pointer)}` of pointers to group-shared memory"
+
+
+def _is_result(aggregate: Value) -> bool:
+    """Only what an operation or a `cmpxchg` gives can be taken apart."""
+    type = aggregate.type
+    is_of_operation = isinstance(type, StructType) and type.name.startswith("dx.types.")
+    return is_of_operation or opcode_of(aggregate) == "cmpxchg"
 
 
 def _place(function: Function) -> str:

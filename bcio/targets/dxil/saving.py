@@ -75,18 +75,19 @@ def _with_program(container: Container, bitcode: bytes, pristine: Module, source
     old, new = features_of(before.declared.flags), features_of(declared.flags)
     if old != new:
         container = container.with_features((container.features or 0) & ~old | new)
-    if has_debug_info(shader):
+    renews_debug_program = has_debug_info(shader)
+    if renews_debug_program:
         # DXC's disassembler prints ILDB if there is one, so its text comes back with debug info.
         container = container.with_part(DEBUG_PROGRAM, _part(shader, declared))
         strip_debug_info(shader)
         remove_unused(shader)
-    elif container.find(DEBUG_PROGRAM) and str(shader) != str(pristine):
-        _warn(
-            source,
-            "the ILDB part no longer matches the program: "
-            "debuggers and DXC's disassembler will show the old code",
-        )
-    return container.with_part(PROGRAM, _part(shader, declared)).with_renewed_hash().to_bytes()
+    container = container.with_part(PROGRAM, _part(shader, declared))
+    has_new_code = not renews_debug_program and _code(shader) != _code(pristine)
+    if has_new_code and container.find(DEBUG_PROGRAM):
+        consequence = "debuggers and DXC's disassembler will show the old code"
+        _warn(source, f"the ILDB part no longer matches the program: {consequence}")
+    # A hash of the old debug program would be the same for both shaders.
+    return container.with_renewed_hash(of_program=has_new_code).to_bytes()
 
 
 def _keep_flags_true(shader: Module, before: Usage | None) -> Usage:
@@ -107,9 +108,10 @@ def _part(shader: Module, declared: Declarations) -> bytes:
 
 
 def _code(shader: Module) -> str:
-    """The text of a debug module's program. The module is used up."""
+    """The text of the functions and variables alone. The module is of no use afterwards."""
     strip_debug_info(shader)
     remove_unused(shader)
+    shader.named_metadata.clear()
     return str(shader)
 
 
