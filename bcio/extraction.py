@@ -8,7 +8,8 @@ from collections.abc import Callable
 
 from bcio.bitstream.abbreviations import Abbreviation, Encoding
 from bcio.bitstream.writer import StreamWriter
-from bcio.errors import FileError
+from bcio.containers.view import View
+from bcio.errors import FileError, FormatError
 from bcio.files import write_file
 from bcio.ir.context import Context
 from bcio.loading import Entry
@@ -31,6 +32,7 @@ def extract(
     paths = [os.path.join(folder, name) for name in _file_names(entries, source)]
     for path in paths:
         _check_destination(path, source)
+    _check_size(entries, source)
     try:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:
@@ -75,6 +77,17 @@ def _one_of_several(span: ModuleSpan) -> bytes:
         tail.leave()
     foreign = b"".join([block.data for block in span.foreign_blocks])
     return MAGIC + data[span.start : end] + tail.getvalue() + foreign
+
+
+def _check_size(entries: list[Entry], source: str) -> None:
+    """Many tiny modules that share one large string table would fill a disk with copies of it."""
+    views: dict[int, View] = {}
+    try:
+        for span in [entry.span for entry in entries if entry.span is not None]:
+            data = span.cursor.data
+            views.setdefault(id(data), View(data)).spend(len(span.strtab or b""))
+    except FormatError as error:
+        raise error.within(printable(source)) from None
 
 
 def _check_destination(path: str, source: str) -> None:

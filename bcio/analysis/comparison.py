@@ -6,19 +6,15 @@ blocks and metadata nodes are paired by where they stand, whatever their names a
 
 from __future__ import annotations
 
-from difflib import SequenceMatcher
 from typing import Final, NamedTuple
 
+from bcio.analysis.alignment import align
 from bcio.analysis.outline import Outline, Row
 from bcio.ir.collector import paused_collector
 from bcio.ir.metadata import MDNode
 from bcio.ir.module import Module
 
 _CONTEXT_ROWS: Final = 2
-# Aligning takes time in proportion to the product of the two lengths. Past the first limit, common
-# rows no longer serve as anchors; past the second, all between the first and last change is shown.
-_THOROUGH_WORK: Final = 1 << 20
-_MOST_WORK: Final = 1 << 28
 
 
 class Difference(NamedTuple):
@@ -109,12 +105,12 @@ class _NodeMatcher:
 
 
 def _changed_rows(old: list[Row], new: list[Row], nodes: _NodeMatcher) -> list[str]:
-    aligned = _align([row.shape for row in old], [row.shape for row in new])
+    aligned = align([row.shape for row in old], [row.shape for row in new])
     values = _likeliest_pairing([(old[i], new[j]) for i, j in aligned])
     if not len(aligned) == len(old) == len(new):
         # Rows of one shape, such as a run of allocas, may have slipped; their values tell how far.
         counterparts = {name: name for name in values.forward.values()}
-        aligned = _align(_keys(old, values.forward), _keys(new, counterparts))
+        aligned = align(_keys(old, values.forward), _keys(new, counterparts))
     same = [(i, j) for i, j in aligned if _references_match(old[i], new[j], values, nodes)]
     return [] if len(same) == len(old) == len(new) else _hunks(old, new, same)
 
@@ -146,24 +142,6 @@ def _references_match(old: Row, new: Row, values: _Pairing, nodes: _NodeMatcher)
         is_admitted = nodes.admits(one, other) if one[0] == "!" else values.admits(one, other)
         is_same = is_same and is_admitted
     return is_same
-
-
-def _align(old: list[str], new: list[str]) -> list[tuple[int, int]]:
-    """Pairs of indexes, rising in both lists, at which the lists agree."""
-    shorter = min(len(old), len(new))
-    head = tail = 0
-    while head < shorter and old[head] == new[head]:
-        head += 1
-    while head + tail < shorter and old[-1 - tail] == new[-1 - tail]:
-        tail += 1
-    pairs = [(at, at) for at in range(head)]
-    first, second = old[head : len(old) - tail], new[head : len(new) - tail]
-    work = len(first) * len(second)
-    if 0 < work <= _MOST_WORK:
-        matcher = SequenceMatcher(None, first, second, autojunk=work > _THOROUGH_WORK)
-        for run in matcher.get_matching_blocks():
-            pairs += [(head + run.a + at, head + run.b + at) for at in range(run.size)]
-    return pairs + [(len(old) - at, len(new) - at) for at in range(tail, 0, -1)]
 
 
 def _hunks(old: list[Row], new: list[Row], same: list[tuple[int, int]]) -> list[str]:

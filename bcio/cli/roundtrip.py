@@ -6,6 +6,7 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -38,7 +39,8 @@ def command(
         for outcome in finished:
             _report(outcome)
         outcomes += finished
-    with text_output() as write:
+    # A reader who leaves early does not undo a failure.
+    with suppress(typer.Exit), text_output() as write:
         write("".join([line + "\n" for line in _table(outcomes, len(inputs))]))
     verdicts = {outcome.verdict for outcome in outcomes} - {"skipped"}
     if not verdicts:

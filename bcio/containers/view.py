@@ -35,7 +35,7 @@ class View:
     def cut(self, offset: int, size: int, what: str) -> bytes:
         if offset < 0 or size < 0 or offset + size > len(self.data):
             raise FormatError(f"{what} lies past the end of the file ({size} bytes at {offset})")
-        self._spend(size)
+        self.spend(size)
         return self.data[offset : offset + size]
 
     def parse(self, layout: Any, offset: int, what: str) -> Any:
@@ -44,7 +44,7 @@ class View:
 
     def expand(self, packed: bytes, method: str, size: int, what: str) -> bytes:
         """Decompress what claims to come to `size` bytes, and stop there whatever it comes to."""
-        self._spend(size)
+        self.spend(size)
         library, maker = _DECOMPRESSORS[method]
         try:
             module = importlib.import_module(library)
@@ -61,7 +61,8 @@ class View:
             raise FormatError(f"{what} does not expand to the {size} bytes that it declares")
         return data
 
-    def _spend(self, size: int) -> None:
+    def spend(self, size: int) -> None:
+        """Count bytes that are about to be made against the allowance."""
         self._root._allowance -= size + _PIECE_COST
         if self._root._allowance < 0:
             raise FormatError(

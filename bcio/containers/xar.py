@@ -24,13 +24,17 @@ _METHODS = {
     "application/x-xz": "lzma",
 }
 _LONGEST_NUMBER = 20
+# About the memory that parsing takes.
+_BYTES_PER_TAG = 64
 
 
 def files(view: View) -> Iterator[Part]:
     header = view.parse(_HEADER, 0, "the xar header")
     what = "the table of contents"
     packed = view.cut(header.size, header.packed_size, what)
-    table = _parse_table(view.expand(packed, "zlib", header.table_size, what))
+    xml = view.expand(packed, "zlib", header.table_size, what)
+    view.spend(xml.count(b"<") * _BYTES_PER_TAG)
+    table = _parse_table(xml)
     heap = header.size + header.packed_size
     for file in table.iter("file"):
         data = file.find("data")

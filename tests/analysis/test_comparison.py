@@ -1,7 +1,11 @@
 """The structural comparison of modules."""
 
+import random
+from itertools import pairwise
+
 import pytest
 
+from bcio.analysis.alignment import align
 from bcio.analysis.comparison import compare_modules
 from tests.support import parse
 
@@ -112,3 +116,31 @@ def test_a_change_at_the_end_of_a_long_chain_has_the_number_of_the_text():
     first, second = (f"@g = global i8 0, !k !0\n{chain}!3000 = !{{i8 {n}}}" for n in (1, 2))
     (difference,) = differences(first, second)
     assert difference.lines == ["-!3000 = !{i8 1}", "+!3000 = !{i8 2}"]
+
+
+def test_many_scattered_changes_in_a_long_function_each_show_alone():
+    def text(opcode):
+        steps = [f"%v{n + 1} = {'add' if n % 5 else opcode} i8 %v{n}, 1\n" for n in range(1500)]
+        return "define void @f(i8 %v0) {\n" + "".join(steps) + "ret void\n}"
+
+    (difference,) = differences(text("sub"), text("mul"))
+    assert len(changed_lines(difference)) == 2 * 300
+
+
+def longest_common_length(old, new):
+    row = [0] * (len(new) + 1)
+    for item in old:
+        above, row = row, [0]
+        for j, other in enumerate(new):
+            row.append(above[j] + 1 if item == other else max(above[j + 1], row[j]))
+    return row[-1]
+
+
+def test_short_lists_are_lined_up_as_well_as_they_can_be():
+    chance = random.Random(1)
+    for _ in range(300):
+        old, new = (chance.choices("abc", k=chance.randrange(15)) for _ in range(2))
+        pairs = align(old, new)
+        assert all(old[i] == new[j] for i, j in pairs)
+        assert all(a[0] < b[0] and a[1] < b[1] for a, b in pairwise(pairs))
+        assert len(pairs) == longest_common_length(old, new)

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import bcio
+from bcio.bitstream import Abbreviation, Block, Encoding, Record, Stream
 from tests.containers.building import FOLDER, ar, bare_bitcode, call, fixture
 from tests.support import llvm_dis
 
@@ -71,6 +72,15 @@ def test_the_input_is_not_overwritten(capsysbinary, tmp_path):
         "cannot make the folder"
         in call(capsysbinary, "extract", source, "-o", source, status=1).err
     )
+
+
+def test_a_small_file_cannot_fill_the_disk(capsysbinary, tmp_path):
+    layout = Abbreviation([Encoding.literal(1), Encoding.blob()])
+    strings = Block(23, [layout, Record(1, [], bytes(100_000), 4)])
+    source = tmp_path / "many.bc"
+    source.write_bytes(Stream(b"BC\xc0\xde", [*[Block(8)] * 1000, strings]).to_bytes())
+    assert "unfolds" in call(capsysbinary, "extract", source, "-o", tmp_path, status=1).err
+    assert list(tmp_path.iterdir()) == [source]
 
 
 def test_text_is_assembled(capsysbinary, tmp_path):

@@ -69,6 +69,7 @@ ENTITIES = b'<!DOCTYPE x [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><xar>&b;</x
         (xar(b"junk", "9" * 5000), "no valid <size>"),
         (xar_with_table(ENTITIES), "not plain XML"),
         (xar_with_table(ENTITIES.decode().encode("utf-16")), "not plain XML"),
+        (xar_with_table(b"<a>" * 2_000_000), "unfolds to more than"),
         (xar_with_table(b"<xar>"), "not valid XML"),
         (ar((b"a", b"x" * 20))[:-9], "a member lies past the end"),
         (ar((b"n" * 5000, b"")), "name is longer than 4096 bytes"),
