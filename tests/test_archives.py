@@ -211,7 +211,7 @@ def test_a_linker_uses_the_rewritten_bitcode_and_the_objects(tmp_path):
 
 
 def test_an_old_linker_takes_a_new_library_once_it_is_converted(tmp_path):
-    llvm("clang", 22, "-O2", "-g", "-flto=thin", "-c", FOLDER / "first.c", cwd=tmp_path)
+    llvm("clang", 22, "-O2", "-g", "-flto", "-c", FOLDER / "first.c", cwd=tmp_path)
     llvm("clang", 22, "-O2", "-flto", "-c", FOLDER / "second.c", cwd=tmp_path)
     llvm("llvm-ar", 22, "rc", "new.a", "first.o", "second.o", cwd=tmp_path)
     with pytest.raises(AssertionError, match=r"Reader: 'LLVM 14|Invalid|pointers"):

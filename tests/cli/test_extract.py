@@ -77,7 +77,7 @@ def test_the_input_is_not_overwritten(capsysbinary, tmp_path):
 def test_a_small_file_cannot_fill_the_disk(capsysbinary, tmp_path):
     layout = Abbreviation([Encoding.literal(1), Encoding.blob()])
     strings = Block(23, [layout, Record(1, [], bytes(100_000), 4)])
-    source = tmp_path / "many.bc"
+    source = tmp_path / "many.modules"
     source.write_bytes(Stream(b"BC\xc0\xde", [*[Block(8)] * 1000, strings]).to_bytes())
     assert "unfolds" in call(capsysbinary, "extract", source, "-o", tmp_path, status=1).err
     assert list(tmp_path.iterdir()) == [source]
