@@ -86,9 +86,7 @@ class Context:
         self._debug_nodes: dict[object, DINode] = {}
         self._argument_lists: dict[object, DIArgList] = {}
         self._value_metadata: dict[Value, ValueAsMetadata] = {}
-        # Those that wrap a constant made of others, where a global may hide.
-        self._compound_metadata: list[ValueAsMetadata] = []
-        # For each part of such a constant, the wrappers that may hold it.
+        # For each global or constant within another constant, the wrappers that may hold it.
         self._metadata_holding: dict[Value, dict[ValueAsMetadata, None]] = {}
         # Variables whose typed pointer has changed, which outdates the constants made before.
         self._retyped: set[Value] = set()

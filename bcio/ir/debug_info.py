@@ -36,7 +36,7 @@ class DINode(MDNode):
     """A debug-info node. Read its fields by their names in the text: `node["name"]`.
 
     Strings come as `str`, sizes and constant bounds as `int`, and DWARF constants and flags as
-    their numbers. A field that the node lacks, or that is not set, is None or zero.
+    their numbers. A field that is not set is zero if it is a number or a size, and else None.
     """
 
     def __init__(
@@ -100,7 +100,7 @@ class DINode(MDNode):
         number = integer_in(operand) if field.style in ("size", "bound") else None
         if number is not None:
             return number.unsigned if field.style == "size" else number.value
-        return operand
+        return 0 if operand is None and field.style == "size" else operand
 
     def __setitem__(self, name: str, value: object) -> None:
         """Change the node in place, for everything in the context that refers to it."""
@@ -162,7 +162,10 @@ class DINode(MDNode):
             ):
                 raise IRError(f"the field {name!r} is a string, so it cannot be {value!r}")
             elif isinstance(value, int):
-                operands[field.index] = ValueAsMetadata.get(context.i64(value))
+                is_unset = value == 0 and field.style == "size"
+                operands[field.index] = (
+                    None if is_unset else ValueAsMetadata.get(context.i64(value))
+                )
             elif isinstance(value, (list, tuple)):
                 operands[field.index] = MDTuple.get(context, value)
             elif value is None or isinstance(value, (str, Value, Metadata)):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from bcio.errors import IRError
+from bcio.ir import module_flags
 from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr, ConstantUndef, substitute
 from bcio.ir.flags import NO_FLAGS, Flags
 from bcio.ir.memory_image import memory_image
@@ -77,7 +78,7 @@ class GlobalValue(Constant):
         self._check_contents_unused("erase")
         self._drop_contents()
         if self._parent is not None:
-            self._parent._drop_from_flags(self)
+            module_flags.forget_global(self._parent, self)
         self._redirect_metadata(ConstantUndef.get(self.type))
         self._unregister()
         self._is_erased = True

@@ -78,7 +78,6 @@ class ValueAsMetadata(Metadata):
             first._twins += [self, *(twins or [])]
             self._twins = None
         elif isinstance(value, CompoundConstant):
-            context._compound_metadata.append(self)
             for part in constants_within(value):
                 if part._module() is not None:
                     context._metadata_holding.setdefault(part, {})[self] = None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from bcio import strings
 from bcio.errors import IRError
-from bcio.ir import services
+from bcio.ir import module_flags, services
 from bcio.ir.collector import paused_collector
 from bcio.ir.constants import Constant, ConstantData
 from bcio.ir.context import Context
@@ -22,22 +22,16 @@ from bcio.ir.globals import (
     check_variable_type,
 )
 from bcio.ir.layout import DataLayout
-from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
+from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.origin import Origin
 from bcio.ir.types import FunctionType, PointerType, StructType, Type
-from bcio.ir.values import Value, check_text
-from bcio.records.kinds import FOREVER, Span
+from bcio.ir.values import check_text
+from bcio.records.kinds import Span
 from bcio.releases import NEWEST, Release
 
 if TYPE_CHECKING:
     from bcio.ir.summary import Summary
 
-_FLAGS: Final = "llvm.module.flags"
-#: What the linker does when two modules have a flag, numbered from 1.
-_FLAG_BEHAVIORS: Final = (
-    "error", "warning", "require", "override", "append", "append_unique", "max", "min",
-)  # fmt: skip
-_BEHAVIOR_SINCE: Final = {"max": Span(500, FOREVER), "min": Span(1500, FOREVER)}
 # Later releases keep a module to one form of pointer.
 _MIXES_POINTERS: Final = Span(1300, 1300)
 
@@ -169,12 +163,7 @@ class Module:
     @property
     def flags(self) -> dict[str, Metadata | None]:
         """The module flags by key, as a snapshot. See `set_flag`."""
-        found: dict[str, Metadata | None] = {}
-        for flag in self.named_metadata.get(_FLAGS, []):
-            key = _key_of(flag)
-            if key is not None:
-                found.setdefault(key, flag.operands[2])
-        return found
+        return module_flags.flags_of(self)
 
     @property
     def named_metadata(self) -> dict[str, list[MDNode]]:
@@ -213,22 +202,8 @@ class Module:
         `behavior` is what linking does with two values: "error", "warning", "require", "override",
         "append", "append_unique", "max" or "min". Without it a flag keeps its own, or has "error".
         """
-        flags = list(self.named_metadata.get(_FLAGS, []))
-        places = [at for at, flag in enumerate(flags) if _key_of(flag) == key]
-        if value is None:
-            flags = [flag for flag in flags if _key_of(flag) != key]
-        else:
-            held = self.context.i32(value) if isinstance(value, int) else value
-            kept = flags[places[0]].operands[0] if places and not behavior else None
-            new = MDTuple.get(
-                self.context, [kept or self._behavior(behavior or "error"), key, held]
-            )
-            at = places[0] if places else len(flags)
-            flags[at : at + 1] = [new]
-        if flags:
-            self._named_metadata[_FLAGS] = flags
-        else:
-            self._named_metadata.pop(_FLAGS, None)
+        held = self.context.i32(value) if isinstance(value, int) else value
+        module_flags.set_flag(self, key, held, behavior)
 
     def get_comdat(self, name: str) -> Comdat:
         """The comdat of this name, which is made if there is none."""
@@ -381,28 +356,6 @@ class Module:
                 self._check_type(subtype)
         self._checked_types[type] = is_opaque
 
-    def _behavior(self, name: str) -> Constant:
-        if name not in _FLAG_BEHAVIORS:
-            raise IRError(f"unknown behavior {name!r}: choose from {', '.join(_FLAG_BEHAVIORS)}")
-        if name in _BEHAVIOR_SINCE:
-            _BEHAVIOR_SINCE[name].require(self._release, f"flag behavior {name!r}")
-        return self.context.i32(_FLAG_BEHAVIORS.index(name) + 1)
-
-    def _drop_from_flags(self, value: Value) -> None:
-        """A flag such as "CG Profile" may hold null for a global that is gone, but not `undef`."""
-        if value not in self.context._value_metadata:
-            return
-        pending = list(self.named_metadata.get(_FLAGS, []))
-        seen = set(pending)
-        while pending:
-            node = pending.pop()
-            for index, operand in enumerate(node._operands):
-                if isinstance(operand, ValueAsMetadata) and operand.value is value:
-                    node.set_operand(index, None)
-                elif isinstance(operand, MDTuple) and operand not in seen:
-                    seen.add(operand)
-                    pending.append(operand)
-
     def _pointer_for(self, type: Type, address_space: int) -> PointerType:
         self._check_type(type)
         return self.pointer_to(type, address_space)
@@ -468,8 +421,3 @@ class Module:
                     instruction._unregister()
                 function._tracks_uses = False
         self._tracks_uses = False
-
-
-def _key_of(flag: MDNode) -> str | None:
-    name = flag.operands[1] if len(flag.operands) == 3 else None
-    return name.value if isinstance(name, MDString) else None

@@ -295,7 +295,4 @@ def check_text(text: str) -> None:
     if not isinstance(text, str):
         raise IRError(f"a string is needed, not {text!r}")
     if not text.isascii():
-        try:
-            strings.encode(text)
-        except UnicodeEncodeError as error:
-            raise IRError(f"UTF-8 has no character {text[error.start]!r}") from None
+        strings.encode(text)

@@ -68,7 +68,17 @@ def test_nonsense_is_refused(c, make, message):
 
 
 def test_a_set_is_in_llvms_order_whatever_it_was_given(c):
-    words = ["nounwind", "cold", "noinline", "willreturn", "nofree", "minsize", "mustprogress", "norecurse", "ssp"]
+    words = [
+        "nounwind",
+        "cold",
+        "noinline",
+        "willreturn",
+        "nofree",
+        "minsize",
+        "mustprogress",
+        "norecurse",
+        "ssp",
+    ]
     given = [*words, Attribute.string(c, "z"), Attribute.string(c, "a", "1")]
     given += [Attribute.get(c, "uwtable", 2), Attribute.get(c, "allocsize", 0xFFFFFFFF)]
     first = AttributeSet.get(c, given)

@@ -65,7 +65,9 @@ def build_memory(module):
 def build_control_flow(module):
     c = module.context
     b, n = start(module, "control", c.i32, c.i32)
-    loop, pick, jump, done, never = map(b.function.add_block, ["loop", "pick", "jump", "done", "never"])
+    loop, pick, jump, done, never = map(
+        b.function.add_block, ["loop", "pick", "jump", "done", "never"]
+    )
     entry = b.block
     b.br(loop)
     b.position_at_end(loop)
@@ -180,7 +182,7 @@ def test_llvm_accepts_what_is_built_and_prints_it_alike(release):
 @pytest.mark.parametrize("release", bcio.RELEASES, ids=str)
 def test_a_module_from_nothing_is_valid_and_survives_writing(release):
     module = everything(release)
-    bcio.verify(module)
+    bcio.verify(module, strict=True)
     again = bcio.load(module.to_bytes())
     assert again.release is release
     assert without_header(str(again)) == without_header(str(module))

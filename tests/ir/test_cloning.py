@@ -49,7 +49,7 @@ def test_a_clone_has_debug_info_of_its_own(release):
     loops = [{each.get_metadata("llvm.loop") for each in f.instructions} for f in (original, twin)]
     assert loops[0] & loops[1] == {None} and len(loops[1]) == 2
     original.erase()
-    bcio.verify(bcio.load(module.to_bytes()))
+    bcio.verify(bcio.load(module.to_bytes()), strict=True)
 
 
 def test_a_clone_uses_its_own_values_and_addresses():
@@ -72,7 +72,7 @@ def test_a_clone_uses_its_own_values_and_addresses():
     assert str(twin) == expected.replace("@f(i64 %n) #0", "@g(i64 %n) #0")
     assert twin.arguments[0].users == [twin.get_value("r")]
     assert [call.function for call in f.callers] == [f, twin]
-    bcio.verify(module)
+    bcio.verify(module, strict=True)
 
 
 def test_a_clone_of_a_borrowed_body_is_defined_here():

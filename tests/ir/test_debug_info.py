@@ -100,7 +100,7 @@ def test_records_follow_a_replacement_and_outlive_their_instruction(f):
     b.erase()
     lost = bcio.ConstantPoison.get(n.type)
     assert [each.values for each in end.debug_records] == [[lost], [lost, n]]
-    bcio.verify(bcio.load(f.module.to_bytes()))
+    bcio.verify(bcio.load(f.module.to_bytes()), strict=True)
 
 
 def test_a_value_that_only_records_mention_is_not_replaced_from_elsewhere(f):
@@ -116,3 +116,10 @@ def test_records_never_come_before_a_phi(f):
     builder = bcio.Builder(block)
     phi = builder.phi(a.type, [(a, a.block)])
     assert (phi.debug_records, len(builder.ret(phi).debug_records)) == ((), 2)
+
+
+def test_a_size_of_nothing_reads_as_zero():
+    c = bcio.Context()
+    member = DINode.get(c, "DIDerivedType", tag="DW_TAG_member", size=8, offset=0)
+    assert (member["size"], member["offset"], member["baseType"]) == (8, 0, None)
+    assert member is DINode.get(c, "DIDerivedType", tag="DW_TAG_member", size=8)

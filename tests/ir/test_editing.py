@@ -265,7 +265,7 @@ def test_names_are_made_unique_and_freed(module, f):
     assert f.get_value("next") is twice
     f.name = "main"
     assert module.get_function("main.1") is f
-    with pytest.raises(IRError, match="UTF-8 has no"):
+    with pytest.raises(IRError, match="surrogate"):
         f.name = "\ud800"
 
 
@@ -314,7 +314,7 @@ def test_blocks_that_use_each_other_go_together():
         a.erase()
     f.erase_blocks([a, b])
     assert r.incoming == [(f.context.i32(0), f.entry_block)]
-    bcio.verify(f.module)
+    bcio.verify(f.module, strict=True)
     with pytest.raises(IRError, match="has been erased"):
         a.append(r.clone())
 
@@ -335,7 +335,7 @@ def test_a_block_whose_address_is_held_stays():
 def test_deleting_a_body_frees_what_it_used(module, f):
     f.delete_body()
     assert f.is_declaration and module.context.i32(1).users == []
-    bcio.verify(module)
+    bcio.verify(module, strict=True)
 
 
 @pytest.mark.parametrize("duplicate", [copy.copy, copy.deepcopy, pickle.dumps])
