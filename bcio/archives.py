@@ -80,6 +80,11 @@ class _Rewriter:
                 before += defined_symbols(module)
                 self.transform(module)
                 after += defined_symbols(module)
+            if len(modules) > 1 and not modules[0].release.has_string_table:
+                problem = (
+                    f"{modules[0].release} has one module to a file, and this has {len(modules)}"
+                )
+                raise FormatError(problem).within(strings.printable(name))
             streams.append(encode_file(modules))
         return Rewritten(b"".join(streams), after, frozenset(before))
 

@@ -11,6 +11,7 @@ from bcio.containers.view import View
 from bcio.errors import FormatError, IRError
 from bcio.ir.constants import ConstantData, ConstantInt
 from bcio.symbols import defined_symbols
+from bcio.targets.retarget import retarget
 from tests.containers.building import FOLDER, ar, bare_bitcode, fixture
 from tests.support import llvm, llvm_as, llvm_tool, run_bcio
 
@@ -181,6 +182,13 @@ def test_an_object_keeps_its_code_beside_the_new_bitcode(tmp_path, name, transfo
 def test_bitcode_that_cannot_be_replaced_is_not_left_behind(name, message):
     with pytest.raises(FormatError, match=rf"^lib\.a\(x\): .*{message}"):
         rewrite(ar((b"good.bc", bare_bitcode()), (b"x", fixture(name))), grow)
+
+
+def test_several_modules_in_a_member_stay_together_if_the_target_can_read_that():
+    data = ar((b"x", fixture("two-modules.bc")))
+    assert len(bcio.load_all(rewrite(data, grow))) == 2
+    with pytest.raises(FormatError, match="LLVM 4 has one module to a file"):
+        rewrite(data, lambda module: retarget(module, "llvm-4"))
 
 
 def test_an_archive_with_nothing_to_rewrite_is_refused():

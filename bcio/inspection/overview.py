@@ -52,6 +52,7 @@ def describe_file(
 def _describe_module(entry: Entry, index: int, context: Context) -> Facts:
     module = entry.read(context)
     defined = [function for function in module.functions if not function.is_declaration]
+    stated = version_in_producer(module.producer or "")
     facts: Facts = {
         "index": index,
         "name": entry.name,
@@ -59,7 +60,7 @@ def _describe_module(entry: Entry, index: int, context: Context) -> Facts:
         "containers": [] if entry.member is None else list(entry.member.containers),
         "producer": module.producer,
         "release": module.release.number,
-        "is_release_inferred": version_in_producer(module.producer or "") is None,
+        "is_release_inferred": stated is None or release_at(stated) is not module.release,
         "source_filename": _source_filename(module),
         "triple": module.triple,
         "data_layout": module.data_layout,
