@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from bcio.analysis.pointer_casts import underlying_object
 from bcio.errors import TargetError
 from bcio.ir.calls import Call
+from bcio.ir.constants import ConstantAggregate, ConstantExpr, ConstantUndef
 from bcio.ir.instructions import AggregateAccess, Instruction, MemoryAccess
+from bcio.ir.metadata import MDNode, ValueAsMetadata
 from bcio.ir.module import Module
 from bcio.ir.result_types import pointee_of
 from bcio.ir.types import ArrayType, PointerType, StructType, Type
@@ -15,13 +19,32 @@ from bcio.targets.dxil.operations import operation_of
 from bcio.targets.emitter import Emitter
 from bcio.targets.losses import Losses
 
+_PIECES: Final = ("insertvalue", "load")
+_KEPT_FROM_OPTIMISERS: Final = "llvm.compiler.used"
+
+
+def add_placeholders(module: Module) -> None:
+    """For a shader on its way to opaque pointers: a global to carry the type of each resource."""
+    byte_pointer, listed = module.pointer_to(module.context.i8), []
+    for classes in module.named_metadata.get("dx.resources", []):
+        for record in [each for records in _nodes_in(classes) for each in _nodes_in(records)]:
+            symbol = record.operands[1] if len(record.operands) > 1 else None
+            value = symbol.value if isinstance(symbol, ValueAsMetadata) else None
+            if isinstance(value, ConstantUndef) and _is_resource(value.type):
+                placeholder = module.add_global(f"resource.{len(listed)}", pointee_of(value.type))
+                placeholder.is_constant = True
+                record.set_operand(1, placeholder)
+                listed.append(ConstantExpr.get("bitcast", byte_pointer, [placeholder]))
+    if listed and module.get_value(_KEPT_FROM_OPTIMISERS) is None:
+        entries = ConstantAggregate.get(ArrayType.get(byte_pointer, len(listed)), listed)
+        listing = module.add_global(_KEPT_FROM_OPTIMISERS, entries.type, entries)
+        listing.linkage, listing.section = "appending", "llvm.metadata"
+
 
 def check_resource_types(declared: Declarations) -> None:
     """The validator reads a resource's type off its symbol, and `ptr undef` has none."""
     for binding in declared.bindings:
-        pointer = None if binding.symbol is None else binding.symbol.value.type
-        type = _innermost(pointee_of(pointer)) if isinstance(pointer, PointerType) else None
-        if not isinstance(type, StructType):
+        if binding.symbol is None or not _is_resource(binding.symbol.value.type):
             raise TargetError(
                 f"{binding.resource_class} {binding.id} of !dx.resources has no type: "
                 "give it an external global of the resource's type as its symbol"
@@ -31,7 +54,7 @@ def check_resource_types(declared: Declarations) -> None:
 def drop_used_lists(module: Module, declared: Declarations, losses: Losses) -> None:
     """DXIL has no such lists. In modern IR they keep the symbols of resources from an optimiser."""
     symbols = {binding.symbol.target for binding in declared.bindings if binding.symbol}
-    for name in ("llvm.used", "llvm.compiler.used"):
+    for name in ("llvm.used", _KEPT_FROM_OPTIMISERS):
         listing = module.get_global(name)
         if listing is not None:
             entries = () if listing.initializer is None else listing.initializer.operands
@@ -59,8 +82,12 @@ def _join(call: Call) -> None:
     pending = [resource]
     while pending:
         part = pending.pop()
-        is_piece = isinstance(part, Instruction) and part.opcode in ("insertvalue", "load")
-        if is_piece and isinstance(part, Instruction) and part.block and not part.is_used:
+        if (
+            isinstance(part, Instruction)
+            and part.opcode in _PIECES
+            and part.block
+            and not part.is_used
+        ):
             pending += part.operands
             part.erase()
 
@@ -76,7 +103,12 @@ def _first_field(value: Value) -> Value:
     return value
 
 
-def _innermost(type: Type) -> Type:
+def _is_resource(pointer: Type) -> bool:
+    type = pointer.pointee if isinstance(pointer, PointerType) else None
     while isinstance(type, ArrayType):
         type = type.element
-    return type
+    return isinstance(type, StructType)
+
+
+def _nodes_in(node: MDNode) -> list[MDNode]:
+    return [operand for operand in node.operands if isinstance(operand, MDNode)]

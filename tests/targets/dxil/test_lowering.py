@@ -131,6 +131,14 @@ def test_a_shader_before_and_after_llvms_whole_pipeline(source, profile):
     assert_sound(lowered_into(container, "-O2", "-vectorize-slp=false"))
 
 
+@pytest.mark.parametrize("name", ["cs_histogram", "ps_shadowed_lights", "lib_path_tracer"])
+def test_bcio_raises_a_shader_so_that_it_can_come_back_from_an_optimiser(name):
+    modern = load(shader(name))[0].to_bytes(target="llvm-22")
+    module, _ = load(llvm("opt", 22, "-O2", "-vectorize-slp=false", "-o", "-", stdin=modern))
+    bcio.use_container(module, shader(name))
+    assert_sound(module.to_bytes(target="dxil"))
+
+
 def test_the_command_gives_bare_bitcode_unless_it_has_a_container():
     modern, options = raised(shader("cs_histogram")), ["-", "--target", "dxil", "-o", "-"]
     assert run_bcio("opt", *options, stdin=modern).stdout.startswith(b"BC")
