@@ -269,10 +269,10 @@ def _base_and_offset(pointer: Value, layout: DataLayout) -> tuple[Value, int]:
     total = 0
     for _ in range(_MAX_STEPS):
         pointer = strip_pointer_casts_for_alias_analysis(pointer)
-        source_type: Type | None = None
-        if isinstance(pointer, GetElementPtr) or isinstance(pointer, ConstantExpr):
-            source_type = pointer.source_type
-        if source_type is None or not isinstance(pointer, User):
+        if not isinstance(pointer, (GetElementPtr, ConstantExpr)):
+            break
+        source_type = pointer.source_type
+        if source_type is None or source_type.kind == "vector":
             break
         offset = _constant_offset(ArrayType.get(source_type, 0), pointer._operands[1:], layout)
         if offset is None:

@@ -8,7 +8,7 @@ from bcio.analysis.dominators import DominatorTree
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.calls import Call
 from bcio.ir.functions import Argument
-from bcio.ir.instructions import Instruction, Phi
+from bcio.ir.instructions import Alloca, Instruction, Phi
 from bcio.ir.values import Value
 from bcio.transforms.arc.editor import Editor
 from bcio.transforms.arc.identity import equivalent_phis, is_noop
@@ -29,7 +29,7 @@ class ArgumentUses:
         self._positions = {each: position for position, each in enumerate(instructions)}
 
     def prefer_result_of(self, call: Call) -> None:
-        """Rewrite the uses that the call dominates, of its argument and of what that is cast from."""
+        """Rewrite the uses that the call dominates, of its argument under any type."""
         if not self._dominators().is_reachable(call._home()):
             return
         value = call._operands[0]
@@ -40,17 +40,17 @@ class ArgumentUses:
         if isinstance(value, Phi):
             for twin in equivalent_phis(value):
                 self._rewrite_uses(twin, call)
+        casts = _casts_of(value)
+        while casts:
+            cast = casts.pop()
+            casts += _casts_of(cast)
+            self._rewrite_uses(cast, call)
 
     def _rewrite_uses(self, value: Value, call: Call) -> None:
-        if not isinstance(value, (Instruction, Argument)):
-            return
-        call._find_users()
-        if value._users is None or len(value._users) > _MAX_USERS:
-            return
-        for user in reversed(value.users):
+        for user in _few_users(value):
             if isinstance(user, Phi):
                 self._rewrite_phi(user, value, call)
-            elif isinstance(user, Instruction) and self._can_take_result(user, call):
+            elif self._can_take_result(user, value, call):
                 for index in reversed(range(len(user._operands))):
                     if user._operands[index] is value:
                         user.set_operand(index, self._result_as(value, call, user))
@@ -79,13 +79,12 @@ class ArgumentUses:
         assert end is not None
         return end
 
-    def _can_take_result(self, user: Instruction, call: Call) -> bool:
+    def _can_take_result(self, user: Instruction, value: Value, call: Call) -> bool:
         if user._block is None:
             return False
         # A lifetime marker has to name its `alloca`, and nothing may stand before a pad.
-        if isinstance(user, Call) and user.callee.name.startswith("llvm.lifetime."):
-            return False
-        if user.opcode in ("catchpad", "cleanuppad"):
+        is_marker = isinstance(user, Call) and user.callee.name.startswith("llvm.lifetime.")
+        if (is_marker and isinstance(value, Alloca)) or user.opcode in ("catchpad", "cleanuppad"):
             return False
         if user._block is call._block:
             return self._position(user) > self._positions[call]
@@ -105,3 +104,16 @@ class ArgumentUses:
         if self._tree is None:
             self._tree = DominatorTree(self._editor.function)
         return self._tree
+
+
+def _few_users(value: Value) -> list[Instruction]:
+    """The latest first, as in LLVM. None for a constant, whose users are all over the module."""
+    if not isinstance(value, (Instruction, Argument)) or not value.is_used:
+        return []
+    if value._users is None or len(value._users) > _MAX_USERS:
+        return []
+    return [user for user in reversed(value.users) if isinstance(user, Instruction)]
+
+
+def _casts_of(value: Value) -> list[Instruction]:
+    return [user for user in _few_users(value) if user.opcode == "bitcast"]

@@ -21,9 +21,8 @@ from bcio.transforms.remarks import emit_remark
 _PURE_OPCODES: Final = (
     BINARY_OPERATIONS
     | CASTS
-    | frozenset(
-        ["alloca", "getelementptr", "phi", "select", "icmp", "fcmp", "fneg", "freeze", "extractvalue", "insertvalue", "extractelement", "insertelement", "shufflevector"]
-    )
+    | frozenset(["alloca", "getelementptr", "phi", "select", "icmp", "fcmp", "fneg", "freeze"])
+    | frozenset(["extractvalue", "insertvalue", "extractelement", "insertelement", "shufflevector"])
 )
 
 

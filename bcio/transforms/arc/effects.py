@@ -16,14 +16,20 @@ from bcio.transforms.arc.provenance import Provenance
 from bcio.transforms.arc.runtime import Runtime
 
 # These at most pass a pointer on. No release ever follows a `ret`, so that is no use either.
-_INERT_OPCODES: Final = BINARY_OPERATIONS | frozenset(
-    ["bitcast", "getelementptr", "select", "phi", "ret", "br", "switch", "indirectbr", "alloca", "va_arg", "insertelement"]
+_INERT_OPCODES: Final = (
+    BINARY_OPERATIONS
+    | frozenset(["bitcast", "getelementptr", "select", "phi", "insertelement", "alloca", "va_arg"])
+    | frozenset(["ret", "br", "switch", "indirectbr"])
 )
-_INERT_INTRINSICS: Final = tuple(
-    [
-        f"llvm.{name}"
-        for name in ["dbg.", "lifetime.", "invariant.start", "invariant.end", "objectsize", "prefetch", "va_start", "va_copy", "va_end", "returnaddress", "addressofreturnaddress", "frameaddress", "stacksave", "stackrestore", "stackprotector", "eh.return", "eh.typeid.for", "eh.dwarf.cfa", "eh.sjlj.lsda", "eh.sjlj.functioncontext", "init.trampoline", "adjust.trampoline", "objc.arc.annotation."]
-    ]
+# How the names of intrinsics begin that neither use an object nor change a count.
+_INERT_INTRINSICS: Final = (
+    *("llvm.dbg.", "llvm.lifetime.", "llvm.invariant.start", "llvm.invariant.end"),
+    *("llvm.objectsize", "llvm.prefetch", "llvm.va_start", "llvm.va_copy", "llvm.va_end"),
+    *("llvm.returnaddress", "llvm.addressofreturnaddress", "llvm.frameaddress"),
+    *("llvm.stacksave", "llvm.stackrestore", "llvm.stackprotector"),
+    *("llvm.eh.return", "llvm.eh.typeid.for", "llvm.eh.dwarf.cfa", "llvm.eh.sjlj.lsda"),
+    *("llvm.eh.sjlj.functioncontext", "llvm.init.trampoline", "llvm.adjust.trampoline"),
+    "llvm.objc.arc.annotation.",
 )
 _COPYING_INTRINSICS: Final = ("llvm.memcpy.p", "llvm.memmove.p", "llvm.memset.p")
 

@@ -10,6 +10,7 @@ from bcio.transforms.arc import dependencies, kinds
 from bcio.transforms.arc.editor import Editor
 from bcio.transforms.arc.identity import is_null_or_undef
 from bcio.transforms.arc.kinds import ARCInstKind
+from bcio.transforms.arc.loans import has_loans_before
 from bcio.transforms.arc.runtime import is_imprecise
 
 
@@ -29,7 +30,9 @@ def push_into_predecessors(editor: Editor, original: Call, kind: ARCInstKind) ->
             for value, block in phi.incoming
             if not is_null_or_undef(editor.identity.root(value))
         ]
-        if len(inputs) == len(phi._operands) or not all(_only_branches(at) for _, at in inputs):
+        if len(inputs) == len(phi._operands):
+            continue
+        if not all(_can_end_with(editor, kind, value, block) for value, block in inputs):
             continue
         if dependencies.find_dependency(editor.effects, call, phi, barrier) is phi:
             message = f"moved a {kind.name} to the paths where its object is not null"
@@ -38,9 +41,11 @@ def push_into_predecessors(editor: Editor, original: Call, kind: ARCInstKind) ->
             editor.erase_call(call)
 
 
-def _only_branches(block: BasicBlock) -> bool:
-    last = block.terminator
-    return last is not None and len(last.successors) == 1 and last.opcode != "catchswitch"
+def _can_end_with(editor: Editor, kind: ARCInstKind, value: Value, block: BasicBlock) -> bool:
+    end = block.terminator
+    if end is None or len(end.successors) != 1 or end.opcode == "catchswitch":
+        return False
+    return kind is not kinds.RELEASE or not has_loans_before(editor.effects, end, value)
 
 
 def _copy_to_end(editor: Editor, call: Call, value: Value, block: BasicBlock) -> Call:

@@ -98,7 +98,9 @@ class BottomUp:
             return
         if span is None:
             self.unmatched.append(retain)
-        elif span.stage == AT_DECREMENT or (span.stage == AT_USE and not all(is_imprecise(each) for each in span.calls)):
+        elif span.stage == AT_DECREMENT or (
+            span.stage == AT_USE and not all(is_imprecise(each) for each in span.calls)
+        ):
             self.matches[retain] = span
         else:
             self.matches[retain] = span.advanced(span.stage, ())

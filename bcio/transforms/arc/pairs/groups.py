@@ -14,7 +14,7 @@ UNMATCHED: Final = "no one release ends it on every path"
 _OVERFLOW: Final = "too many paths lead through it to count them"
 _UNBALANCED: Final = "its retains and releases do not balance on every path"
 _NEEDED: Final = "the object needs it on some paths, and moving it there would not balance"
-_PINNED: Final = "the object needs it, and a loop or an attached call keeps it from moving"
+_PINNED: Final = "the object needs it, and a loop, an attached call or a borrowed field pins it"
 
 
 class Group:

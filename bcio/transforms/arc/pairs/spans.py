@@ -7,6 +7,7 @@ from typing import Final
 from bcio.ir.calls import Call
 from bcio.ir.instructions import Instruction
 from bcio.ir.values import Value
+from bcio.transforms.arc.loans import Loans
 
 # The stages of a pair, in the order of the program. A walk's stage is what it has passed last.
 AT_RETAIN: Final = 0
@@ -18,8 +19,10 @@ AT_MOVABLE_RELEASE: Final = 4
 
 
 class Span:
-    """The stretch from some retains, or some releases, to here. Blocks share spans: never edit one
-    that has been stored."""
+    """The stretch from some retains, or some releases, to here.
+
+    Blocks share spans, so one that is in a state is never edited.
+    """
 
     def __init__(
         self, stage: int, calls: tuple[Call, ...], places: tuple[Instruction, ...], is_nested: bool
@@ -35,11 +38,14 @@ class Span:
         self.is_pinned = False
         #: Whether paths with different places have met.
         self.is_partial = False
+        #: Only the downward walk keeps these.
+        self.loans: Loans = ()
 
     def copy(self) -> Span:
         twin = Span(self.stage, self.calls, self.places, self.is_nested)
         twin.is_pinned = self.is_pinned
         twin.is_partial = self.is_partial
+        twin.loans = self.loans
         return twin
 
     def advanced(self, stage: int, places: tuple[Instruction, ...]) -> Span:
@@ -111,5 +117,6 @@ def _join(ours: Span, theirs: Span, is_downward: bool) -> Span:
     places = tuple(dict.fromkeys(ours.places + theirs.places))
     span = Span(further, calls, places, ours.is_nested and theirs.is_nested)
     span.is_pinned = ours.is_pinned or theirs.is_pinned
+    span.loans = tuple(dict.fromkeys(ours.loans + theirs.loans))
     span.is_partial = len(places) != len(ours.places) or len(places) != len(theirs.places)
     return span

@@ -11,6 +11,7 @@ from bcio.transforms.arc import kinds
 from bcio.transforms.arc.attached_calls import AttachedCalls
 from bcio.transforms.arc.effects import Effects
 from bcio.transforms.arc.kinds import ARCInstKind
+from bcio.transforms.arc.loans import loans_after
 from bcio.transforms.arc.pairs.bottom_up import BottomUp
 from bcio.transforms.arc.pairs.graph import TOO_MANY_PATHS, Graph, Node
 from bcio.transforms.arc.pairs.spans import (
@@ -79,11 +80,7 @@ class TopDown:
         self._budget.spend(1 + size)
         effects = self._effects
         if size and instruction in self._released_before:
-            # The retain must not move down past the place that its release moves up to.
-            for root in self._released_before[instruction]:
-                passed = state.spans.get(root)
-                if passed is not None and passed.stage == AT_RETAIN:
-                    state.spans[root] = passed.pinned()
+            self._check_release_place(instruction, state)
         kind = effects.kind(instruction) if size else effects.runtime.basic_kind(instruction)
         if kind is kinds.NONE or kind is kinds.POOL_PUSH:
             return
@@ -100,8 +97,37 @@ class TopDown:
         for root in [each for each in state.held if self._endangers(instruction, kind, each)]:
             state.held.remove(root)
         for root, span in state.spans.items():
-            if root is not subject and span.stage != AT_USE:
-                state.spans[root] = self._advance(span, root, instruction, kind)
+            if root is not subject:
+                span = self._advance(span, root, instruction, kind)
+                state.spans[root] = self._track_loans(span, root, instruction, kind)
+
+    def _check_release_place(self, place: Instruction, state: State) -> None:
+        for root in self._released_before[place]:
+            span = state.spans.get(root)
+            if span is None:
+                continue
+            # The retain would move down past the place that its release moves up to.
+            is_crossing = span.stage == AT_RETAIN
+            if is_crossing or (span.loans and not self._is_release_of(place, root)):
+                state.spans[root] = span.pinned()
+
+    def _is_release_of(self, instruction: Instruction, root: Value) -> bool:
+        return (
+            isinstance(instruction, Call)
+            and self._effects.runtime.basic_kind(instruction) is kinds.RELEASE
+            and self._effects.identity.argument_root(instruction) is root
+        )
+
+    def _track_loans(
+        self, span: Span, root: Value, instruction: Instruction, kind: ARCInstKind
+    ) -> Span:
+        loans = loans_after(self._effects, instruction, kind, root, span.loans)
+        if loans is span.loans:
+            return span
+        self._budget.spend(len(loans) + len(span.loans))
+        twin = span.copy()
+        twin.loans = loans
+        return twin
 
     def _open(self, retain: Call, kind: ARCInstKind, root: Value, state: State) -> None:
         # A retainRV has to stay next to its call.
@@ -124,6 +150,8 @@ class TopDown:
     def _advance(
         self, span: Span, root: Value, instruction: Instruction, kind: ARCInstKind
     ) -> Span:
+        if span.stage == AT_USE:
+            return span
         if span.stage == AT_DECREMENT:
             is_used = self._effects.can_use(instruction, kind, root)
             return span.advanced(AT_USE, span.places) if is_used else span

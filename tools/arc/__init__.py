@@ -1,0 +1,1 @@
+"""Random Objective-C programs, and a runtime that checks their reference counts."""
