@@ -83,6 +83,7 @@ class Release:
         self.local_name_separator: Final = ";" if version >= 1800 else ":"
         self.prints_own_intrinsic_attributes: Final = version >= 500
         self.checks_intrinsic_signatures: Final = version >= 2100
+        self.prints_mustprogress_last: Final = version == 1200
         self.prints_splats: Final = version >= 2000
         self.prints_unknown_intrinsics: Final = version >= 2100
 

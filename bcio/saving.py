@@ -19,7 +19,7 @@ def to_bytes(module: Module, target: Release | str | None = None, strict: bool =
     if target is not None:
         from bcio.targets.retarget import retarget
 
-        module = copy_module(module)
+        module = module.clone()
         retarget(module, target, strict=strict)
     return encode_file([module])
 
@@ -33,25 +33,6 @@ def encode_file(modules: Sequence[Module]) -> bytes:
         return encode_shader(first)
     bitcode, envelope = encode_modules(modules), first._origin.envelope
     return bitcode if envelope is None else envelope.wrap(bitcode)
-
-
-def copy_module(module: Module) -> Module:
-    """A module like this one, in a new context that has the same handlers."""
-    old = module.context
-    context = Context(diagnostic_handler=old.diagnostic_handler, progress=old.progress)
-    span = find_modules(encode_modules([module]))[0]
-    twin = read_module(span, context, module.name, module._origin.place, module.release)
-    twin._origin = replace(module._origin)
-    twin._has_opaque_pointers = module.has_opaque_pointers
-    twin.producer, twin.source_filename = module.producer, module.source_filename
-    return twin
-
-
-def drop_summary(module: Module) -> None:
-    if module._summary is not None:
-        module._summary = None
-        place = f"{module._origin.place}: " if module._origin.place else ""
-        module.context.warn(f"{place}dropping the ThinLTO summary, since the module has changed")
 
 
 def drop_stale_summary(module: Module) -> None:
@@ -70,4 +51,6 @@ def drop_stale_summary(module: Module) -> None:
         # What was read can be written, so a module that cannot is in the middle of an edit.
         is_same = False
     if not is_same:
-        drop_summary(module)
+        module._drop_summary()
+        place = f"{origin.place}: " if origin.place else ""
+        module.context.warn(f"{place}dropping the ThinLTO summary, since the module has changed")

@@ -30,6 +30,7 @@ BLOCK: Final = -2
 ABBREVIATION: Final = -3
 
 MAX_BLOCK_DEPTH: Final = 64
+MAX_ABBREVIATION_LENGTH: Final = 256
 TOP_LEVEL: Final = -1
 
 BlockInfo = dict[int, list[Abbreviation]]
@@ -233,7 +234,11 @@ class Cursor:
 
     def _define(self) -> None:
         encodings: list[Encoding] = []
-        for _ in range(self._vbr(5)):
+        count = self._vbr(5)
+        # A literal takes no bits in a record, so a long run of them would make work from nothing.
+        if count > MAX_ABBREVIATION_LENGTH:
+            raise FormatError(f"an abbreviation has more than {MAX_ABBREVIATION_LENGTH} fields")
+        for _ in range(count):
             if self._fixed(1):
                 encodings.append(Encoding(LITERAL, self._vbr(8)))
                 continue

@@ -25,3 +25,5 @@ class Summary:
     values: list[GlobalValue]
     #: The table of modules, if this is the combined index of a link and so has no IR of its own.
     modules: list[SummaryRecord] | None = None
+    #: The GUIDs of a combined index, which before LLVM 5 were in a symbol table.
+    symbols: list[SummaryRecord] = field(default_factory=list)

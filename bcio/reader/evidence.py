@@ -59,8 +59,8 @@ class Evidence:
         self.written_since = OLDEST_VERSION
         #: No newer release could hold the module as it is.
         self.written_until = FOREVER
-        #: The same, by typed pointers alone.
-        self.typed_until = FOREVER
+        #: No older release could hold the module. This leaves out what only affects the layout.
+        self.held_since = OLDEST_VERSION
         self.has_producer = False
         self.name_size = 0
         self.is_relative = False
@@ -72,6 +72,10 @@ class Evidence:
         self.written_since = max(self.written_since, since)
 
     def need(self, since: int, reason: str) -> None:
+        self.held_since = max(self.held_since, since)
+        self.need_reader(since, reason)
+
+    def need_reader(self, since: int, reason: str) -> None:
         self.hint(since)
         if since > self.needed_since:
             self.needed_since, self.reason = since, reason
@@ -182,8 +186,9 @@ def _debug_node(evidence: Evidence, code: int, ops: list[int]) -> None:
             evidence.need(kind.layouts[0].since, "this form of DIExpression")
         return
     layout = kind.layouts[number]
-    since = max([layout.since, *layout.added[: len(ops)]])
-    evidence.need(since, f"this form of {kind.name}")
+    evidence.need(layout.since, f"this form of {kind.name}")
+    # Apple has added operands to debug info years before LLVM took them.
+    evidence.need_reader(max(layout.added[: len(ops)]), f"this form of {kind.name}")
     for field in kind.fields:
         is_set = refs[field.index : field.index + 1] not in ([], [0]) if field.is_operand else False
         if field.until < FOREVER and (is_set or (field.until == layout.until and not is_unit)):
@@ -216,8 +221,6 @@ def _note_type(evidence: Evidence, code: int, ops: list[int]) -> None:
         is_float = evidence.float_types[record.element : record.element + 1] == [True]
         if record.is_scalable:
             evidence.need(_first("has_scalable_vectors"), "a scalable vector")
-    elif code == types.POINTER:
-        evidence.typed_until = RECORDS[blocks.TYPE, code][0][2]
     elif code == types.OPAQUE_POINTER:
         evidence.need(_first("defaults_to_opaque_pointers"), "the opaque pointer type")
     evidence.float_types.append(is_float)

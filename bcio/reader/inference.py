@@ -17,8 +17,5 @@ def release_of(span: ModuleSpan) -> tuple[Release, bool]:
     evidence = gather_evidence(span)
     likely = evidence.written_since if stated is None else stated
     # A vendor's build, or one on the way to a release, may still write what that release dropped.
-    version = max(min(likely, evidence.written_until), evidence.needed_since)
-    # Apple added operands to debug info years before LLVM took them, while pointers were typed.
-    if version > evidence.typed_until:
-        version = evidence.written_until
+    version = max(min(likely, evidence.written_until), evidence.held_since)
     return release_at(version), span.producer is None and version <= OLDEST.version

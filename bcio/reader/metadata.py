@@ -23,7 +23,7 @@ from bcio.ir.metadata import (
 )
 from bcio.ir.shared_types import share_debug_types
 from bcio.ir.types import Type
-from bcio.reader.old_debug_info import settle_expression, settle_subprogram
+from bcio.reader.old_debug_info import settle_expression, settle_import, settle_subprogram
 from bcio.reader.places import located
 from bcio.reader.state import ModuleState, Placeholder
 from bcio.records import blocks, debug_nodes
@@ -109,6 +109,8 @@ class MetadataReader:
             ops = settle_expression(ops, self.state.release)
         elif kind.code == debug_nodes.OBJC_PROPERTY.code:
             ops = order_accessors(ops, self.state.release)
+        elif kind.code == debug_nodes.IMPORTED_ENTITY.code:
+            ops = settle_import(ops, self.state.release)
         refs, scalars, layout = DECODERS[kind.code](ops)
         if layout < 0:
             _unknown(self, cursor)

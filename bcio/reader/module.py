@@ -23,7 +23,7 @@ from bcio.reader.metadata import MetadataReader
 from bcio.reader.old_debug_info import drop_outdated_debug_info
 from bcio.reader.places import block_name, located, located_at
 from bcio.reader.state import ModuleState
-from bcio.reader.summary import read_module_table, read_summary
+from bcio.reader.summary import read_guid_table, read_module_table, read_summary
 from bcio.reader.types import read_types
 from bcio.records import blocks, tables
 from bcio.records import module as records
@@ -113,7 +113,8 @@ def _read_outline(state: ModuleState, cursor: Cursor) -> None:
             reader.read(entry.code, entry.operands)
         except BcioError as error:
             raise located(error, blocks.MODULE, entry.code, entry.position) from None
-    _read_blocks(state, outline.take(blocks.VALUE_SYMTAB), _read_names)
+    symbol_tables = outline.take(blocks.VALUE_SYMTAB)
+    _read_blocks(state, symbol_tables, _read_names)
     try:
         _defer_bodies(state, reader.defined, outline.take(blocks.FUNCTION))
         finish_constants(state, 0)
@@ -123,6 +124,7 @@ def _read_outline(state: ModuleState, cursor: Cursor) -> None:
     metadata_blocks = outline.take(blocks.METADATA_KIND) + outline.take(blocks.METADATA)
     state.module._metadata_loader = _MetadataLoader(state, metadata_blocks).load
     _read_summaries(state, outline)
+    _read_blocks(state, symbol_tables, read_guid_table)
     for block_id in outline.blocks:
         state.note_unknown(block_name(block_id))
 

@@ -14,6 +14,8 @@ _DEBUG_INFO_VERSION: Final = 3
 _EXPRESSION_VERSION: Final = 3
 _FIELDS: Final = debug_nodes.SUBPROGRAM.by_name
 _SUBPROGRAM_BITS: Final = {"virtuality": 0, "isLocal": 2, "isDefinition": 3, "isOptimized": 4}
+_IMPORT_LINE: Final = 4
+_IMPORT_WITHOUT_FILE: Final = 6
 _OLD_MAIN_FLAG: Final = 1 << 21
 _MAIN_FLAG: Final = 1 << 8
 
@@ -31,6 +33,13 @@ def settle_subprogram(scalars: tuple[int, ...], release: Release) -> tuple[int, 
         fields[_FIELDS["flags"].index] ^= _OLD_MAIN_FLAG
         fields[folded] |= _MAIN_FLAG
     return tuple(fields)
+
+
+def settle_import(ops: list[int], release: Release) -> list[int]:
+    """Once an import can name a file, LLVM ignores the line of a record that is too old to."""
+    if len(ops) != _IMPORT_WITHOUT_FILE or not debug_nodes.IMPORTED_ENTITY.by_name["file"].has(release):
+        return ops
+    return [*ops[:_IMPORT_LINE], 0, *ops[_IMPORT_LINE + 1 :]]
 
 
 def settle_expression(ops: list[int], release: Release) -> list[int]:

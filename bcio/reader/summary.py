@@ -25,12 +25,22 @@ def read_summary(state: ModuleState, cursor: Cursor) -> None:
 
 
 def read_module_table(state: ModuleState, cursor: Cursor) -> None:
-    modules = []
+    if state.module._summary is not None:
+        state.module._summary.modules = _plain_records(cursor)
+
+
+def read_guid_table(state: ModuleState, cursor: Cursor) -> None:
+    summary = state.module._summary
+    if summary is not None and summary.modules is not None:
+        summary.symbols += _plain_records(cursor)
+
+
+def _plain_records(cursor: Cursor) -> list[SummaryRecord]:
+    found = []
     cursor.enter()
     while (code := cursor.next_record()) != END:
-        modules.append(SummaryRecord(code, cursor.operands))
-    if state.module._summary is not None:
-        state.module._summary.modules = modules
+        found.append(SummaryRecord(code, cursor.operands))
+    return found
 
 
 def _names(code: int, ops: list[int]) -> list[int]:

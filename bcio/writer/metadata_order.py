@@ -25,6 +25,8 @@ class MetadataOrder:
             if kind.has(release) and kind.layout_for(release).inline:
                 self.inline[kind] = kind.layout_for(release).inline
         self.shared_count = 0
+        # A later reader upgrades an old compile unit only if it has met its list of subprograms.
+        self._delays_distinct = release.has_function_metadata_blocks
         self._owners: dict[Metadata, int] = {}
         self._owned: dict[int, list[Metadata]] = {}
         # In this order, a uniqued node refers ahead only where it lies on a cycle of such nodes.
@@ -91,7 +93,7 @@ class MetadataOrder:
             owners[current] = owner
             if not isinstance(current, MDNode):
                 self._add_leaf(current)
-            elif current.is_distinct:
+            elif current.is_distinct and self._delays_distinct:
                 self._distinct.append(current)
                 delayed.append(current)
             else:

@@ -15,12 +15,20 @@ def write_summary(out: Output, summary: Summary) -> None:
 
 def write_combined_index(out: Output, summary: Summary) -> None:
     """A module block that holds no IR, as a ThinLTO link writes it."""
-    out.stream.enter(blocks.MODULE, 2)
-    version = 2 if out.release.has_string_table else 1
-    out.stream.record(records.VERSION, records.encode_version(version))
+    stream = out.stream
+    origin = stream.position - 32
+    enter(out, blocks.MODULE)
+    stream.record(records.VERSION, records.encode_version(2 if out.release.has_string_table else 1))
+    if summary.symbols:
+        stream.record(records.VSTOFFSET, records.encode_vstoffset(0))
+    offset_field = stream.position - 32
     _write_block(out, blocks.MODULE_STRTAB, summary.modules or [])
     write_summary(out, summary)
-    out.stream.leave()
+    if summary.symbols:
+        symbols_at = (stream.position - origin) // 32
+        _write_block(out, blocks.VALUE_SYMTAB, summary.symbols)
+        stream.patch_word(offset_field, symbols_at)
+    stream.leave()
 
 
 def _write_block(out: Output, block_id: int, entries: list[SummaryRecord]) -> None:

@@ -93,6 +93,8 @@ class AttributePrinter:
         ordered = list(attributes.attributes)
         if self.types.release is OLDEST:
             ordered.sort(key=_oldest_order)
+        elif self.types.release.prints_mustprogress_last:
+            ordered.sort(key=lambda each: (each._order[0], each.name == "mustprogress"))
         return ordered
 
 
