@@ -163,6 +163,8 @@ def _rebuilt(pointer: Value, addresses: Addresses, user: Instruction) -> Value:
     address, wanted = addresses.of(pointer), pointee_of(pointer.type)
     if address.is_plain or not is_sized(wanted) or not is_sized(pointee_of(address.root.type)):
         return pointer
+    if address.terms and isinstance(pointer, Constant):
+        return pointer
     path = _path(address, wanted, addresses.layout, _alignment(pointer, addresses.layout))
     if path is None:
         return pointer

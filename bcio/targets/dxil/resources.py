@@ -25,7 +25,8 @@ _KEPT_FROM_OPTIMISERS: Final = "llvm.compiler.used"
 
 def add_placeholders(module: Module) -> None:
     """For a shader on its way to opaque pointers: a global to carry the type of each resource."""
-    byte_pointer, listed = module.pointer_to(module.context.i8), []
+    byte_pointer = module.pointer_to(module.context.i8)
+    listed: list[Value] = []
     for classes in module.named_metadata.get("dx.resources", []):
         for record in [each for records in _nodes_in(classes) for each in _nodes_in(records)]:
             symbol = record.operands[1] if len(record.operands) > 1 else None

@@ -4,6 +4,8 @@ import pytest
 
 import bcio
 from bcio.containers.dxbc import Container
+from bcio.ir.metadata import MDTuple
+from bcio.records.dxil_operations import CODES
 from bcio.targets.dxil.flags import Flag, Usage, features_of, state_flags, true_flags
 from bcio.targets.dxil.metadata import read_declarations
 from tests.targets.dxil.support import dxc, edited, every_shader, shader
@@ -121,3 +123,31 @@ def test_the_compilers_word_stands_until_the_use_changes():
     usages = [Usage(module, read_declarations(module)) for module in (now, before)]
     assert true_flags(*usages) == stated
     assert true_flags(usages[0]) == stated | Flag.WAVE_OPERATIONS
+
+
+def test_rules_of_shader_model_6_8():
+    """No validator here judges these. The bits are those of DXC's source."""
+    source = """
+        Texture2D t; SamplerState s; RWBuffer<float> u;
+        float4 main(uint i : I) : SV_Position {
+          u[0] = WaveGetLaneCount();
+          return t.SampleGrad(s, 0, 0, 0, 0, 1.5);
+        }
+    """
+    module = bcio.load(dxc().compile(source, "vs_6_6"))
+    assert "tiled_resources" not in bcio.read_shader(module.to_bytes()).flags
+
+    def state(name, index, number):
+        operands = list(module.named_metadata[name][0].operands)
+        operands[index] = module.context.i32(number)
+        module.named_metadata[name] = [MDTuple.get(module.context, operands)]
+
+    module._origin.envelope = None
+    for name, index in (("dx.shaderModel", 2), ("dx.version", 1), ("dx.valver", 1)):
+        state(name, index, 8)
+    (call,) = module.get_function("dx.op.waveGetLaneCount").users
+    call.set_operand(0, module.context.i32(CODES["StartVertexLocation"]))
+    declared = read_declarations(bcio.load(module.to_bytes()))
+    assert declared.shader_model == (6, 8)
+    assert declared.flags == 1 << 12 | 1 << 16 | 1 << 38
+    assert features_of(declared.flags) == 1 << 8 | 1 << 2 | 1 << 32

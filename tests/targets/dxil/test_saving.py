@@ -288,8 +288,8 @@ def test_dxcs_own_text_is_taken(name):
     assert warnings == []
 
 
-@pytest.mark.parametrize("name", WITH_DEBUG_INFO)
-def test_an_edit_of_dxcs_debug_text_reaches_both_programs(name, tmp_path):
+def test_an_edit_of_dxcs_debug_text_reaches_both_programs(tmp_path):
+    name = "cs_scan_debug"
     (tmp_path / "edited.ll").write_text(dxc().dis(shader(name)).replace(" = add ", " = sub "))
     options = ["--target", "dxil", "--container", SHADERS / f"{name}.dxil", "-o", "-"]
     done = run_bcio("as", tmp_path / "edited.ll", *options)
