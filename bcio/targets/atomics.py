@@ -14,7 +14,7 @@ from bcio.records import keywords
 from bcio.records.kinds import Span
 from bcio.targets import features
 from bcio.targets.conversion import Conversion
-from bcio.targets.emitter import Emitter, replace, split_before
+from bcio.targets.emitter import Emitter, replace
 from bcio.targets.intrinsics.lowering import IntrinsicEmitter
 
 _Update = Callable[[IntrinsicEmitter, Value, Value], Value]
@@ -133,12 +133,12 @@ def _expand_to_loop(conversion: Conversion, update: MemoryAccess) -> None:
     pointer = before.point_to(update.pointer, integer)
     head, function = update._home(), update.function
     assert function is not None
-    tail = split_before(update)
-    loop = function.add_block(after=head)
-    enter = Instruction("br", context.void, (loop,))
+    tail = head.split(update)
+    loop, enter = function.add_block(after=head), head.terminator
+    assert enter is not None
+    enter.set_operand(0, loop)
     repeat = Instruction("br", context.void, (Constant.null(context.i1), tail, loop))
-    enter.location = repeat.location = update.location
-    head.append(enter)
+    repeat.location = update.location
     loop.append(repeat)
 
     # A plain load would race, and so read `undef`. A volatile update must not gain an access of

@@ -167,6 +167,13 @@ def _stack_probe(s: _SetConverter) -> None:
         s.lost.append("inline stack probes")
 
 
+def _target_features(s: _SetConverter) -> None:
+    listed = s.attributes.string("target-features")
+    if listed and s.conversion.loses(features.EMPTY_TARGET_FEATURES):
+        names = ",".join(filter(None, listed.split(",")))
+        s.swap("target-features", s.string("target-features", names))
+
+
 def _captures(s: _SetConverter) -> None:
     if s.has("captures") and "nocapture" in s.attributes:
         s.swap("nocapture", Attribute.get(s.context, "captures", 0))
@@ -197,6 +204,7 @@ _FUNCTION_RULES: Final[_Rules] = (
     _null_pointer,
     _coroutine,
     _stack_probe,
+    _target_features,
 )
 _VALUE_RULES: Final[_Rules] = (_captures, _newer_positions, _huge_alignment)
 

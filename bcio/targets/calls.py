@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from bcio.ir.attributes import AttributeList
 from bcio.ir.calls import Call, OperandBundle
 from bcio.ir.constants import InlineAsm
@@ -15,6 +17,8 @@ from bcio.records.values import encode_convention
 from bcio.targets import features
 from bcio.targets.conversion import Conversion
 
+_ENTRY_POINTS: Final = ("spir_kernel", "ptx_kernel", "amdgpu_kernel")
+
 
 def convert_calls(conversion: Conversion) -> None:
     for function in conversion.visit(conversion.module.functions):
@@ -26,6 +30,9 @@ def convert_calls(conversion: Conversion) -> None:
 
 def _convert_call(conversion: Conversion, call: Call) -> None:
     _check_convention(conversion, call.calling_convention)
+    if call.calling_convention in _ENTRY_POINTS:
+        what = f"calls to `{call.calling_convention}` functions"
+        conversion.require(features.CALLS_TO_ENTRY_POINTS, what)
     if call.tail == "notail" and not conversion.target.has_notail:
         call.tail = ""
         conversion.losses.add("`notail`")

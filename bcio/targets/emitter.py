@@ -77,23 +77,6 @@ def replace(old: Instruction, new: Value | None) -> None:
         new.name = name
 
 
-def split_before(position: Instruction) -> BasicBlock:
-    """Move `position` and what follows to a new block. The old one is left with no terminator."""
-    head, function = position._home(), position.function
-    assert function is not None
-    function._track_uses()
-    tail = function.add_block(after=head)
-    tail._first, tail._last = position, head._last
-    head._join(position._previous, None)
-    position._previous = None
-    for instruction in tail.instructions:
-        instruction._block = tail
-    for successor in dict.fromkeys(tail.successors):
-        for phi in successor.phis:
-            phi.replace_incoming_block(head, tail)
-    return tail
-
-
 def split_edge(origin: BasicBlock, destination: BasicBlock) -> Instruction:
     """Lead the edges between two blocks through a new one. The result is its branch."""
     function, terminator = origin.function, origin.terminator

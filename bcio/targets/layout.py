@@ -105,12 +105,11 @@ def convert_layout(conversion: Conversion) -> None:
 def _target_text(conversion: Conversion) -> tuple[str, list[str]]:
     """The target's data layout, and the parts that it cannot say."""
     text, triple = conversion.module.data_layout, conversion.module.triple
+    flat = features.AMDGPU_FLAT_IS_SPACE_ZERO
+    if re.match(_AMD, triple) and (conversion.gains(flat) or conversion.loses(flat)):
+        raise conversion.refusal("AMDGPU's address spaces were renumbered in LLVM 7")
     if not text:
         return text, []
-    if re.match(_AMD, triple) and conversion.lacks(features.AMDGPU_FLAT_IS_SPACE_ZERO) == (
-        features.AMDGPU_FLAT_IS_SPACE_ZERO.has(conversion.source)
-    ):
-        raise conversion.refusal("AMDGPU's address spaces were renumbered in LLVM 7")
     is_going_up = conversion.source.version < conversion.target.version
     for change in _CHANGES if is_going_up else reversed(_CHANGES):
         if re.match(change.triples, triple):

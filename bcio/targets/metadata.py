@@ -85,9 +85,9 @@ def _can_attach(conversion: Conversion, holder: _Holder, kind: str) -> bool:
     word = keywords.METADATA_KIND.by_name.get(kind)
     if word is not None and kind in _INDISPENSABLE:
         conversion.require(word, f"metadata `!{kind}`")
-    if isinstance(holder, GlobalObject) and not is_body:
-        if not conversion.target.has_global_attachments:
-            return False
+    is_on_symbol = isinstance(holder, GlobalObject) and not is_body
+    if is_on_symbol and not conversion.target.has_global_attachments:
+        return False
     if word is None or kind in _OLDER_THAN_THEIR_NUMBER:
         return True
     return not conversion.loses(word) and kind not in conversion.lost_attachments
@@ -119,9 +119,18 @@ def _profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | 
     return node if operands == node.operands else MDTuple.get(node.context, operands)
 
 
+def _promise(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+    """Breaking it was undefined behaviour. Now it only gives poison, so speculated code may."""
+    if not isinstance(holder, Instruction) or holder.opcode != "load":
+        return node
+    may_be_broken = holder.get_metadata("noundef") is None
+    return None if may_be_broken and conversion.loses(features.POISONING_METADATA) else node
+
+
 def _range(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
-    is_vector = isinstance(holder.type, VectorType)
-    return None if is_vector and conversion.loses(features.RANGES_ON_VECTORS) else node
+    if isinstance(holder.type, VectorType) and conversion.loses(features.RANGES_ON_VECTORS):
+        return None
+    return _promise(conversion, holder, node)
 
 
 def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
@@ -136,6 +145,8 @@ def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode
 
 
 _RULES: Final[dict[str, Callable[[Conversion, _Holder, MDNode], MDNode | None]]] = {
+    "align": _promise,
+    "nonnull": _promise,
     "prof": _profile,
     "range": _range,
     "tbaa": _access_tag,

@@ -139,9 +139,9 @@ def _make_intrinsic(conversion: Conversion, function: Function) -> None:
         return
     # An intrinsic can only be called, so other uses stay with the plain function.
     for call in function.users:
-        if isinstance(call, Call) and call.opcode == "call" and call.callee is function:
-            if call.function_type is type:
-                call.set_operand(-1, declare(conversion.module, _PREFIX + name, type))
+        is_plain = isinstance(call, Call) and call.opcode == "call" and call.function_type is type
+        if is_plain and call.operands[-1] is function:
+            call.set_operand(-1, declare(conversion.module, _PREFIX + name, type))
     if not function.is_used:
         function.erase()
 

@@ -92,10 +92,11 @@ class Padder:
         return True
 
     def _moves(self, type: Type) -> bool:
-        if isinstance(type, StructType):
-            if self.old.struct_layout(type).offsets != self.new.struct_layout(type).offsets:
-                return True
-        return self.old.alloc_size(type) != self.new.alloc_size(type)
+        if self.old.alloc_size(type) != self.new.alloc_size(type):
+            return True
+        return isinstance(type, StructType) and (
+            self.old.struct_layout(type).offsets != self.new.struct_layout(type).offsets
+        )
 
     def _pad(self, root: Type) -> _Padded:
         """A type whose new layout is the old layout of `root`: that type itself, if it can be."""

@@ -17,6 +17,7 @@ from bcio.targets import (
     instructions,
     layout,
     metadata,
+    mmx,
     module_flags,
     nvptx,
     objc,
@@ -37,6 +38,7 @@ _STEPS: Final[tuple[Callable[[Conversion], None], ...]] = (
     records.lift_calls,
     instructions.state_alignments,
     layout.convert_layout,
+    mmx.replace_mmx,
     objc.convert_runtime_calls,
     nvptx.convert_annotations,
     calls.convert_calls,
@@ -97,7 +99,7 @@ def convert(module: Module, release: Release, losses: Losses) -> None:
     module.producer = None
     module._kind_order = {}
     if module._summary is not None:
-        module._summary = None
+        module._drop_summary()
         losses.add("ThinLTO summary")
     if module.triple.startswith(_DXIL):
         _leave_container(module, losses)
@@ -113,12 +115,15 @@ def _leave_container(module: Module, losses: Losses) -> None:
 
 def _run_steps(conversion: Conversion) -> None:
     module, target = conversion.module, conversion.target
+    becomes_opaque = target.defaults_to_opaque_pointers and not module.has_opaque_pointers
+    if becomes_opaque and module.triple.startswith(_DXIL):
+        from bcio.targets.dxil.resources import add_placeholders
+
+        add_placeholders(module)
     module._release = target
     pointee_attributes.add_types(conversion)
     # Only under opaque pointers can memory take another type without its users' types changing.
-    if not module.has_opaque_pointers and (
-        target.defaults_to_opaque_pointers or layout.moves_offsets(conversion)
-    ):
+    if becomes_opaque or (not module.has_opaque_pointers and layout.moves_offsets(conversion)):
         to_opaque_pointers(module)
     for done, step in enumerate(_STEPS):
         module.context.report_progress("converting", done, len(_STEPS))

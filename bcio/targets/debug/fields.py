@@ -193,9 +193,9 @@ def _sized_type(conversion: Conversion, node: DINode) -> _Edits:
 def _composite_type(conversion: Conversion, node: DINode) -> _Edits:
     edits = _sized_type(conversion, node)
     elements = node["elements"]
-    if isinstance(elements, MDTuple) and None in elements.operands:
-        if conversion.gains(features.ELEMENTS_ARE_REQUIRED):
-            edits["elements"] = MDTuple.get(node.context, filter(None, elements.operands))
+    has_gaps = isinstance(elements, MDTuple) and None in elements.operands
+    if has_gaps and conversion.gains(features.ELEMENTS_ARE_REQUIRED):
+        edits["elements"] = MDTuple.get(node.context, filter(None, elements.operands))
     return edits
 
 

@@ -85,6 +85,9 @@ def _operations(conversion: Conversion, expression: Metadata) -> list[Operation]
 def _convert(conversion: Conversion, record: DebugRecord) -> bool:
     """The result says whether to keep the record."""
     if record.kind == "label":
+        conversion.losses.add(
+            "debug info: where a label is", conversion.lacks(features.DEBUG_LABELS)
+        )
         return not conversion.lacks(features.DEBUG_LABELS)
     value, variable, expression, *rest = record.operands
     operations = _operations(conversion, expression)
@@ -92,11 +95,13 @@ def _convert(conversion: Conversion, record: DebugRecord) -> bool:
     if record.kind == "addr" and conversion.lacks(features.DEBUG_ADDRESSES):
         record.kind = "value"
         operations.insert(len(operations) - len(fragment), (DEREF,))
-    if record.kind == "declare" and conversion.gains(features.STACK_EXPRESSIONS):
+    address = value.value if isinstance(value, ValueAsMetadata) else None
+    if record.kind == "declare" and isinstance(address, Argument):
         # An argument that is itself the variable's address once came with a `deref`.
-        is_argument = isinstance(value, ValueAsMetadata) and isinstance(value.value, Argument)
-        if is_argument and operations[:1] == [(DEREF,)]:
+        if conversion.gains(features.STACK_EXPRESSIONS) and operations[:1] == [(DEREF,)]:
             del operations[0]
+        elif conversion.loses(features.STACK_EXPRESSIONS) and "byval" not in address.attributes:
+            operations.insert(0, (DEREF,))
     if isinstance(value, DIArgList) and conversion.lacks(features.ARGUMENT_LISTS):
         if len(value.arguments) == 1 and operations[:1] == [(ARGUMENT, 0)]:
             value, operations = value.arguments[0], operations[1:]

@@ -9,10 +9,12 @@ from __future__ import annotations
 from dataclasses import replace as copy_site
 from typing import Final
 
+from bcio.errors import TargetError
 from bcio.ir.calls import Call
 from bcio.ir.flags import FAST_MATH
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
+from bcio.ir.module import Module
 from bcio.ir.result_types import takes_fast_math
 from bcio.ir.types import FunctionType, Type, VectorType
 from bcio.ir.values import Value
@@ -20,7 +22,7 @@ from bcio.records.intrinsic_names import find_intrinsic, is_known_intrinsic, is_
 from bcio.records.kinds import Span
 from bcio.targets import features
 from bcio.targets.conversion import Conversion
-from bcio.targets.emitter import Emitter, replace
+from bcio.targets.emitter import Emitter, declare, replace
 from bcio.targets.intrinsics import floats, hints, integers, lifetimes, signatures, vectors
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
 from bcio.targets.pointers.mangling import mangle
@@ -70,7 +72,9 @@ class IntrinsicEmitter(Emitter):
 
     def emit(self, site: Site) -> Value | None:
         if _is_available(self.conversion, site):
-            call = self.call(site.full_name, site.result, site.arguments)
+            type = FunctionType.get(site.result, [each.type for each in site.arguments])
+            callee = _declaration(self.module, site.full_name, type)
+            call = self.put(Call.create(type, callee, site.arguments))
             call.attributes = site.attributes
             call.flags = site.flags & FAST_MATH if takes_fast_math(site.result) else frozenset()
             return call
@@ -82,10 +86,13 @@ class IntrinsicEmitter(Emitter):
                 return _EXPANSIONS[site.name](self, site)
             except Inexpressible:
                 pass
-        conversion, known = self.conversion, find_intrinsic(site.full_name)
-        for feature in (known, *_requirements(site)):
-            conversion.require(feature or features.ALWAYS, f"intrinsic `{site.full_name}`")
-        raise conversion.refusal(f"it has no intrinsic `{site.full_name}`")
+        raise _lack_of(self.conversion, site)
+
+
+def _lack_of(conversion: Conversion, site: Site) -> TargetError:
+    for feature in (find_intrinsic(site.full_name), *_requirements(site)):
+        conversion.require(feature or features.ALWAYS, f"intrinsic `{site.full_name}`")
+    return conversion.refusal(f"it has no intrinsic `{site.full_name}`")
 
 
 def _requirements(site: Site) -> list[Span]:
@@ -141,31 +148,32 @@ def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> b
     site, e = copy_site(old, arguments=old.arguments.copy()), IntrinsicEmitter(conversion, call)
     signatures.adapt(e, site)
     if not site.is_replaced:
-        if _is_available(conversion, site) or is_machine_specific(site.full_name):
+        passes_through = is_machine_specific(site.full_name) and call.opcode == "call"
+        if passes_through or _is_available(conversion, site):
             if site != old:
                 _recall(conversion, call, site)
             return site != old
         if call.opcode != "call":
-            raise conversion.refusal(f"`{name}` is called by `{call.opcode}`")
+            raise _lack_of(conversion, site)
         site.replace_with(e.expand(site))
     replace(call, site.replacement if call.type.kind != "void" else None)
     return True
 
 
+def _declaration(module: Module, name: str, type: FunctionType) -> Value:
+    found = module.get_function(name)
+    if found is not None and found.function_type is not type:
+        # The old form has the same name. It is removed once its calls have gone.
+        found.name += ".old"
+    return declare(module, name, type)
+
+
 def _recall(conversion: Conversion, call: Call, site: Site) -> None:
     """Change the call in place, so that it keeps its metadata, bundles and successors."""
-    module, old = conversion.module, call.function_type
+    old = call.function_type
     types = [argument.type for argument in site.arguments]
     type = old if old.is_vararg else FunctionType.get(site.result, types)
-    callee = module.get_function(site.full_name)
-    if callee is not None and callee.function_type is not type:
-        # The old form has the same name. It is removed once its calls have gone.
-        callee.name += ".old"
-        callee = None
-    if callee is None:
-        callee = module.add_function(site.full_name, type)
-        assert isinstance(call.callee, Function)
-        callee.attributes = callee.attributes.with_function(call.callee.attributes.function)
+    callee = _declaration(conversion.module, site.full_name, type)
     if site.result is not call.type:
         signatures.change_result(call, site.result)
     call._set_operands([*site.arguments, *call.operands[call._argument_count : -1], callee])

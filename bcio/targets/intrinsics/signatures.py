@@ -196,6 +196,24 @@ def _settle_reduction(e: IntrinsicEmitter, site: Site) -> None:
     site.name, site.suffix = f"vector.reduce.{operation}", e.suffix(site.arguments[-1].type)
 
 
+def _guard_root(e: IntrinsicEmitter, site: Site) -> None:
+    """The root of a negative number was undefined, and is now NaN."""
+    if "nnan" not in site.flags:
+        root, is_negative = e.emit(site), e.compare("olt", site.arguments[0], 0.0)
+        assert root is not None
+        site.replace_with(e.select(is_negative, float("nan"), root))
+
+
+def _event_integers(*widths: int) -> _Rule:
+    def rule(e: IntrinsicEmitter, site: Site) -> None:
+        places = [at for at, each in enumerate(site.arguments) if each.type.kind == "integer"]
+        for at, width in zip(reversed(places), reversed(widths), strict=False):
+            type = IntegerType.get(e.context, width)
+            site.arguments[at] = e.resize(site.arguments[at], type, "zext")
+
+    return rule
+
+
 def _unchanged(e: IntrinsicEmitter, site: Site) -> None:
     pass
 
@@ -233,6 +251,7 @@ _CHANGES: Final = (
     _overloaded("invariant.end", 4, (), (2,)),
     _overloaded("masked.gather", 5, (_RESULT,), (_RESULT, 0)),
     _overloaded("masked.scatter", 5, (0,), (0, 1)),
+    _Change("sqrt", since(5), _unchanged, _guard_root),
     _overloaded(_LIFETIMES, 5, (), (1,)),
     _added("objectsize", 5, 2, _false)._replace(lose=_remove_null_is_unknown),
     _overloaded("invariant.group.barrier", 6, (), (0,)),
@@ -256,6 +275,12 @@ _CHANGES: Final = (
     _renamed("flt.rounds", "get.rounding", 16),
     _overloaded("var.annotation", 16, (), (0, 1)),
     _overloaded("annotation ptr.annotation", 16, (0,), (0, 1)),
+    _Change(
+        "xray.customevent xray.typedevent",
+        since(17),
+        _event_integers(64, 64),
+        _event_integers(16, 32),
+    ),
     _overloaded("stacksave", 18, (), (_RESULT,)),
     _overloaded("stackrestore", 18, (), (0,)),
     _added("coro.end", 18, 2, lambda e: Constant.null(e.context.token))._replace(
