@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 class BasicBlock(Value):
     """A list of instructions that ends in a terminator. Make one with `Function.add_block`."""
 
+    # Where terminators that have gone led. The phis there may still list this block.
+    _former_successors: tuple[BasicBlock, ...] = ()
+
     def __init__(self, context: Context) -> None:
         super().__init__(context.label)
         self._parent: Function | None = None
@@ -175,9 +178,7 @@ class BasicBlock(Value):
         if self._is_erased:
             return
         function = self._home()
-        # With no terminator to name them, the phis that list the block could be anywhere.
-        neighbours = list(function._blocks) if self.terminator is None else self.successors
-        function._empty_blocks([self], neighbours)
+        function._empty_blocks([self], [*self.successors, *self._former_successors])
         function._remove_block(self)
 
     def _home(self) -> Function:
@@ -240,6 +241,8 @@ class BasicBlock(Value):
 
     def _unlink(self, instruction: Instruction) -> None:
         self._find_users()
+        if instruction.opcode in TERMINATORS:
+            self._former_successors += tuple(instruction.successors)
         following = instruction._next
         # Debug records describe a point in the program, so they stay where they are.
         if instruction.debug_records:

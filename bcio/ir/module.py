@@ -392,9 +392,8 @@ class Module:
     def _drop_summary(self) -> None:
         """A flag that describes the summary goes too: it would clash in a full LTO link."""
         self._summary = None
-        flags = self.named_metadata.get("llvm.module.flags", [])
-        key = MDString.get(self.context, "EnableSplitLTOUnit")
-        flags[:] = [flag for flag in flags if key not in flag.operands[1:2]]
+        if "EnableSplitLTOUnit" in self.flags:
+            self.set_flag("EnableSplitLTOUnit", None)
 
     def _kind_rank(self, kind: str) -> int:
         """Where attachments of this kind come among the others."""

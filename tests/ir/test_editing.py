@@ -319,6 +319,16 @@ def test_blocks_that_use_each_other_go_together():
         a.append(r.clone())
 
 
+def test_a_block_leaves_the_phis_that_its_old_terminator_led_to(f):
+    (i,) = named(f, "i")
+    spare = f.add_block()
+    branch = Builder(spare).br(i.block)
+    i.add_incoming(5, spare)
+    branch.erase()
+    spare.erase()
+    assert i.incoming_blocks == f.blocks[:2]
+
+
 def test_a_block_whose_address_is_held_stays():
     module = lazily(JUMPS)
     g, f = module.functions
