@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from bcio.cli import common
 from bcio.errors import FormatError, ParseError, TargetError
-from bcio.ir.context import Context
 from bcio.ir.module import Module
 from bcio.loading import is_text
 from bcio.releases import OLDEST, Release
@@ -43,16 +43,17 @@ def command(
     """
     release = None if target is None or target == _DXIL else _release_named(target)
     data, name = common.read_input(file)
-    if data and not is_text(data):
+    try:
+        module = _parse(data, name, release, target == _DXIL)
+    except ParseError:
+        if is_text(data):
+            raise
         problem = "this is not IR text; `bcio opt` rewrites bitcode and containers"
-        raise FormatError(problem).within(printable(name))
-    context = common.new_context()
-    if target == _DXIL:
-        module = _parse_shader(data, name, context)
-    else:
-        module = parse_module(data, name, context, release)
+        raise FormatError(problem).within(printable(name)) from None
     if not no_verify:
-        check(module)
+        from bcio.analysis.verifier import verify
+
+        verify(module)
     if target == _DXIL:
         from bcio.targets.retarget import retarget
 
@@ -64,10 +65,6 @@ def command(
     common.write_bitcode(output, encode_file([module]))
 
 
-def check(module: Module) -> None:
-    pass
-
-
 def _release_named(target: str) -> Release:
     try:
         return Release.get(target)
@@ -75,8 +72,9 @@ def _release_named(target: str) -> Release:
         raise typer.BadParameter(f"{error}, and dxil", param_hint="--target") from None
 
 
-def _parse_shader(data: bytes, name: str, context: Context) -> Module:
-    try:
-        return parse_module(data, name, context, OLDEST)
-    except ParseError:
-        return parse_module(data, name, context)
+def _parse(data: bytes, name: str, release: Release | None, is_shader: bool) -> Module:
+    if is_shader:
+        # Text that DXIL's own release cannot express is read as another, and converted.
+        with suppress(ParseError):
+            return parse_module(data, name, common.new_context(), OLDEST)
+    return parse_module(data, name, common.new_context(), release)

@@ -48,10 +48,14 @@ def parse_attributes(p: Parser, position: str) -> AttributeSet:
     if token not in BY_NAME and not token.startswith('"') and not token.startswith("#"):
         return p.context.empty_attribute_set
     start = p.at
-    found = _attribute_run(p, position)
-    key: object = (position, tuple(found))
+    groups: list[str] = []
+    found = _attribute_run(p, position, groups)
+    key: object = (position, tuple(found), tuple(groups))
     made = p.attribute_sets.get(key)
     if made is None:
+        # As in LLVM, a group overrides what is written beside it.
+        for group in dict.fromkeys(groups):
+            found += _group(p, group)
         made = AttributeSet.get(p.context, found)
         if position == FUNCTION:
             made = _with_memory_upgraded(p, made, start)
@@ -67,7 +71,7 @@ def define_group(p: Parser) -> None:
     p.at += 1
     p.expect("=")
     p.expect("{")
-    found = _attribute_run(p, _GROUP)
+    found = _attribute_run(p, _GROUP, [])
     if not found or p.peek() != "}":
         raise p.expected("an attribute")
     p.at += 1
@@ -107,7 +111,15 @@ def _is_group(token: str) -> bool:
     return token.startswith("#") and literals.is_digits(token[1:])
 
 
-def _attribute_run(p: Parser, position: str) -> list[Attribute]:
+def _group(p: Parser, key: str) -> list[Attribute]:
+    if key not in p.attribute_groups:
+        # LLVM allows it, and excerpts from larger files rely on that.
+        p.warn(f"the attribute group {key} is not defined, and counts as empty")
+    return p.attribute_groups.get(key, [])
+
+
+def _attribute_run(p: Parser, position: str, groups: list[str]) -> list[Attribute]:
+    """The attributes that are spelled out. The groups among them are added to `groups`."""
     found: list[Attribute] = []
     while True:
         token = p.tokens[p.at]
@@ -118,13 +130,7 @@ def _attribute_run(p: Parser, position: str) -> list[Attribute]:
             name = p.string()
             found.append(Attribute.string(p.context, name, p.string() if p.accept("=") else ""))
         elif position == FUNCTION and _is_group(token):
-            group = p.attribute_groups.get(p.key(token))
-            if group is None:
-                # LLVM allows it, and excerpts from larger files rely on that.
-                p.warn(f"the attribute group {token} is not defined, and counts as empty")
-            else:
-                found += group
-            p.at += 1
+            groups.append(p.key(p.take()))
         else:
             return found
 

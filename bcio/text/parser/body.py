@@ -9,8 +9,8 @@ from bcio.ir.calls import Call
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS, Instruction
-from bcio.ir.metadata import with_attachment
-from bcio.text.parser import calls, control_flow, debug_records, memory, operations
+from bcio.ir.metadata import MDNode
+from bcio.text.parser import calls, control_flow, debug_records, literals, memory, operations
 from bcio.text.parser.metadata import parse_attachment
 from bcio.text.parser.operations import InstructionReader
 from bcio.text.parser.scope import Scope
@@ -47,9 +47,7 @@ def parse_body(p: Parser, function: Function, names: list[int]) -> None:
 def _block(scope: Scope) -> BasicBlock:
     p = scope.p
     start = p.statement = p.at
-    label = p.peek()
-    is_labelled = label.endswith(":") and len(label) > 1
-    block = scope.define_block("%" + p.take()[:-1] if is_labelled else "", start)
+    block = scope.define_block(_label(p), start)
     records: list[DebugRecord] = []
     while True:
         p.statement = p.at
@@ -68,6 +66,18 @@ def _block(scope: Scope) -> BasicBlock:
             return block
 
 
+def _label(p: Parser) -> str:
+    """The token that refers to the label which comes next; empty if none does."""
+    if len(p.peek()) < 2 or not p.peek().endswith(":"):
+        return ""
+    if p.peek()[0] in "%@!" or p.peek().startswith('$"'):
+        raise p.error("a label has no sigil")
+    name = p.take()[:-1]
+    # Unlike the name of a value, a label needs no quotes to begin with a digit.
+    is_odd = literals.is_digits(name[0]) and not literals.is_digits(name)
+    return f'%"{name}"' if is_odd else "%" + name
+
+
 def _instruction(scope: Scope) -> Instruction:
     p = scope.p
     start = p.at
@@ -84,7 +94,7 @@ def _instruction(scope: Scope) -> Instruction:
         raise p.expected("a terminator for the block" if is_unfinished else "an instruction")
     p.at += 1
     instruction = read(scope, opcode)
-    while p.accept(","):
+    if p.tokens[p.at] == ",":
         _attach(p, instruction)
     if scope.has_forward_operand:
         scope.has_forward_operand = False
@@ -97,10 +107,13 @@ def _instruction(scope: Scope) -> Instruction:
 
 
 def _attach(p: Parser, instruction: Instruction) -> None:
-    kind, node = parse_attachment(p)
-    if kind == "dbg" and isinstance(node, DILocation):
-        instruction.location = node
-    elif instruction.attachments:
-        instruction.attachments = with_attachment(p.context, instruction.attachments, kind, node)
-    else:
-        instruction.attachments = ((kind, node),)
+    """Of several attachments of one kind, the last counts."""
+    others: dict[str, MDNode] = {}
+    while p.accept(","):
+        kind, node = parse_attachment(p)
+        if kind == "dbg" and isinstance(node, DILocation):
+            instruction.location = node
+        else:
+            others[kind] = node
+    if others:
+        instruction.attachments = tuple(others.items())

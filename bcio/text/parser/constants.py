@@ -41,7 +41,6 @@ from bcio.text.parser.state import U32, BlockReference, Parser
 from bcio.text.parser.types import parse_type
 
 _SHORT_NUMBER: Final = 18
-_MAX_SPLAT_ELEMENTS: Final = 1 << 24
 _CLOSERS: Final = {"[": "]", "{": "}", "<": ">"}
 _NOT_VALUES: Final = ("void", "label", "metadata", "function")
 
@@ -204,10 +203,11 @@ def _splat(p: Parser, type: Type, word: str) -> Constant:
         )
         mask = Constant.null(type.of(context.i32))
         return ConstantExpr.get("shufflevector", type, [first, blank, mask])
-    p.splat_elements += type.count
-    if p.splat_elements > _MAX_SPLAT_ELEMENTS:
-        raise IRError(f"the splats of one text can have at most {_MAX_SPLAT_ELEMENTS} elements")
-    return ConstantAggregate.get(type, [element] * type.count)
+    made = p.splats.get((type, element))
+    if made is None:
+        p.allow_elements(type.count)
+        made = p.splats[type, element] = ConstantAggregate.get(type, [element] * type.count)
+    return made
 
 
 def _operands(p: Parser, least: int, most: int = 0) -> list[Constant]:
@@ -270,7 +270,7 @@ def _aggregate_access(p: Parser, opcode: str) -> Constant:
     if member is None:
         return folding.extract_value(aggregate, indices)
     rules.check_same("the member and its new value", type, member.type)
-    return folding.insert_value(aggregate, member, indices)
+    return folding.insert_value(p, aggregate, member, indices)
 
 
 def _gep(p: Parser, opcode: str) -> Constant:

@@ -11,7 +11,7 @@ from bcio.ir.instructions import CatchSwitch, Instruction, Switch
 from bcio.ir.types import ArrayType, IntegerType, PointerType
 from bcio.ir.values import Value
 from bcio.text.parser.constants import parse_typed_constant
-from bcio.text.parser.operations import InstructionReader
+from bcio.text.parser.operations import InstructionReader, parse_value_type
 from bcio.text.parser.scope import Scope
 from bcio.text.parser.types import parse_result_type, parse_type
 
@@ -91,7 +91,7 @@ def _unreachable(scope: Scope, opcode: str) -> Instruction:
 
 def _landing_pad(scope: Scope, opcode: str) -> Instruction:
     p = scope.p
-    type = parse_type(p)
+    type = parse_value_type(p)
     flags = CLEANUP if p.accept("cleanup") else NO_FLAGS
     clauses: list[Value] = []
     while p.peek() in ("catch", "filter"):

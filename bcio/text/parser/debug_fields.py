@@ -67,12 +67,16 @@ _ONCE_INLINE: Final = {
     "DISubrange.lowerBound": "lower bounds that are not constant",
     "size": "sizes that are not constant",
 }
+#: In a DISubrangeType these are printed as metadata, but may be written as numbers.
+_BOUNDS: Final = ("lowerBound", "upperBound", "stride", "bias")
 #: The fields that LLVM 8 folded into `spFlags`, with their lowest bits. It still reads them.
 _SUBPROGRAM_BITS: Final = {"virtuality": 0, "isLocal": 2, "isDefinition": 3, "isOptimized": 4}
 
 _NUMBERS: Final = {
     style: {name: number for number, name in names.items()} for style, names in dwarf.NAMES.items()
 }
+# Its name up to LLVM 20.
+_NUMBERS["DW_CC"]["DW_CC_LLVM_OpenCLKernel"] = dwarf.NUMBERS["DW_CC_LLVM_DeviceKernel"]
 _FLAG_SPANS: Final = {
     style: {name: (value, Span(since, until)) for name, value, _, since, until in rows}
     for style, rows in dwarf.FLAGS.items()
@@ -89,6 +93,8 @@ class Field:
         self.name, self.style = spelling
         self.index = field.index
         self.is_operand = field.is_operand
+        if kind is debug_nodes.SUBRANGE_TYPE and field.name in _BOUNDS:
+            self.style = "bound"
         self.is_node = self.style == "node"
         #: Its bit in a mask of the fields that a node has given.
         self.bit = 1 << kind.fields.index(field)

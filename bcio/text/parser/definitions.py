@@ -9,6 +9,7 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalVariable
 from bcio.records import keywords
 from bcio.text.parser import attributes, literals, metadata
+from bcio.text.parser.aliases import finish_indirect
 from bcio.text.parser.data_layout import parse_data_layout
 from bcio.text.parser.debug_records import drop_debug_intrinsics
 from bcio.text.parser.functions import declare_function, finish_function
@@ -16,11 +17,9 @@ from bcio.text.parser.globals import (
     Pending,
     declare_global,
     define_comdat,
-    finish_indirect,
     finish_variable,
 )
 from bcio.text.parser.intrinsics import sort_implied_functions
-from bcio.text.parser.outline import Outline
 from bcio.text.parser.state import Parser
 from bcio.text.parser.types import define_types
 from bcio.text.parser.uniquing import resolve_nodes
@@ -30,15 +29,14 @@ _TOKENS_BETWEEN_REPORTS: Final = 1 << 16
 
 
 class DefinitionReader:
-    def __init__(self, p: Parser, outline: Outline) -> None:
+    def __init__(self, p: Parser) -> None:
         self.p = p
-        self.outline = outline
         self.tokens_done = 0
         self.next_report = 0
         self.assembly: list[str] = []
 
     def read(self) -> None:
-        p, outline = self.p, self.outline
+        p, outline = self.p, self.p.outline
         self._check_end(0)
         fixed = [word.name for word in keywords.METADATA_KIND.words if word.has(p.release)]
         p.module._kind_order = {name: rank for rank, name in enumerate(fixed)}
@@ -76,7 +74,7 @@ class DefinitionReader:
 
     def _check_end(self, start: int) -> None:
         p = self.p
-        if p.at not in self.outline.starts:
+        if p.at not in p.outline.starts:
             raise p.expected("the start of a definition")
         self.tokens_done += p.at - start
         if self.tokens_done >= self.next_report:

@@ -95,6 +95,8 @@ DEFAULT_ALIGNMENTS: Final = _since(1100)
 UNIQUED_DEFINITIONS: Final = _until(307)
 #: These do not check the parameters of the target types that they know.
 FREE_TARGET_TYPES: Final = _until(1900)
+#: These take the spaces out of the section name of an Objective-C category list.
+TRIMMED_CATEGORY_LISTS: Final = _since(600)
 #: These have calls to `llvm.dbg.*` where later ones have records.
 DEBUG_CALLS: Final = _until(1800)
 #: These have `readonly` and its like on functions, where later ones have `memory`.

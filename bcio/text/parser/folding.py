@@ -11,7 +11,6 @@ import operator
 from collections.abc import Callable
 from typing import Final
 
-from bcio.errors import IRError
 from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
@@ -25,8 +24,9 @@ from bcio.ir.constants import (
 from bcio.ir.flags import Flags
 from bcio.ir.result_types import extracted_type
 from bcio.ir.types import IntegerType, Type
+from bcio.text.parser.state import Parser
 
-_MAX_MEMBERS: Final = 1 << 16
+_WITHOUT_ZERO: Final = ("x86_mmx", "x86_amx")
 # Wider numbers are left to LLVM, since a short text could ask for very long work.
 _MAX_WIDTH: Final = 1 << 10
 _OPERATIONS: Final[dict[str, Callable[[int, int], int]]] = {
@@ -42,6 +42,8 @@ _OPERATIONS: Final[dict[str, Callable[[int, int], int]]] = {
 def cast(opcode: str, value: Constant, type: Type) -> Constant:
     if value.type is type:
         return value
+    if value.is_null and opcode != "addrspacecast" and type.kind not in _WITHOUT_ZERO:
+        return Constant.null(type)
     is_narrow = isinstance(type, IntegerType) and type.width <= _MAX_WIDTH
     if isinstance(value, ConstantInt) and isinstance(type, IntegerType) and is_narrow:
         return ConstantInt.get(type, value.unsigned if opcode == "zext" else value.signed)
@@ -63,13 +65,14 @@ def extract_value(aggregate: Constant, indices: tuple[int, ...]) -> Constant:
     return aggregate
 
 
-def insert_value(aggregate: Constant, value: Constant, indices: tuple[int, ...]) -> Constant:
+def insert_value(
+    p: Parser, aggregate: Constant, value: Constant, indices: tuple[int, ...]
+) -> Constant:
     path = [aggregate]
     for index in indices[:-1]:
         path.append(_member(path[-1], index))
     for outer, index in zip(path[::-1], indices[::-1], strict=True):
-        if element_count(outer.type) > _MAX_MEMBERS:
-            raise IRError(f"cannot insert into a constant of more than {_MAX_MEMBERS} members")
+        p.allow_elements(element_count(outer.type))
         members = outer.elements
         members[index] = value
         value = ConstantAggregate.get(outer.type, members)

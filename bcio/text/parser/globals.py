@@ -1,4 +1,4 @@
-"""Variables, aliases, ifuncs and comdats, and what they share with functions.
+"""Variables and comdats, and what all globals share.
 
 A global is read in two steps, so that none is ever mentioned before it exists. The first makes it
 from the head of its definition. The second reads the rest, which may refer to anything.
@@ -9,25 +9,22 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.errors import IRError
-from bcio.ir.constants import Constant
-from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalObject, GlobalValue, GlobalVariable
-from bcio.ir.result_types import pointee_of
-from bcio.ir.types import PointerType, Type
+from bcio.ir.globals import GlobalObject, GlobalValue, GlobalVariable
 from bcio.records import keywords
 from bcio.records.values import SANITIZER_FLAGS
 from bcio.text.parser import attributes, literals
+from bcio.text.parser.aliases import declare_indirect
 from bcio.text.parser.constants import (
-    is_expression,
     parse_constant,
-    parse_expression,
-    parse_typed_constant,
 )
 from bcio.text.parser.errors import shown
+from bcio.text.parser.features import TRIMMED_CATEGORY_LISTS
 from bcio.text.parser.metadata import is_name, parse_attachment
 from bcio.text.parser.state import Parser
 from bcio.text.parser.types import parse_address_space, parse_type
 
 DECLARED_LINKAGES: Final = ("external", "extern_weak")
+_CATEGORY_LIST: Final = "__DATA, __objc_catlist"
 _INDIRECT_LINKAGES: Final = ("appending", "common", "extern_weak")
 
 
@@ -109,7 +106,7 @@ def declare_global(p: Parser) -> Pending:
     if p.peek() in ("alias", "ifunc"):
         if words.linkage in _INDIRECT_LINKAGES:
             raise IRError(f"an {p.peek()} cannot have {words.linkage} linkage")
-        value = _declare_indirect(p, name)
+        value = declare_indirect(p, name)
     else:
         value = _declare_variable(p, name)
     words.apply(p, value)
@@ -121,11 +118,12 @@ def declare_global(p: Parser) -> Pending:
 def finish_variable(p: Parser, variable: GlobalVariable, is_defined: bool) -> None:
     if is_defined:
         variable._operands = (parse_constant(p, variable.value_type),)
+    attachments = []
     while p.accept(","):
         token = p.peek()
         if is_name(token):
             p.need("metadata on declarations and variables", p.at)
-            variable._attachments += (parse_attachment(p),)
+            attachments.append(parse_attachment(p))
         elif token in SANITIZER_FLAGS:
             p.accept_feature(token, "sanitizer flags")
             variable.sanitizer_flags |= {token}
@@ -133,25 +131,13 @@ def finish_variable(p: Parser, variable: GlobalVariable, is_defined: bool) -> No
             variable.code_model = _code_model(p)
         elif not accept_placement(p, variable):
             raise p.expected("a property of the variable, such as `align` or `section`")
+    variable._attachments = tuple(attachments)
+    if variable.section.startswith(_CATEGORY_LIST) and TRIMMED_CATEGORY_LISTS.has(p.release):
+        variable.section = ",".join([part.strip() for part in variable.section.split(",")])
     start = p.at
     variable.attributes = attributes.parse_attributes(p, attributes.FUNCTION)
     if variable.attributes:
         p.need("attributes on variables", start)
-
-
-def finish_indirect(p: Parser, value: GlobalValue) -> None:
-    """An alias or an ifunc."""
-    start = p.at
-    target: Constant = parse_expression(p) if is_expression(p.peek()) else parse_typed_constant(p)
-    if isinstance(value, GlobalAlias) and target.type is not value.type:
-        raise p.error(f"the alias has type {value.type}, not {target.type}", start)
-    value._operands = (target,)
-    while p.accept(","):
-        if isinstance(value, GlobalIFunc) and is_name(p.peek()):
-            p.need("metadata on ifuncs", p.at)
-            value._attachments += (parse_attachment(p),)
-        elif not _accept_partition(p, value):
-            raise p.expected("`partition`")
 
 
 def accept_placement(p: Parser, value: GlobalObject) -> bool:
@@ -162,16 +148,11 @@ def accept_placement(p: Parser, value: GlobalObject) -> bool:
         value.alignment = p.alignment()
     elif p.accept("comdat"):
         _set_comdat(p, value)
-    else:
-        return _accept_partition(p, value)
-    return True
-
-
-def _accept_partition(p: Parser, value: GlobalValue) -> bool:
-    is_there = p.accept_feature("partition", "`partition`")
-    if is_there:
+    elif p.accept_feature("partition", "`partition`"):
         value.partition = p.string()
-    return is_there
+    else:
+        return False
+    return True
 
 
 def _comdat_name(p: Parser) -> str:
@@ -227,46 +208,3 @@ def _declare_variable(p: Parser, name: str) -> GlobalVariable:
     variable = p.module.add_global(name, type, None, space)
     variable.is_constant, variable.is_externally_initialized = is_constant, is_external
     return variable
-
-
-def _declare_indirect(p: Parser, name: str) -> GlobalValue:
-    is_ifunc = p.accept_feature("ifunc", "`ifunc`")
-    if not is_ifunc:
-        p.expect("alias")
-    start = p.at
-    value_type = None if is_expression(p.peek()) else parse_type(p)
-    if value_type is None or not p.accept(","):
-        p.need("aliases without a value type", start)
-        value_type, p.at = None, start
-    rest = p.at
-    pointer = _type_of_target(p)
-    if not isinstance(pointer, PointerType):
-        raise p.error(f"an alias or ifunc needs a pointer, not {pointer}", rest)
-    p.at = rest
-    if is_ifunc:
-        return p.module.add_ifunc(
-            name, value_type or pointee_of(pointer), None, pointer.address_space
-        )
-    return p.module.add_alias(name, value_type or pointee_of(pointer), None, pointer.address_space)
-
-
-def _type_of_target(p: Parser) -> Type:
-    """The type of an aliasee, found without looking at any global.
-
-    The result of a `getelementptr` is not written, so there the type may point to something else.
-    """
-    if not is_expression(p.peek()):
-        return parse_type(p)
-    opcode = p.take()
-    while p.peek() != "(" or p.tokens[p.at - 1] == "inrange":
-        p.skip_brackets()
-    if opcode in keywords.CAST.by_name:
-        p.at += 1
-        while not p.accept("to"):
-            p.skip_brackets()
-        return parse_type(p)
-    p.at += 1
-    if opcode in ("getelementptr", "select"):
-        while not p.accept(","):
-            p.skip_brackets()
-    return parse_type(p).scalar

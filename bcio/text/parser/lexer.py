@@ -19,19 +19,24 @@ END: Final = "\n"
 _LOOKAHEAD: Final = 4
 _PIECE_SIZE: Final = 1 << 18
 _BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
-# Some alternative matches anywhere, so the engine never backtracks and its time stays linear.
+# Some alternative matches anywhere, so the engine never backtracks and its time stays linear. A
+# comment, and the end, give an empty token.
 _TOKEN: Final = re.compile(
-    r"""
-    [ \t\r\n]* (?: (?: ;[^\n\r]* | /\*.*?\*/ ) [ \t\r\n]* )*
-    (   [,=()*\[\]{}<>]
-      | [%@!$]? "[^"]* (?: ":? )?
-      | [-+\w$.]+ :?
-      | [%@#^] [-\w$.]+
-      | ! [-\w$.\\]*
-      | /\*.*
-      | .?
+    r"""[ \t\r\n]*
+    (?: /\* .*? \*/
+      | (   [,=()*\[\]{}<>]
+          | [-+a-zA-Z0-9_.] [-+a-zA-Z0-9_.$]* :?
+          | [%@#^] [-a-zA-Z0-9_.$]+
+          | ! [-a-zA-Z0-9_.$\\]+
+          | [%@!$]? "[^"]* "? :?
+          | \$ [-a-zA-Z0-9_.$]* :?
+          | /\* .*
+          | [^;]
+        )
+      | ; [^\n\r]*
+      | \Z
     )""",
-    re.ASCII | re.DOTALL | re.VERBOSE,
+    re.DOTALL | re.VERBOSE,
 )
 
 
@@ -60,16 +65,15 @@ class Source:
             return self.offset_of(last) + len(self.tokens[last]) if self.count else 0
         piece = bisect_right(self._first_tokens, index) - 1
         matches = _TOKEN.finditer(self.text, self._offsets[piece])
-        return next(islice(matches, index - self._first_tokens[piece], None)).start(1)
+        starts = (match.start(1) for match in matches if match[1])
+        return next(islice(starts, index - self._first_tokens[piece], None))
 
     def _add_piece(self, start: int) -> int:
         """Equal tokens become one object, piece by piece, or they would fill the memory."""
         text, size = self.text, _PIECE_SIZE
         while True:
             end = text.find("\n", start + size) + 1 or len(text)
-            found: list[str] = _TOKEN.findall(text, start, end)
-            while found and not found[-1]:
-                found.pop()
+            found: list[str] = list(filter(None, _TOKEN.findall(text, start, end)))
             self.is_cut_short = len(found) > 0 and _is_open(found[-1])
             if not self.is_cut_short or end == len(text):
                 break

@@ -64,7 +64,7 @@ def key_of(token: str) -> str:
         if "\0" in name:
             raise IRError("a name cannot hold a NUL character")
         return key_for(sigil, name)
-    if not rest or is_digits(rest[0]):
+    if not rest or is_digits(rest[0]) or rest.endswith(":"):
         if not is_digits(rest) or len(rest) > _SHORT:
             raise IRError("this is neither a name nor a number that a value can have")
         return sigil + str(int(rest))

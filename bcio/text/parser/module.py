@@ -90,9 +90,9 @@ class _Text:
             is_opaque = False
         module = Module(self.name, release, context=self.context, opaque_pointers=is_opaque)
         module._origin.place = strings.printable(self.name)
-        p = Parser(self.source, module, prefers_old_spellings)
+        p = Parser(self.source, self.outline, module, prefers_old_spellings)
         try:
-            _read_definitions(p, self.outline)
+            _read_definitions(p)
         except BcioError:
             self.misfit = p.misfit
             self.met_old_spelling = self.met_old_spelling or p.met_old_spelling
@@ -103,9 +103,9 @@ class _Text:
         return module
 
 
-def _read_definitions(p: Parser, outline: Outline) -> None:
+def _read_definitions(p: Parser) -> None:
     try:
-        DefinitionReader(p, outline).read()
+        DefinitionReader(p).read()
     except IRError as error:
         raise p.error(str(error), p.statement) from None
     except RecursionError:

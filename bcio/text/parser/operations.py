@@ -46,7 +46,7 @@ def check_fast_math(opcode: str, type: Type, flags: Flags) -> None:
         raise IRError(f"a `{opcode}` of type {type} cannot have fast-math flags")
 
 
-def _value_type(p: Parser) -> Type:
+def parse_value_type(p: Parser) -> Type:
     type = parse_type(p)
     if type.kind in ("function", "label", "metadata"):
         raise IRError(f"an instruction cannot have type {type}")
@@ -67,7 +67,7 @@ def _unary(scope: Scope, opcode: str) -> Instruction:
     p = scope.p
     p.need(f"`{opcode}`", p.at - 1)
     flags = parse_flags(p, opcode)
-    value = scope.value(_value_type(p))
+    value = scope.value(parse_value_type(p))
     if opcode == "fneg":
         rules.check_arithmetic(opcode, value.type, value.type)
     return Instruction(opcode, value.type, (value,), flags)
@@ -136,7 +136,7 @@ def _gep(scope: Scope, opcode: str) -> Instruction:
 def _phi(scope: Scope, opcode: str) -> Instruction:
     p = scope.p
     flags = parse_flags(p, opcode)
-    type = _value_type(p)
+    type = parse_value_type(p)
     values: list[Value] = []
     blocks: list[BasicBlock] = []
     has_more = p.peek() == "["
@@ -156,7 +156,7 @@ def _phi(scope: Scope, opcode: str) -> Instruction:
 def _va_arg(scope: Scope, opcode: str) -> Instruction:
     arguments = scope.typed_value()
     scope.p.expect(",")
-    return Instruction(opcode, _value_type(scope.p), (arguments,))
+    return Instruction(opcode, parse_value_type(scope.p), (arguments,))
 
 
 READERS: Final[dict[str, InstructionReader]] = {

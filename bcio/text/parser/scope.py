@@ -65,7 +65,8 @@ class Scope:
 
     def block(self) -> BasicBlock:
         found = self.value(self.p.context.label)
-        assert isinstance(found, BasicBlock)
+        if not isinstance(found, BasicBlock):
+            raise self.p.error("this is not a block", self.p.at - 1)
         return found
 
     def label(self) -> BasicBlock:

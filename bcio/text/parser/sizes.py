@@ -21,6 +21,9 @@ def check_sized(p: Parser, type: Type, opcode: str) -> None:
         elif current not in p.sized_types:
             if current in entered or not _may_have_size(current):
                 raise IRError(f"`{opcode}` needs a type with a size, and {type} has none")
+            if isinstance(current, TargetType):
+                # Only some have a size, and the layout refuses the others.
+                p.module.layout.size_in_bits(current)
             entered.add(current)
             pending.append((current, True))
             if isinstance(current, (StructType, ArrayType)):
@@ -32,9 +35,8 @@ def default_alignment(p: Parser, type: Type, opcode: str) -> int:
     if not DEFAULT_ALIGNMENTS.has(p.release):
         return 0
     check_sized(p, type, opcode)
-    held = (_stored_as(type) or type) if isinstance(type, TargetType) else type
     layout = p.module.layout
-    return layout.preferred_alignment(held) if opcode == "alloca" else layout.abi_alignment(held)
+    return layout.preferred_alignment(type) if opcode == "alloca" else layout.abi_alignment(type)
 
 
 def check_has_zero(p: Parser, type: Type) -> None:
@@ -45,30 +47,12 @@ def check_has_zero(p: Parser, type: Type) -> None:
             raise IRError(f"{type} has no `zeroinitializer`")
 
 
-def holds_scalable(type: StructType) -> bool:
+def _holds_scalable(type: StructType) -> bool:
     return any(isinstance(each, VectorType) and each.is_scalable for each in type.subtypes)
 
 
 def _may_have_size(type: Type) -> bool:
     if isinstance(type, StructType):
         # Scalable vectors have a layout only among their equals.
-        return not type.is_opaque and (not holds_scalable(type) or len(set(type.subtypes)) == 1)
-    if isinstance(type, TargetType):
-        return _stored_as(type) is not None
+        return not type.is_opaque and (not _holds_scalable(type) or len(set(type.subtypes)) == 1)
     return type.kind not in ("void", "label", "metadata", "token", "function")
-
-
-def _stored_as(type: TargetType) -> Type | None:
-    """The ordinary type whose size and alignment LLVM gives a target type."""
-    context, name = type.context, type.name
-    if name.startswith(("spirv.", "dx.")):
-        return context.ptr
-    if name == "aarch64.svcount":
-        return VectorType.get(context.i1, 16, True)
-    if name == "amdgcn.named.barrier":
-        return VectorType.get(context.i32, 4)
-    if name == "riscv.vector.tuple" and type.subtypes and type.integers:
-        field = type.subtypes[0]
-        count = max(field.count if isinstance(field, VectorType) else 0, 8)
-        return VectorType.get(context.i8, count * type.integers[0], True)
-    return context.i32 if name == "llvm.test.vectorelement" else None

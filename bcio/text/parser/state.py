@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.errors import ParseError, TargetError
+from bcio.errors import IRError, ParseError, TargetError
 from bcio.ir.attributes import Attribute, AttributeSet
 from bcio.ir.blocks import BasicBlock
+from bcio.ir.constants import Constant
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.limits import MAX_NESTING
@@ -19,12 +20,15 @@ from bcio.text.parser import literals
 from bcio.text.parser.errors import error_at, shown
 from bcio.text.parser.features import FEATURES
 from bcio.text.parser.lexer import END, Source
+from bcio.text.parser.outline import Outline
 
 U32: Final = 0xFFFFFFFF
 U64: Final = 0xFFFFFFFFFFFFFFFF
 _SHORT_NUMBER: Final = 18
 _MAX_ALIGNMENT: Final = 1 << 32
 _OLD_MAX_ALIGNMENT: Final = 1 << 29
+_SPARE_ELEMENTS: Final = 1 << 20
+_SPARE_ELEMENTS_PER_TOKEN: Final = 16
 _OPENERS: Final = ("(", "[", "{", "<")
 _CLOSERS: Final = (")", "]", "}", ">")
 
@@ -40,9 +44,12 @@ class BlockReference:
 class Parser:
     """One attempt to read a text as one release. Tables of names go by `literals.key_of`."""
 
-    def __init__(self, source: Source, module: Module, prefers_old_spellings: bool) -> None:
+    def __init__(
+        self, source: Source, outline: Outline, module: Module, prefers_old_spellings: bool
+    ) -> None:
         self.source = source
         self.tokens = source.tokens
+        self.outline = outline
         #: The index of the next token.
         self.at = 0
         #: Where the instruction or definition began. An `IRError` is reported there.
@@ -77,12 +84,12 @@ class Parser:
         self.implied_functions: dict[tuple[str, Type], Function] = {}
         #: Where the `uselistorder` directives within functions begin.
         self.local_use_orders: set[int] = set()
-        #: How many elements `splat` has made, since few characters can ask for very many.
-        self.splat_elements = 0
+        self._spare_elements = _SPARE_ELEMENTS + _SPARE_ELEMENTS_PER_TOKEN * source.count
 
         # What has been worked out once.
         self.keys: dict[str, str] = {}
         self.kinds: dict[str, str] = {}
+        self.splats: dict[tuple[Type, Value], Constant] = {}
         self.sized_types: set[Type] = set()
         self.attribute_sets: dict[object, AttributeSet] = {}
 
@@ -127,6 +134,8 @@ class Parser:
         """Pass one token, and if it is an opening bracket, all up to its partner."""
         depth = 0
         while True:
+            if self.at in self.outline.starts:
+                raise self.error("the definition before this is not complete")
             token = self.take()
             depth += int(token in _OPENERS) - int(token in _CLOSERS)
             if depth <= 0:
@@ -136,6 +145,12 @@ class Parser:
         self.depth += 1
         if self.depth > MAX_NESTING + 1:
             raise self.error(f"this is nested more than {MAX_NESTING} deep")
+
+    def allow_elements(self, count: int) -> None:
+        """Count elements that are made but not written, since a few words can ask for billions."""
+        self._spare_elements -= count
+        if self._spare_elements < 0:
+            raise IRError("this constant has too many elements for a text of this size")
 
     # Literals
 

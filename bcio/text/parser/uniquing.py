@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bcio.ir.metadata import MDNode, Metadata
+from bcio.ir.shared_types import share_debug_types
 from bcio.text.parser.errors import shown
 from bcio.text.parser.state import Parser
 
@@ -48,6 +49,23 @@ def resolve_nodes(p: Parser) -> None:
         for key, node in p.nodes.items():
             p.nodes[key] = merged.get(node, node)
     p.unresolved = {}
+    if p.context.unique_debug_types:
+        _share_types(p)
+
+
+def _share_types(p: Parser) -> None:
+    table: list[Metadata] = list(p.nodes.values())
+    # Nodes that are written within others have no number, and come after.
+    listed = set(table)
+    for metadata in table:
+        for operand in metadata._operands if isinstance(metadata, MDNode) else ():
+            if isinstance(operand, MDNode) and operand not in listed:
+                listed.add(operand)
+                table.append(operand)
+    share_debug_types(p.module, table)
+    for key, node in zip(list(p.nodes), table, strict=False):
+        assert isinstance(node, MDNode)
+        p.nodes[key] = node
 
 
 def _unique(nodes: list[MDNode]) -> dict[MDNode, MDNode]:
