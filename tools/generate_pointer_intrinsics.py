@@ -29,10 +29,10 @@ BEFORE_5 = {
     "masked.gather": {307: "+,of0,-,-,=0"},
     "masked.scatter": {307: "+,of0,-,-"},
 }
-# The verifier lets these take any pointer, but code generators and NVVM go by its pointee.
+# By their signatures these take any pointer, but the verifier, a code generator or NVVM wants more.
 ACCESSES_ITS_VALUE = re.compile(
     r"llvm\.(nvvm\.(ld[gu]|atomic)\.|amdgcn\.((flat\.|global\.)?atomic\.|ds\.f)"
-    r"|vp\.(load|store)$)"
+    r"|(masked|vp)\.(load|store)$)"
 )
 
 # The kinds of descriptor in LLVM's order, each with the releases that have it if not all do.

@@ -11,7 +11,7 @@ from typing import Any, Final
 
 from bcio.analysis.control_flow import reverse_postorder
 from bcio.ir.calls import Call
-from bcio.ir.constants import Constant, InlineAsm
+from bcio.ir.constants import Constant
 from bcio.ir.functions import Function
 from bcio.ir.instructions import (
     EXCEPTION_PADS,
@@ -23,15 +23,16 @@ from bcio.ir.instructions import (
     Phi,
 )
 from bcio.ir.result_types import extracted_type, pointee_of
-from bcio.ir.types import FunctionType, PointerType, Type
+from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
 from bcio.targets.pointers import editing
 from bcio.targets.pointers.addresses import Router
-from bcio.targets.pointers.casts import Casts, has_room_for_casts
+from bcio.targets.pointers.calls import CallConverter
+from bcio.targets.pointers.casts import Casts, has_room_for_casts, is_musttail
 from bcio.targets.pointers.constants import TypedConstants
 from bcio.targets.pointers.erasure import with_pointee
 from bcio.targets.pointers.geometry import Geometry
-from bcio.targets.pointers.inference import PASS_THROUGH, SAME_POINTEE, Inference
+from bcio.targets.pointers.inference import SAME_POINTEE, Inference
 from bcio.targets.pointers.memory import MemoryConverter
 from bcio.targets.pointers.signatures import Signatures
 
@@ -48,11 +49,11 @@ class BodyConverter:
     ) -> None:
         self._function = function
         self._inference = inference
-        self._signatures = signatures
         self._plain = inference.terms.plain_type
         self._erase = inference.terms.eraser.erase
         self._casts = Casts(function, constants, router)
         self._memory = MemoryConverter(function, inference, geometry, router, self._casts)
+        self._calls = CallConverter(function, inference, signatures, self._casts)
         self._phis: list[Phi] = []
 
     def run(self) -> None:
@@ -96,6 +97,9 @@ class BodyConverter:
     def _gep(self, gep: GetElementPtr) -> None:
         self._memory.convert_gep(gep)
 
+    def _call(self, call: Call) -> None:
+        self._calls.convert(call)
+
     def _choose_type(self, instruction: Instruction) -> None:
         if isinstance(instruction.type.scalar, PointerType):
             instruction.type = self._inference.type_of(instruction)
@@ -132,6 +136,13 @@ class BodyConverter:
             [self._casts.to_pointee(v, pointee, instruction) for v in operands]
         )
 
+    def _bitcast(self, cast: Instruction) -> None:
+        if is_musttail(cast._operands[0]) and isinstance(cast.type.scalar, PointerType):
+            # No second cast may come before the `ret`.
+            cast.type = self._function.function_type.result
+        else:
+            self._same_pointee(cast)
+
     def _compare(self, comparison: Instruction) -> None:
         operands = comparison._operands
         if not isinstance(operands[0].type.scalar, PointerType):
@@ -151,12 +162,7 @@ class BodyConverter:
         self._choose_type(instruction)
         operands = instruction._operands
         wanted = [self._plain(self._erase(each.type)) for each in operands]
-        instruction._set_operands(self._cast_all(operands, wanted, instruction))
-
-    def _cast_all(
-        self, values: tuple[Value, ...], types: list[Type], user: Instruction
-    ) -> list[Value]:
-        return [self._casts.to(v, type, user) for v, type in zip(values, types, strict=True)]
+        instruction._set_operands(self._casts.to_each(operands, wanted, instruction))
 
     def _return(self, instruction: Instruction) -> None:
         result = self._function.function_type.result
@@ -172,61 +178,6 @@ class BodyConverter:
             [aggregate, *[self._casts.to(each, member, access) for each in access._operands[1:]]]
         )
 
-    # Calls
-
-    def _call(self, call: Call) -> None:
-        callee, opaque = call.callee, call.function_type
-        arguments = call.arguments
-        intrinsic = self._signatures.original_name(callee) if isinstance(callee, Function) else ""
-        result, types = self._wished_types(call, intrinsic)
-        if call.tail == "musttail" or intrinsic.startswith("llvm.experimental.deoptimize"):
-            # The `ret` must follow at once.
-            returned = self._function.function_type.result
-            result = returned if self._erase(returned) is opaque.result else result
-        types = self._signatures.as_stated(types, call.attributes)
-        count = len(opaque.parameters)
-        signature = FunctionType.get(result, types[:count], opaque.is_vararg)
-        if isinstance(callee, InlineAsm):
-            type = with_pointee(callee.type, signature)
-            assert isinstance(type, PointerType)
-            callee = InlineAsm.get(
-                type, signature, callee.assembly, callee.constraints, callee.flags
-            )
-        elif intrinsic and isinstance(callee, Function):
-            callee = declaration = self._signatures.declare(callee, signature)
-            signature = declaration.function_type
-            types[:count] = signature.parameters
-        else:
-            callee = self._casts.to_pointee(callee, signature, call)
-        others = map(self._casts.natural, call._operands[len(arguments) : -1])
-        call._set_operands([*self._cast_all(arguments, types, call), *others, callee])
-        call.function_type, call.type = signature, signature.result
-        call.attributes = self._signatures.attributes(
-            call.attributes, isinstance(callee, InlineAsm)
-        )
-
-    def _wished_types(self, call: Call, intrinsic: str) -> tuple[Type, list[Type]]:
-        """For the result and each argument."""
-        opaque = call.function_type
-        types = [self._casts.natural(each).type for each in call.arguments]
-        count = len(opaque.parameters)
-        if intrinsic.startswith(PASS_THROUGH) and types:
-            return types[0], types
-        if intrinsic:
-            # The rest of a statepoint's arguments must match the callee's `elementtype`.
-            is_statepoint = intrinsic.startswith("llvm.experimental.gc.statepoint")
-            count = len(types) if is_statepoint else count
-            types[:count] = [self._plain(self._erase(each)) for each in types[:count]]
-            return self._plain(opaque.result), types
-        if not isinstance(call.callee, InlineAsm):
-            known = pointee_of(self._casts.natural(call.callee).type)
-            if isinstance(known, FunctionType) and self._erase(known) is opaque:
-                types[:count] = known.parameters
-                if has_room_for_casts(call):
-                    return known.result, types
-        is_free = has_room_for_casts(call) and isinstance(opaque.result.scalar, PointerType)
-        return self._inference.type_of(call) if is_free else self._plain(opaque.result), types
-
 
 _HANDLERS: Final[dict[str, Callable[[BodyConverter, Any], None]]] = {
     **dict.fromkeys(("call", "invoke", "callbr"), BodyConverter._call),
@@ -235,6 +186,7 @@ _HANDLERS: Final[dict[str, Callable[[BodyConverter, Any], None]]] = {
     **dict.fromkeys(("landingpad", "indirectbr"), BodyConverter._plain_operands),
     **dict.fromkeys(SAME_POINTEE, BodyConverter._same_pointee),
     "alloca": BodyConverter._alloca,
+    "bitcast": BodyConverter._bitcast,
     "getelementptr": BodyConverter._gep,
     "icmp": BodyConverter._compare,
     "phi": BodyConverter._phi,

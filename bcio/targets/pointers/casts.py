@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from bcio.analysis.control_flow import predecessor_map
 from bcio.ir.blocks import BasicBlock
+from bcio.ir.calls import Call
 from bcio.ir.constants import Constant
 from bcio.ir.flags import INBOUNDS, NO_FLAGS
 from bcio.ir.functions import Function
@@ -29,6 +32,11 @@ def has_room_for_casts(value: Value) -> bool:
         last = value._home()._last
         return last is None or last.opcode != "catchswitch"
     return not isinstance(value, Instruction) or value.opcode != "callbr"
+
+
+def is_musttail(value: Value) -> bool:
+    """Only one `bitcast` may come between such a call and its `ret`."""
+    return isinstance(value, Call) and value.tail == "musttail"
 
 
 class Casts:
@@ -70,6 +78,9 @@ class Casts:
                 editing.insert_before(user, cast)
         return cast
 
+    def to_each(self, values: Sequence[Value], types: list[Type], user: Instruction) -> list[Value]:
+        return [self.to(value, type, user) for value, type in zip(values, types, strict=True)]
+
     def to_pointee(self, value: Value, pointee: Type, user: Instruction) -> Value:
         """What is no pointer, nor a vector of them, stays as it is."""
         if not isinstance(value.type.scalar, PointerType):
@@ -94,7 +105,7 @@ class Casts:
     def _new_cast(self, value: Value, wanted: Type) -> Instruction:
         if isinstance(value.type, PointerType) and isinstance(wanted, PointerType):
             indices = self._router.to_leading(value.type, pointee_of(wanted))
-            if indices is not None:
+            if indices is not None and not is_musttail(value):
                 # Old releases make `inbounds` poison if the pointer dangles, even with no offset.
                 flags = INBOUNDS if isinstance(value, Alloca) else NO_FLAGS
                 return GetElementPtr(wanted, pointee_of(value.type), (value, *indices), flags)

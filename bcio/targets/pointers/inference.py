@@ -12,7 +12,7 @@ from bcio.ir.constants import Constant, ConstantAggregate, ConstantExpr, Constan
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
 from bcio.ir.instructions import AggregateAccess, Alloca, GetElementPtr, Instruction, MemoryAccess
-from bcio.ir.metadata import MDNode, MDString, integer_in
+from bcio.ir.metadata import MDNode
 from bcio.ir.module import Module
 from bcio.ir.result_types import constant_index, pointee_of
 from bcio.ir.types import ArrayType, PointerType, StructType, Type, VectorType
@@ -22,6 +22,12 @@ from bcio.targets.pointers.erasure import is_identified
 from bcio.targets.pointers.geometry import Geometry, is_bytes
 from bcio.targets.pointers.multiples import known_factor
 from bcio.targets.pointers.solver import Solver
+from bcio.targets.pointers.source_names import (
+    FieldAccess,
+    field_access,
+    outermost_struct,
+    source_name,
+)
 from bcio.targets.pointers.structs import StructMaker
 from bcio.targets.pointers.terms import EXTERNAL, LOCAL, SHARED, Cell, Term, Terms
 
@@ -31,7 +37,10 @@ SAME_POINTEE: Final = (
     *("extractelement", "insertelement", "shufflevector"),
 )
 #: Intrinsics that return their first argument, whatever it points to.
-PASS_THROUGH: Final = ("llvm.threadlocal.address.", "llvm.ptrmask.", "llvm.ssa.copy.")
+PASS_THROUGH: Final = (
+    *("llvm.threadlocal.address.", "llvm.ptrmask.", "llvm.ssa.copy."),
+    "llvm.preserve.union.access.index.",
+)
 #: The `void *` and `char *` functions of the runtimes, which LLVM recognises only with `i8*`.
 _TAKES_BYTES: Final = re.compile(
     r"(m|c|re|v|aligned_)alloc|free|(__)?mem(cpy|move|set|cmp|r?chr|pcpy|align)(_chk)?|b(cmp|zero)"
@@ -40,7 +49,6 @@ _TAKES_BYTES: Final = re.compile(
     r"|__cxa_(allocate_exception|free_exception|throw|begin_catch|get_exception_ptr)"
     r"|__dynamic_cast|__rust_(alloc|alloc_zeroed|realloc|dealloc)|objc_.*"
 )
-_MANGLED_TYPE_NAME: Final = re.compile(r"^_ZTS\d*")
 
 
 class Inference:
@@ -59,7 +67,9 @@ class Inference:
         self._contents: dict[Value, Term] = {}
         self._decided: dict[Term, Cell] = {}
         self._pinned: set[Term] = set()
-        self._source_types: dict[Cell, tuple[int, MDNode]] = {}
+        self._expressions: list[ConstantExpr] = []
+        self._flowed: set[tuple[Value, Term]] = set()
+        self._source_structs: dict[Cell, list[FieldAccess]] = {}
         self._result = self.terms.byte
 
         for value in module.global_values:
@@ -74,7 +84,13 @@ class Inference:
                 handler = _HANDLERS.get(instruction.opcode)
                 if handler is not None:
                     handler(self, instruction)
-        self._merge_source_types()
+        # The list grows as nested ones are met.
+        for expression in self._expressions:
+            if expression.source_type is not None:
+                self._offset(expression, expression.source_type)
+            elif expression.opcode in SAME_POINTEE:
+                self._merge_operands(expression)
+        self._merge_source_structs()
         self._solver.solve()
 
     def type_of(self, value: Value) -> Type:
@@ -103,18 +119,19 @@ class Inference:
             # One `null` stands in many places that have nothing to do with each other.
             if isinstance(value, ConstantExpr) or not isinstance(value, Constant):
                 self._values[value] = term
-            if isinstance(value, ConstantExpr) and value.source_type is not None:
-                self._offset(value, value.source_type)
-            elif isinstance(value, ConstantExpr) and value.opcode in SAME_POINTEE:
-                self._merge_operands(value)
+            if isinstance(value, ConstantExpr):
+                self._expressions.append(value)
         return term
 
     def _cell(self, value: Value) -> Cell | None:
         return _cell_in(self._term(value)) if isinstance(value.type.scalar, PointerType) else None
 
-    def _point(self, value: Value, pointee: Term) -> None:
-        cell = self._cell(value)
-        if cell is not None:
+    def _point(self, cell: Cell | None, pointee: Term) -> None:
+        """An array of bytes only gives a size, as in all of Rust's allocas."""
+        assert cell is not None
+        if isinstance(pointee.type, ArrayType) and is_bytes(pointee.type):
+            cell.size = pointee.type.count
+        else:
             cell.term = pointee
 
     def _access(self, pointer: Value, term: Term) -> None:
@@ -126,7 +143,8 @@ class Inference:
     def _flow(self, value: Value, term: Term) -> None:
         """`value` is put where `term` is wanted."""
         if isinstance(value, ConstantAggregate):
-            if self._holds_pointers(value.type):
+            if self._holds_pointers(value.type) and (value, term) not in self._flowed:
+                self._flowed.add((value, term))
                 members = self.terms.members(term)
                 for index, element in enumerate(value.operands):
                     self._flow(element, members[index if isinstance(term.type, StructType) else 0])
@@ -134,7 +152,7 @@ class Inference:
             self._solver.link(_cell_in(term), self._cell(value))
 
     def _pin(self, term: Term) -> None:
-        """Make the pointers of an aggregate `i8*`."""
+        """Make the pointers in a term `i8*`."""
         if term.cell is not None:
             term.cell.term = self.terms.byte
         elif term not in self._pinned and not is_identified(term.type):
@@ -145,16 +163,16 @@ class Inference:
     # Globals
 
     def _declare(self, value: GlobalValue) -> None:
-        is_library = isinstance(value, Function) and _TAKES_BYTES.fullmatch(value.name)
+        is_external = isinstance(value, Function) and value.is_declaration
+        is_library = is_external and _TAKES_BYTES.fullmatch(value.name)
         if is_library or value.name.startswith("llvm.") or value.linkage == "appending":
             content = self.terms.plain(value.value_type)
         else:
-            is_external = isinstance(value, Function) and value.is_declaration
             content = self.terms.fresh(value.value_type, EXTERNAL if is_external else SHARED)
             if isinstance(value, Function):
                 self._pin_parameters(value, self.terms.members(content)[1:])
         self._contents[value] = content
-        # A literal struct only spells out the initializer's bytes, and tells nothing about pointers.
+        # A literal struct only spells out the initializer's bytes: the source had another type.
         is_stand_in = isinstance(content.type, StructType) and content.type.is_literal
         self._values[value] = Term(value.type, (), Cell(None if is_stand_in else content))
 
@@ -163,8 +181,8 @@ class Inference:
             pointee = stated_pointee(function.attributes.parameter(index))
             if function.name == "main" and index > 0:
                 pointee = function.context.ptr
-            if pointee is not None and parameter.cell is not None:
-                parameter.cell.term = self.terms.plain(pointee)
+            if pointee is not None and parameter.cell not in (None, self.terms.bytes):
+                self._point(parameter.cell, self.terms.plain(pointee))
 
     def _define(self, value: GlobalValue) -> None:
         content = self._contents[value]
@@ -182,11 +200,7 @@ class Inference:
     def _alloca(self, alloca: Alloca) -> None:
         make = self.terms.plain if "swifterror" in alloca.flags else self.terms.fresh
         self._contents[alloca] = make(alloca.allocated_type)
-        cell, type = self._cell(alloca), alloca.allocated_type
-        if cell is not None and isinstance(type, ArrayType) and is_bytes(type):
-            cell.size = type.count if self._geometry.has_offsets else 0
-        else:
-            self._point(alloca, self._contents[alloca])
+        self._point(self._cell(alloca), self._contents[alloca])
 
     def _load_or_store(self, access: MemoryAccess) -> None:
         value = access if access.opcode == "load" else access.operands[0]
@@ -197,9 +211,8 @@ class Inference:
         else:
             term = self.terms.plain(value.type)
         self._access(access.pointer, term)
-        tag = access.get_metadata("tbaa") if access.attachments else None
-        if tag is not None and len(tag.operands) >= 3 and self._geometry.has_offsets:
-            self._note_source_type(access.pointer, tag)
+        if self._geometry.has_offsets:
+            self._note_source_struct(access)
 
     def _atomic(self, access: MemoryAccess) -> None:
         term = self._term(access)
@@ -214,23 +227,37 @@ class Inference:
 
     def _offset(self, gep: User, source_type: Type) -> None:
         base, *indices = gep.operands
-        result = self._cell(gep)
-        if len(indices) == 1 and is_bytes(source_type) and result is not None:
-            index = indices[0]
-            size = self._geometry.size(source_type) if self._geometry.has_offsets else 0
-            if size and isinstance(index, ConstantInt):
-                self._solver.place(self._cell(base), index.signed * size, result)
-            elif size * known_factor(index) > 1:
-                self._solver.place(self._cell(base), 0, result)
-            else:
-                self._access(base, self.terms.byte)
+        if len(indices) == 1 and is_bytes(source_type):
+            self._byte_offset(gep, source_type)
             return
         term = self._contents[gep] = self.terms.fresh(source_type)
         self._access(base, term)
+        if len(indices) == 1 and not isinstance(indices[0], Constant):
+            self._note_element(base, term)
         for index in indices[1:]:
             is_struct = isinstance(term.type, StructType)
             term = self.terms.members(term)[constant_index(index) if is_struct else 0]
-        self._point(gep, term)
+        self._point(self._cell(gep), term)
+
+    def _byte_offset(self, gep: User, unit: Type) -> None:
+        base, index = gep.operands
+        whole, result = self._cell(base), self._cell(gep)
+        assert result is not None
+        size = self._geometry.size(unit) if self._geometry.has_offsets else 0
+        if size and isinstance(index, ConstantInt):
+            self._solver.place(whole, index.signed * size, result)
+        elif (stride := size * known_factor(index)) > 1:
+            # An array: the second element stands for any, and is like the first.
+            self._solver.place(whole, stride, result)
+            self._solver.link(whole, result)
+        else:
+            self._access(base, self.terms.byte)
+            self._note_element(base, self.terms.byte)
+
+    def _note_element(self, pointer: Value, term: Term) -> None:
+        cell = self._cell(pointer)
+        if cell is not None:
+            cell.element = cell.element or term
 
     def _merge_operands(self, user: User) -> None:
         if isinstance(user.type.scalar, PointerType):
@@ -278,34 +305,26 @@ class Inference:
             self._solver.link(self._cell(call), self._cell(call.arguments[0]))
         elif isinstance(call.type, StructType):
             self._pin(self._term(call))
+        if name.startswith("llvm.coro."):
+            # The coroutine passes insist on `i8*` in the helper functions that they are given.
+            for helper in call.arguments:
+                if isinstance(helper, Function):
+                    self._pin(self._contents[helper])
 
-    # Type-based alias metadata names the struct that an access goes through.
+    def _note_source_struct(self, access: MemoryAccess) -> None:
+        found = field_access(access, self._geometry)
+        cell = None if found is None else self._cell(found.base)
+        if found is not None and cell is not None:
+            self._source_structs.setdefault(cell, []).append(found)
 
-    def _note_source_type(self, pointer: Value, tag: MDNode) -> None:
-        outer, accessed, stated = tag.operands[:3]
-        offset = integer_in(stated)
-        if outer is accessed or not isinstance(outer, MDNode) or offset is None:
-            return
-        if offset.value != 0:
-            if not isinstance(pointer, GetElementPtr) or len(pointer.operands) != 2:
-                return
-            index = pointer.operands[1]
-            step = self._geometry.size(pointer.source_type)
-            if not isinstance(index, ConstantInt) or index.signed * step != offset.value:
-                return
-            pointer = pointer.pointer
-        cell = self._cell(pointer)
-        # Of a struct and the one that it begins with, the outer reaches further.
-        if cell is not None and offset.value > self._source_types.get(cell, (-1, None))[0]:
-            self._source_types[cell] = (offset.value, outer)
-
-    def _merge_source_types(self) -> None:
+    def _merge_source_structs(self) -> None:
+        """Pointers to one struct of the source get one type: the module's own, if it has one."""
         first: dict[MDNode, Cell] = {}
-        for cell, (_, node) in self._source_types.items():
-            if cell.term is not None or not node.operands:
+        for cell, accesses in self._source_structs.items():
+            node = outermost_struct(accesses)
+            if node is None or cell.term is not None:
                 continue
-            label = node.operands[0]
-            name = _MANGLED_TYPE_NAME.sub("", label.value) if isinstance(label, MDString) else ""
+            name = source_name(node)
             struct = self._structs.find(name)
             if struct is not None and not struct.is_opaque:
                 cell.term = self.terms.fresh(struct)

@@ -111,7 +111,7 @@ class MemoryConverter:
         if inferred is None or inferred is own.pointee or is_bytes(inferred):
             return [own]
         other = own.pointing_to(inferred)
-        return [other, own] if own.pointee is own.context.i8 else [own, other]
+        return [other, own] if is_bytes(pointee_of(own)) else [own, other]
 
     def _accessed_type(self, access: MemoryAccess) -> Type:
         if access.opcode == "cmpxchg":

@@ -23,7 +23,7 @@ from bcio.ir.values import Value
 from bcio.targets.pointers import attributes, editing
 from bcio.targets.pointers.erasure import Eraser
 from bcio.targets.pointers.intrinsics import opaque_name
-from bcio.targets.pointers.metadata import convert_metadata
+from bcio.targets.pointers.metadata import MetadataConverter
 
 
 def to_opaque_pointers(module: Module) -> None:
@@ -55,9 +55,8 @@ class _Conversion:
             value._set_operands([self._constant(operand) for operand in value._operands])
         for function in module.functions:
             self._convert_function(function)
-        convert_metadata(module, self._constant)
+        MetadataConverter(module, self._constant).rewrite_module()
         for function in merged:
-            function._redirect_metadata(self._constants[function])
             module._remove(function)
 
     def _state_pointees(self, function: Function) -> None:

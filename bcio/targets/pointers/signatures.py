@@ -3,43 +3,33 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Final
+from contextlib import suppress
 
 from bcio.errors import TargetError
 from bcio.ir.attributes import AttributeList
 from bcio.ir.functions import Function
 from bcio.ir.module import Module
 from bcio.ir.types import FunctionType, PointerType, Type
+from bcio.ir.values import Value
 from bcio.targets.pointers import attributes
 from bcio.targets.pointers.intrinsics import typed_intrinsic
 from bcio.targets.pointers.terms import Terms
-
-#: The first version in which an intrinsic's argument can have `elementtype`.
-_ELEMENT_TYPES_SINCE: Final = 1300
 
 
 class Signatures:
     def __init__(self, module: Module, terms: Terms) -> None:
         self._module = module
         self._terms = terms
-        self._lists: dict[tuple[AttributeList, bool], AttributeList] = {}
+        self._lists: dict[AttributeList, AttributeList] = {}
         #: The name and type that each intrinsic had.
         self._originals: dict[Function, tuple[str, FunctionType]] = {}
         self._declarations: dict[tuple[Function, FunctionType], Function] = {}
         self._by_name: dict[tuple[str, FunctionType], Function] = {}
 
-    def attributes(self, old: AttributeList, is_asm: bool = False) -> AttributeList:
-        new = self._lists.get((old, is_asm))
-        if new is None:
-            new = attributes.retyped(old, self._terms.plain_type)
-            release = self._module.release
-            if release.version < _ELEMENT_TYPES_SINCE or (
-                is_asm and not release.has_typed_inline_asm
-            ):
-                for index in range(len(new.parameters)):
-                    new = new.remove_parameter(index, "elementtype")
-            self._lists[old, is_asm] = new
-        return new
+    def attributes(self, old: AttributeList) -> AttributeList:
+        if old not in self._lists:
+            self._lists[old] = attributes.retyped(old, self._terms.plain_type)
+        return self._lists[old]
 
     def as_stated(self, types: Sequence[Type], opaque: AttributeList) -> list[Type]:
         """The types of parameters or arguments, with the pointees that their attributes state."""
@@ -55,9 +45,10 @@ class Signatures:
         self._originals[intrinsic] = (intrinsic.name, intrinsic.function_type)
         intrinsic.name = ""
 
-    def original_name(self, function: Function) -> str:
-        """Empty if the function is no intrinsic."""
-        return self._originals[function][0] if function in self._originals else ""
+    def original_name(self, callee: Value) -> str:
+        """Empty unless it is an intrinsic that has been set aside."""
+        found = self._originals.get(callee) if isinstance(callee, Function) else None
+        return "" if found is None else found[0]
 
     def declare(self, intrinsic: Function, wish: FunctionType) -> Function:
         found = self._declarations.get((intrinsic, wish))
@@ -77,11 +68,9 @@ class Signatures:
                 continue
             wish = self._terms.plain_type(opaque)
             assert isinstance(wish, FunctionType)
-            try:
+            # One that the release cannot declare is dropped. A call to it has been refused.
+            with suppress(TargetError):
                 self.declare(intrinsic, wish)
-            except TargetError:
-                # A call would have been refused already.
-                pass
             if not intrinsic.name:
                 self._module._remove(intrinsic)
 

@@ -1,6 +1,6 @@
 """Choosing pointees from the evidence. Any choice is correct; a good one needs few casts.
 
-1. Pointers that are indexed as aggregates get those types.
+1. Pointers that are indexed as aggregates or arrays, or called, get those types.
 2. Decided types spread along links, to cells whose own accesses fit them.
 3. Linked cells that are still undecided merge, unless their accesses clash.
 4. Each gets the scalar, or a new struct, that its accesses suggest, and these spread in turn.
@@ -63,13 +63,18 @@ class Solver:
         lost.parent = kept
         kept.role, kept.name = max(kept.role, lost.role), kept.name or lost.name
         kept.size = kept.size or lost.size
-        self._requeue(lost)
+        kept.element = kept.element or lost.element
+        kept.links += lost.links
+        if lost.offers:
+            kept.offers += lost.offers
+            self._offered.append(kept)
+        self._release(lost)
 
     def solve(self) -> None:
         self._budget = _DERIVED_LINKS * (len(self._links) + len(self._placements))
         self._place_all()
         for cell in self._accessed:
-            self._take_own_aggregate(cell.root())
+            self._take_indexed_type(cell.root())
         self._spread()
         self._merges = True
         self._links += self._undecided_links
@@ -95,11 +100,12 @@ class Solver:
 
     def _decide(self, cell: Cell, term: Term) -> None:
         cell.term = term
-        self._requeue(cell)
-
-    def _requeue(self, cell: Cell) -> None:
-        self._placements += [(cell, offset, part) for offset, part in cell.parts.items()]
         self._links += [(cell, other) for other in cell.links]
+        self._release(cell)
+
+    def _release(self, cell: Cell) -> None:
+        """Its parts are to be found again, in the type or the cell that it has become."""
+        self._placements += [(cell, offset, part) for offset, part in cell.parts.items()]
         cell.parts, cell.links, cell.offers = {}, [], []
 
     # Links
@@ -191,7 +197,9 @@ class Solver:
             whole, part = whole.root(), part.root()
             if whole.term is not None:
                 self._find_part(whole.term, offset, part)
-            elif offset != 0 or part is not whole:
+            elif offset == 0 and part.term is None:
+                self.merge(whole, part)
+            else:
                 self._add_part(whole, offset, part)
 
     def _add_part(self, whole: Cell, offset: int, part: Cell) -> None:
@@ -206,8 +214,7 @@ class Solver:
         if self._rank(part) > self._rank(known):
             known, part = part, known
         whole.parts[offset] = known
-        if known is not whole:
-            self.place(known, 0, part)
+        self.place(known, 0, part)
 
     def _rank(self, cell: Cell) -> tuple[int, int]:
         """Of two parts at one offset, the higher is taken to hold the other."""
@@ -264,11 +271,11 @@ class Solver:
 
     # A cell's own evidence
 
-    def _take_own_aggregate(self, cell: Cell) -> None:
-        term = _first_term(cell) if cell.term is None else None
+    def _take_indexed_type(self, cell: Cell) -> None:
+        term = _first_term(cell)
         if term is None or term.type.kind not in _WHOLE_KINDS or is_bytes(term.type):
-            return
-        if self._fits(term, cell):
+            term = cell.element
+        if cell.term is None and term is not None and self._fits(term, cell):
             self._decide(cell, term)
 
     def _take_own_parts(self, cell: Cell, depth: int) -> None:
@@ -287,17 +294,16 @@ class Solver:
             if part.term is not None:
                 fields[offset] = part.term
         cell.parts = parts
-        stride = min([each for each in strides if each], default=cell.size)
+        stride = min(
+            [each for each in strides if each],
+            default=cell.size if self._geometry.has_offsets else 0,
+        )
         self._decide(cell, self._structs.term_for(fields, stride, cell.name))
 
 
 def _first_term(cell: Cell | None) -> Term | None:
     """What the cell is, or else what has been accessed at its start."""
-    for _ in range(_MAX_STRUCT_NESTING):
-        if cell is None:
-            break
-        cell = cell.root()
-        if cell.term is not None:
-            return cell.term
-        cell = cell.parts.get(0)
-    return None
+    if cell is None:
+        return None
+    cell = cell.root()
+    return cell.parts[0].term if 0 in cell.parts else cell.term

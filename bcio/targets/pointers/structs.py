@@ -23,7 +23,7 @@ class StructMaker:
         return self._existing.get(f"struct.{name}") or self._existing.get(f"class.{name}")
 
     def term_for(self, fields: dict[int, Term], stride: int, name: str) -> Term:
-        """A type with `fields` at their offsets, which ascend, that repeats every `stride` bytes."""
+        """A type with `fields` at their ascending offsets, repeating every `stride` bytes."""
         if not fields:
             return self._terms.byte
         first = next(iter(fields.values()))

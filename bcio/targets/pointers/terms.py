@@ -16,8 +16,9 @@ EXTERNAL: Final = 2
 
 #: All uses of a type with more parts than this share one term, which keeps the work linear.
 MAX_PARTS: Final = 64
-#: Pointees that nest deeper, or that lead back to themselves, end in `i8*`.
-_MAX_DEPTH: Final = 12
+#: A pointee that is deeper or larger, or that leads back to itself, gives way to `i8`.
+_MAX_DEPTH: Final = 16
+_MAX_POINTEE_PARTS: Final = 256
 
 
 class Term:
@@ -49,6 +50,8 @@ class Cell:
         self.is_closed = False
         #: The struct's name in the source, if known.
         self.name = ""
+        #: What it is indexed as an array of.
+        self.element: Term | None = None
         #: The size of the object, if known.
         self.size = 0
         self.parent: Cell | None = None
@@ -58,6 +61,8 @@ class Cell:
         """The cell that this one has been merged into."""
         cell = self
         while cell.parent is not None:
+            # Halve the way for the next time.
+            cell.parent = cell.parent.parent or cell.parent
             cell = cell.parent
         return cell
 
@@ -157,7 +162,7 @@ class Terms:
             cell.type = self.context.i8
             if cell.term is not None and depth <= _MAX_DEPTH:
                 found = self._resolve(cell.term, depth + 1)
-                if found._depth <= _MAX_DEPTH + cell.term.type._depth:
+                if found._depth <= _MAX_DEPTH and found._parts <= _MAX_POINTEE_PARTS:
                     cell.type = found
         return cell.type
 

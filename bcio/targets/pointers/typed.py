@@ -16,7 +16,7 @@ from bcio.targets.pointers.bodies import BodyConverter
 from bcio.targets.pointers.constants import TypedConstants
 from bcio.targets.pointers.geometry import Geometry
 from bcio.targets.pointers.inference import Inference
-from bcio.targets.pointers.metadata import convert_metadata
+from bcio.targets.pointers.metadata import MetadataConverter
 from bcio.targets.pointers.signatures import Signatures, set_function_type
 
 _STRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
@@ -55,7 +55,7 @@ def _convert(module: Module) -> None:
             except BcioError as error:
                 raise error.within(f"function @{strings.quote_name(value.name)}") from None
     signatures.finish()
-    convert_metadata(module, constants.convert)
+    MetadataConverter(module, constants.convert).rewrite_module()
 
 
 def _retype_global(value: GlobalValue, inference: Inference, signatures: Signatures) -> None:
