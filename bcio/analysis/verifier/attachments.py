@@ -7,7 +7,11 @@ from typing import Final
 
 from bcio.analysis.pointer_casts import strip_pointer_casts_and_aliases
 from bcio.analysis.verifier.checker import Checker
-from bcio.analysis.verifier.debug_uses import check_assignment_id, check_global_debug_info
+from bcio.analysis.verifier.debug_uses import (
+    check_assignment_id,
+    check_global_debug_info,
+    check_location,
+)
 from bcio.analysis.verifier.tbaa import check_access_tag
 from bcio.analysis.verifier.types import is_power_of_two
 from bcio.ir.constants import Constant, ConstantFloat
@@ -67,7 +71,8 @@ def _check_node(checker: Checker, kind: str, node: MDNode) -> None:
     if kind in _STRIPPED:
         checker.debug_nodes.append(node)
         return
-    checker.lasting_nodes.append(node)
+    # Before LLVM 11, nothing looked into attachments.
+    (checker.lasting_nodes if checker.major >= 11 else checker.debug_nodes).append(node)
     if any(isinstance(operand, DILocation) for operand in node._operands):
         checker.fail(f"!{kind} cannot hold a DILocation", since=11)
     form = _FORMS.get(kind)
@@ -233,9 +238,15 @@ def _profile(checker: Checker, instruction: Instruction, node: MDNode) -> None:
         weights = operands[2 if len(operands) > 1 and isinstance(operands[1], MDString) else 1 :]
         counts = _WEIGHT_COUNTS.get(instruction.opcode) or (len(instruction.successors),)
         if len(weights) not in counts or not weights:
-            checker.tolerate(f"`{instruction.opcode}` cannot have {len(weights)} weights", since=11)
+            checker.tolerate(f"`{instruction.opcode}` cannot have {len(weights)} weights", since=10)
         elif any(integer_in(weight) is None for weight in weights):
             checker.fail("branch weights must be integers", node, since=10)
+
+
+def _loop(checker: Checker, instruction: Instruction, node: MDNode) -> None:
+    for operand in node._operands:
+        if isinstance(operand, DILocation):
+            check_location(checker, operand)
 
 
 def _not_a_location(checker: Checker, instruction: Instruction, node: MDNode) -> None:
@@ -246,6 +257,7 @@ _INSTRUCTION_RULES: Final[dict[str, Callable[[Checker, Instruction, MDNode], Non
     "dbg": _not_a_location,
     "DIAssignID": check_assignment_id,
     "fpmath": _accuracy,
+    "llvm.loop": _loop,
     "noalias.addrspace": _address_spaces,
     "prof": _profile,
     "range": _range,

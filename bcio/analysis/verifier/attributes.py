@@ -103,13 +103,17 @@ def _check_parameter_role(
     given: tuple[Type, ...],
 ) -> None:
     present, fixed = parameter._by_key, len(type.parameters)
-    if "returned" in present and not can_bitcast(given[index], type.result):
-        if given[index] is not type.result:
-            checker.fail(f"a `returned` {given[index]} cannot be the result {type.result}")
+    if "returned" in present and not _can_stand_for(given[index], type.result):
+        checker.fail(f"a `returned` {given[index]} cannot be the result {type.result}")
     if "sret" in present and 1 < index < fixed:
         checker.fail("`sret` must be on the first or second parameter")
     if "inalloca" in present and index != (fixed if index < fixed else len(given)) - 1:
         checker.fail("`inalloca` must be on the last parameter")
+
+
+def _can_stand_for(type: Type, other: Type) -> bool:
+    is_convertible = type.kind in ("pointer", "vector") or other.kind == "vector"
+    return type is other or (is_convertible and can_bitcast(type, other))
 
 
 def _check_allocation_size(checker: Checker, attributes: AttributeSet, type: FunctionType) -> None:

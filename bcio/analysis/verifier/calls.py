@@ -23,7 +23,7 @@ from bcio.ir.calls import Call
 from bcio.ir.constants import InlineAsm
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Alloca, Instruction
-from bcio.ir.types import FunctionType
+from bcio.ir.types import FunctionType, VectorType
 
 _TAIL_KINDS: Final = ("tail", "notail", "musttail")
 #: The attributes whose rules depend on more of a call than its type.
@@ -107,6 +107,10 @@ def _check_ordinary_type(checker: Checker, type: FunctionType) -> None:
     for each in type.subtypes:
         if each.kind in ("metadata", "token"):
             checker.fail(f"only an intrinsic can take or return {each}")
+        elif isinstance(each, VectorType) and (
+            checker.module.layout.abi_alignment(each) > checker.release.max_alignment
+        ):
+            checker.fail(f"{each} needs too great an alignment to be passed", since=15)
     if type.result.kind == "x86_amx":
         checker.fail("only an intrinsic can return x86_amx", since=13)
 
@@ -142,6 +146,7 @@ def _check_contextual_attributes(checker: Checker, call: Call) -> None:
     # LLVM gives an intrinsic that it knows its own attributes, whatever the declaration has.
     name = intrinsic_name(checker, function) if function is not None and is_intrinsic else ""
     declared = checker.context.empty_attribute_list if function is None else function.attributes
+    takes_element_types = is_intrinsic or isinstance(callee, InlineAsm)
     own = call.attributes.function
     if "speculatable" in own and not name and "speculatable" not in declared.function:
         checker.fail("a call can be `speculatable` only if its callee is")
@@ -151,7 +156,8 @@ def _check_contextual_attributes(checker: Checker, call: Call) -> None:
         attributes = call.attributes.parameter(index)
         if "immarg" in attributes and not name and "immarg" not in declared.parameter(index):
             checker.fail("an argument can be `immarg` only if the intrinsic's parameter is")
-        if "elementtype" in attributes and not is_intrinsic and not isinstance(callee, InlineAsm):
+        is_fixed = index < len(call.function_type.parameters)
+        if "elementtype" in attributes and is_fixed and not takes_element_types:
             checker.fail("`elementtype` applies only to intrinsics and inline assembly")
         origin = strip_in_bounds_constant_offsets(argument)
         if "swifterror" in attributes and not is_swifterror(origin):

@@ -70,6 +70,13 @@ def _operator_problem(elements: tuple[int, ...], at: int, end: int) -> str:
     return ""
 
 
+def is_entry_value(expression: DINode) -> bool:
+    """Whether it speaks of what a register held when the function was entered."""
+    elements = expression._scalars
+    at = len(_FIRST_ARGUMENT) if elements and elements[0] == _FIRST_ARGUMENT[0] else 0
+    return at < len(elements) and elements[at] == _ENTRY_VALUE
+
+
 def check_fragment(checker: Checker, variable: DINode, expression: DINode) -> None:
     elements = expression._scalars
     start = len(elements) - 3

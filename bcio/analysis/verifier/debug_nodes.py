@@ -43,6 +43,7 @@ _VARIANT_PART: Final = dwarf.NUMBERS["DW_TAG_variant_part"]
 _MACRO_TYPES: Final = (dwarf.NUMBERS["DW_MACINFO_define"], dwarf.NUMBERS["DW_MACINFO_undef"])
 _FLAGS: Final = {row[0]: row[1] for table in dwarf.FLAGS.values() for row in table}
 _BOTH_REFERENCES: Final = _FLAGS["DIFlagLValueReference"] | _FLAGS["DIFlagRValueReference"]
+_BOTH_PASSINGS: Final = _FLAGS["DIFlagTypePassByValue"] | _FLAGS["DIFlagTypePassByReference"]
 _BLOCK_BY_REFERENCE: Final = _FLAGS["DIFlagBlockByrefStruct"]
 _VECTOR: Final = _FLAGS["DIFlagVector"]
 _ALL_CALLS_DESCRIBED: Final = _FLAGS["DIFlagAllCallsDescribed"]
@@ -135,8 +136,11 @@ def _derived_type(checker: Checker, node: DINode) -> None:
 
 
 def _check_reference_flags(checker: Checker, node: DINode) -> None:
-    if scalar(node, "flags") & _BOTH_REFERENCES == _BOTH_REFERENCES:
+    flags = scalar(node, "flags")
+    if flags & _BOTH_REFERENCES == _BOTH_REFERENCES:
         checker.fail_debug("the flags make it both kinds of reference", node)
+    if flags & _BOTH_PASSINGS == _BOTH_PASSINGS:
+        checker.fail_debug("the flags pass it both by value and by reference", node, since=7)
 
 
 def _composite_type(checker: Checker, node: DINode) -> None:
@@ -165,8 +169,10 @@ def _compile_unit(checker: Checker, node: DINode) -> None:
         checker.tolerate("a compile unit must be distinct", node, since=4)
     if isinstance(file, DINode) and not file["filename"]:
         checker.fail_debug("the file of a compile unit needs a name", node)
-    if node not in checker.listed_units and not checker.is_debug_info_lasting:
-        checker.fail_debug("the compile unit is not listed in !llvm.dbg.cu", node, since=4)
+    if node not in checker.listed_units:
+        # `opt` does not look, as it expects to have linked modules together.
+        report = checker.tolerate if checker.is_debug_info_lasting else checker.fail_debug
+        report("the compile unit is not listed in !llvm.dbg.cu", node, 4)
 
 
 def _subprogram(checker: Checker, node: DINode) -> None:

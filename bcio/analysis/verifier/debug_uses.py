@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
-from bcio.analysis.verifier.debug_expressions import check_fragment
+from bcio.analysis.verifier.debug_expressions import check_fragment, is_entry_value
 from bcio.analysis.verifier.debug_fields import (
     EXPRESSION,
     LOCAL_SCOPE,
@@ -19,11 +19,12 @@ from bcio.analysis.verifier.debug_fields import (
 from bcio.analysis.verifier.debug_nodes import is_definition, operand, scalar
 from bcio.analysis.verifier.metadata import check_metadata_operand
 from bcio.ir.calls import Call
+from bcio.ir.constants import ConstantPoison, ConstantUndef
 from bcio.ir.debug_info import DebugRecord, DILocation, DINode
-from bcio.ir.functions import Function
+from bcio.ir.functions import Argument, Function
 from bcio.ir.globals import GlobalObject
 from bcio.ir.instructions import Instruction
-from bcio.ir.metadata import MDNode, Metadata, MetadataAsValue, find_attachment
+from bcio.ir.metadata import MDNode, Metadata, MetadataAsValue, ValueAsMetadata, find_attachment
 from bcio.records import debug_nodes
 
 # A value, a DIArgList, or the empty node that is left when the value has gone.
@@ -157,6 +158,13 @@ def check_debug_call(checker: Checker, call: Call, name: str) -> None:
         _check_description(checker, kind, tuple(operands), call.location, call)
 
 
+def _has_entry_value(place: Metadata) -> bool:
+    value = place.value if isinstance(place, ValueAsMetadata) else None
+    if isinstance(value, Argument):
+        return "swiftasync" in value.attributes
+    return isinstance(value, (ConstantUndef, ConstantPoison))
+
+
 def _check_description(
     checker: Checker,
     kind: str,
@@ -186,6 +194,8 @@ def _check_description(
         expression = operands[2]
         assert isinstance(expression, DINode)
         check_fragment(checker, described, expression)
+        if is_entry_value(expression) and not _has_entry_value(operands[0]):
+            checker.fail_debug("only a `swiftasync` argument has an entry value", culprit, since=10)
         if location._operands[1] is None and checker.body.subprogram is not None:
             number = scalar(described, "arg")
             if (

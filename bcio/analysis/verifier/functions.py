@@ -26,8 +26,7 @@ def check_function(checker: Checker, function: Function) -> None:
     if not function.is_intrinsic:
         _check_ordinary_prototype(checker, function)
     elif not function.is_declaration:
-        # Lately LLVM minds only when the definition is called.
-        checker.fail("a function whose name begins with `llvm.` cannot be defined", until=20)
+        checker.fail("a function whose name begins with `llvm.` cannot be defined")
     # LLVM gives an intrinsic that it knows its own attributes, whatever the declaration has.
     if not (function.is_intrinsic and intrinsic_name(checker, function)):
         _check_attributes(checker, function)

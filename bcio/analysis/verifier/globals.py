@@ -144,9 +144,7 @@ def _check_reserved(checker: Checker, variable: GlobalVariable, initializer: Val
     elif not isinstance(type.element, PointerType):
         checker.fail(f"the elements must be pointers, not {type.element}")
     elif not isinstance(initializer, ConstantAggregate):
-        # The empty list that is left when all have been removed is no aggregate either.
-        if type.count:
-            checker.fail("the initializer must list globals")
+        checker.fail("the initializer must list globals")
     else:
         for element in initializer._operands:
             member = strip_pointer_casts(element)

@@ -10,8 +10,9 @@ from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.debug_uses import check_debug_call
 from bcio.analysis.verifier.signatures import expand_names, intrinsic_name, signatures_of
 from bcio.ir.calls import Call
-from bcio.ir.constants import ConstantFloat, ConstantInt
+from bcio.ir.constants import Constant, ConstantExpr, ConstantFloat, ConstantInt
 from bcio.ir.functions import Function
+from bcio.ir.values import Value
 from bcio.records.intrinsic_names import find_intrinsic, is_machine_specific
 
 Rule = Callable[[Checker, Call, str], None]
@@ -57,19 +58,28 @@ def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None
     if immediates is None:
         return
     for position in immediates:
-        if not isinstance(call._operands[position], (ConstantInt, ConstantFloat)):
+        if not _is_number(call._operands[position]):
             checker.fail(f"argument {position} must be a plain number")
             return
     rule = _RULES.get(name)
     if rule is not None:
         rule(checker, call, name)
+    elif name.startswith("llvm.x86.t"):
+        for argument in call.arguments:
+            if isinstance(argument, Constant) and argument.type.kind == "x86_amx":
+                checker.fail("a tile cannot be a constant", since=13)
+
+
+def _is_number(value: Value) -> bool:
+    """LLVM folds an expression that mentions no global into a number as it reads."""
+    if isinstance(value, ConstantExpr):
+        return value._home is None
+    return isinstance(value, (ConstantInt, ConstantFloat))
 
 
 def _check_declaration(checker: Checker, callee: Function, name: str) -> list[int] | None:
     """The positions of the constant arguments; None if its rules would not find their arguments."""
     type = callee.function_type
-    if name and not callee.is_declaration:
-        checker.fail("an intrinsic that is called cannot be defined", since=21)
     signatures = signatures_of(name, checker.release)
     if signatures and not signatures[0].matches(type):
         if not any(signature.matches(type) for signature in signatures):

@@ -54,7 +54,7 @@ def _byte_swap(checker: Checker, call: Call, name: str) -> None:
 def _fixed_point(checker: Checker, call: Call, name: str) -> None:
     most = scalar_width(call.type) - (1 if name.startswith("llvm.s") else 0)
     if number_at(call, 2) > most:
-        checker.fail(f"the scale can be at most {most}", since=9)
+        checker.fail(f"the scale can be at most {most}")
 
 
 def _three_way_comparison(checker: Checker, call: Call, name: str) -> None:
@@ -120,7 +120,7 @@ def _masked_access(checker: Checker, call: Call, name: str) -> None:
     if isinstance(alignment, ConstantInt) and not is_power_of_two(alignment.unsigned):
         is_default = is_scattered and alignment.unsigned == 0
         if not is_default:
-            checker.fail("the alignment must be a power of two", since=11 if is_scattered else 10)
+            checker.fail("the alignment must be a power of two", since=11 if is_scattered else 9)
 
 
 def _lane_mask(checker: Checker, call: Call, name: str) -> None:
@@ -166,11 +166,11 @@ def _matrix(checker: Checker, call: Call, name: str) -> None:
     rows = number_at(call, last - (2 if operation == "multiply" else 1))
     columns = number_at(call, last)
     if address_space(matrix) >= 0 or lanes(matrix) != rows * columns:
-        checker.fail(f"{matrix} is not {rows} by {columns} numbers")
+        checker.fail(f"{matrix} is not {rows} by {columns} numbers", since=11)
     if operation == "multiply":
         second, inner = call._operands[1].type, number_at(call, 3)
         if first.scalar is not matrix.scalar or second.scalar is not matrix.scalar:
-            checker.fail("the matrices must have one type of element")
+            checker.fail("the matrices must have one type of element", since=11)
         elif lanes(first) != rows * inner or lanes(second) != inner * columns:
             checker.fail("the operands do not have the stated shapes", since=17)
     elif operation != "transpose":

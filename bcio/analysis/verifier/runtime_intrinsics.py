@@ -42,7 +42,7 @@ def _assume(checker: Checker, call: Call, name: str) -> None:
         else:
             is_right = tag == "ignore"
         if not is_right:
-            checker.fail(f"cannot assume {tag!r} of {len(inputs)} such values", since=12)
+            checker.fail(f"cannot assume {tag!r} of {len(inputs)} such values", since=11)
     if number_at(call, 0) != 1:
         checker.fail(f"{name} with bundles must have the condition `true`", since=22)
 
@@ -85,7 +85,7 @@ def _scope_declaration(checker: Checker, call: Call, name: str) -> None:
 
 def _start_variable_arguments(checker: Checker, call: Call, name: str) -> None:
     if not checker.body.function.function_type.is_vararg:
-        checker.fail(f"{name} needs a function with variable arguments", since=8)
+        checker.fail(f"{name} needs a function with variable arguments", since=19)
 
 
 def _trampoline(checker: Checker, call: Call, name: str) -> None:

@@ -8,7 +8,7 @@ have an intrinsic at all, and which arguments must be constants, is in `records/
 from typing import Final
 
 TABLE: Final = """
-int ($0): bitreverse bswap ctpop start.loop.iterations
+int ($0): bitreverse bswap ctpop ctlz cttz start.loop.iterations
 int ($0 i1): abs ctlz cttz
 int ($0 $0): expect clmul loop.decrement.reg {s,u}{max,min} {s,u}{add,sub,shl}.sat
 int ($0 $0 $0): fshl fshr

@@ -87,7 +87,7 @@ def _check_convergence(checker: Checker) -> None:
 def _check_control(checker: Checker, kind: str, has_token: bool, is_first: bool) -> None:
     function = checker.body.function
     if has_token != (kind == "loop"):
-        checker.fail("of the convergence intrinsics, `loop` and no other takes a token", since=18)
+        checker.fail("of the convergence intrinsics, `loop` and no other takes a token")
     if kind != "anchor" and not is_first:
         checker.fail(f"no convergent call may come before `{kind}` in its block", since=18)
     if kind == "entry" and (

@@ -1,0 +1,247 @@
+"""What only an edit from Python can get wrong, as the parser and the reader would refuse it."""
+
+import pytest
+
+import bcio
+from bcio.analysis.verifier import VerificationError, verify
+from bcio.ir.attributes import Attribute
+from bcio.ir.calls import Call
+from bcio.ir.constants import Constant, ConstantAggregate, ConstantExpr, ConstantInt
+from bcio.ir.debug_info import DebugRecord, DILocation
+from bcio.ir.globals import Comdat
+from bcio.ir.instructions import Instruction, MemoryAccess
+from bcio.ir.metadata import MDTuple, ValueAsMetadata
+from bcio.ir.types import FunctionType, PointerType, StructType, VectorType
+from tests.support import parse
+
+TEXT = """
+@variable = global i32 0
+@pointer = global ptr null
+@alias = alias i32, ptr @variable
+declare i32 @callee(i32)
+
+define i32 @other(i32 %theirs) {
+elsewhere:
+  %foreign = add i32 %theirs, 1
+  ret i32 %foreign
+}
+
+define i32 @f(i32 %n, float %x, ptr %p, <2 x i32> %v, { i32, i8 } %s) {
+entry:
+  %sum = add i32 %n, 1
+  %real = fadd float %x, %x
+  %wide = zext i32 %n to i64
+  %bits = bitcast float %x to i32
+  %far = addrspacecast ptr %p to ptr addrspace(1)
+  %less = icmp slt i32 %n, %sum
+  %pick = select i1 %less, i32 %n, i32 %sum
+  %lane = extractelement <2 x i32> %v, i32 0
+  %put = insertelement <2 x i32> %v, i32 %n, i32 0
+  %mix = shufflevector <2 x i32> %v, <2 x i32> %v, <2 x i32> <i32 0, i32 3>
+  %member = insertvalue { i32, i8 } %s, i32 %n, 0
+  %field = getelementptr { i32, i8 }, ptr %p, i32 0, i32 1
+  %slot = alloca i32
+  %read = load i32, ptr %slot
+  %swap = cmpxchg ptr %p, i32 0, i32 1 acquire monotonic
+  %update = atomicrmw add ptr %p, i32 1 monotonic
+  %result = call i32 @callee(i32 %n)
+  br i1 %less, label %choose, label %exit
+choose:
+  switch i32 %n, label %exit [ i32 1, label %stop
+                               i32 2, label %stop ]
+stop:
+  unreachable
+exit:
+  %merged = phi i32 [ 0, %entry ], [ 1, %choose ]
+  ret i32 %merged
+}
+"""
+
+
+class Names:
+    """The module's values as attributes, by their names in the text."""
+
+    def __init__(self):
+        self.module = parse(TEXT, 22)
+        self.context = self.module.context
+
+    def __getattr__(self, name):
+        local = self.module.get_function("f").get_value(name)
+        foreign = self.module.get_function("other").get_value(name)
+        found = [each for each in (local, foreign, self.module.get_value(name)) if each is not None]
+        return found[0] if found else getattr(self.context, name)
+
+    def number(self, value, type=None):
+        return ConstantInt.get(type or self.context.i32, value)
+
+    def stranger(self):
+        module = bcio.Module("stranger", context=self.context)
+        return module.add_global("stranger", self.context.i32)
+
+
+def force(user, index, value):
+    """`set_operand` without its checks, as an instruction's constructor would take the value."""
+    operands = list(user.operands)
+    operands[index] = value
+    user._set_operands(operands)
+
+
+def add(names, instruction):
+    instruction.insert_before(names.entry.terminator)
+
+
+def expression(names, opcode, type, *operands, **more):
+    names.pointer._set_operands([ConstantExpr.get(opcode, type, operands, **more)])
+
+
+def annotate(names, value):
+    names.module.named_metadata["ours"] = [MDTuple.get(names.context, [value])]
+
+
+def erased_global(names):
+    variable = names.module.add_global("gone", names.i32)
+    variable.erase()
+    return variable
+
+
+def endless_struct(names):
+    type = StructType.create(names.context, "endless")
+    type.subtypes, type.is_opaque = (type,), False
+    return type
+
+
+def record(names, kind, value):
+    empty = MDTuple.get(names.context)
+    operands = (ValueAsMetadata.get(value), empty, empty)
+    return (DebugRecord(kind, operands, DILocation.at(1, 1, empty)),)
+
+
+EDITS = {
+    # Structure
+    "does not end in a terminator": lambda m: m.stop.terminator.erase(),
+    "block %empty: the block does not end": lambda m: m.f.add_block("empty"),
+    "must be the last in its block": lambda m: add(m, Instruction("unreachable", m.void, ())),
+    "there is no instruction 'jump'": lambda m: add(m, Instruction("jump", m.void, ())),
+    "must be made as MemoryAccess": lambda m: add(m, Instruction("load", m.i32, (m.p,))),
+    "`add` cannot have 1 operands": lambda m: add(m, Instruction("add", m.i32, (m.n,))),
+    "no result cannot have a name": lambda m: setattr(m.stop.terminator, "_name", "named"),
+    # Operands from elsewhere
+    "erased or detached": lambda m: m.sum.detach(),
+    "an instruction of @other": lambda m: force(m.sum, 0, m.foreign),
+    "an argument of @other": lambda m: force(m.sum, 0, m.theirs),
+    "a block of @other": lambda m: force(m.entry.terminator, 1, m.elsewhere),
+    "instruction with no result": lambda m: force(m.result, 0, m.entry.terminator),
+    "@stranger belongs to another module": lambda m: force(m.read, 0, m.stranger()),
+    "@gone has been erased": lambda m: force(m.read, 0, erased_global(m)),
+    "belongs to another context": lambda m: force(m.sum, 1, ConstantInt.get(bcio.Context().i32, 1)),
+    "does not dominate": lambda m: m.sum.insert_after(m.less),
+    "has opaque pointers": lambda m: setattr(m.slot, "type", PointerType.to(m.i32)),
+    # Flags and keywords
+    "`add` cannot have the flag 'exact'": lambda m: setattr(m.sum, "flags", frozenset(["exact"])),
+    "cannot have fast-math flags": lambda m: setattr(m.pick, "flags", frozenset(["nnan"])),
+    "has no predicate 'olt'": lambda m: setattr(m.less, "predicate", "olt"),
+    "alignment 3 is not a power": lambda m: setattr(m.read, "alignment", 3),
+    "that LLVM allows": lambda m: setattr(m.slot, "alignment", 1 << 33),
+    "`load` cannot have the ordering": lambda m: setattr(m.read, "ordering", "release"),
+    "only an atomic access": lambda m: setattr(m.read, "sync_scope", "agent"),
+    "cannot fail with the ordering": lambda m: setattr(m.swap, "failure_ordering", "release"),
+    "has no operation 'mul'": lambda m: setattr(m.update, "operation", "mul"),
+    "`atomicrmw fadd` cannot work on i32": lambda m: setattr(m.update, "operation", "fadd"),
+    "`fence` cannot have the ordering": lambda m: add(m, MemoryAccess("fence", m.void, ())),
+    "cannot be marked 'always'": lambda m: setattr(m.result, "tail", "always"),
+    "no calling convention": lambda m: setattr(m.result, "calling_convention", "quick"),
+    # Types
+    "but the result i64": lambda m: setattr(m.sum, "type", m.i64),
+    "`fadd` works on floats": lambda m: setattr(m.sum, "opcode", "fadd"),
+    "`add` works on integers": lambda m: setattr(m.real, "opcode", "add"),
+    "cannot convert i32 to i8": lambda m: setattr(m.wide, "type", m.i8),
+    "cannot convert float to i64": lambda m: setattr(m.bits, "type", m.i64),
+    "must change the address space": lambda m: setattr(m.far, "type", m.ptr),
+    "use `addrspacecast`": lambda m: setattr(m.far, "opcode", "bitcast"),
+    "cannot compare i32 with float": lambda m: force(m.less, 1, m.x),
+    "should have type i1, not i8": lambda m: setattr(m.less, "type", m.i8),
+    "cannot choose between": lambda m: force(m.pick, 1, m.x),
+    "cannot choose i32 by i32": lambda m: force(m.pick, 0, m.n),
+    "needs a vector, not i32": lambda m: force(m.lane, 0, m.n),
+    "the index must be an integer": lambda m: force(m.lane, 1, m.x),
+    "cannot hold float": lambda m: force(m.put, 1, m.x),
+    "cannot mix": lambda m: force(m.mix, 1, m.n),
+    "cannot be the mask": lambda m: force(m.mix, 2, m.n),
+    "indices below 4": lambda m: force(
+        m.mix, 2, ConstantAggregate.get(VectorType.get(m.i32, 2), [m.number(0), m.number(4)])
+    ),
+    "the member has type i32": lambda m: force(m.member, 1, m.x),
+    "has no element 2": lambda m: setattr(m.member, "indices", (2,)),
+    "must be a constant": lambda m: force(m.field, 2, m.n),
+    "must be an i32, not i64": lambda m: force(m.field, 2, m.number(1, m.i64)),
+    "an index must be an integer": lambda m: force(m.field, 1, m.x),
+    "cannot allocate %endless": lambda m: setattr(m.slot, "allocated_type", endless_struct(m)),
+    "number of elements must be an integer": lambda m: force(m.slot, 0, m.x),
+    "cannot reach i32 through i32": lambda m: force(m.read, 0, m.n),
+    "cannot move label": lambda m: setattr(m.read, "type", m.label),
+    "compare with i32 and store float": lambda m: force(m.swap, 2, m.x),
+    # Control flow and calls
+    "returns i32, not float": lambda m: force(m.exit.terminator, 0, m.x),
+    "the condition must be an i1": lambda m: force(m.entry.terminator, 0, m.n),
+    "not a block to branch to": lambda m: force(m.entry.terminator, 1, m.n),
+    "two cases for 1": lambda m: force(m.choose.terminator, 4, m.number(1)),
+    "is not a constant i32": lambda m: force(m.choose.terminator, 4, m.n),
+    "has an entry of type float": lambda m: force(m.merged, 0, m.x),
+    "lacks an entry": lambda m: m.merged.remove_incoming(m.choose),
+    "argument 0 should have type i32": lambda m: force(m.result, 0, m.x),
+    "called with 0 arguments": lambda m: add(m, Call.create(m.callee.function_type, m.callee)),
+    "cannot call i32": lambda m: force(m.result, -1, m.n),
+    "`invoke` cannot have 0 successors": lambda m: m.f.add_block().append(
+        Call.create(FunctionType.get(m.void), m.p, opcode="invoke")
+    ),
+    # Attributes
+    "`nounwind` does not apply to a parameter": lambda m: setattr(
+        m.f, "attributes", m.f.attributes.add_parameter(0, "nounwind")
+    ),
+    "attributes for a parameter 3": lambda m: setattr(
+        m.result, "attributes", m.result.attributes.add_parameter(3, "noundef")
+    ),
+    "cannot have the mask 0": lambda m: setattr(
+        m.f, "attributes", m.f.attributes.add_parameter(1, Attribute.get(m.context, "nofpclass", 0))
+    ),
+    "`builtin` applies only to a call": lambda m: setattr(
+        m.f, "attributes", m.f.attributes.add_function("builtin")
+    ),
+    # Globals and constants
+    "there is no linkage 'static'": lambda m: setattr(m.variable, "linkage", "static"),
+    "declaration cannot have `internal`": lambda m: setattr(m.callee, "linkage", "internal"),
+    "definition cannot have `extern_weak`": lambda m: setattr(m.f, "linkage", "extern_weak"),
+    "function cannot have `common`": lambda m: setattr(m.f, "linkage", "common"),
+    "alias cannot have `common`": lambda m: setattr(m.alias, "linkage", "common"),
+    "must name a global": lambda m: setattr(m.alias, "aliasee", None),
+    "has no resolver": lambda m: m.module.add_ifunc("i", m.callee.function_type, None),
+    "not one of this module's": lambda m: setattr(m.variable, "comdat", Comdat("loose")),
+    "initializer has type i32, not i8": lambda m: setattr(m.variable, "value_type", m.i8),
+    "arguments do not have the types": lambda m: setattr(m.theirs, "type", m.i8),
+    "`inttoptr` cannot convert ptr": lambda m: expression(m, "inttoptr", m.ptr, m.variable),
+    "no constant expression 'load'": lambda m: expression(m, "load", m.ptr, m.variable),
+    "`inttoptr` cannot have 0 operands": lambda m: expression(m, "inttoptr", m.ptr),
+    "has no source type": lambda m: expression(m, "getelementptr", m.ptr, m.variable),
+    "`no_cfi` takes a global": lambda m: expression(m, "no_cfi", m.ptr, Constant.null(m.ptr)),
+    # Metadata
+    "local to a function": lambda m: annotate(m, m.n),
+    "@stranger of another module": lambda m: annotate(m, m.stranger()),
+    "%theirs, which is not in this function": lambda m: setattr(
+        m.sum, "debug_records", record(m, "value", m.theirs)
+    ),
+    "no debug record 'guess'": lambda m: setattr(m.sum, "debug_records", record(m, "guess", m.n)),
+    "before a phi": lambda m: setattr(m.merged, "debug_records", record(m, "value", m.n)),
+}
+
+
+def test_the_module_is_sound_before_any_edit():
+    verify(Names().module, strict=True)
+
+
+@pytest.mark.parametrize("message", EDITS)
+def test_a_bad_edit_is_reported(message):
+    names = Names()
+    EDITS[message](names)
+    with pytest.raises(VerificationError) as raised:
+        verify(names.module)
+    assert message in str(raised.value)
