@@ -27,6 +27,7 @@ _INTERRUPTS: Final = 1 << 9
 _DECREMENTS: Final = 1 << 10
 _FILLS_POOL: Final = 1 << 11
 _WEAK: Final = 1 << 12
+_STORES_WEAKLY: Final = 1 << 13
 
 _COUNTING: Final = _NULL | _INERT | _NO_THROW
 _POOLING: Final = _INTERRUPTS | _FILLS_POOL
@@ -57,6 +58,8 @@ class ARCInstKind:
         self.fills_pool: Final = traits & _FILLS_POOL != 0
         #: Its first argument is the address of a weak variable.
         self.is_weak: Final = traits & _WEAK != 0
+        #: It puts its second argument in that variable, and returns it.
+        self.stores_weakly: Final = traits & _STORES_WEAKLY != 0
 
     def __repr__(self) -> str:
         return f"<ARCInstKind {self.name}>"
@@ -79,8 +82,8 @@ NOOP_CAST: Final = ARCInstKind("NoopCast", _FORWARDS)
 RETAIN_AUTORELEASE: Final = ARCInstKind("FusedRetainAutorelease", _INERT | _POOLING)
 RETAIN_AUTORELEASE_RV: Final = ARCInstKind("FusedRetainAutoreleaseRV", _INERT | _POOLING)
 LOAD_WEAK_RETAINED: Final = ARCInstKind("LoadWeakRetained", _WEAK | _DECREMENTS)
-STORE_WEAK: Final = ARCInstKind("StoreWeak", _WEAK | _DECREMENTS)
-INIT_WEAK: Final = ARCInstKind("InitWeak", _WEAK | _DECREMENTS)
+STORE_WEAK: Final = ARCInstKind("StoreWeak", _WEAK | _STORES_WEAKLY | _DECREMENTS)
+INIT_WEAK: Final = ARCInstKind("InitWeak", _WEAK | _STORES_WEAKLY | _DECREMENTS)
 LOAD_WEAK: Final = ARCInstKind("LoadWeak", _WEAK | _DECREMENTS | _FILLS_POOL)
 MOVE_WEAK: Final = ARCInstKind("MoveWeak", _WEAK | _DECREMENTS)
 COPY_WEAK: Final = ARCInstKind("CopyWeak", _WEAK | _DECREMENTS)

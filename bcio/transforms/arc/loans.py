@@ -14,7 +14,6 @@ from typing import Final
 from bcio.analysis.pointer_casts import opcode_of, strip_pointer_casts
 from bcio.ir.instructions import Instruction
 from bcio.ir.values import Value
-from bcio.transforms.arc import kinds
 from bcio.transforms.arc.effects import Effects
 from bcio.transforms.arc.kinds import ARCInstKind
 
@@ -56,7 +55,7 @@ def has_loans_before(effects: Effects, end: Instruction, root: Value) -> bool:
 
 def _borrows(instruction: Instruction, kind: ARCInstKind) -> bool:
     # A weak store returns its object under what provenance takes for a new identity.
-    is_copy = instruction.opcode == "load" or kind is kinds.INIT_WEAK or kind is kinds.STORE_WEAK
+    is_copy = instruction.opcode == "load" or kind.stores_weakly
     if not is_copy or instruction.type.kind != "pointer":
         return False
     return any(opcode_of(user) != "icmp" for user in instruction.users)

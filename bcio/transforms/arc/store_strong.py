@@ -68,8 +68,11 @@ def _holds_back(editor: Editor, instruction: Instruction, old: Value, release: C
     effects = editor.effects
     if effects.can_use(instruction, editor.runtime.basic_kind(instruction), old):
         return True
-    # An object with a precise lifetime must outlive any call that could notice its end.
     kind = effects.kind(instruction)
+    # `objc-arc` sinks retains to just above a release, whose object may be theirs by another name.
+    if kind.is_retain:
+        return True
+    # An object with a precise lifetime must outlive any call that could notice its end.
     return (kind is kinds.CALL or kind is kinds.CALL_OR_USER) and not is_imprecise(release)
 
 

@@ -12,7 +12,6 @@ from bcio.transforms.arc.editor import Editor
 from bcio.transforms.arc.kinds import ARCInstKind
 
 _LOADS: Final = (kinds.LOAD_WEAK, kinds.LOAD_WEAK_RETAINED)
-_STORES: Final = (kinds.INIT_WEAK, kinds.STORE_WEAK)
 # Anything else might write a weak variable, or free the object that one holds.
 _HARMLESS: Final = (kinds.NONE, kinds.USER, kinds.INTRINSIC_USER, kinds.POOL_PUSH)
 # How many accesses to other variables a load looks past.
@@ -41,7 +40,7 @@ def _forward_loads(editor: Editor, block: BasicBlock) -> None:
             # As in LLVM, nothing is carried past the retain that now stands here.
             if kind is kinds.LOAD_WEAK_RETAINED:
                 accesses.clear()
-        elif kind in _LOADS or kind in _STORES:
+        elif kind in _LOADS or kind.stores_weakly:
             accesses.append(call)
         elif kind not in _HARMLESS:
             accesses.clear()
@@ -58,7 +57,7 @@ def _reuse_earlier_access(
             editor.report("WeakLoadForwarded", load, "reused what a weak variable is known to hold")
             if kind is kinds.LOAD_WEAK_RETAINED:
                 editor.call_runtime("retain", [earlier], load).tail = "tail"
-            is_store = editor.runtime.basic_kind(earlier) in _STORES
+            is_store = editor.runtime.basic_kind(earlier).stores_weakly
             editor.replace(load, earlier._operands[1] if is_store else earlier)
             return True
     return False
@@ -70,7 +69,7 @@ def _is_only_written(editor: Editor, variable: Alloca) -> bool:
         kind = editor.runtime.basic_kind(user)
         if kind is kinds.DESTROY_WEAK:
             is_destroyed = True
-        elif kind not in _STORES or user._operands[1] is variable:
+        elif not kind.stores_weakly or user._operands[1] is variable:
             return False
     return is_destroyed
 

@@ -77,6 +77,7 @@ class BottomUp:
                 self._open(instruction, subject, state)
             else:
                 self._close(instruction, kind, subject, state)
+                self._allow_for_weak_copy(subject, state)
             state.held.add(subject)
         for root, span in state.spans.items():
             if root is not subject and span.stage != AT_DECREMENT:
@@ -104,6 +105,20 @@ class BottomUp:
             self.matches[retain] = span
         else:
             self.matches[retain] = span.advanced(span.stage, ())
+
+    def _allow_for_weak_copy(self, retained: Value, state: State) -> None:
+        """A retain of a weak store's result is one of the stored object, under another name.
+
+        A release of that object further down may be this retain's, and so shows nothing about what
+        holds the object above it. LLVM overlooks this, and takes a needed pair for a nested one.
+        """
+        if isinstance(retained, Call) and self._effects.runtime.basic_kind(retained).stores_weakly:
+            stored = self._effects.identity.root(retained._operands[1])
+            state.held.discard(stored)
+            span = state.spans.get(stored)
+            if span is not None:
+                span = state.spans[stored] = span.copy()
+                span.is_nested = False
 
     def _advance(
         self,
