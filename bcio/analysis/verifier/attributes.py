@@ -162,7 +162,8 @@ def _check_value(checker: Checker, attribute: Attribute, type: Type) -> None:
     pointee = type.pointee if isinstance(type, PointerType) else None
     if isinstance(value, Type):
         check_type(checker, value)
-        if not points_to(type, value):
+        # LLVM never compared the type of `sret` with the pointee.
+        if not points_to(type, value) and name != "sret":
             checker.fail(f"`{attribute}` does not apply to {type}")
         pointee = value
     if name in _IN_MEMORY and pointee is not None:

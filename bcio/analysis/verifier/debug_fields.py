@@ -75,6 +75,7 @@ _BY_FIELD: Final = {
     "discriminator": NULL | sorts("DerivedType"),
     "var": sorts("GlobalVariable"),
     "expr": NULL | EXPRESSION,
+    "bias": _BOUND,
     **dict.fromkeys(_BOUNDS, _BOUND | sorts("DerivedType")),
 }
 #: Where a kind differs from that.
@@ -85,13 +86,22 @@ _BY_KIND_AND_FIELD: Final = {
     ("DILocalVariable", "scope"): LOCAL_SCOPE,
     ("DILabel", "scope"): LOCAL_SCOPE,
     ("DICompileUnit", "file"): FILE,
-    ("DIModule", "scope"): ANYTHING,
     ("DISubprogram", "type"): NULL | sorts("SubroutineType"),
     ("DISubprogram", "declaration"): NULL | SUBPROGRAM,
     ("DIGlobalVariable", "declaration"): NULL | sorts("DerivedType"),
     ("DICommonBlock", "declaration"): NULL | sorts("GlobalVariable"),
     **{("DISubrange", name): _BOUND for name in _BOUNDS},
     **{("DIGenericSubrange", name): NULL | _VARIABLE | EXPRESSION for name in _BOUNDS},
+}
+#: What LLVM never looks at, so that it may be anything.
+_UNCHECKED: Final[dict[str, tuple[str, ...]]] = {
+    "DICommonBlock": ("file",),
+    "DIGlobalVariable": ("templateParams",),
+    "DIImportedEntity": ("file", "elements"),
+    "DILexicalBlock": ("file",),
+    "DILexicalBlockFile": ("file",),
+    "DIModule": ("file", "scope"),
+    "DISubrangeType": ("file", "scope"),
 }
 #: The fields that are lists, and what their elements may be.
 _LISTS: Final = {
@@ -122,7 +132,8 @@ class FieldRule:
 def field_rules(kind: NodeKind) -> list[FieldRule]:
     rules = []
     for field in kind.fields:
-        if not field.is_operand or field.style == "nodes":
+        is_checked = field.name not in _UNCHECKED.get(kind.name, ())
+        if not (field.is_operand and is_checked) or field.style == "nodes":
             continue
         allowed = _BY_KIND_AND_FIELD.get((kind.name, field.name), _BY_FIELD.get(field.name))
         if field.style == "string":

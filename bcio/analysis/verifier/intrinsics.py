@@ -91,7 +91,8 @@ def _check_declaration(checker: Checker, callee: Function, name: str) -> list[in
     declared = [at for at in range(count) if "immarg" in callee.attributes.parameter(at)]
     known = find_intrinsic(name, checker.release)
     if known is None:
-        return declared
+        # LLVM rewrites the calls to one that it has retired.
+        return declared if find_intrinsic(callee._name) is None else []
     parameters = known.attributes_in(checker.release)[2:]
     needed = [at for at in range(min(count, len(parameters))) if "immarg" in parameters[at]]
     # With no signature to tell, the declaration may be an old one whose arguments lay elsewhere.

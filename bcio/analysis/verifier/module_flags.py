@@ -70,6 +70,8 @@ def _check_value(
         checker.fail("a flag that merges by appending needs a node", flag)
     elif number is None and key in _INTEGER_FLAGS:
         checker.fail(f"the module flag {key!r} needs an integer", flag, _INTEGER_FLAGS[key])
+    elif key == "Linker Options" and "llvm.linker.options" not in checker.module.named_metadata:
+        checker.tolerate("linker options belong in !llvm.linker.options", flag, since=5)
     elif key == "CG Profile" and isinstance(value, MDNode):
         for edge in value._operands:
             if not _is_call_edge(edge):

@@ -19,6 +19,7 @@ from bcio.ir.attribute_values import FLOAT_CLASSES
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt
 from bcio.ir.metadata import MDString, MetadataAsValue
+from bcio.ir.result_types import is_floating
 from bcio.records import keywords
 
 _ROUNDINGS: Final = tuple(
@@ -138,6 +139,11 @@ def _step_vector(checker: Checker, call: Call, name: str) -> None:
         checker.fail(f"{name} gives integers of at least 8 bits")
 
 
+def _reduction(checker: Checker, call: Call, name: str) -> None:
+    if not (is_floating if _last_word(name).startswith("f") else is_integral)(call.type):
+        checker.fail(f"{name} cannot reduce {call.type}", since=13)
+
+
 def _subvector(checker: Checker, call: Call, name: str) -> None:
     whole = call._operands[0].type
     part = call._operands[1].type if name.endswith("insert") else call.type
@@ -202,5 +208,6 @@ RULES: Final[dict[str, Callable[[Checker, Call, str], None]]] = {
     "{,experimental.}stepvector": _step_vector,
     "{,experimental.}vector.{insert,extract}": _subvector,
     "{,experimental.}vector.splice": _splice,
+    "vector.reduce.{add,mul,and,or,xor,smax,smin,umax,umin,fadd,fmul,fmax,fmin}": _reduction,
     "matrix.{multiply,transpose,column.major.load,column.major.store}": _matrix,
 }

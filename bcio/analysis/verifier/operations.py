@@ -50,7 +50,7 @@ Operation = Instruction | ConstantExpr
 _NARROWS: Final = -1
 _WIDENS: Final = 1
 #: What each cast converts from and to, and which way the width must go.
-CONVERSIONS: Final = {
+CONVERSIONS: Final[dict[str, tuple[str, str, int]]] = {
     "trunc": ("integer", "integer", _NARROWS),
     "zext": ("integer", "integer", _WIDENS),
     "sext": ("integer", "integer", _WIDENS),

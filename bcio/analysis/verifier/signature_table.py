@@ -35,10 +35,12 @@ int (): get.fpenv get.fpmode vscale get.dynamic.area.offset coro.size coro.align
 (int): set.fpenv set.fpmode set.loop.iterations
 (i32): set.rounding pcmarker eh.sjlj.callsite
 
-float ($0 metadata): experimental.constrained.{ceil,floor,round,roundeven,trunc}
+float ($0 metadata metadata): experimental.constrained.{ceil,floor,round,trunc}
+10> float ($0 metadata): experimental.constrained.{ceil,floor,round,roundeven,trunc}
 float ($0 metadata metadata): experimental.constrained.{sqrt,rint,nearbyint,exp,exp2,log,log2,log10}
 float ($0 metadata metadata): experimental.constrained.{sin,cos,tan,asin,acos,atan,sinh,cosh,tanh}
-float ($0 $0 metadata): experimental.constrained.{max,min}{num,imum}
+float ($0 $0 metadata metadata): experimental.constrained.{max,min}num
+10> float ($0 $0 metadata): experimental.constrained.{max,min}{num,imum}
 float ($0 $0 metadata metadata): experimental.constrained.{fadd,fsub,fmul,fdiv,frem,pow,atan2}
 float ($0 $0 $0 metadata metadata): experimental.constrained.{fma,fmuladd}
 float ($0 i32 metadata metadata): experimental.constrained.powi
@@ -213,7 +215,8 @@ vector ($0 $0 i32): vector.splice experimental.vector.splice vector.splice.{left
 vector (half0 half0): vector.interleave2 experimental.vector.interleave2
 half0 half0 (vector): vector.deinterleave2 experimental.vector.deinterleave2
 vector ($0 mask0 $0): experimental.vector.compress
-$0 (vector vector): vector.partial.reduce.{add,fadd} experimental.vector.partial.reduce.add
+$0 (vector vector): vector.partial.reduce.add experimental.vector.partial.reduce.add
+$0 (float float): vector.partial.reduce.fadd
 mask0 (vector vector mask0): experimental.vector.match
 element0 (vector mask0 element0): experimental.vector.extract.last.active
 int (vector i1): experimental.cttz.elts
@@ -225,7 +228,8 @@ vector (ref int i1 i32 i32): matrix.column.major.load
 
 vector ($0 mask0 i32): vp.{bitreverse,bswap,ctpop,fneg,fabs,sqrt} experimental.vp.reverse
 vector ($0 mask0 i32): vp.{ceil,floor,rint,nearbyint,round,roundeven,roundtozero}
-vector ($0 i1 mask0 i32): vp.{abs,ctlz,cttz}
+vector ($0 mask0 i32 i1): vp.{abs,ctlz,cttz}
+17> vector ($0 i1 mask0 i32): vp.{abs,ctlz,cttz}
 vector ($0 $0 mask0 i32): vp.{add,sub,mul,sdiv,udiv,srem,urem,and,or,xor,shl,lshr,ashr}
 vector ($0 $0 mask0 i32): vp.{s,u}{max,min,add.sat,sub.sat} vp.{max,min}{num,imum}
 vector ($0 $0 mask0 i32): vp.{fadd,fsub,fmul,fdiv,frem,copysign}

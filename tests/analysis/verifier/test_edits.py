@@ -224,7 +224,10 @@ EDITS = {
     "has no source type": lambda m: expression(m, "getelementptr", m.ptr, m.variable),
     "`no_cfi` takes a global": lambda m: expression(m, "no_cfi", m.ptr, Constant.null(m.ptr)),
     # Metadata
-    "local to a function": lambda m: annotate(m, m.n),
+    "local to a function": lambda m: (
+        annotate(m, m.number(7)),
+        ValueAsMetadata.get(m.number(7))._bind(m.n),
+    ),
     "@stranger of another module": lambda m: annotate(m, m.stranger()),
     "%theirs, which is not in this function": lambda m: setattr(
         m.sum, "debug_records", record(m, "value", m.theirs)

@@ -1,5 +1,6 @@
 """The table of intrinsic signatures, against real LLVM."""
 
+import itertools
 import subprocess
 
 import pytest
@@ -71,7 +72,9 @@ def signature_complaints(text, major):
     lines = done.stderr.decode().splitlines()
     assert "does not verify" in lines[0], lines[:3]
     marks = ("Intrinsic has", "was not defined with variable")
-    return [lines[at + 1] for at, line in enumerate(lines) if any(mark in line for mark in marks)]
+    # Only the complaints about a signature are followed by the declaration.
+    pairs = itertools.pairwise(lines)
+    return [after for line, after in pairs if "@" in after and any(mark in line for mark in marks)]
 
 
 @pytest.mark.parametrize("major", [7, 14, 19, 22])
