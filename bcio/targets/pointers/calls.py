@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.ir.attributes import AttributeList, AttributeSet
+from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt, InlineAsm
 from bcio.ir.functions import Function
@@ -20,6 +20,10 @@ _INHERITED: Final = (
     *("zeroext", "signext", "inreg", "nest", "swiftself", "swiftasync"),
     *("returns_twice", "convergent", "noduplicate"),
 )
+_STATEPOINT: Final = "llvm.experimental.gc.statepoint"
+#: Among a statepoint's arguments, the function that it calls and that function's first argument.
+_WRAPPED_CALLEE: Final = 2
+_WRAPPED_ARGUMENTS: Final = 5
 _RELOCATED_GEPS: Final = ("llvm.preserve.array.access.index.", "llvm.preserve.struct.access.index.")
 
 
@@ -44,8 +48,10 @@ class CallConverter:
         else:
             result, types = self._for_callee(call, types)
         types = self._signatures.as_stated(types, call.attributes)
-        signature = FunctionType.get(result, types[:count], opaque.is_vararg)
         call.attributes = self._signatures.attributes(call.attributes)
+        if intrinsic.startswith(_STATEPOINT):
+            _fit_wrapped_callee(call, types)
+        signature = FunctionType.get(result, types[:count], opaque.is_vararg)
         if isinstance(callee, InlineAsm):
             type = with_pointee(callee.type, signature)
             assert isinstance(type, PointerType)
@@ -86,9 +92,7 @@ class CallConverter:
             result = self._function.function_type.result
         elif name.startswith(_RELOCATED_GEPS):
             result = self._relocated_member(call, ".struct." in name) or result
-        # The further arguments of a statepoint must match the `elementtype` of its callee.
-        is_statepoint = name.startswith("llvm.experimental.gc.statepoint")
-        count = len(types if is_statepoint else call.function_type.parameters)
+        count = len(call.function_type.parameters)
         return result, [*[self._plain(self._erase(each)) for each in types[:count]], *types[count:]]
 
     def _relocated_member(self, call: Call, is_field: bool) -> Type | None:
@@ -103,6 +107,17 @@ class CallConverter:
                 return None
             type = type.subtypes[index]
         return with_pointee(call.type, type)
+
+
+def _fit_wrapped_callee(statepoint: Call, types: list[Type]) -> None:
+    """Its parameters must have the very types of the arguments that it is passed."""
+    stated = statepoint.attributes.parameter(_WRAPPED_CALLEE).type("elementtype")
+    if isinstance(stated, FunctionType) and len(types) >= _WRAPPED_ARGUMENTS:
+        passed = types[_WRAPPED_ARGUMENTS:][: len(stated.parameters)]
+        fitted = FunctionType.get(stated.result, passed, stated.is_vararg)
+        types[_WRAPPED_CALLEE] = with_pointee(types[_WRAPPED_CALLEE], fitted)
+        attribute = Attribute.get(fitted.context, "elementtype", fitted)
+        statepoint.attributes = statepoint.attributes.add_parameter(_WRAPPED_CALLEE, attribute)
 
 
 def _inheriting(own: AttributeList, callee: AttributeList) -> AttributeList:

@@ -150,7 +150,7 @@ def test_a_statepoint_agrees_with_the_function_that_it_wraps():
           store i32 1, ptr addrspace(1) %q
           ret void
         }}""")
-    assert "@llvm.experimental.gc.statepoint.p0f_p1i8p1i8f(" in text
+    assert "@llvm.experimental.gc.statepoint.p0f_p1i8p1i32f(" in text
     assert "@llvm.experimental.gc.result.p1i8(" in text
 
 
