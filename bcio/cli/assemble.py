@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from bcio.analysis.verifier import verify
 from bcio.cli import common
 from bcio.errors import FormatError, ParseError, TargetError
 from bcio.ir.module import Module
@@ -51,13 +52,13 @@ def command(
         problem = "this is not IR text; `bcio opt` rewrites bitcode and containers"
         raise FormatError(problem).within(printable(name)) from None
     if not no_verify:
-        from bcio.analysis.verifier import verify
-
         verify(module)
     if target == _DXIL:
         from bcio.targets.retarget import retarget
 
         retarget(module, target)
+        if not no_verify:
+            verify(module)
     if container is not None:
         from bcio.targets.dxil.saving import use_container
 

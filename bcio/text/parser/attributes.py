@@ -75,7 +75,10 @@ def define_group(p: Parser) -> None:
     if not found or p.peek() != "}":
         raise p.expected("an attribute")
     p.at += 1
-    p.attribute_groups.setdefault(p.key(token), []).extend(found)
+    key = p.key(token)
+    if key in p.attribute_groups:
+        p.warn(f"the attribute group {key} is defined twice; as in LLVM, the last counts")
+    p.attribute_groups[key] = found
 
 
 def parse_convention(p: Parser) -> str:

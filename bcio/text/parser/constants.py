@@ -36,6 +36,7 @@ from bcio.ir.values import Value
 from bcio.records import keywords
 from bcio.text.parser import folding, literals, rules, sizes
 from bcio.text.parser.errors import shown
+from bcio.text.parser.features import UNDEF_EMPTY_ARRAYS
 from bcio.text.parser.flags import parse_flags
 from bcio.text.parser.state import U32, BlockReference, Parser
 from bcio.text.parser.types import parse_type
@@ -159,8 +160,12 @@ def _aggregate(p: Parser, type: Type) -> Constant:
     if is_packed:
         p.expect(">")
     made = ConstantAggregate.get(type, elements)
-    # LLVM reads `[]` as undefined, having no element to take a type from.
-    return ConstantUndef.get(type) if opener == "[" and not elements else made
+    if opener != "[" or elements:
+        return made
+    # LLVM takes `[]` for no value in particular.
+    return (
+        ConstantUndef.get(type) if UNDEF_EMPTY_ARRAYS.has(p.release) else ConstantPoison.get(type)
+    )
 
 
 def _truth(p: Parser, type: Type, word: str) -> Constant:

@@ -47,13 +47,6 @@ _RANGES: Final[dict[str, tuple[int, int]]] = {
     "signed": _I32,
     "size": (0, U64),
 }
-#: Needed in the text, besides those that the tables mark.
-_ALSO_REQUIRED: Final = frozenset(
-    [
-        *("DILabel.name", "DILabel.file", "DILabel.line", "DIModule.name", "DIMacro.name"),
-        *("DIGlobalVariableExpression.var", "DIGlobalVariableExpression.expr"),
-    ]
-)
 _NEVER_EMPTY: Final = frozenset(
     [
         *("DILocation.scope", "DILexicalBlock.scope", "DILexicalBlockFile.scope"),
@@ -101,8 +94,7 @@ class Field:
         #: The releases that have this spelling, if this release is not among them.
         self.elsewhere: Span | None = None if field.has(release) else field
         full_name = f"{kind.name}.{field.name}"
-        is_needed = field.required or full_name in _ALSO_REQUIRED
-        self.is_required = is_needed and field.has(release)
+        self.is_required = field.required and field.has(release)
         self.may_be_empty = full_name not in _NEVER_EMPTY
         self.least, self.greatest = (
             _RANGES.get(full_name) or _RANGES.get(field.name) or _RANGES.get(self.style, (0, U32))

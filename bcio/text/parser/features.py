@@ -97,6 +97,8 @@ UNIQUED_DEFINITIONS: Final = _until(307)
 FREE_TARGET_TYPES: Final = _until(1900)
 #: These take the spaces out of the section name of an Objective-C category list.
 TRIMMED_CATEGORY_LISTS: Final = _since(600)
+#: These read `[]` as `undef`, and later ones as `poison`.
+UNDEF_EMPTY_ARRAYS: Final = _until(1900)
 #: These have calls to `llvm.dbg.*` where later ones have records.
 DEBUG_CALLS: Final = _until(1800)
 #: These have `readonly` and its like on functions, where later ones have `memory`.

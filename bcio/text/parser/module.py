@@ -72,17 +72,19 @@ class _Text:
         """Each attempt that fails names the releases that could do better."""
         release = _LAST_TYPED_BY_DEFAULT if self.is_typed else NEWEST
         oldest, newest = OLDEST.version, NEWEST.version
+        reason = ""
         while True:
             try:
                 return self.read(release, self.is_typed, prefers_old_spellings)
-            except ParseError:
+            except ParseError as error:
                 span = self.misfit
                 if span is None:
                     raise
                 oldest, newest = max(oldest, span.since), min(newest, span.until)
                 if oldest > newest:
+                    error.args = (f"{error}\nThe text was read as {release} because of\n{reason}",)
                     raise
-                release = release_at(min(max(release.version, oldest), newest))
+                release, reason = release_at(min(max(release.version, oldest), newest)), str(error)
 
     def read(self, release: Release, is_typed: bool, prefers_old_spellings: bool) -> Module:
         is_opaque = release.defaults_to_opaque_pointers

@@ -136,11 +136,12 @@ def test_the_newest_release_that_fits_is_chosen(text, release, is_opaque):
     assert (module.release, module.has_opaque_pointers) == (Release.get(release), is_opaque)
 
 
-def test_text_that_fits_no_release_says_what_is_missing():
-    with pytest.raises(ParseError, match="has no `ptr`: it came in LLVM 15"):
-        parse("@g = global i8 udiv (i8 1, i8 2)\n@h = global ptr null", 14)
-    with pytest.raises(ParseError, match="has no"):
-        parse("@g = global i8 udiv (i8 1, i8 2)\n@h = global ptr null")
+def test_text_that_fits_no_release_shows_both_places():
+    with pytest.raises(ParseError) as caught:
+        parse("@g = global i8 udiv (i8 1, i8 2)\n@h = global i8 0, no_sanitize_address")
+    lines = str(caught.value).split("\n")
+    assert lines[0] == "<text>:2:19: LLVM 14 has no sanitizer flags: it came in LLVM 15"
+    assert lines[4].startswith("<text>:1:16: LLVM 22 has no `udiv` as a constant")
 
 
 def test_attempts_that_fail_leave_no_module_and_no_warning():
