@@ -6,10 +6,9 @@ from typing import Final
 
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
-from bcio.ir.constants import CompoundConstant
+from bcio.ir.constants import CompoundConstant, final_users
 from bcio.ir.debug_info import DebugRecord, DILocation, DINode, new_node
 from bcio.ir.functions import BlockAddress, Function
-from bcio.ir.globals import final_users
 from bcio.ir.instructions import Instruction, Phi
 from bcio.ir.metadata import (
     Attachments,

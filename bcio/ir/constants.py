@@ -84,6 +84,12 @@ class Constant(User):
         if self in constants_within(replacement):
             raise IRError(f"cannot replace {self!r} with {replacement!r}, which is made from it")
 
+    def _replace_except(self, spared: set[User], replacement: Value) -> None:
+        # A constant that holds this one may serve a spared user too, so each user gets its own.
+        for user in final_users(self):
+            if user not in spared:
+                user._set_operands([substitute(each, self, replacement) for each in user._operands])
+
     def _is_shared(self) -> bool:
         """Whether the constant is the same for every module, as a number is."""
         return isinstance(
@@ -554,3 +560,15 @@ def constants_within(value: Value) -> dict[Value, None]:
                     found[operand] = None
                     pending.append(operand)
     return found
+
+
+def final_users(value: Value) -> list[User]:
+    """The instructions and globals that use `value`, directly or within constants."""
+    found: dict[User, None] = {}
+    pending = [value]
+    while pending:
+        for user in pending.pop().users:
+            if user not in found and isinstance(user, CompoundConstant):
+                pending.append(user)
+            found[user] = None
+    return [user for user in found if not isinstance(user, CompoundConstant)]

@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Final
 from bcio.errors import IRError
 from bcio.ir.attributes import AttributeSet
 from bcio.ir.blocks import BasicBlock
-from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr
+from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr, final_users
 from bcio.ir.debug_info import DINode
-from bcio.ir.globals import GlobalObject, final_users
+from bcio.ir.globals import GlobalObject
 from bcio.ir.instructions import Instruction, Phi, check_local_name, rename_local
 from bcio.ir.metadata import MDNode, ValueAsMetadata
 from bcio.ir.types import FunctionType, PointerType, Type

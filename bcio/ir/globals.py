@@ -6,12 +6,17 @@ from typing import TYPE_CHECKING
 
 from bcio.errors import IRError
 from bcio.ir import module_flags
-from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr, ConstantUndef, substitute
+from bcio.ir.constants import (
+    Constant,
+    ConstantExpr,
+    ConstantUndef,
+    final_users,
+    substitute,
+)
 from bcio.ir.flags import NO_FLAGS, Flags
 from bcio.ir.memory_image import memory_image
 from bcio.ir.metadata import Attachments, MDNode, as_metadata, find_attachment, with_attachment
 from bcio.ir.types import PointerType, Type
-from bcio.ir.values import User, Value
 
 if TYPE_CHECKING:
     from bcio.ir.module import Module
@@ -256,15 +261,3 @@ class GlobalIFunc(GlobalObject):
 def check_variable_type(type: Type) -> None:
     if type.kind in ("void", "label", "metadata", "token", "function"):
         raise IRError(f"a global variable cannot hold {type}")
-
-
-def final_users(value: Value) -> list[User]:
-    """The instructions and globals that use `value`, directly or within constants."""
-    found: dict[User, None] = {}
-    pending = [value]
-    while pending:
-        for user in pending.pop().users:
-            if user not in found and isinstance(user, CompoundConstant):
-                pending.append(user)
-            found[user] = None
-    return [user for user in found if not isinstance(user, CompoundConstant)]

@@ -78,11 +78,11 @@ class Value:
         self._check_replacement(new)
         self._check_successor(new)
         spared = set(except_in)
-        users = [user for user in self.users if user not in spared]
-        for user in users:
-            user._check_operand(new)
+        for user in self.users:
+            if user not in spared:
+                user._check_operand(new)
         if spared:
-            self._replace_in(users, new)
+            self._replace_except(spared, new)
         else:
             self._replace_uses(new)
 
@@ -146,18 +146,20 @@ class Value:
         check_reach(replacement, self.context, self._function(), self._module())
 
     def _replace_uses(self, replacement: Value) -> None:
-        # Rebuilding one constant can create another that uses this value, hence the loop.
-        while self._users is not None and self._replace_in(list(self._users), replacement):
-            pass
+        # Rebuilding one constant can create another that uses this value, hence the outer loop.
+        has_changed = True
+        while has_changed and self._users is not None:
+            has_changed = False
+            for user in list(self._users):
+                if self._users is not None and user in self._users and user._follows_replacement():
+                    user._replace_operand(self, replacement)
+                    has_changed = True
         self._redirect_metadata(replacement)
 
-    def _replace_in(self, users: list[User], replacement: Value) -> bool:
-        has_changed = False
-        for user in users:
-            if self._users is not None and user in self._users and user._follows_replacement():
+    def _replace_except(self, spared: set[User], replacement: Value) -> None:
+        for user in self.users:
+            if user not in spared:
                 user._replace_operand(self, replacement)
-                has_changed = True
-        return has_changed
 
     def _redirect_metadata(self, replacement: Value) -> None:
         wrapper = self.context._value_metadata.pop(self, None)

@@ -128,6 +128,13 @@ def test_a_replacement_may_be_computed_from_the_value(f):
     assert twice.users == [clamped] and clamped.users == named(f, "next")
 
 
+def test_a_spared_user_keeps_the_constant_that_it_shared(module):
+    g, other, table = module.global_variables
+    kept = module.add_global("kept", table.value_type, table.initializer)
+    g.replace_all_uses_with(other, except_in=[kept])
+    assert (str(table).count("@other"), str(kept).count("@g")) == (2, 2)
+
+
 def test_a_global_is_not_replaced_by_a_constant_made_from_it(module):
     g, before = module.get_global("g"), str(module)
     with pytest.raises(IRError, match="which is made from it"):
