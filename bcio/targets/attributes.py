@@ -9,7 +9,7 @@ from bcio.ir.attribute_values import MemoryEffects
 from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
-from bcio.ir.types import VectorType
+from bcio.ir.types import PointerType, Type
 from bcio.records.attributes import BY_NAME
 from bcio.records.values import decode_memory, encode_memory
 from bcio.targets import features
@@ -237,7 +237,7 @@ class _ListConverter:
 def convert_attributes(conversion: Conversion) -> None:
     converter = _ListConverter(conversion)
     for function in conversion.visit(conversion.module.functions):
-        _convert_for_types(conversion, function)
+        _convert_alignments(conversion, function)
         # LLVM gives an intrinsic its attributes anew whenever it reads one.
         converter.convert(function, counts_losses=not function.is_intrinsic)
         section = function.attributes.function.string("implicit-section-name")
@@ -247,7 +247,7 @@ def convert_attributes(conversion: Conversion) -> None:
         for call in function.instructions:
             if isinstance(call, Call) and call.attributes:
                 _settle_strictfp(conversion, function, call)
-                _convert_for_types(conversion, call)
+                _convert_alignments(conversion, call)
                 converter.convert(call)
 
 
@@ -262,14 +262,22 @@ def _settle_strictfp(conversion: Conversion, caller: Function, call: Call) -> No
         call.attributes = call.attributes.remove_function("strictfp").add_function("nobuiltin")
 
 
-def _convert_for_types(conversion: Conversion, holder: Function | Call) -> None:
-    """Drop attributes from the types of value that only other releases allow them on."""
-    attributes, type = holder.attributes, holder.function_type
-    if attributes.result and type.result.kind == "void":
-        attributes = attributes.with_result(conversion.context.empty_attribute_set)
-    if conversion.loses(features.ALIGNED_POINTER_VECTORS):
-        for index, parameter in enumerate(type.parameters):
-            if isinstance(parameter, VectorType) and "align" in attributes.parameter(index):
-                attributes = attributes.remove_parameter(index, "align")
-                conversion.losses.add("attribute `align`")
-    holder.attributes = attributes
+def _convert_alignments(conversion: Conversion, holder: Function | Call) -> None:
+    """`align` was once allowed on any value, then on pointers only, and now on their vectors too."""
+    old, type = holder.attributes, holder.function_type
+    if _rejects_alignment(conversion, old.result, type.result):
+        holder.attributes = holder.attributes.remove_result("align")
+    for index, (attributes, taken) in enumerate(zip(old.parameters, type.parameters, strict=False)):
+        if _rejects_alignment(conversion, attributes, taken):
+            holder.attributes = holder.attributes.remove_parameter(index, "align")
+
+
+def _rejects_alignment(conversion: Conversion, attributes: AttributeSet, type: Type) -> bool:
+    if attributes.alignment is None or isinstance(type, PointerType):
+        return False
+    is_of_pointers = isinstance(type.scalar, PointerType)
+    is_rejected = conversion.lacks(features.ALIGNED_VALUES) and (
+        conversion.lacks(features.ALIGNED_POINTER_VECTORS) or not is_of_pointers
+    )
+    conversion.losses.add("attribute `align`", is_rejected)
+    return is_rejected

@@ -23,15 +23,21 @@ _ONCE_BARE: Final = ("byval", "sret", "inalloca")
 def add_types(conversion: Conversion) -> None:
     if conversion.module.has_opaque_pointers:
         return
-    gains_frames = conversion.gains(features.BYVAL_INTERRUPT_FRAMES)
     for function in conversion.module.functions:
         parameters = function.function_type.parameters
-        if gains_frames and function.calling_convention == "x86_intrcc" and parameters:
-            function.attributes = function.attributes.add_parameter(0, "byval")
+        _mark_interrupt_frame(conversion, function)
         function.attributes = with_pointees(function.attributes, parameters)
         for call in function.instructions:
             if isinstance(call, Call):
+                _mark_interrupt_frame(conversion, call)
                 call.attributes = call_attributes_with_pointees(call)
+
+
+def _mark_interrupt_frame(conversion: Conversion, holder: Function | Call) -> None:
+    takes_frame = holder.calling_convention == "x86_intrcc" and holder.function_type.parameters
+    is_bare = takes_frame and "byval" not in holder.attributes.parameter(0)
+    if is_bare and not conversion.lacks(features.BYVAL_INTERRUPT_FRAMES):
+        holder.attributes = holder.attributes.add_parameter(0, "byval")
 
 
 def remove_types(conversion: Conversion) -> None:

@@ -6,12 +6,13 @@ it. So a call that the target lacks is expanded, dropped as a hint, or refused.
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import replace as copy_site
 from typing import Final
 
 from bcio.errors import TargetError
 from bcio.ir.calls import Call
-from bcio.ir.flags import FAST_MATH
+from bcio.ir.flags import NO_FLAGS
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
 from bcio.ir.module import Module
@@ -34,11 +35,16 @@ _EXPANSIONS: Final[dict[str, Expansion]] = {
     **hints.EXPANSIONS,
 }
 
-#: Names that releases knew well before their code generators could compile them for any machine.
+#: Names that releases knew well before their code generators compiled them right for any machine.
 _COMPILED: Final = {
     **dict.fromkeys(["minimum", "maximum"], features.since(19)),
     **dict.fromkeys(["vector.reduce.fminimum", "vector.reduce.fmaximum"], features.since(19)),
+    **dict.fromkeys(["fshl", "fshr"], features.since(8)),
     "ptrmask": features.since(11),
+    "get.active.lane.mask": features.since(12),
+    "smul.fix.sat": features.since(13),
+    **dict.fromkeys(["vector.insert", "experimental.vector.insert"], features.since(22)),
+    "expect.with.probability": features.since(20),
 }
 #: Names that took scalars only, until these releases.
 _ON_VECTORS: Final = {
@@ -71,42 +77,45 @@ class IntrinsicEmitter(Emitter):
         return value
 
     def emit(self, site: Site) -> Value | None:
-        if _is_available(self.conversion, site):
-            type = FunctionType.get(site.result, [each.type for each in site.arguments])
-            callee = _declaration(self.module, site.full_name, type)
-            call = self.put(Call.create(type, callee, site.arguments))
-            call.attributes = site.attributes
-            call.flags = site.flags & FAST_MATH if takes_fast_math(site.result) else frozenset()
-            return call
-        return self.expand(site)
+        return self._call(site) if _is_usable(self.conversion, site) else self.expand(site)
 
     def expand(self, site: Site) -> Value | None:
         if site.name in _EXPANSIONS:
-            try:
+            with suppress(Inexpressible):
                 return _EXPANSIONS[site.name](self, site)
-            except Inexpressible:
-                pass
-        raise _lack_of(self.conversion, site)
+        if not _exists(self.conversion, site):
+            raise _lack_of(self.conversion, site)
+        return self._call(site)
+
+    def _call(self, site: Site) -> Call:
+        type = FunctionType.get(site.result, [each.type for each in site.arguments])
+        callee = _declaration(self.module, site.full_name, type)
+        call = self.put(Call.create(type, callee, site.arguments))
+        call.attributes = site.attributes
+        call.flags = site.flags if takes_fast_math(site.result) else NO_FLAGS
+        return call
 
 
 def _lack_of(conversion: Conversion, site: Site) -> TargetError:
-    for feature in (find_intrinsic(site.full_name), *_requirements(site)):
+    for feature in (find_intrinsic(site.full_name), _releases_for_shape(site)):
         conversion.require(feature or features.ALWAYS, f"intrinsic `{site.full_name}`")
     return conversion.refusal(f"it has no intrinsic `{site.full_name}`")
 
 
-def _requirements(site: Site) -> list[Span]:
-    found = [_COMPILED[site.name]] if site.name in _COMPILED else []
-    if site.name in _ON_VECTORS and isinstance(site.arguments[0].type, VectorType):
-        found.append(_ON_VECTORS[site.name])
-    return found
+def _releases_for_shape(site: Site) -> Span:
+    is_on_vectors = site.name in _ON_VECTORS and isinstance(site.arguments[0].type, VectorType)
+    return _ON_VECTORS[site.name] if is_on_vectors else features.ALWAYS
 
 
-def _is_available(conversion: Conversion, site: Site) -> bool:
+def _exists(conversion: Conversion, site: Site) -> bool:
     known = find_intrinsic(site.full_name, conversion.target)
-    if known is None or known.name != "llvm." + site.name:
-        return False
-    return not any(conversion.loses(feature) for feature in _requirements(site))
+    is_named = known is not None and known.name == "llvm." + site.name
+    return is_named and not conversion.lacks(_releases_for_shape(site))
+
+
+def _is_usable(conversion: Conversion, site: Site) -> bool:
+    is_reliable = not conversion.loses(_COMPILED.get(site.name, features.ALWAYS))
+    return is_reliable and _exists(conversion, site)
 
 
 def convert_intrinsics(conversion: Conversion) -> None:
@@ -149,7 +158,7 @@ def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> b
     signatures.adapt(e, site)
     if not site.is_replaced:
         passes_through = is_machine_specific(site.full_name) and call.opcode == "call"
-        if passes_through or _is_available(conversion, site):
+        if passes_through or _is_usable(conversion, site):
             if site != old:
                 _recall(conversion, call, site)
             return site != old

@@ -32,13 +32,15 @@ class _Change(NamedTuple):
     form: Span
     gain: _Rule
     lose: _Rule
+    #: Whether `gain` leaves the new form alone, and so can mend files from between two releases.
+    is_repeatable: bool = False
 
 
 def _renamed(old: str, new: str, first: float) -> _Change:
     def to(name: str) -> _Rule:
         return lambda e, site: setattr(site, "name", name)
 
-    return _Change(f"{old} {new}", since(first), to(new), to(old))
+    return _Change(f"{old} {new}", since(first), to(new), to(old), is_repeatable=True)
 
 
 def _overloaded(names: str, first: float, old: tuple[int, ...], new: tuple[int, ...]) -> _Change:
@@ -214,6 +216,11 @@ def _event_integers(*widths: int) -> _Rule:
     return rule
 
 
+def _count_trips(e: IntrinsicEmitter, site: Site) -> None:
+    """The bound was the last active index at first, and is now one past it."""
+    site.arguments[1] = e.op("add", site.arguments[1], 1)
+
+
 def _unchanged(e: IntrinsicEmitter, site: Site) -> None:
     pass
 
@@ -269,6 +276,7 @@ _CHANGES: Final = (
     _overloaded("frameaddress sponentry addressofreturnaddress", 10, (), (_RESULT,)),
     _Change(_OLD_REDUCTIONS, since(12), _settle_reduction, _unchanged),
     _added(_ANNOTATIONS, 12, 4, lambda e: Constant.null(e.module.pointer_to(e.context.i8))),
+    _Change("get.active.lane.mask", since(12), _count_trips, _unchanged),
     _overloaded("powi", 13, (0,), (0, 1))._replace(lose=_narrow_exponent),
     _renamed("experimental.vector.extract", "vector.extract", 15),
     _renamed("experimental.vector.insert", "vector.insert", 15),
@@ -318,7 +326,7 @@ def _rules_between(source: int, target: int) -> list[tuple[frozenset[str], _Rule
     rules = []
     for change in _CHANGES if source < target else reversed(_CHANGES):
         had, has = (change.form.since <= each <= change.form.until for each in (source, target))
-        if had != has:
+        if had != has or (has and change.is_repeatable):
             rules.append((frozenset(change.names.split()), change.gain if has else change.lose))
     return rules
 

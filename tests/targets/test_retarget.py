@@ -1,0 +1,132 @@
+"""The driver: losses, refusals, and what it leaves alone."""
+
+import pytest
+
+import bcio
+from bcio.errors import TargetError
+from bcio.releases import RELEASES
+from bcio.targets.retarget import retarget
+from tests.support import llvm_as, run_bcio
+from tests.targets.conversions import converted, judge, load
+
+LOSSY = """
+define noundef i32 @f(i32 noundef %a) {
+  %b = or disjoint i32 %a, 1
+  ret i32 %b
+}
+"""
+
+
+def test_losses_are_data_and_one_warning():
+    diagnostics = []
+    losses = retarget(load(llvm_as(LOSSY), diagnostics), "llvm-7")
+    assert dict(losses) == {"attribute `noundef`": 2, "flag `disjoint` on `or`": 1}
+    assert [each.message for each in diagnostics] == [
+        "lost in the conversion to LLVM 7:\n  2  attribute `noundef`\n  1  flag `disjoint` on `or`"
+    ]
+
+
+def test_no_loss_means_no_warning_even_when_strict():
+    diagnostics = []
+    assert not retarget(load(llvm_as(LOSSY), diagnostics), "llvm-19", strict=True)
+    assert diagnostics == []
+
+
+def test_the_same_release_changes_nothing():
+    module = load(llvm_as(LOSSY))
+    before = module.to_bytes()
+    assert not retarget(module, "llvm-22")
+    assert module.to_bytes() == before
+
+
+def test_strict_writes_nothing(tmp_path):
+    (tmp_path / "out.bc").write_bytes(b"earlier")
+    arguments = ["opt", "-", "--target", "llvm-7", "--strict", "-o", tmp_path / "out.bc"]
+    done = run_bcio(*arguments, stdin=llvm_as(LOSSY), status=1)
+    assert "2  attribute `noundef`" in done.stderr
+    assert (tmp_path / "out.bc").read_bytes() == b"earlier"
+
+
+def test_an_unknown_target_is_an_error():
+    with pytest.raises(TargetError, match="unknown release 'llvm-99'"):
+        retarget(bcio.Module(), "llvm-99")
+
+
+def test_other_modules_of_the_context_are_untouched():
+    bitcode = llvm_as("""
+        !types = !{!0, !1}
+        !0 = !DIBasicType(name: "int", size: 32, flags: DIFlagBigEndian)
+        !1 = !{i32 poison}
+    """)
+    first = load(bitcode)
+    second = bcio.load(bitcode, context=first.context)
+    before = str(second)
+    retarget(first, "llvm-7")
+    assert "BigEndian" not in str(first) and "poison" not in str(first)
+    assert str(second) == before
+
+
+def test_each_release_in_turn_down_and_up_again():
+    numbers = [release.number for release in RELEASES]
+    module, _ = converted(llvm_as(LOSSY), *reversed(numbers), *numbers)
+    assert "%b = or i32 %a, 1" in judge(module)
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "message"),
+    [
+        ("declare void @f(ptr byref(i32))", 11, "attribute `byref`: it came in LLVM 12"),
+        ("declare void @f(ptr swiftasync)", 12, "attribute `swiftasync`: it came in LLVM 13"),
+        (
+            "declare void @f() null_pointer_is_valid",
+            6,
+            "`null_pointer_is_valid`: it came in LLVM 7",
+        ),
+        ("declare preserve_nonecc void @f()", 18, "`preserve_nonecc`: it came in LLVM 19"),
+        ("declare bfloat @f()", 10, "type `bfloat`: it came in LLVM 11"),
+        ("declare void @f(<vscale x 2 x i8>)", 8, "`<vscale x 2 x i8>`: it came in LLVM 9"),
+        ('declare void @f() partition "p"', 8, "`partition`: it came in LLVM 9"),
+        (
+            "define i32 @f() {\n%n = call i32 @llvm.vscale()\nret i32 %n\n}",
+            7,
+            "intrinsic `llvm.vscale.i32`: it came in LLVM 11",
+        ),
+        (
+            'define void @f() {\ncall void @f() [ "kcfi"(i32 1) ]\nret void\n}',
+            14,
+            'operand bundle "kcfi": it came in LLVM 16',
+        ),
+        (
+            "define void @f(ptr %p) {\natomicrmw add ptr %p, i32 1 seq_cst, align 1\nret void\n}",
+            12,
+            "under-aligned `atomicrmw`: it came in LLVM 13",
+        ),
+        (
+            'target triple = "nvptx64"\n'
+            "define float @f(float %x) {\n%y = call float @llvm.tan(float %x)\nret float %y\n}",
+            14,
+            "intrinsic `llvm.tan.f32`: it came in LLVM 19",
+        ),
+    ],
+)
+def test_a_refusal_names_the_thing_the_function_and_the_release(text, target, message):
+    with pytest.raises(TargetError) as refusal:
+        converted(llvm_as(text), target)
+    assert str(refusal.value).startswith(f"function @f: LLVM {target} has no ")
+    assert str(refusal.value).endswith(message)
+
+
+def test_an_expression_that_went_is_refused_in_an_initializer():
+    text = "@a = global i8 0\n@b = global i64 udiv (i64 ptrtoint (i8* @a to i64), i64 3)"
+    with pytest.raises(TargetError, match=r"@b: .*`udiv`: it went after LLVM 14"):
+        converted(llvm_as(text, 14), 22)
+
+
+def test_machine_intrinsics_pass_with_a_warning():
+    diagnostics = []
+    text = "define void @f() {\ncall void @llvm.x86.serialize()\nret void\n}"
+    module = load(llvm_as(text), diagnostics)
+    losses = retarget(module, "llvm-7")
+    assert "call void @llvm.x86.serialize()" in judge(module)
+    assert "pass through unchanged: llvm.x86.serialize" in diagnostics[0].message
+    assert list(losses) == ["support for `llvm.x86.serialize`, which LLVM 7 does not have"]
