@@ -78,6 +78,7 @@ class Release:
         self.prints_lone_ellipsis: Final = version >= 1600
         self.prints_poison_in_masks: Final = version >= 1700
         self.prints_summary_totals: Final = version >= 1100
+        self.numbers_vtable_lists_as_values: Final = version < 1800
         self.sorts_summary_modules: Final = version >= 1800
         #: What stands between the file's name and a local symbol's, in the string behind a GUID.
         self.local_name_separator: Final = ";" if version >= 1800 else ":"

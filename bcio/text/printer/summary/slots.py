@@ -47,6 +47,10 @@ class Slots:
         first += len(self.values)
         vtables = sorted(self.all_of(records.TYPE_ID_METADATA), key=lambda each: each.names[0])
         self.vtable_lists = list(enumerate(vtables, first))
+        if self.release.numbers_vtable_lists_as_values:
+            # A value of the same name then shares the list's number, in LLVM's text as in ours.
+            renumbered = {guid_of(record.names[0]): at for at, record in self.vtable_lists}
+            self.values = {guid: renumbered.get(guid, at) for guid, at in self.values.items()}
         type_ids = sorted(self.all_of(records.TYPE_ID), key=lambda each: guid_of(each.names[0]))
         self.type_ids = list(enumerate(type_ids, first + len(vtables)))
         self.count = first + len(vtables) + len(type_ids)
