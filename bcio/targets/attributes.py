@@ -263,7 +263,7 @@ def _settle_strictfp(conversion: Conversion, caller: Function, call: Call) -> No
 
 
 def _convert_alignments(conversion: Conversion, holder: Function | Call) -> None:
-    """`align` was once allowed on any value, then on pointers only, and now on their vectors too."""
+    """`align` was allowed on any value, then on pointers only, and now on their vectors too."""
     old, type = holder.attributes, holder.function_type
     if _rejects_alignment(conversion, old.result, type.result):
         holder.attributes = holder.attributes.remove_result("align")

@@ -7,7 +7,7 @@ change, each to a packed struct with its padding spelled out.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from bcio.errors import IRError
 from bcio.ir.attributes import Attribute, AttributeList
@@ -32,6 +32,9 @@ from bcio.ir.values import Value
 from bcio.targets.conversion import Conversion
 from bcio.targets.emitter import Emitter, number, replace
 from bcio.targets.instructions import state_alignment
+
+#: A global of more bytes than this is aligned to as many.
+_LARGE_GLOBAL: Final = 16
 
 
 class _Padded(NamedTuple):
@@ -211,7 +214,14 @@ class Padder:
         if initializer is not None and variable.value_type is not type:
             variable._set_operands([self._padded_constant(initializer)])
         if not variable.alignment and self._realigns(type):
-            variable.alignment = self.old.preferred_alignment(type)
+            variable.alignment = self._implied_alignment(type, initializer is not None)
+
+    def _implied_alignment(self, type: Type, is_definition: bool) -> int:
+        """What LLVM gives a global that states none, and so what its users may have assumed."""
+        if not is_definition:
+            return self.old.abi_alignment(type)
+        is_large = self.old.store_size(type) > _LARGE_GLOBAL
+        return max(self.old.preferred_alignment(type), _LARGE_GLOBAL if is_large else 1)
 
     def _realigns(self, type: Type) -> bool:
         return self.old.abi_alignment(type) != self.new.abi_alignment(self._storage_for(type))

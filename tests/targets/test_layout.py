@@ -10,7 +10,9 @@ OLD_X86 = X86.replace("-i128:128", "")
 PROGRAM = """
 %inner = type { i8, i128 }
 %outer = type { i16, [2 x %inner], i8 }
-@table = global %outer { i16 1, [2 x %inner] [%inner { i8 2, i128 3 }, %inner { i8 4, i128 5 }], i8 6 }
+@table = global %outer {
+  i16 1, [2 x %inner] [%inner { i8 2, i128 3 }, %inner { i8 4, i128 5 }], i8 6
+}
 @format = constant [22 x i8] c"%ld %ld %ld %ld %hhd\\0A\\00"
 declare i32 @printf(i8*, ...)
 

@@ -6,7 +6,7 @@ import bcio
 from bcio.errors import TargetError
 from bcio.releases import RELEASES
 from bcio.targets.retarget import retarget
-from tests.support import llvm_as, run_bcio
+from tests.support import llvm_as, parse, run_bcio
 from tests.targets.conversions import converted, judge, load
 
 LOSSY = """
@@ -130,3 +130,11 @@ def test_machine_intrinsics_pass_with_a_warning():
     assert "call void @llvm.x86.serialize()" in judge(module)
     assert "pass through unchanged: llvm.x86.serialize" in diagnostics[0].message
     assert list(losses) == ["support for `llvm.x86.serialize`, which LLVM 7 does not have"]
+
+
+def test_a_call_of_the_wrong_shape_is_an_error_and_no_crash():
+    module = parse(
+        "declare i8 @llvm.fshl.i8(i8)\ndefine void @f() {\ncall i8 @llvm.fshl.i8(i8 1)\nret void\n}"
+    )
+    with pytest.raises(TargetError, match=r"@f: .*`llvm\.fshl\.i8` does not have the signature"):
+        retarget(module, "llvm-6")

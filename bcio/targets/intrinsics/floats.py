@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from bcio.ir.attribute_values import FLOAT_CLASSES
 from bcio.ir.constants import ConstantFloat
+from bcio.ir.instructions import Instruction
 from bcio.ir.types import FloatType, Type, VectorType
 from bcio.ir.values import Value
 from bcio.targets.emitter import integers_like, number, shaped_like, splat, width_of
@@ -203,7 +204,7 @@ def _power_of_ten(e: IntrinsicEmitter, site: Site) -> Value:
 
 def _library_call(e: IntrinsicEmitter, site: Site) -> Value:
     type = site.result
-    if e.module.triple.startswith(_FREESTANDING):
+    if e.module.triple.startswith(_FREESTANDING) or _may_be_in_funclet(e.position):
         raise Inexpressible
     if not isinstance(type, VectorType):
         return _scalar_library_call(e, site.name, site.arguments)
@@ -211,6 +212,15 @@ def _library_call(e: IntrinsicEmitter, site: Site) -> Value:
         raise Inexpressible
     lanes = [[e.lane(each, at) for each in site.arguments] for at in range(type.count)]
     return e.assemble(type, [_scalar_library_call(e, site.name, each) for each in lanes])
+
+
+def _may_be_in_funclet(position: Instruction) -> bool:
+    """There, LLVM takes a call that does not name its funclet for unreachable."""
+    function = position.function
+    if function is None or function.personality is None:
+        return False
+    leaders = [block.first_non_phi for block in function.blocks]
+    return any(each is not None and each.opcode in ("catchpad", "cleanuppad") for each in leaders)
 
 
 def _scalar_library_call(e: IntrinsicEmitter, name: str, arguments: list[Value]) -> Value:

@@ -45,6 +45,8 @@ _COMPILED: Final = {
     "smul.fix.sat": features.since(13),
     **dict.fromkeys(["vector.insert", "experimental.vector.insert"], features.since(22)),
     "expect.with.probability": features.since(20),
+    "experimental.vector.extract.last.active": features.since(22),
+    **dict.fromkeys(["minimumnum", "maximumnum"], features.since(22)),
 }
 #: Names that took scalars only, until these releases.
 _ON_VECTORS: Final = {
@@ -138,8 +140,13 @@ def convert_intrinsics(conversion: Conversion) -> None:
         callee = call.callee
         assert isinstance(callee, Function)
         conversion.current = call.function
-        if _convert_call(conversion, call, names[callee], bases[callee]):
-            changed[callee] = None
+        try:
+            if _convert_call(conversion, call, names[callee], bases[callee]):
+                changed[callee] = None
+        except (IndexError, ValueError, AssertionError) as error:
+            # The rules take a call's shape for granted, which only a damaged module belies.
+            why = f"`{names[callee]}` does not have the signature that {conversion.source} gives it"
+            raise conversion.refusal(why) from error
     conversion.current = None
     _remove_stale_declarations(conversion, bases, changed)
     _warn_of_machines(conversion)
