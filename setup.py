@@ -23,30 +23,21 @@ COMPILED = [
     "analysis",
     "transforms/arc",
 ]
-# Tables and code that runs once or seldom, which would only make the build longer.
-LEFT_OUT = [
-    "__init__.py",
-    "bitstream/reference.py",
-    "bitstream/tree.py",
-    "records/attributes.py",
-    "records/debug_nodes.py",
-    "records/dwarf.py",
-    "records/dxil_*.py",
-    "records/keywords.py",
-    "records/shapes.py",
-    "records/summary.py",
-    "ir/build*.py",
-    "ir/cloning.py",
-    "ir/diagnostics.py",
-    "ir/inserter.py",
-    "ir/literals.py",
-    "ir/memory_image.py",
-    "ir/origin.py",
-    "ir/summary.py",
-    "text/printer/summary/*.py",
-    "analysis/comparison.py",
-    "analysis/profile.py",
-]
+# Tables, and code that runs once or seldom, would only make the build longer.
+LEFT_OUT = {
+    "bitstream": "reference tree",
+    "records": "attributes debug_nodes dwarf dxil_* keywords shapes summary operand_queue",
+    "ir": "build* cloning diagnostics inserter literals memory_image origin shared_types summary",
+    "reader": "old_debug_info summary",
+    "writer": "abbreviations file summary",
+    "text/printer": "comments entities intrinsics summary/*",
+    "text/parser": "aliases data_layout errors features folding inline_asm intrinsics use_lists",
+    "analysis": "comparison profile",
+    "analysis/verifier": "assembly bundles conventions descriptions exceptions function_attributes"
+    " module_flags numeric_intrinsics problems runtime_intrinsics signature_table signatures"
+    " swifterror tail_calls tokens",
+    "transforms/arc": "autorelease_pools",
+}
 # Only these C files repay the optimiser's time. The rest mostly call into the interpreter.
 HOTTEST = ["bitstream___", "_ops.c", "getargs", "init.c", "pythonsupport.c"]
 PACKAGE = Path("bcio")
@@ -55,7 +46,8 @@ PACKAGE = Path("bcio")
 def sources() -> list[str]:
     roots = [PACKAGE / name for name in COMPILED]
     files = [file for root in roots for file in ([root] if root.suffix else root.rglob("*.py"))]
-    return sorted(str(file) for file in files if not any(map(file.match, LEFT_OUT)))
+    cold = [f"{folder}/{name}.py" for folder, names in LEFT_OUT.items() for name in names.split()]
+    return sorted(str(file) for file in files if not any(map(file.match, ["__init__.py", *cold])))
 
 
 def can_compile() -> bool:

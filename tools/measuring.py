@@ -1,0 +1,42 @@
+"""The CPU time and peak memory of a command."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+Command = Sequence[str | Path]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    mebibytes: float
+
+
+def bcio(*arguments: str | Path, python: str = sys.executable) -> Command:
+    """The bcio that `python` has installed: `-P` keeps a checkout from standing in for it."""
+    return [python, "-P", "-m", "bcio", *arguments]
+
+
+def cost_of(command: Command) -> Cost:
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    _, status, usage = os.wait4(child.pid, 0)
+    if status:
+        raise SystemExit("failed: " + " ".join(map(str, command)))
+    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+
+
+def timed_inside(script: str, file: Path) -> Cost:
+    """The cost of `work(data)`, which `script` defines, without that of starting Python."""
+    harness = (
+        "import gc, resource, sys, time\ndata = open(sys.argv[1], 'rb').read()\n"
+        "start = time.process_time()\nwork(data)\n"
+        "print(time.process_time() - start, resource.getrusage(0).ru_maxrss / 1024, flush=True)\n"
+        "gc.freeze()"
+    )
+    output = subprocess.check_output([sys.executable, "-P", "-c", f"{script}\n{harness}", file])
+    return Cost(*map(float, output.split()))
