@@ -40,7 +40,7 @@ class ArgumentUses:
         if isinstance(value, Phi):
             for twin in equivalent_phis(value):
                 self._rewrite_uses(twin, call)
-        casts = _casts_of(value)
+        casts = _casts_of(call._operands[0])
         while casts:
             cast = casts.pop()
             casts += _casts_of(cast)

@@ -23,7 +23,7 @@ def eliminate_pools(module: Module) -> bool:
     """The pass `objc-arc-apelim`: clang wraps the global constructors of a file in a pool."""
     has_changed = False
     for constructor in _global_constructors(module):
-        if len(constructor.blocks) == 1 and "optnone" not in constructor.attributes.function:
+        if len(constructor.blocks) == 1:
             editor = Editor(constructor, "objc-arc-apelim")
             remove_empty_pools(editor)
             has_changed |= editor.has_changed

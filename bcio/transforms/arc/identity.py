@@ -28,6 +28,8 @@ _UNCOUNTED_SECTIONS: Final = (
     "__objc_methname",
     "__cstring",
 )
+# How many phis of a block are searched for equivalent ones.
+_MAX_PHIS: Final = 100
 
 
 class Identity:
@@ -125,7 +127,12 @@ def previous_code(instruction: Instruction) -> Instruction | None:
 
 def equivalent_phis(phi: Phi) -> list[Phi]:
     """The other phis of the block that take the same object along every edge."""
-    others = [other for other in phi._home().phis if other is not phi]
+    others: list[Phi] = []
+    current = phi._home()._first
+    while isinstance(current, Phi) and len(others) < _MAX_PHIS:
+        if current is not phi:
+            others.append(current)
+        current = current._next
     if not others:
         return others
     inputs = _inputs_of(phi)

@@ -6,6 +6,8 @@ between them. A call that cannot take part in that is better off as the plain on
 
 from __future__ import annotations
 
+from typing import Final
+
 from bcio.analysis.pointer_casts import opcode_of
 from bcio.ir.calls import Call
 from bcio.ir.instructions import Instruction, Phi
@@ -17,6 +19,9 @@ from bcio.transforms.arc.editor import Editor
 from bcio.transforms.arc.identity import equivalent_phis, is_null_or_undef, previous_code
 from bcio.transforms.arc.kinds import ARCInstKind
 from bcio.transforms.arc.runtime import is_tail_call
+
+# An object with more users is taken to be returned, without a look at each.
+_MAX_USERS: Final = 500
 
 
 def demote_if_unpaired(editor: Editor, call: Call, kind: ARCInstKind) -> ARCInstKind:
@@ -94,7 +99,10 @@ def _may_be_handed_over(editor: Editor, autorelease: Call) -> bool:
         pending += equivalent_phis(root)
     seen = set(pending)
     while pending:
-        for user in pending.pop()._users or ():
+        users = pending.pop()._users or {}
+        if len(users) > _MAX_USERS:
+            return True
+        for user in users:
             opcode = opcode_of(user)
             if opcode == "ret" or editor.runtime.basic_kind(user) is kinds.RETAIN_RV:
                 return True

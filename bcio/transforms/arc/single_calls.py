@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.analysis.pointer_casts import strip_pointer_casts
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt, ConstantPoison, ConstantUndef
 from bcio.ir.globals import GlobalVariable
@@ -19,7 +18,9 @@ from bcio.transforms.arc.identity import is_noop, is_null_or_undef
 from bcio.transforms.arc.kinds import ARCInstKind
 from bcio.transforms.arc.null_phis import push_into_predecessors
 
+# Bounds on the search for one call. Past them, the call stays as it is.
 _MAX_PHIS: Final = 1000
+_MAX_USERS: Final = 500
 
 
 def simplify_calls(editor: Editor, attached: AttachedCalls) -> set[ARCInstKind]:
@@ -99,16 +100,12 @@ class _Simplifier:
             editor.set_tail(call, "")
         if kind.is_no_throw:
             editor.set_nounwind(call)
-        if kind.is_noop_on_null and is_null_or_undef(editor.identity.argument_root(call)):
-            editor.report("NoopRemoved", call, f"removed a {kind.name} of null")
-            editor.erase_call(call)
-            return
         self.remaining.add(kind)
         push_into_predecessors(editor, call, kind)
 
 
 def _erase_if_pointless(editor: Editor, call: Call, kind: ARCInstKind) -> bool:
-    if kind.is_noop_on_inert and _is_inert(call._operands[0]):
+    if kind.is_noop_on_inert and _is_inert(editor, call._operands[0]):
         editor.report("NoopRemoved", call, f"removed a {kind.name} of null or a constant object")
         if kind is not kinds.RELEASE:
             call.replace_all_uses_with(call._operands[0])
@@ -124,12 +121,12 @@ def _erase_if_pointless(editor: Editor, call: Call, kind: ARCInstKind) -> bool:
     return True
 
 
-def _is_inert(argument: Value) -> bool:
+def _is_inert(editor: Editor, argument: Value) -> bool:
     """Whether the value is always null, or a global that is marked as not counted."""
     phis: set[Value] = set()
     pending = [argument]
     while pending and len(phis) < _MAX_PHIS:
-        value = strip_pointer_casts(pending.pop())
+        value = editor.identity.root(pending.pop())
         if isinstance(value, Phi):
             if value not in phis:
                 phis.add(value)
@@ -170,20 +167,25 @@ def _is_last_to_know(editor: Editor, autorelease: Call) -> bool:
     if autorelease.is_used:
         return False
     value = autorelease._operands[0]
-    if is_null_or_undef(value):
-        return False
-    while value.use_count == 1:
-        if not isinstance(value, Instruction):
-            return editor.identity.is_identified(value)
-        if not is_noop(value) and not editor.runtime.basic_kind(value).is_forwarding:
-            return editor.identity.is_identified(value)
+    while isinstance(value, Instruction) and _only_passes_on(editor, value):
         value = value._operands[0]
     if is_null_or_undef(value) or not editor.identity.is_identified(value):
         return False
-    for user in value._users or ():
-        if user._users is not None or editor.identity.root(user) is not value:
-            return False
-    return True
+    value._find_users()
+    users = value._users or {}
+    return _has_one_use(value) or (
+        len(users) <= _MAX_USERS
+        and all(user._users is None and editor.identity.root(user) is value for user in users)
+    )
+
+
+def _only_passes_on(editor: Editor, instruction: Instruction) -> bool:
+    is_copy = is_noop(instruction) or editor.runtime.basic_kind(instruction).is_forwarding
+    return is_copy and _has_one_use(instruction)
+
+
+def _has_one_use(value: Value) -> bool:
+    return value._users is not None and len(value._users) == 1 and value.use_count == 1
 
 
 def _release_at_once(editor: Editor, autorelease: Call) -> Call:
