@@ -30,7 +30,15 @@ INTERNAL_ERROR = 70
 INTERRUPTED = 130
 
 # LLVM's `opt` spells its options with one dash.
-_LLVM_SPELLINGS = ("-passes", "-disable-output", "-opt-bisect-limit", "-verify-each", "-stats", "-print-changed", "-time-passes")
+_LLVM_SPELLINGS = (
+    "-passes",
+    "-disable-output",
+    "-opt-bisect-limit",
+    "-verify-each",
+    "-stats",
+    "-print-changed",
+    "-time-passes",
+)
 
 
 def _show_version(is_asked: bool) -> None:

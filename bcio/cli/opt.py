@@ -30,26 +30,47 @@ def _value(name: str, metavar: str, help: str) -> object:
 
 
 def command(
-    file: Annotated[str | None, typer.Argument(metavar="FILE", help="Bitcode, a container or IR text.")] = None,
+    file: Annotated[
+        str | None, typer.Argument(metavar="FILE", help="Bitcode, a container or IR text.")
+    ] = None,
     output: common.TextOutput = common.STANDARD_STREAM,
     as_text: Annotated[bool, _flag("-S", help="Write IR text.")] = False,
     disable_output: Annotated[bool, _flag("--disable-output", help="Write nothing.")] = False,
     module: common.ModuleChoice = None,
-    target: Annotated[str | None, _value("--target", "T", "Convert for llvm-3.7 to llvm-22, or dxil.")] = None,
-    strict: Annotated[bool, _flag("--strict", help="Fail if the conversion loses anything.")] = False,
-    container: Annotated[str | None, _value("--container", "SHADER", "Put DXIL into a copy of this container.")] = None,
+    target: Annotated[
+        str | None, _value("--target", "T", "Convert for llvm-3.7 to llvm-22, or dxil.")
+    ] = None,
+    strict: Annotated[
+        bool, _flag("--strict", help="Fail if the conversion loses anything.")
+    ] = False,
+    container: Annotated[
+        str | None, _value("--container", "SHADER", "Put DXIL into a copy of this container.")
+    ] = None,
     no_verify: Annotated[bool, _flag("--no-verify", help="Do not verify before writing.")] = False,
     passes: Annotated[str, _value("--passes", "A,B", "The passes to run, in order.")] = "",
     list_passes: Annotated[bool, _flag("--list-passes", help="List the passes, and stop.")] = False,
-    plugins: Annotated[list[str] | None, _value("--plugin", "FILE.py", "Load passes from a Python file.")] = None,
+    plugins: Annotated[
+        list[str] | None, _value("--plugin", "FILE.py", "Load passes from a Python file.")
+    ] = None,
     stats: Annotated[bool, _flag("--stats", help="Count ARC calls before and after.")] = False,
     print_changed: Annotated[bool, _flag("--print-changed", help="Show each pass's diff.")] = False,
     verify_each: Annotated[bool, _flag("--verify-each", help="Verify after each pass.")] = False,
     time_passes: Annotated[bool, _flag("--time-passes", help="Show each pass's time.")] = False,
-    bisect_limit: Annotated[int | None, _value("--opt-bisect-limit", "N", "Skip all but the first N pass runs.")] = None,
-    remarks: Annotated[str | None, _value("--remarks", "FILE", "Write the passes' remarks as YAML.")] = None,
-    remarks_filter: Annotated[str | None, _value("--remarks-filter", "REGEX", "Keep remarks whose pass or name matches.")] = None,
-    least_hotness: Annotated[int, _value("--remarks-hotness-threshold", "N", "Keep remarks on code that ran N times or more.")] = 0,
+    bisect_limit: Annotated[
+        int | None, _value("--opt-bisect-limit", "N", "Skip all but the first N pass runs.")
+    ] = None,
+    remarks: Annotated[
+        str | None, _value("--remarks", "FILE", "Write the passes' remarks as YAML.")
+    ] = None,
+    remarks_filter: Annotated[
+        str | None, _value("--remarks-filter", "REGEX", "Keep remarks whose pass or name matches.")
+    ] = None,
+    least_hotness: Annotated[
+        int,
+        _value(
+            "--remarks-hotness-threshold", "N", "Keep remarks on code that ran N times or more."
+        ),
+    ] = 0,
 ) -> None:
     """Read a module, run passes, convert it for a target, verify it and write it.
 
@@ -66,7 +87,9 @@ def command(
         from bcio.cli.pipeline import PassOptions, Pipeline
 
         reports = (stats, print_changed, verify_each, time_passes)
-        pipeline = Pipeline(PassOptions(passes, *reports, bisect_limit, remarks, remarks_filter, least_hotness))
+        pipeline = Pipeline(
+            PassOptions(passes, *reports, bisect_limit, remarks, remarks_filter, least_hotness)
+        )
 
     def transform(loaded: Module) -> None:
         _transform(loaded, pipeline, target, strict, container, verifies=not no_verify)
@@ -79,7 +102,9 @@ def command(
         if not disable_output:
             common.write_bitcode(output, result)
     else:
-        modules = _read(find_entries(data, name), module, name, as_text or disable_output, transform)
+        modules = _read(
+            find_entries(data, name), module, name, as_text or disable_output, transform
+        )
         if as_text and not disable_output:
             _write_text(output, modules)
         elif not disable_output:
@@ -110,7 +135,11 @@ def _check_target(target: str | None) -> None:
 
 
 def _read(
-    entries: list[Entry], choice: str | None, name: str, takes_any: bool, transform: Callable[[Module], None]
+    entries: list[Entry],
+    choice: str | None,
+    name: str,
+    takes_any: bool,
+    transform: Callable[[Module], None],
 ) -> list[Module]:
     """Several modules can be written as bitcode only if they came in one bitstream."""
     chosen = chosen_entries(entries, choice, name)

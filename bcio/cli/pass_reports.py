@@ -32,7 +32,9 @@ def print_changes(step: Pass, unit: Function | Module) -> Iterator[None]:
     yield
     after = text_of(unit).splitlines()
     title = f"{step.name} on {describe(unit)}"
-    for line in difflib.unified_diff(before, after, f"before {title}", f"after {title}", lineterm=""):
+    for line in difflib.unified_diff(
+        before, after, f"before {title}", f"after {title}", lineterm=""
+    ):
         _say(line)
 
 

@@ -152,7 +152,9 @@ def _summary_version(evidence: Evidence, cursor: Cursor) -> None:
     cursor.enter()
     if cursor.next_record() == summary.VERSION:
         version = summary.decode_version(cursor.operands)
-        evidence.hint(max([0, *[at for known, at in _SUMMARY_VERSIONS.items() if known <= version]]))
+        evidence.hint(
+            max([0, *[at for known, at in _SUMMARY_VERSIONS.items() if known <= version]])
+        )
 
 
 def _shape(evidence: Evidence, block_id: int, shapes: list[Shape], length: int) -> None:

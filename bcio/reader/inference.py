@@ -3,7 +3,14 @@
 from __future__ import annotations
 
 from bcio.reader.file import ModuleSpan
-from bcio.releases import NEWEST, OLDEST, Release, is_stock_producer, release_at, version_in_producer
+from bcio.releases import (
+    NEWEST,
+    OLDEST,
+    Release,
+    is_stock_producer,
+    release_at,
+    version_in_producer,
+)
 
 
 def release_of(span: ModuleSpan) -> tuple[Release, bool]:

@@ -37,7 +37,9 @@ def settle_subprogram(scalars: tuple[int, ...], release: Release) -> tuple[int, 
 
 def settle_import(ops: list[int], release: Release) -> list[int]:
     """Once an import can name a file, LLVM ignores the line of a record that is too old to."""
-    if len(ops) != _IMPORT_WITHOUT_FILE or not debug_nodes.IMPORTED_ENTITY.by_name["file"].has(release):
+    if len(ops) != _IMPORT_WITHOUT_FILE or not debug_nodes.IMPORTED_ENTITY.by_name["file"].has(
+        release
+    ):
         return ops
     return [*ops[:_IMPORT_LINE], 0, *ops[_IMPORT_LINE + 1 :]]
 

@@ -102,7 +102,12 @@ class _Stripper:
         while pending:
             link = pending.pop()
             source = _renamed(link)
-            if source is not None and isinstance(link, Instruction) and link.block and not link.is_used:
+            if (
+                source is not None
+                and isinstance(link, Instruction)
+                and link.block
+                and not link.is_used
+            ):
                 # To a debugger, the source is the same address.
                 link._redirect_metadata(source)
                 link.erase()
@@ -141,7 +146,12 @@ def _obstacle(call: Call, callee: Function) -> str:
         if _has_on_parameter(call.attributes, name) or _has_on_parameter(callee.attributes, name):
             return f"an argument is {name}"
     caller = call.function
-    if call.location is None and caller and caller.get_metadata("dbg") and callee.get_metadata("dbg"):
+    if (
+        call.location is None
+        and caller
+        and caller.get_metadata("dbg")
+        and callee.get_metadata("dbg")
+    ):
         return "a direct call would need a source location"
     return ""
 
@@ -155,7 +165,11 @@ def _differ_only_in_pointees(first: FunctionType, second: FunctionType) -> bool:
         return False
     return all(
         a is b
-        or (isinstance(a, PointerType) and isinstance(b, PointerType) and a.address_space == b.address_space)
+        or (
+            isinstance(a, PointerType)
+            and isinstance(b, PointerType)
+            and a.address_space == b.address_space
+        )
         for a, b in zip(first.subtypes, second.subtypes, strict=True)
     )
 
@@ -175,7 +189,9 @@ def _replace_call(call: Call, callee: Function) -> None:
         arguments[index] = _cast(arguments[index], type, call)
     needs_cast = callee.function_type.result is not call.type
     following = _start_of_normal_path(call) if call.is_terminator and needs_cast else call
-    direct = Call.create(callee.function_type, callee, arguments, call.bundles, call.opcode, call.successors)
+    direct = Call.create(
+        callee.function_type, callee, arguments, call.bundles, call.opcode, call.successors
+    )
     direct.attributes, direct.calling_convention = call.attributes, call.calling_convention
     direct.tail, direct.flags = call.tail, call.flags
     direct.location, direct.attachments = call.location, call.attachments

@@ -180,6 +180,8 @@ class MetadataWriter:
 
     def _may_take_layout(self, node: DINode, other: Release) -> bool:
         kind = node._kind
-        if not self.out.is_lenient or kind.layout_for(other).inline != self.order.inline.get(kind, ()):
+        if not self.out.is_lenient or kind.layout_for(other).inline != self.order.inline.get(
+            kind, ()
+        ):
             return False
         return all(f.has(other) or f.style == "hidden" or not node._is_set(f) for f in kind.fields)

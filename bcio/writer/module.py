@@ -100,5 +100,3 @@ def _write_symbols(out: Output, offsets: dict[Function, int]) -> None:
         elif name:
             out.stream.record(tables.VST_ENTRY, tables.encode_vst_entry(value_id, name))
     out.stream.leave()
-
-

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.ir.attributes import AttributeList
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS
-from bcio.ir.attributes import AttributeList
 from bcio.records.intrinsic_names import is_known_intrinsic
-from bcio.text.printer.intrinsics import shown_attributes
 from bcio.text.printer.globals import placement, symbol_words
 from bcio.text.printer.instructions import InstructionPrinter, convention_text
+from bcio.text.printer.intrinsics import shown_attributes
 
 _COMMENT_COLUMN: Final = 50
 
@@ -66,7 +66,9 @@ def signature(printer: InstructionPrinter, function: Function) -> str:
 def _parameters(printer: InstructionPrinter, function: Function, lists: AttributeList) -> str:
     parts = []
     for argument in function.arguments:
-        text = printer.types.text(argument.type) + printer.attributes.spaced(lists.parameter(argument.index))
+        text = printer.types.text(argument.type) + printer.attributes.spaced(
+            lists.parameter(argument.index)
+        )
         is_shown = argument._name != "" or printer.release.prints_argument_numbers
         parts.append(
             f"{text} {printer.values.text(argument)}" if is_shown and function._blocks else text

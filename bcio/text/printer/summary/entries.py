@@ -34,7 +34,9 @@ def _entries(module: Module, summary: Summary) -> list[str]:
     for module_id in slots.module_ids():
         path, words = slots.modules[module_id]
         digest = numbers(words or [0] * _HASH_WORDS)
-        lines.append(f'{slots.module(module_id)} = module: (path: "{escape(path)}", hash: {digest})')
+        lines.append(
+            f'{slots.module(module_id)} = module: (path: "{escape(path)}", hash: {digest})'
+        )
     summaries = value_summaries(summary, slots)
     for guid, slot in slots.values.items():
         name = slots.names.get(guid)
@@ -77,7 +79,10 @@ def _resolutions(record: SummaryRecord) -> list[str]:
         results = [_result_by_arguments(queue) for _ in range(queue.take())]
         parts += ["resByArg: " + listed(results)] if results else []
         calls.append(f"(offset: {offset}, wpdRes: {listed(parts)})")
-    return ["typeTestRes: " + listed(test), *(["wpdResolutions: " + listed(calls)] if calls else [])]
+    return [
+        "typeTestRes: " + listed(test),
+        *(["wpdResolutions: " + listed(calls)] if calls else []),
+    ]
 
 
 def _result_by_arguments(queue: OperandQueue) -> str:

@@ -36,12 +36,16 @@ class Slots:
             self.names[guid] = value.name
         for record in self.all_of(records.VALUE_GUID):
             entry = records.ValueGuid(record.operands)
-            self.guids[entry.value] = sum([half << 32 * at for at, half in enumerate(entry.guid[::-1])])
+            self.guids[entry.value] = sum(
+                [half << 32 * at for at, half in enumerate(entry.guid[::-1])]
+            )
         #: By id, the path and the hash of each module.
         self.modules = _module_table(summary)
         if not self.modules and (summary.values or module._origin.hash):
             self.modules[0] = (module.name, list(module._origin.hash))
-        self._modules = {key: at for at, key in enumerate(sorted(self.modules, key=self._path_order))}
+        self._modules = {
+            key: at for at, key in enumerate(sorted(self.modules, key=self._path_order))
+        }
         first = len(self.modules)
         self.values = {guid: at for at, guid in enumerate(sorted(set(self.guids.values())), first)}
         first += len(self.values)
