@@ -34,13 +34,13 @@ class Field(Subconstruct):
     """One field of a node.
 
     `style` is how the text spells it: one of OPERAND_STYLES; "int", "signed", "wide", "bool",
-    "elements" or "hidden"; or the name of a table in `dwarf.py`. The text leaves out a field that has its `default`,
-    unless `always`. `required` fields must be given in text. Releases before `since` write
-    nothing for the field, and those after `until` write zero. An `inline` operand is stored in the
-    record as a number and not as a reference to a constant; its zero reads as null unless it is
-    `always` shown. `formerly` gives the last release,
-    the name and the style of an earlier spelling. A `lenient` field may be missing from a record
-    whose layout always had it, since builds between releases wrote such records.
+    "elements" or "hidden"; or the name of a table in `dwarf.py`. The text leaves out a field that
+    has its `default`, unless `always`. `required` fields must be given in text. Releases before
+    `since` write nothing for the field, and those after `until` write zero. An `inline` operand is
+    stored in the record as a number and not as a reference to a constant; its zero reads as null
+    unless it is `always` shown. `formerly` gives the last release, the name and the style of an
+    earlier spelling. A `lenient` field may be missing from a record whose layout always had it,
+    since builds between releases wrote such records.
     """
 
     def __init__(

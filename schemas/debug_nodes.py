@@ -92,7 +92,8 @@ _STRING = (
 
 NODES = [
     Node("DILocation", "LOCATION", 7, [layout(
-        "line" / Num(always=True), "column" / Num(), "scope" / Ref(required=True, stored="required"),
+        "line" / Num(always=True), "column" / Num(),
+        "scope" / Ref(required=True, stored="required"),
         "inlinedAt" / Ref(), "isImplicitCode" / Bool(since=8),
         "atomGroup" / Num(since=21), "atomRank" / Num(since=21),
     )]),
@@ -156,7 +157,8 @@ NODES = [
     Node("DICompileUnit", "COMPILE_UNIT", 20, [layout(
         # With `hasLanguageName`, the language is one of DW_LNAME and has a version.
         "source" / Bits(
-            language=(0, 32, Field("DW_LANG", always=True)), hasLanguageName=(63, 1, Hidden(since=22))
+            language=(0, 32, Field("DW_LANG", always=True)),
+            hasLanguageName=(63, 1, Hidden(since=22)),
         ),
         "file" / Ref(required=True), "producer" / Str(), "isOptimized" / Bool(always=True),
         "flags" / Str(), "runtimeVersion" / Num(always=True), "splitDebugFilename" / Str(),
@@ -232,9 +234,9 @@ NODES = [
         layout(_ELEMENTS, head=Head(2), since=4, until=4),
         layout(_ELEMENTS, until=3.9),
     ]),
-    Node("DIObjCProperty", "OBJC_PROPERTY", 30, [
-        layout(_NAME, _FILE, _LINE, "getter" / Str(), "setter" / Str(), "attributes" / Num(), _TYPE),
-    ], text="name file line setter getter", operands="name file getter setter"),
+    Node("DIObjCProperty", "OBJC_PROPERTY", 30, [layout(
+        _NAME, _FILE, _LINE, "getter" / Str(), "setter" / Str(), "attributes" / Num(), _TYPE,
+    )], text="name file line setter getter", operands="name file getter setter"),
     Node("DIImportedEntity", "IMPORTED_ENTITY", 31, [layout(
         _TAG, _NEEDED_SCOPE, "entity" / Ref(), _LINE, _NAME, "file" / Ref(since=5),
         "elements" / Ref(since=14),
@@ -246,12 +248,12 @@ NODES = [
         ),
         layout(*_MODULE, "sysroot" / Str(formerly=(9, "isysroot", "string")), until=10),
     ], text="scope name configMacros includePath sysroot apinotes"),
-    Node("DIMacro", "MACRO", 33, [
-        layout("type" / Field("DW_MACINFO", required=True), _LINE, _NAME, "value" / Str(), since=3.8),
-    ]),
+    Node("DIMacro", "MACRO", 33, [layout(
+        "type" / Field("DW_MACINFO", required=True), _LINE, _NAME, "value" / Str(), since=3.8,
+    )]),
     Node("DIMacroFile", "MACRO_FILE", 34, [layout(
-        "type" / Field("DW_MACINFO", default=3), _LINE, "file" / Ref(required=True), "nodes" / Ref(),
-        since=3.8,
+        "type" / Field("DW_MACINFO", default=3), _LINE, "file" / Ref(required=True),
+        "nodes" / Ref(), since=3.8,
     )]),
     Node("DIGlobalVariableExpression", "GLOBAL_VAR_EXPR", 37, [
         layout("var" / Ref(), "expr" / Ref(), since=4),
@@ -275,7 +277,9 @@ NODES = [
     Node("DICommonBlock", "COMMON_BLOCK", 44, [
         layout(_NEEDED_SCOPE, "declaration" / Ref(always=True), _NAME, _FILE, _LINE, since=9),
     ]),
-    Node("DIGenericSubrange", "GENERIC_SUBRANGE", 45, [layout(*_bounds("constant_bound"), since=12)]),
+    Node("DIGenericSubrange", "GENERIC_SUBRANGE", 45, [
+        layout(*_bounds("constant_bound"), since=12),
+    ]),
     Node("DIAssignID", "ASSIGN_ID", 47, [layout(since=16)]),
     Node("DISubrangeType", "SUBRANGE_TYPE", 48, [layout(
         _NAME, _FILE, _LINE, _SCOPE, _SIZE, _ALIGN, _FLAGS, "baseType" / Ref(),
@@ -284,7 +288,8 @@ NODES = [
     )], text="name scope file", operands="file scope name size"),
     Node("DIFixedPointType", "FIXED_POINT_TYPE", 49, [layout(
         _BASE_TYPE_TAG, _NAME, _SIZE, _ALIGN, _ENCODING, _FLAGS,
-        "kind" / Field("FixedPointKind", always=True), "factor" / Field("signed", stored="signed32"),
+        "kind" / Field("FixedPointKind", always=True),
+        "factor" / Field("signed", stored="signed32"),
         "numerator" / WideInt(Field("wide")), "denominator" / WideInt(Field("wide")),
         head=Head(2), since=21,
     )]),

@@ -1,7 +1,7 @@
 """Function bodies.
 
 `Rest` stands where the layout depends on types or repeats. Such operands are, in the comments,
-`value` (relative), `typed` (relative, then its type if it is not yet defined) or `block` (an index).
+`value` (relative), `typed` (relative, then its type if not yet defined) or `block` (an index).
 """
 
 from schemas.operands import (
@@ -56,14 +56,17 @@ FUNCTION = Block("FUNCTION", 12, "function", [
     record(
         "INST_INVOKE", 13, "attributes" / Int,
         "packed" / Packed(calling_convention=10, unused=3, explicit_type=1),
-        "normal" / Int, "unwind" / Int, "function_type" / When("explicit_type", absent=-1), *_CALLEE,
+        "normal" / Int, "unwind" / Int, "function_type" / When("explicit_type", absent=-1),
+        *_CALLEE,
     ),
     record("INST_UNREACHABLE", 15),
     # Pairs of a signed relative value and a block; an odd last operand holds the flags.
     record("INST_PHI", 16, "type" / Int, "incoming" / Rest),
     record(
         "INST_ALLOCA", 19, "type" / Int, "count_type" / Int, "count" / Int,
-        "packed" / Packed(alignment_low=5, inalloca=1, explicit_type=1, swifterror=1, alignment_high=3),
+        "packed" / Packed(
+            alignment_low=5, inalloca=1, explicit_type=1, swifterror=1, alignment_high=3
+        ),
         "address_space" / Trailing(absent=-1),
     ),
     record("INST_LOAD", 20, *typed("pointer"), "type" / Int, *_ACCESS),
@@ -80,7 +83,8 @@ FUNCTION = Block("FUNCTION", 12, "function", [
     record(
         "INST_CALL", 34, "attributes" / Int,
         "packed" / Packed(
-            tail=1, calling_convention=10, unused=3, musttail=1, explicit_type=1, notail=1, has_flags=1
+            tail=1, calling_convention=10, unused=3, musttail=1, explicit_type=1, notail=1,
+            has_flags=1,
         ),
         "flags" / When("has_flags"), "function_type" / When("explicit_type", absent=-1), *_CALLEE,
     ),
@@ -101,14 +105,17 @@ FUNCTION = Block("FUNCTION", 12, "function", [
     record("INST_LOADATOMIC", 41, *typed("pointer"), "type" / Int, *_ACCESS, *_ATOMIC),
     record("INST_LOADATOMIC_OLD", 41, *typed("pointer"), *_ACCESS, *_ATOMIC, until=3.6),
     record(
-        "INST_STOREATOMIC_OLD", 42, *typed("pointer"), "value" / Value, *_ACCESS, *_ATOMIC, until=3.6
+        "INST_STOREATOMIC_OLD", 42, *typed("pointer"), "value" / Value, *_ACCESS, *_ATOMIC,
+        until=3.6,
     ),
     # The operands are each a typed.
     record("INST_GEP", 43, "flags" / Int, "source_type" / Int, "operands" / Rest),
     record("INST_STORE", 44, *typed("pointer"), *typed("value"), *_ACCESS),
     record("INST_STOREATOMIC", 45, *typed("pointer"), *typed("value"), *_ACCESS, *_ATOMIC),
     record("INST_CMPXCHG", 46, *typed("pointer"), *typed("expected"), *_EXCHANGE),
-    record("INST_LANDINGPAD", 47, "type" / Int, "is_cleanup" / Int, "count" / Int, "clauses" / Rest),
+    record(
+        "INST_LANDINGPAD", 47, "type" / Int, "is_cleanup" / Int, "count" / Int, "clauses" / Rest
+    ),
     record("INST_CLEANUPRET", 48, "pad" / Value, "unwind" / Trailing(absent=-1), since=3.8),
     record("INST_CATCHRET", 49, "pad" / Value, "target" / Int, since=3.8),
     # The arguments are each a typed.

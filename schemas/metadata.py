@@ -26,7 +26,7 @@ METADATA = Block("METADATA", 15, "metadata", [
 ])  # fmt: skip
 
 ATTACHMENTS = Block("METADATA_ATTACHMENT", 16, "metadata", [
-    # Pairs of a kind and a node: of the function, or after an instruction's index if the count is odd.
+    # Pairs of a kind and a node. An odd count begins with an instruction's index.
     record("ATTACHMENT", 11, "operands" / Rest),
 ])  # fmt: skip
 

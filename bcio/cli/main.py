@@ -46,9 +46,8 @@ def _show_version(is_asked: bool) -> None:
         from bcio.bitstream import cursor
         from bcio.version import __version__
 
-        print(
-            f"bcio {__version__} ({'pure Python' if cursor.__file__.endswith('.py') else 'compiled'})"
-        )
+        build = "pure Python" if cursor.__file__.endswith(".py") else "compiled"
+        print(f"bcio {__version__} ({build})")
         raise typer.Exit
 
 

@@ -2,7 +2,7 @@
 
 `tools/generate_intrinsics.py` writes the tables in `intrinsics/`, one for each machine. A row has a
 name, and then `version:list` for each release where something changed: `list` is a line of
-`attribute_lists.txt`, with a `*` if the name takes type suffixes, or `-` once the intrinsic is gone.
+`attribute_lists.txt`, with a `*` if the name takes type suffixes, or `-` once it is gone.
 """
 
 from __future__ import annotations

@@ -220,7 +220,7 @@ class Enumerator:
                 self._add_constant_types(operand)
 
     def _add_type(self, root: Type) -> None:
-        """Each type comes after its parts, but for an identified struct that leads back to itself."""
+        """Each type comes after its parts, unless an identified struct leads back to itself."""
         ids = self.type_ids
         if root in ids:
             return
@@ -237,7 +237,7 @@ class Enumerator:
                 pending += [(subtype, False) for subtype in reversed(type.subtypes)]
 
     def _order_constants(self, pending: list[Value]) -> list[Constant]:
-        """Each after its operands, and those of one type together, since a change costs a record."""
+        """Each after its operands, and those of one type together, as a change costs a record."""
         seen: set[Value] = set()
         planes: dict[tuple[int, Type], list[Constant]] = {}
         for value in pending:

@@ -1,4 +1,4 @@
-"""A ThinLTO summary. Its records are those that were read, but for their places in the string table."""
+"""A ThinLTO summary. It is written as it was read, but for its places in the string table."""
 
 from __future__ import annotations
 

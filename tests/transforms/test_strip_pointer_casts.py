@@ -84,11 +84,13 @@ def test_the_result_of_an_invoke_is_cast_on_its_own_edge():
 @pytest.mark.parametrize(
     "body",
     [
-        "%a = addrspacecast i32* %q to i32 addrspace(1)* %b = addrspacecast i32 addrspace(1)* %a to i32* ret i32* %b",
+        "%a = addrspacecast i32* %q to i32 addrspace(1)*"
+        " %b = addrspacecast i32 addrspace(1)* %a to i32* ret i32* %b",
         "%a = getelementptr %pair, %pair* %p, i32 0, i32 1 ret i32* %a",
         "call i8* bitcast (i8* (i8*)* @bytes to i8* ()*)() ret i32* %q",
         "call i8* bitcast (i8* (i8*)* @bytes to i8* (i64)*)(i64 1) ret i32* %q",
-        "call i8* bitcast (i8* (i8*)* @bytes to i8* (i8 addrspace(1)*)*)(i8 addrspace(1)* null) ret i32* %q",
+        "call i8* bitcast (i8* (i8*)* @bytes to i8* (i8 addrspace(1)*)*)(i8 addrspace(1)* null)"
+        " ret i32* %q",
         "call void bitcast (void (%pair*)* @by_value to void (i32*)*)(i32* %q) ret i32* %q",
         "call i8* bitcast (i8* (i8*)* @bytes to i8* (i32*)*)(i32* inalloca(i32) %q) ret i32* %q",
         "ret i32* %q dead: %a = bitcast i8* %b to i32* %b = bitcast i32* %a to i8* ret i32* %a",

@@ -252,7 +252,7 @@ def codec_module() -> str:
         "from typing import Final",
         "from bcio.records.runtime import from_wide, to_wide, too_short",
         "",
-        "# A node's operands, its scalars, and which layout the record has (-1: none that is known).",
+        "# A node's operands, its scalars, and which layout the record has (-1 if unknown).",
         "# An operand is an id + 1, zero for null, or the complement of a number that is inline.",
         "# Operands past the end of the layout follow the scalars.",
         "Decoded = tuple[list[int], tuple[int, ...], int]",
