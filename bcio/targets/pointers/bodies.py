@@ -35,6 +35,7 @@ from bcio.targets.pointers.geometry import Geometry
 from bcio.targets.pointers.inference import SAME_POINTEE, Inference
 from bcio.targets.pointers.memory import MemoryConverter
 from bcio.targets.pointers.signatures import Signatures
+from bcio.targets.pointers.terms import AGGREGATE_KINDS
 
 
 class BodyConverter:
@@ -61,7 +62,7 @@ class BodyConverter:
         live = [each for block in reachable for each in block.instructions]
         dead = [i for b in self._function.blocks if b not in reachable for i in b.instructions]
         for instruction in live + dead:
-            if instruction.type.kind in ("struct", "array", "target"):
+            if instruction.type.kind in AGGREGATE_KINDS:
                 instruction.type = self._plain(instruction.type)
         for instruction in live:
             _HANDLERS.get(instruction.opcode, BodyConverter._other)(self, instruction)
@@ -119,15 +120,7 @@ class BodyConverter:
         """For what hands one of its operands on, or elements of them."""
         operands = instruction._operands
         if not isinstance(instruction.type.scalar, PointerType):
-            is_aggregate = instruction.type.kind in ("struct", "array")
-            instruction._set_operands(
-                [
-                    self._casts.to(each, instruction.type, instruction)
-                    if is_aggregate and each.type.kind == instruction.type.kind
-                    else self._casts.natural(each)
-                    for each in operands
-                ]
-            )
+            self._other(instruction)
             return
         pointers = [each for each in operands if isinstance(each.type.scalar, PointerType)]
         pointee = self._common_pointee(pointers) or pointee_of(self._inference.type_of(instruction))

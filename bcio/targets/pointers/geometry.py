@@ -14,8 +14,10 @@ MAX_STEPS: Final = 24
 
 
 class Geometry:
-    """A module that states no data layout gets one from the code generator, so there only what lies
-    at offset zero is known.
+    """Sizes and members by the module's layout.
+
+    A module that states no layout gets one from the code generator. Without `has_offsets`, only
+    what lies at offset zero is therefore known.
     """
 
     def __init__(self, module: Module) -> None:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, Final
 
-from bcio.ir.attributes import AttributeList
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantAggregate, ConstantExpr, ConstantInt, InlineAsm
 from bcio.ir.functions import Function
@@ -29,7 +28,7 @@ from bcio.targets.pointers.source_names import (
     source_name,
 )
 from bcio.targets.pointers.structs import StructMaker
-from bcio.targets.pointers.terms import EXTERNAL, LOCAL, SHARED, Cell, Term, Terms
+from bcio.targets.pointers.terms import AGGREGATE_KINDS, EXTERNAL, LOCAL, SHARED, Cell, Term, Terms
 
 #: Operations that hand on one of their operands, or elements of them.
 SAME_POINTEE: Final = (
@@ -57,10 +56,9 @@ class Inference:
     def __init__(self, module: Module, geometry: Geometry) -> None:
         self._geometry = geometry
         bodies = [(function, function.instructions) for function in module.functions]
-        held, in_memory = _types_in_use(module, bodies)
-        self.terms = Terms(module.context, held)
+        self.terms = Terms(module.context, _held_types(bodies))
         self._holds_pointers = self.terms.eraser.holds_pointers
-        self._structs = StructMaker(self.terms, geometry, _named_structs([*held, *in_memory]))
+        self._structs = StructMaker(self.terms, geometry, module.structs)
         self._solver = Solver(self.terms, geometry, self._structs)
         self._values: dict[Value, Term] = {}
         #: What each global and alloca holds, and the source type of each GEP.
@@ -352,38 +350,20 @@ def _cell_in(term: Term) -> Cell | None:
     return term.members[0].cell if isinstance(term.type, VectorType) and term.members else term.cell
 
 
-def _types_in_use(
-    module: Module, bodies: list[tuple[Function, list[Instruction]]]
-) -> tuple[set[Type], set[Type]]:
-    """The aggregates that values or attributes have, and the types that memory is said to have."""
+def _held_types(bodies: list[tuple[Function, list[Instruction]]]) -> set[Type]:
+    """The aggregates that values or attributes have."""
     held: set[Type] = set()
-    in_memory = {value.value_type for value in module.global_values}
-    signatures = {type for type in in_memory if type.kind == "function"}
-    lists: set[AttributeList] = set()
-    for function, instructions in bodies:
-        lists.add(function.attributes)
+    signatures = {function.function_type for function, _ in bodies}
+    lists = {function.attributes for function, _ in bodies}
+    for _, instructions in bodies:
         for instruction in instructions:
             held.add(instruction.type)
             if isinstance(instruction, Call):
                 signatures.add(instruction.function_type)
                 lists.add(instruction.attributes)
-            elif isinstance(instruction, GetElementPtr):
-                in_memory.add(instruction.source_type)
-            elif isinstance(instruction, Alloca):
-                in_memory.add(instruction.allocated_type)
             elif instruction.opcode in ("store", "extractvalue"):
                 held.add(instruction.operands[0].type)
     held.update(type for signature in signatures for type in signature.subtypes)
     stated = [stated_pointee(each) for attributes in lists for each in attributes.parameters]
     held.update(type for type in stated if type is not None)
-    return {type for type in held if type.kind in ("struct", "array", "target")}, in_memory
-
-
-def _named_structs(pending: list[Type]) -> list[StructType]:
-    seen = set(pending)
-    for type in pending:
-        if isinstance(type, (StructType, ArrayType)):
-            fresh = [each for each in set(type.subtypes) if each not in seen]
-            seen.update(fresh)
-            pending += fresh
-    return [type for type in pending if isinstance(type, StructType) and type.name]
+    return {type for type in held if type.kind in AGGREGATE_KINDS}

@@ -50,6 +50,7 @@ class Solver:
             self._links.append((one, other))
 
     def place(self, whole: Cell | None, offset: int, part: Cell) -> None:
+        """`part` lies `offset` bytes into `whole`."""
         if whole is not None:
             self._placements.append((whole, offset, part))
 
@@ -133,7 +134,7 @@ class Solver:
             for outer, inner in ((one, other), (other, one)):
                 for term in self._terms_at(outer, 0):
                     if term.type is inner.type:
-                        return self._relate(term, inner)
+                        self._relate(term, inner)
         elif one is not other and self._budget > 0 and (one, other) not in self._related:
             self._related.add((one, other))
             self._budget -= 1
@@ -141,7 +142,6 @@ class Solver:
             if one.type._parts <= MAX_PARTS and not is_identified(one.type):
                 for pair in zip(self._terms.members(one), self._terms.members(other), strict=True):
                     self._relate(*pair)
-        return None
 
     def _offer(self, cell: Cell, source: Cell, term: Term) -> None:
         cell.links.append(source)
@@ -183,9 +183,8 @@ class Solver:
             ours, theirs = _first_term(part), _first_term(other.parts.get(offset))
             if ours is None or theirs is None:
                 continue
-            if not self._begins_with(ours, theirs.type.scalar) and not self._begins_with(
-                theirs, ours.type.scalar
-            ):
+            pairs = ((ours, theirs), (theirs, ours))
+            if not any(self._begins_with(outer, inner.type.scalar) for outer, inner in pairs):
                 return False
         return True
 
@@ -294,10 +293,7 @@ class Solver:
             if part.term is not None:
                 fields[offset] = part.term
         cell.parts = parts
-        stride = min(
-            [each for each in strides if each],
-            default=cell.size if self._geometry.has_offsets else 0,
-        )
+        stride = min(strides, default=cell.size if self._geometry.has_offsets else 0)
         self._decide(cell, self._structs.term_for(fields, stride, cell.name))
 
 

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Final
 
 from bcio.ir.layout import align_up
-from bcio.ir.types import ArrayType, PointerType, StructType, Type
+from bcio.ir.types import ArrayType, IntegerType, PointerType, StructType, Type
 from bcio.targets.pointers.geometry import Geometry
 from bcio.targets.pointers.terms import Term, Terms
+
+#: What lies further off is no field: a sanitizer's shadow memory, say.
+_MAX_OFFSET: Final = 1 << 24
 
 
 class StructMaker:
@@ -24,6 +28,8 @@ class StructMaker:
 
     def term_for(self, fields: dict[int, Term], stride: int, name: str) -> Term:
         """A type with `fields` at their ascending offsets, repeating every `stride` bytes."""
+        fields = {at: term for at, term in fields.items() if abs(at) < _MAX_OFFSET}
+        stride = stride if stride < _MAX_OFFSET else 0
         if not fields:
             return self._terms.byte
         first = next(iter(fields.values()))
@@ -58,6 +64,10 @@ class StructMaker:
         alignments = {offset: alignment_of(term.type) for offset, term in fields.items()}
         widest = max(alignments.values())
         is_packed = stride % widest != 0 or any(at % each for at, each in alignments.items())
+        # Releases differ on the alignment of `i128`, and the file may meet a later one's linker.
+        is_packed = is_packed or any(
+            isinstance(term.type, IntegerType) and term.type.width > 64 for term in fields.values()
+        )
         members = []
         end = 0
         for offset, term in fields.items():

@@ -14,6 +14,8 @@ LOCAL: Final = 0
 SHARED: Final = 1
 EXTERNAL: Final = 2
 
+#: The kinds of type that may hold pointers, yet cannot be cast.
+AGGREGATE_KINDS: Final = ("struct", "array", "target")
 #: All uses of a type with more parts than this share one term, which keeps the work linear.
 MAX_PARTS: Final = 64
 #: A pointee that is deeper or larger, or that leads back to itself, gives way to `i8`.

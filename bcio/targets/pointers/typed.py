@@ -43,11 +43,8 @@ def _convert(module: Module) -> None:
     for value in values:
         _retype_global(value, inference, signatures)
     for value in values:
-        value._set_operands(
-            [constants.convert(each, _operand_type(value, each.type)) for each in value._operands]
-            if not isinstance(value, Function)
-            else [constants.convert(each) for each in value._operands]
-        )
+        operands = [constants.convert(v, _operand_type(value, v.type)) for v in value._operands]
+        value._set_operands(operands)
     for value in values:
         if isinstance(value, Function) and not value.is_declaration:
             try:
@@ -78,17 +75,16 @@ def _structor_list(type: Type) -> Type:
     if not isinstance(type, ArrayType) or not isinstance(type.element, StructType):
         return type
     context = type.context
-    pointees = {1: FunctionType.get(context.void), 2: context.i8}
-    fields = [
-        field.pointing_to(pointees.get(index, context.i8))
-        if isinstance(field, PointerType)
-        else field
-        for index, field in enumerate(type.element.elements)
-    ]
+    fields = list(type.element.elements)
+    if len(fields) > 1 and isinstance(fields[1], PointerType):
+        fields[1] = fields[1].pointing_to(FunctionType.get(context.void))
     return ArrayType.get(StructType.get(context, fields), type.count)
 
 
-def _operand_type(value: GlobalValue, operand: Type) -> Type:
+def _operand_type(value: GlobalValue, operand: Type) -> Type | None:
+    """None for a personality, prefix or prologue, which may have any."""
+    if isinstance(value, Function):
+        return None
     if isinstance(value, GlobalIFunc) and isinstance(operand, PointerType):
         return PointerType.to(FunctionType.get(value.type), operand.address_space)
     return value.type if isinstance(value, GlobalAlias) else value.value_type

@@ -107,6 +107,19 @@ def test_a_struct_made_from_offsets_is_padded_and_packed_as_they_need():
     assert casts_in(text) == 0
 
 
+def test_no_offset_rests_on_the_alignment_of_i128_or_makes_a_vast_struct():
+    text = typed("""
+        define void @f(ptr %p) {
+          store i32 0, ptr %p
+          %a = getelementptr i8, ptr %p, i64 8
+          store i128 0, ptr %a, align 8
+          %far = getelementptr [8 x i8], ptr %p, i64 9000000000000000000
+          store i16 0, ptr %far
+          ret void
+        }""")
+    assert "%struct.anon = type <{ i32, [4 x i8], i128 }>" in text
+
+
 @pytest.mark.parametrize(
     ("label", "name"), [("pair", "%struct.pair"), ("_ZTSN3geo4PairE", '%"struct.geo::Pair"')]
 )
