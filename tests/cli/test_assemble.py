@@ -51,7 +51,8 @@ def test_an_edited_shader_goes_back_into_its_container():
 
 
 def test_newer_text_is_converted_for_dxil():
-    raised = bcio.load(bcio.load(SHADER).to_bytes(target="llvm-22"))
+    quiet = bcio.load(SHADER, context=bcio.Context(diagnostic_handler=lambda diagnostic: None))
+    raised = bcio.load(quiet.to_bytes(target="llvm-22"))
     assert " ptr " in str(raised)
     done = run_bcio("as", "-", "--target", "dxil", stdin=str(raised).encode())
     assert bcio.load(done.stdout).release.number == "3.7"

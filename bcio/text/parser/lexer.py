@@ -8,9 +8,7 @@ not kept: `offset_of` finds one again when an error needs it.
 from __future__ import annotations
 
 import re
-import sys
 from bisect import bisect_right
-from itertools import islice
 from typing import Final
 
 #: Follows the last token, as often as the parser may look ahead.
@@ -20,7 +18,7 @@ _LOOKAHEAD: Final = 4
 _PIECE_SIZE: Final = 1 << 18
 _BYTE_ORDER_MARK: Final = b"\xef\xbb\xbf"
 # Some alternative matches anywhere, so the engine never backtracks and its time stays linear. A
-# comment, and the end, give an empty token.
+# comment, and the end, give no token.
 _TOKEN: Final = re.compile(
     r"""[ \t\r\n]*
     (?: /\* .*? \*/
@@ -52,9 +50,11 @@ class Source:
         # For each piece of the text, its offset and the index of its first token.
         self._offsets: list[int] = []
         self._first_tokens: list[int] = []
+        # Not `sys.intern`, which in Python 3.12 keeps its strings for ever.
+        distinct: dict[str, str] = {}
         start = 0
         while start < len(self.text):
-            start = self._add_piece(start)
+            start = self._add_piece(start, distinct)
         self.count = len(self.tokens)
         self.tokens += [END] * _LOOKAHEAD
 
@@ -64,11 +64,14 @@ class Source:
             last = self.count - 1
             return self.offset_of(last) + len(self.tokens[last]) if self.count else 0
         piece = bisect_right(self._first_tokens, index) - 1
-        matches = _TOKEN.finditer(self.text, self._offsets[piece])
-        starts = (match.start(1) for match in matches if match[1])
-        return next(islice(starts, index - self._first_tokens[piece], None))
+        remaining = index - self._first_tokens[piece]
+        for match in _TOKEN.finditer(self.text, self._offsets[piece]):
+            remaining -= int(match[1] is not None)
+            if remaining < 0:
+                return match.start(1)
+        return len(self.text)
 
-    def _add_piece(self, start: int) -> int:
+    def _add_piece(self, start: int, distinct: dict[str, str]) -> int:
         """Equal tokens become one object, piece by piece, or they would fill the memory."""
         text, size = self.text, _PIECE_SIZE
         while True:
@@ -80,7 +83,7 @@ class Source:
             size = 2 * (end - start)
         self._offsets.append(start)
         self._first_tokens.append(len(self.tokens))
-        self.tokens.extend(map(sys.intern, found))
+        self.tokens.extend(map(distinct.setdefault, found, found))
         return end
 
 

@@ -7,6 +7,7 @@ import pytest
 import bcio
 from tests.support import FIXTURES, llvm, llvm_as, llvm_dis, parse
 
+pytestmark = pytest.mark.filterwarnings("ignore:the attribute group #4")
 TEXTS = FIXTURES / "text"
 CASES = [
     *[("loose.ll", release) for release in (7, 14, 19, 22)],

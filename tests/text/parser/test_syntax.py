@@ -7,6 +7,7 @@ from bcio.errors import CancelledError
 from bcio.text.parser.module import parse_module
 from tests.support import FIXTURES, parse
 
+pytestmark = pytest.mark.filterwarnings("ignore:the attribute group #4")
 LOOSE = (FIXTURES / "text" / "loose.ll").read_text(encoding="utf-8")
 
 
