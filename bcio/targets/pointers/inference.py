@@ -11,7 +11,6 @@ from bcio.ir.constants import Constant, ConstantAggregate, ConstantExpr, Constan
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
 from bcio.ir.instructions import AggregateAccess, Alloca, GetElementPtr, Instruction, MemoryAccess
-from bcio.ir.metadata import MDNode
 from bcio.ir.module import Module
 from bcio.ir.result_types import constant_index, pointee_of
 from bcio.ir.types import ArrayType, PointerType, StructType, Type, VectorType
@@ -25,6 +24,7 @@ from bcio.targets.pointers.source_names import (
     FieldAccess,
     field_access,
     outermost_struct,
+    pointee_name,
     source_name,
 )
 from bcio.targets.pointers.structs import StructMaker
@@ -68,6 +68,7 @@ class Inference:
         self._expressions: list[ConstantExpr] = []
         self._flowed: set[tuple[Value, Term]] = set()
         self._source_structs: dict[Cell, list[FieldAccess]] = {}
+        self._named_pointees: list[tuple[Cell, str]] = []
         self._result = self.terms.byte
 
         for value in module.global_values:
@@ -206,6 +207,8 @@ class Inference:
             # The memory's own cell, since other values that pass through it may disagree.
             term = self.terms.fresh(value.type)
             self._flow(value, term)
+            if term.cell is not None and (name := pointee_name(access)):
+                self._named_pointees.append((term.cell, name))
         else:
             term = self.terms.plain(value.type)
         self._access(access.pointer, term)
@@ -317,18 +320,20 @@ class Inference:
 
     def _merge_source_structs(self) -> None:
         """Pointers to one struct of the source get one type: the module's own, if it has one."""
-        first: dict[MDNode, Cell] = {}
+        named: list[tuple[Cell, str, object]] = []
         for cell, accesses in self._source_structs.items():
             node = outermost_struct(accesses)
-            if node is None or cell.term is not None:
-                continue
-            name = source_name(node)
+            if node is not None and cell.term is None:
+                name = source_name(node)
+                named.append((cell, name, name or node))
+        first: dict[object, Cell] = {}
+        for cell, name, key in named + [(cell, name, name) for cell, name in self._named_pointees]:
             struct = self._structs.find(name)
             if struct is not None and not struct.is_opaque:
                 cell.term = self.terms.fresh(struct)
             else:
                 cell.name = name or "anon"
-                self._solver.merge(first.setdefault(node, cell), cell)
+                self._solver.merge(first.setdefault(key, cell), cell)
 
 
 _HANDLERS: Final[dict[str, Callable[[Inference, Any], None]]] = {

@@ -49,14 +49,30 @@ def outermost_struct(accesses: list[FieldAccess]) -> MDNode | None:
 
 def source_name(struct: MDNode) -> str:
     """As clang puts it in a type's name: with its namespaces. Empty if unknown."""
-    label = struct.operands[0] if struct.operands else None
-    text = label.value if isinstance(label, MDString) else ""
+    label = _label(struct)
+    return _demangle(label) if label.startswith("_ZTS") else label
+
+
+def pointee_name(access: MemoryAccess) -> str:
+    """The struct that a loaded or stored pointer points to, as clang tells from release 20."""
+    tag = access.get_metadata("tbaa") if access.attachments else None
+    accessed = tag.operands[1] if tag is not None and len(tag.operands) >= 3 else None
+    label = _label(accessed) if isinstance(accessed, MDNode) else ""
+    return _demangle(label.removeprefix("p1 ")) if label.startswith("p1 ") else ""
+
+
+def _label(type: MDNode) -> str:
+    label = type.operands[0] if type.operands else None
+    return label.value if isinstance(label, MDString) else ""
+
+
+def _demangle(text: str) -> str:
+    """Empty for all but plain names: the instances of a template have no layout in common."""
     start = _MANGLED_START.match(text)
     if start is None:
-        return "" if text.startswith("_ZTS") else text
+        return ""
     names, at = ["std"] if start[1] else [], start.end()
     while (length := _LENGTH.match(text, at)) is not None:
         at = length.end() + int(length[0])
         names.append(text[length.end() : at])
-    # The instances of a template share a name, but not a layout.
-    return "::".join(names) + ("<>" if text.startswith("I", at) else "")
+    return "::".join(names) if text[at:] in ("", "E") else ""

@@ -145,6 +145,20 @@ def test_alias_metadata_names_a_struct_and_joins_its_fields(label, name):
     assert f"@second({name}* %p)" in text
 
 
+def test_alias_metadata_names_what_a_loaded_pointer_points_to():
+    text = typed("""
+        %struct.item = type { i64, i8 }
+        @other = external global %struct.item
+        define ptr @f(ptr %slot) {
+          %item = load ptr, ptr %slot, !tbaa !2
+          ret ptr %item
+        }
+        !0 = !{!"root"}
+        !1 = !{!"p1 _ZTS4item", !0, i64 0}
+        !2 = !{!1, !1, i64 0}""")
+    assert "define %struct.item* @f(%struct.item** %slot)" in text
+
+
 @pytest.mark.parametrize(("guard", "type"), [("", "%struct.anon"), ("ssp", "[16 x i8]")])
 def test_an_alloca_of_bytes_takes_the_type_of_its_uses_unless_it_is_guarded(guard, type):
     text = typed(f"""
