@@ -9,6 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 from bcio.ir import result_types
+from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.calls import Call
 from bcio.ir.constants import (
@@ -20,11 +21,12 @@ from bcio.ir.constants import (
     ConstantUndef,
 )
 from bcio.ir.flags import NO_FLAGS, Flags
-from bcio.ir.functions import Function
 from bcio.ir.instructions import AggregateAccess, Compare, Instruction
 from bcio.ir.module import Module
 from bcio.ir.types import FloatType, FunctionType, IntegerType, PointerType, Type, VectorType
 from bcio.ir.values import Value
+from bcio.records.attributes import BY_NAME
+from bcio.records.intrinsic_names import find_intrinsic
 
 Operand = Value | int | float
 _Made = TypeVar("_Made", bound=Instruction)
@@ -182,18 +184,30 @@ class Emitter:
 
 
 def declare(module: Module, name: str, type: FunctionType) -> Value:
-    """The external function of this name, as a pointer to `type`. It does not throw."""
+    """The external function of this name, as a pointer to `type`. It must not throw."""
     found = module.get_value(name)
     if found is not None and found.has_local_linkage:
         # A local symbol is not the library's function, and its name matters to nobody else.
         found.name = name + ".local"
         found = None
     if found is None:
-        function: Function = module.add_function(name, type)
-        function.attributes = function.attributes.add_function("nounwind")
+        function = module.add_function(name, type)
+        function.attributes = _attributes_for(module, name)
         return function
     wanted = module.pointer_to(type, found.address_space)
     return found if found.type is wanted else ConstantExpr.get("bitcast", wanted, [found])
+
+
+def _attributes_for(module: Module, name: str) -> AttributeList:
+    """LLVM gives an intrinsic its own as it reads, but other readers go by the file."""
+    context, release = module.context, module.release
+    intrinsic = find_intrinsic(name, release)
+    groups = [["nounwind"], []] if intrinsic is None else intrinsic.attributes_in(release)
+    function, result, *parameters = [
+        AttributeSet.get(context, [w for w in words if w in BY_NAME and BY_NAME[w].has(release)])
+        for words in [*groups, []]
+    ]
+    return AttributeList.get(context, function, result, parameters)
 
 
 def _pair(first: Operand, second: Operand) -> tuple[Value, Value]:

@@ -2,7 +2,8 @@ import re
 
 import pytest
 
-from tests.support import llvm_as, llvm_dis
+from bcio.targets.retarget import retarget
+from tests.support import llvm_as, llvm_dis, parse
 from tests.targets.conversions import converted, judge
 
 MODULE = """
@@ -102,3 +103,23 @@ def test_calls_become_records_and_local_imports_move_to_their_function():
     text, _ = text_for(14, 22)
     assert "llvm.dbg.value" not in text and "#dbg_label(" in text
     assert "imports: " not in text and "!DIImportedEntity(" in text
+
+
+def test_types_named_by_identifier_become_direct_references():
+    module = parse(
+        """
+        !llvm.dbg.cu = !{!0}
+        !llvm.module.flags = !{!2}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C_plus_plus, file: !1, emissionKind: 1,
+                                     retainedTypes: !{!3, !4})
+        !1 = !DIFile(filename: "a.cpp", directory: "/")
+        !2 = !{i32 2, !"Debug Info Version", i32 3}
+        !3 = !DICompositeType(tag: DW_TAG_class_type, name: "A", file: !1, identifier: "_ZTS1A")
+        !4 = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !"_ZTS1A")
+        """,
+        3.8,
+    )
+    retarget(module, "llvm-14")
+    judge(module)
+    named, pointer = module.named_metadata["llvm.dbg.cu"][0]["retainedTypes"].operands
+    assert pointer["baseType"] is named
