@@ -88,15 +88,18 @@ class Abbreviation:
         self.encodings = encodings
         self.has_blob = encodings[-1].kind == BLOB
         self.element: Encoding | None = None
+        #: Why no record can use it, if none can. LLVM lets a stream define such an abbreviation,
+        #: and Zig's writer does.
+        self.fault: str | None = None
         scalars = encodings[:-1] if self.has_blob else encodings
         if not self.has_blob and len(encodings) > 1 and encodings[-2].kind == ARRAY:
             self.element = encodings[-1]
             scalars = encodings[:-2]
             if encodings[-1].width == 0:
-                raise FormatError("an abbreviation has an array whose elements take no bits")
+                self.fault = "an abbreviation has an array whose elements take no bits"
         if not scalars or any(encoding.kind in (ARRAY, BLOB) for encoding in scalars):
-            raise FormatError("an abbreviation has a misplaced array or blob")
-        self.code = scalars[0]
+            self.fault = "an abbreviation has a misplaced array or blob"
+        self.code = encodings[0]
         self.scalars = scalars[1:]
 
     def __eq__(self, other: object) -> bool:

@@ -192,6 +192,8 @@ class Cursor:
         self.blob = None
 
     def _abbreviated(self, abbreviation: Abbreviation) -> None:
+        if abbreviation.fault is not None:
+            raise FormatError(abbreviation.fault)
         self.code = self._scalar(abbreviation.code)
         operands = [self._scalar(encoding) for encoding in abbreviation.scalars]
         element = abbreviation.element

@@ -125,7 +125,10 @@ class ReferenceDecoder:
             count = self._count(6, "count of operands")
             entry.operands = [self._vbr(6, "operand") for _ in range(count)]
         elif chosen - form.FIRST_DEFINED_ID < len(known):
-            self._abbreviated(entry, known[chosen - form.FIRST_DEFINED_ID].encodings)
+            abbreviation = known[chosen - form.FIRST_DEFINED_ID]
+            if abbreviation.fault is not None:
+                raise FormatError(abbreviation.fault)
+            self._abbreviated(entry, abbreviation.encodings)
         else:
             raise FormatError(f"abbreviation {chosen} is not defined")
         if entry.block_id == form.BLOCKINFO and entry.code == form.SET_BLOCK_ID:

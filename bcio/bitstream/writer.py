@@ -247,7 +247,7 @@ def _fits(abbreviation: Abbreviation, operands: list[int], blob: bytes | None) -
     scalars: i64 = len(abbreviation.scalars)
     if count < scalars or (count > scalars and element is None):
         return False
-    if abbreviation.has_blob != (blob is not None):
+    if abbreviation.has_blob != (blob is not None) or abbreviation.fault is not None:
         return False
     index: i64 = 0
     for encoding in abbreviation.scalars:

@@ -3,7 +3,7 @@
 import pytest
 
 import bcio
-from bcio.bitstream import Block, Record, Stream
+from bcio.bitstream import Abbreviation, Block, Encoding, Record, Stream
 from bcio.records import blocks, debug_nodes, function, module, tables, types
 from bcio.records.values import MAGIC
 from tests.reader.streams import blocks_in, records_in, set_producer, stream_of
@@ -38,6 +38,13 @@ def test_the_blocks_of_a_module_may_come_in_any_order():
     items.sort(key=lambda item: isinstance(item, Block) and item.id in late)
     expected = (FIXTURES / "releases/llvm-22.ll").read_text()
     assert str(bcio.load(stream.to_bytes())) == without_header(expected)
+
+
+def test_an_abbreviation_that_no_record_could_use_may_be_defined():
+    stream = stream_of()
+    two_arrays = [Encoding.literal(26), *[Encoding.array(), Encoding.vbr(6)] * 2]
+    blocks_in(stream, blocks.TYPE)[0].items.append(Abbreviation(two_arrays))
+    assert bcio.load(stream.to_bytes()).get_function("main")
 
 
 def old_module(version, attributes, body):
