@@ -43,3 +43,9 @@ def test_an_autorelease_keeps_the_pool():
 
 def test_recursion_ends():
     assert not is_pool_removed(chain(0, "call void @g0()"))
+
+
+def test_as_in_llvm_an_optnone_constructor_is_not_skipped():
+    body = "%p = autoreleasePoolPush(); autoreleasePoolPop(%p); ret void"
+    text = module_text(body, head="noinline optnone", extra=CONSTRUCTORS)
+    assert outline(optimized(text, "objc-arc-apelim")) == ""
