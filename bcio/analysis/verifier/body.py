@@ -84,7 +84,7 @@ def _check_instruction(checker: Checker, instruction: Instruction) -> None:
     count = len(instruction._operands)
     if shape is None:
         checker.fail(f"there is no instruction {instruction.opcode!r}")
-    elif type(instruction) is not shape.made_as and not _is_subclassed(instruction, shape):
+    elif not isinstance(instruction, shape.made_as):
         checker.fail(f"`{instruction.opcode}` must be made as {shape.made_as.__name__}")
     elif not shape.least_operands <= count <= shape.most_operands:
         checker.fail(f"`{instruction.opcode}` cannot have {count} operands")
@@ -99,10 +99,6 @@ def _check_instruction(checker: Checker, instruction: Instruction) -> None:
             shape.rule(checker, instruction)
         except IRError as error:
             checker.fail(str(error))
-
-
-def _is_subclassed(instruction: Instruction, shape: Shape) -> bool:
-    return isinstance(instruction, shape.made_as)
 
 
 def _check_flags(checker: Checker, instruction: Instruction, shape: Shape) -> None:
@@ -128,7 +124,7 @@ def _check_operands(
             if operand not in available:
                 _check_result(checker, function, operand, block, user)
         elif isinstance(operand, Function) and operand.is_intrinsic:
-            _check_intrinsic_operand(checker, user, position, operand)
+            _check_intrinsic_operand(checker, user, operand)
         elif not isinstance(operand, Constant):
             _check_local(checker, function, operand)
         elif operand not in seen:
@@ -143,12 +139,10 @@ def _check_direct_callee(checker: Checker, callee: Value) -> bool:
     return isinstance(callee, InlineAsm)
 
 
-def _check_intrinsic_operand(
-    checker: Checker, user: Instruction, position: int, intrinsic: Function
-) -> None:
+def _check_intrinsic_operand(checker: Checker, user: Instruction, intrinsic: Function) -> None:
     check_home(checker, intrinsic)
-    is_in_bundle = isinstance(user, Call) and position >= user._argument_count
-    if not (is_in_bundle and isinstance(user, Call) and user.get_bundle("clang.arc.attachedcall")):
+    bundle = user.get_bundle("clang.arc.attachedcall") if isinstance(user, Call) else None
+    if bundle is None or intrinsic not in bundle.inputs:
         checker.fail(f"the intrinsic {checker.name(intrinsic)} can only be called")
 
 

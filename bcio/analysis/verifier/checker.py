@@ -77,7 +77,10 @@ class Checker:
         self.intrinsic_names: dict[Function, str] = {}
         #: The positions of the arguments that an intrinsic needs as constants.
         self.immediates: dict[Function, list[int] | None] = {}
+        #: Whether a list has attributes that must be checked anew at each call.
         self.contextual_attributes: dict[AttributeList, bool] = {}
+        #: The members of each type of alias analysis, with their offsets; None if it is malformed.
+        self.tbaa_fields: dict[MDNode, list[tuple[MDNode, int]] | None] = {}
         #: How many slots each function passes to llvm.localescape, and the calls that ask for one.
         self.escaped_counts: dict[Value, int] = {}
         self.recoveries: list[Call] = []

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
+
 from bcio.analysis.verifier.checker import Checker
 from bcio.ir.metadata import MDNode, MDString, integer_in
 
@@ -12,12 +14,12 @@ def check_access_tag(checker: Checker, tag: MDNode) -> None:
     if operands and (len(operands) < 3 or not isinstance(operands[0], MDNode)):
         # The form from before struct paths, which LLVM converts as it reads.
         return
-    problem = _tag_problem(tag) if operands else "it is empty"
+    problem = _tag_problem(checker, tag) if operands else "it is empty"
     if problem:
         checker.tolerate(f"bad !tbaa: {problem}", tag, since=4)
 
 
-def _tag_problem(tag: MDNode) -> str:
+def _tag_problem(checker: Checker, tag: MDNode) -> str:
     base, accessed, offset = tag._operands[0], tag._operands[1], integer_in(tag._operands[2])
     if not isinstance(base, MDNode) or not isinstance(accessed, MDNode) or offset is None:
         return "it must begin with two types and an offset"
@@ -30,7 +32,7 @@ def _tag_problem(tag: MDNode) -> str:
         return "the flag for constant memory must be 0 or 1"
     if not is_new and not _is_scalar(accessed):
         return "the accessed type is no scalar that descends from a root"
-    return _path_problem(base, accessed, offset.unsigned, is_new)
+    return _path_problem(checker, base, accessed, offset.unsigned, is_new)
 
 
 def _is_scalar(type: MDNode) -> bool:
@@ -51,20 +53,24 @@ def _is_scalar(type: MDNode) -> bool:
     return False
 
 
-def _path_problem(type: MDNode, accessed: MDNode, offset: int, is_new: bool) -> str:
+def _path_problem(
+    checker: Checker, type: MDNode, accessed: MDNode, offset: int, is_new: bool
+) -> str:
     """Go from the base type down through the fields at the offset."""
     seen: set[MDNode] = set()
     while len(type._operands) >= 2 and type not in seen:
         seen.add(type)
         if type is accessed:
             return "the offset lies inside the accessed type" if offset else ""
-        fields = _fields(type, is_new)
+        if type not in checker.tbaa_fields:
+            checker.tbaa_fields[type] = _fields(type, is_new)
+        fields = checker.tbaa_fields[type]
         if fields is None:
             return "a type must list its fields with offsets that do not fall"
-        within = [field for field in fields if field[1] <= offset]
-        if not within:
+        count = bisect_right(fields, offset, key=lambda field: field[1])
+        if count == 0:
             return "no field lies at the offset"
-        type, start = within[-1]
+        type, start = fields[count - 1]
         offset -= start
     return "the accessed type does not lie at that offset of the base type"
 

@@ -5,13 +5,15 @@ import pytest
 import bcio
 from bcio.analysis.verifier import VerificationError, verify
 from bcio.ir.attributes import Attribute
+from bcio.ir.blocks import BasicBlock
 from bcio.ir.calls import Call
-from bcio.ir.constants import Constant, ConstantAggregate, ConstantExpr, ConstantInt
+from bcio.ir.constants import Constant, ConstantAggregate, ConstantExpr, ConstantInt, InlineAsm
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.globals import Comdat
 from bcio.ir.instructions import Instruction, MemoryAccess
 from bcio.ir.metadata import MDTuple, ValueAsMetadata
 from bcio.ir.types import FunctionType, PointerType, StructType, VectorType
+from bcio.ir.values import Value
 from tests.support import parse
 
 TEXT = """
@@ -110,6 +112,16 @@ def endless_struct(names):
     return type
 
 
+def unaligned_atomic_load(names):
+    load = MemoryAccess("load", names.i32, (names.p,))
+    load.ordering = "acquire"
+    return load
+
+
+def assembly(names, type):
+    return InlineAsm.get(names.ptr, type, "", "")
+
+
 def record(names, kind, value):
     empty = MDTuple.get(names.context)
     operands = (ValueAsMetadata.get(value), empty, empty)
@@ -136,6 +148,11 @@ EDITS = {
     "belongs to another context": lambda m: force(m.sum, 1, ConstantInt.get(bcio.Context().i32, 1)),
     "does not dominate": lambda m: m.sum.insert_after(m.less),
     "has opaque pointers": lambda m: setattr(m.slot, "type", PointerType.to(m.i32)),
+    "a block that has been erased": lambda m: force(m.entry.terminator, 1, BasicBlock(m.context)),
+    "a value that nothing defines": lambda m: force(m.sum, 0, Value(m.i32)),
+    "the attributes belong to another": lambda m: setattr(
+        m.f, "attributes", bcio.Context().empty_attribute_list
+    ),
     # Flags and keywords
     "`add` cannot have the flag 'exact'": lambda m: setattr(m.sum, "flags", frozenset(["exact"])),
     "cannot have fast-math flags": lambda m: setattr(m.pick, "flags", frozenset(["nnan"])),
@@ -180,6 +197,10 @@ EDITS = {
     "cannot reach i32 through i32": lambda m: force(m.read, 0, m.n),
     "cannot move label": lambda m: setattr(m.read, "type", m.label),
     "compare with i32 and store float": lambda m: force(m.swap, 2, m.x),
+    "should point to i32": lambda m: setattr(m.slot, "type", m.i64),
+    "`va_arg` cannot read void": lambda m: add(m, Instruction("va_arg", m.void, (m.p,))),
+    "an address has 64 bits": lambda m: add(m, Instruction("ptrtoaddr", m.i32, (m.p,))),
+    "must state its alignment": lambda m: add(m, unaligned_atomic_load(m)),
     # Control flow and calls
     "returns i32, not float": lambda m: force(m.exit.terminator, 0, m.x),
     "the condition must be an i1": lambda m: force(m.entry.terminator, 0, m.n),
@@ -193,6 +214,25 @@ EDITS = {
     "cannot call i32": lambda m: force(m.result, -1, m.n),
     "`invoke` cannot have 0 successors": lambda m: m.f.add_block().append(
         Call.create(FunctionType.get(m.void), m.p, opcode="invoke")
+    ),
+    "cannot switch on float": lambda m: force(m.choose.terminator, 0, m.x),
+    "the last case has no block": lambda m: m.choose.terminator._set_operands(
+        m.choose.terminator.operands[:-1]
+    ),
+    "or a condition and two blocks": lambda m: m.entry.terminator._set_operands([m.less, m.exit]),
+    "the address must be a pointer": lambda m: m.f.add_block().append(
+        Instruction("indirectbr", m.void, (m.n,))
+    ),
+    "one block for each value": lambda m: m.merged._set_operands([m.n]),
+    "a clause must be a constant": lambda m: add(m, Instruction("landingpad", m.i32, (m.p,))),
+    "the call has no callee": lambda m: m.result._set_operands([m.n]),
+    "can only call inline assembly": lambda m: setattr(m.result, "opcode", "callbr"),
+    "the assembly has type void ()": lambda m: force(
+        m.result, -1, assembly(m, FunctionType.get(m.void))
+    ),
+    "do not describe i32 (i32)": lambda m: force(m.result, -1, assembly(m, m.callee.function_type)),
+    "inline assembly can only be called": lambda m: force(
+        m.read, 0, assembly(m, m.callee.function_type)
     ),
     # Attributes
     "`nounwind` does not apply to a parameter": lambda m: setattr(
@@ -223,7 +263,24 @@ EDITS = {
     "`inttoptr` cannot have 0 operands": lambda m: expression(m, "inttoptr", m.ptr),
     "has no source type": lambda m: expression(m, "getelementptr", m.ptr, m.variable),
     "`no_cfi` takes a global": lambda m: expression(m, "no_cfi", m.ptr, Constant.null(m.ptr)),
+    "cannot be `hidden`": lambda m: (
+        setattr(m.f, "linkage", "private"),
+        setattr(m.f, "visibility", "hidden"),
+    ),
+    "no sanitizer flag": lambda m: setattr(m.variable, "sanitizer_flags", frozenset(["all"])),
+    "i32 is not a pointer to": lambda m: setattr(m.callee, "type", m.i32),
+    "the alias has type": lambda m: m.alias._set_operands(
+        [m.module.add_global("", m.i32, m.number(0), 1)]
+    ),
+    "a splat of ptr": lambda m: expression(m, "splat", m.ptr, m.variable),
+    "`ptrauth` takes a pointer": lambda m: expression(m, "ptrauth", m.ptr, *[m.variable] * 5),
+    "`bitcast` cannot have the flag": lambda m: expression(
+        m, "bitcast", m.ptr, m.variable, flags=frozenset(["nuw"])
+    ),
     # Metadata
+    "the node belongs to another context": lambda m: m.module.named_metadata.update(
+        ours=[MDTuple.get(bcio.Context())]
+    ),
     "local to a function": lambda m: (
         annotate(m, m.number(7)),
         ValueAsMetadata.get(m.number(7))._bind(m.n),

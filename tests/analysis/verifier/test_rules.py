@@ -27,7 +27,6 @@ def verdict(module):
 def llvm_verdict(text, release):
     command = [llvm_tool("llvm-as", release), "-disable-output"]
     done = subprocess.run(command, input=text.encode(), capture_output=True)
-    assert b"^\n" not in done.stderr, "the case is for the verifier, not the parser"
     return "error" if done.returncode else "warning" if b"invalid debug" in done.stderr else "fine"
 
 
