@@ -45,6 +45,8 @@ _HAS_IMMARG: Final = 9
 
 def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None:
     name = intrinsic_name(checker, callee)
+    if not name and _is_retired(checker, callee):
+        return
     if callee.value_type is not call.function_type:
         checker.fail(f"the intrinsic has type {callee.value_type}, but is called as another")
         return
@@ -70,6 +72,12 @@ def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None
                 checker.fail("a tile cannot be a constant", since=13)
 
 
+def _is_retired(checker: Checker, callee: Function) -> bool:
+    """LLVM rewrites the calls to such an intrinsic as it reads, whatever they look like."""
+    former = find_intrinsic(callee._name)
+    return former is not None and former.until < checker.release.version
+
+
 def _is_number(value: Value) -> bool:
     """LLVM folds an expression that mentions no global into a number as it reads."""
     if isinstance(value, ConstantExpr):
@@ -91,8 +99,7 @@ def _check_declaration(checker: Checker, callee: Function, name: str) -> list[in
     declared = [at for at in range(count) if "immarg" in callee.attributes.parameter(at)]
     known = find_intrinsic(name, checker.release)
     if known is None:
-        # LLVM rewrites the calls to one that it has retired.
-        return declared if find_intrinsic(callee._name) is None else []
+        return declared
     parameters = known.attributes_in(checker.release)[2:]
     needed = [at for at in range(min(count, len(parameters))) if "immarg" in parameters[at]]
     # With no signature to tell, the declaration may be an old one whose arguments lay elsewhere.

@@ -119,3 +119,16 @@ def test_a_wrong_signature_is_reported_with_the_right_one(result, name, paramete
     text += f"define void @f() {{\n  call {result} @llvm.{name}({arguments})\n  ret void\n}}\n"
     with pytest.raises(VerificationError, match="has the signature"):
         verify(parse(text, 22))
+
+
+def test_a_call_to_a_retired_intrinsic_is_left_to_llvms_upgrade():
+    text = """
+    declare i32 @llvm.amdgcn.atomic.dec.i32.p0(ptr, i32, i32 immarg, i32 immarg, i1 immarg)
+    define void @f(ptr %p, i32 %n) {
+      call i32 @llvm.amdgcn.atomic.dec.i32.p0(ptr %p, i32 1, i32 %n, i32 0, i1 false)
+      ret void
+    }
+    """
+    verify(parse(text, 19))
+    with pytest.raises(VerificationError, match="must be a plain number"):
+        verify(parse(text, 16))
