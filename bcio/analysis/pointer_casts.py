@@ -28,7 +28,7 @@ _SAME_OBJECT_INTRINSICS: Final = (
     "llvm.amdgcn.make.buffer.rsrc",
 )
 # The linker may put another definition in the place of one with these.
-_INTERPOSABLE: Final = ("weak", "linkonce", "extern_weak", "common")
+INTERPOSABLE: Final = ("weak", "linkonce", "extern_weak", "common")
 
 
 def strip_pointer_casts(value: Value) -> Value:
@@ -140,7 +140,7 @@ def _in_bounds_source(value: Value) -> Value | None:
 
 def _object_source(value: Value) -> Value | None:
     if isinstance(value, GlobalAlias):
-        return None if value.linkage in _INTERPOSABLE else value.aliasee
+        return None if value.linkage in INTERPOSABLE else value.aliasee
     if isinstance(value, User) and opcode_of(value) == "getelementptr":
         return value._operands[0]
     return _intrinsic_argument(value, _SAME_OBJECT_INTRINSICS) or _same_address_source(value)

@@ -51,7 +51,8 @@ def _flow(
 
 def _chances(block: BasicBlock) -> list[tuple[BasicBlock, float]]:
     successors, terminator = block.successors, block.terminator
-    weights = _numbers(terminator and terminator.get_metadata("prof"), "branch_weights")
+    profile = None if terminator is None else terminator.get_metadata("prof")
+    weights = _numbers(profile, "branch_weights")
     if len(weights) != len(successors) or not any(weights):
         is_invoke = terminator is not None and terminator.opcode == "invoke"
         weights = [1, 0] if is_invoke else [1] * len(successors)

@@ -6,7 +6,7 @@ from typing import Final
 
 from bcio.errors import IRError
 from bcio.ir.debug_info import DebugRecord, DILocation
-from bcio.ir.metadata import ValueAsMetadata
+from bcio.ir.metadata import MDNode, ValueAsMetadata
 from bcio.records import function as records
 from bcio.writer.body import InstructionWriter
 from bcio.writer.enumerator import Enumerator
@@ -21,8 +21,8 @@ _CODES: Final = {
 def write_location(w: InstructionWriter, location: DILocation) -> None:
     order, scalars = w.ids.metadata, location._scalars
     scope, inlined_at = location._operands
-    if scope is None:
-        raise IRError(f"{location!r} has no scope")
+    if not isinstance(scope, MDNode) or not (inlined_at is None or isinstance(inlined_at, MDNode)):
+        raise IRError(f"the scope and `inlinedAt` of {location!r} must be nodes")
     ops = records.encode_debug_loc(
         scalars[0],
         scalars[1],

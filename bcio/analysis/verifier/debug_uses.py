@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.analysis.pointer_casts import INTERPOSABLE
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.debug_expressions import check_fragment, is_entry_value
 from bcio.analysis.verifier.debug_fields import (
@@ -38,8 +39,6 @@ _OPERANDS: Final = {
     "label": [sorts("Label")],
 }
 _ASSIGNING: Final = ("alloca", "store", "call")
-#: The linker may put another definition in the place of one with these.
-INTERPOSABLE: Final = ("weak", "linkonce", "extern_weak", "common")
 
 
 def check_global_debug_info(

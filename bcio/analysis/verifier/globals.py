@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.analysis.pointer_casts import strip_pointer_casts, strip_pointer_casts_and_aliases
+from bcio.analysis.pointer_casts import (
+    INTERPOSABLE,
+    strip_pointer_casts,
+    strip_pointer_casts_and_aliases,
+)
 from bcio.analysis.verifier.attachments import check_global_attachments
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.constants import RESERVED_VARIABLES, check_constant
-from bcio.analysis.verifier.debug_uses import INTERPOSABLE
 from bcio.analysis.verifier.types import (
     NOT_FOR_GLOBALS,
     SCALABLE,

@@ -107,7 +107,7 @@ class FieldConverter:
     def _common_flags(self, style: str) -> int:
         """All bits but those that the source gives a meaning that they lack in the target."""
         source, target = self.conversion.source.version, self.conversion.target.version
-        rows = [(_SYNONYMS.get(name, name), *rest) for name, *rest in dwarf.FLAGS[style]]
+        rows = [(_SYNONYMS.get(row[0], row[0]), *row[1:]) for row in dwarf.FLAGS[style]]
         known = {name for name, _, _, first, last in rows if first <= target <= last}
         kept = -1
         for name, _, mask, first, last in rows:

@@ -156,13 +156,13 @@ def _attach_variables(conversion: Conversion, units: list[DINode]) -> None:
         value = _wrapped(node["variable"])
         node["variable"] = None
         _make_distinct(node)
-        is_number = isinstance(value, ConstantInt) and value.width <= 64
-        elements = [_CONSTANT, value.unsigned, _STACK_VALUE] if is_number else []
+        number = value if isinstance(value, ConstantInt) and value.width <= 64 else None
+        elements = [] if number is None else [_CONSTANT, number.unsigned, _STACK_VALUE]
         expression = DIExpression.of(context, elements)
         pairs[node] = DINode.get(context, "DIGlobalVariableExpression", var=node, expr=expression)
         if isinstance(value, GlobalVariable):
             value.attachments += (("dbg", pairs[node]),)
-        elif value is not None and not is_number:
+        elif value is not None and number is None:
             conversion.losses.add(_LOST_ADDRESS)
     for unit in units:
         _set_list(unit, "globals", [pairs.get(each, each) for each in _listed(unit, "globals")])
