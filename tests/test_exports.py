@@ -4,12 +4,14 @@ import ast
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import bcio
 from tests.support import ROOT
 
+INSTALLED = Path(bcio.__file__).parent.parent
 ROWS = re.findall(r"^\| `(\w+)` \|.*\|(.*)\|$", (ROOT / "docs/reference.md").read_text(), re.M)
 DOCUMENTED = {name: set(re.findall(r"`(\w+)`", members)) for name, members in ROWS}
 CLASSES = [name for name in bcio.__all__ if name[0].isupper() and not name.isupper()]
@@ -19,7 +21,7 @@ def declared_members(cls):
     """By the source, since a compiled class and a plain one show their fields differently."""
     if not cls.__module__.startswith("bcio."):
         return set()
-    tree = ast.parse((ROOT / (cls.__module__.replace(".", "/") + ".py")).read_text())
+    tree = ast.parse((INSTALLED / (cls.__module__.replace(".", "/") + ".py")).read_text())
     (body,) = [each for each in tree.body if getattr(each, "name", "") == cls.__name__]
     names = {each.name for each in body.body if isinstance(each, ast.FunctionDef)}
     names |= {each.target.id for each in body.body if isinstance(each, ast.AnnAssign)}
@@ -44,7 +46,7 @@ def test_the_reference_lists_the_members_of_each_class(name):
 
 
 def test_type_checkers_see_the_names_that_are_imported_on_demand():
-    tree = ast.parse((ROOT / "bcio/__init__.py").read_text())
+    tree = ast.parse((INSTALLED / "bcio/__init__.py").read_text())
     (guarded,) = [each for each in tree.body if isinstance(each, ast.If)]
     seen = {(each.module, alias.name) for each in guarded.body for alias in each.names}
     lazy = {(f"bcio.{at}", name) for at, names in bcio._EXPORTS.items() for name in names.split()}

@@ -3,7 +3,7 @@ import subprocess
 import pytest
 
 import bcio
-from tests.support import FIXTURES, llvm, parse
+from tests.support import llvm, parse
 
 PRELUDE = """
 %pair = type { i32, i32 }
@@ -107,11 +107,25 @@ def test_a_musttail_call_is_left_alone():
     assert stripped(body, "define i32* @f(i32* %q)")[1] is False
 
 
-def test_a_program_prints_the_same_afterwards(tmp_path):
-    source = FIXTURES / "compiled" / "shapes.cpp"
-    module = bcio.load(llvm("clang++", 14, "-O0", "-g", "-c", "-emit-llvm", source, "-o", "-"))
+PROGRAM = b"""
+int printf(const char *, ...);
+struct box { int items[2]; };
+static char *after(char *p) { return p + sizeof(int); }
+int main(void) {
+    struct box box = {{3, 4}};
+    int *second = ((int *(*)(int *))after)((int *)(char *)(long *)&box);
+    printf("%d %d\\n", *(int *)(void *)box.items, *second);
+}
+"""
+
+
+def test_a_program_prints_the_same_with_fewer_casts(tmp_path):
+    flags = ["-O0", "-g", "-c", "-emit-llvm", "-x", "c", "-", "-o", "-"]
+    module = bcio.load(llvm("clang", 14, *flags, stdin=PROGRAM))
+    before = str(module).count("bitcast ")
     assert bcio.run_passes(module, "strip-pointer-casts")
+    assert str(module).count("bitcast ") < before
     assert not bcio.run_passes(module, "strip-pointer-casts")
     module.save(tmp_path / "m.bc")
-    llvm("clang++", 14, tmp_path / "m.bc", "-o", tmp_path / "shapes")
-    assert subprocess.check_output([tmp_path / "shapes"]) == b"no 3-gon, area 7\n"
+    llvm("clang", 14, tmp_path / "m.bc", "-o", tmp_path / "program")
+    assert subprocess.check_output([tmp_path / "program"]) == b"3 4\n"
