@@ -163,7 +163,8 @@ def _transform(
     verifies: bool,
 ) -> None:
     module.materialize()
-    if pipeline is not None and pipeline.run(module):
+    if pipeline is not None:
+        pipeline.run(module)
         drop_stale_summary(module)
     if target is not None:
         from bcio.targets.retarget import retarget

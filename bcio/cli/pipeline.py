@@ -47,20 +47,18 @@ class Pipeline:
         if options.time_passes:
             self.instruments.append(self.timer.measure)
 
-    def run(self, module: Module) -> bool:
+    def run(self, module: Module) -> None:
         module.materialize()
         module.context.pass_gate = self.gate
         if self.options.remarks is not None:
             module.context.diagnostic_handler = self._handle
-        has_changed = False
         with ExitStack() as stack:
             if self.options.stats:
                 stack.enter_context(self.statistics.measure(module))
             for step in self.passes:
-                has_changed |= run_pipeline(module, [step], self.instruments)
+                run_pipeline(module, [step], self.instruments)
                 if self.options.verify_each:
                     _verify_after(step.name, module)
-        return has_changed
 
     def report(self) -> None:
         if self.options.stats:
