@@ -299,6 +299,7 @@ def test_the_module_is_sound_before_any_edit():
 
 
 @pytest.mark.parametrize("message", EDITS)
+@pytest.mark.filterwarnings("ignore:LLVM would drop the debug info")
 def test_a_bad_edit_is_reported(message):
     names = Names()
     EDITS[message](names)

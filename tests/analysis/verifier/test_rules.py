@@ -38,12 +38,14 @@ def test_the_rule_passes_the_good_text_and_reports_the_bad(case):
     assert case.message in message
 
 
-@each_case
-def test_llvm_agrees(case):
-    enforcing = [release for release in JUDGES if case.since <= release <= case.until]
-    release = enforcing[0] if enforcing else case.until
-    if release not in JUDGES:
-        pytest.skip(f"only LLVM {case.since} to {case.until} can judge this")
+def _with_judges():
+    for case in CASES:
+        for release in [each for each in JUDGES if case.since <= each <= case.until][:1]:
+            yield pytest.param(case, release, id=case.name)
+
+
+@pytest.mark.parametrize(("case", "release"), list(_with_judges()))
+def test_llvm_agrees(case, release):
     assert llvm_verdict(case.good, release) == "fine"
     assert llvm_verdict(case.bad, release) == case.severity
 
