@@ -61,7 +61,6 @@ def _commands(work: str, file: Path, ours: Command, theirs: Command) -> Row:
 def _rows_for(file: Path, scratch: Path, pure_python: str | None) -> Iterator[Row]:
     out, text = scratch / "out", scratch / "text.ll"
     subprocess.run(_llvm("llvm-dis", file, "-o", text), check=True)
-    # Line by line, since a child's peak memory is never reported as less than its parent's.
     with text.open() as lines:
         names = [name for line in lines for name in re.findall(r"^define [^@]*@([\w.$]+)\(", line)]
     dis = _llvm("llvm-dis", file, "-o", out)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -10,6 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 
 Command = Sequence[str | Path]
+
+# A child's peak memory is never reported as less than its parent's, so a small parent starts it.
+_LAUNCHER = """
+import os, subprocess, sys
+child = subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL)
+_, status, usage = os.wait4(child.pid, 0)
+print(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+sys.exit(status != 0)
+"""
 
 
 class Cost(NamedTuple):
@@ -23,11 +31,11 @@ def bcio(*arguments: str | Path, python: str = sys.executable) -> Command:
 
 
 def cost_of(command: Command) -> Cost:
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-    _, status, usage = os.wait4(child.pid, 0)
-    if status:
+    launcher: Command = [sys.executable, "-S", "-c", _LAUNCHER, *command]
+    done = subprocess.run(launcher, capture_output=True)
+    if done.returncode:
         raise SystemExit("failed: " + " ".join(map(str, command)))
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+    return Cost(*map(float, done.stdout.split()))
 
 
 def timed_inside(script: str, file: Path) -> Cost:
