@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+import bcio
 from bcio.targets.retarget import retarget
 from tests.support import llvm_as, llvm_dis, parse
 from tests.targets.conversions import converted, judge
@@ -123,3 +124,12 @@ def test_types_named_by_identifier_become_direct_references():
     judge(module)
     named, pointer = module.named_metadata["llvm.dbg.cu"][0]["retainedTypes"].operands
     assert pointer["baseType"] is named
+
+
+def test_a_malformed_global_variable_is_a_loss_and_no_crash():
+    module = parse(MODULE)
+    module.context.diagnostic_handler = lambda diagnostic: None
+    pair = module.get_global("g").get_metadata("dbg")
+    pair["var"] = "no variable"
+    module.named_metadata["llvm.dbg.cu"][0]["globals"] = bcio.MDTuple.get(module.context, [pair])
+    assert retarget(module, "llvm-3.7")["debug info: malformed global variable"] == 1

@@ -120,3 +120,10 @@ def test_the_writer_drops_nothing_in_silence(spoil, message):
     spoil(call, load)
     with pytest.raises(bcio.BcioError, match=message):
         module.to_bytes()
+
+
+def test_a_location_whose_scope_is_no_node_is_refused():
+    module = bcio.load(FIXTURES / "compiled" / "hello.bc")
+    module.get_function("main").instructions[-1].location["scope"] = "a string"
+    with pytest.raises(bcio.IRError, match="must be nodes"):
+        module.to_bytes()

@@ -171,19 +171,27 @@ def _attach_variables(conversion: Conversion, units: list[DINode]) -> None:
 def _point_to_variables(conversion: Conversion, units: list[DINode]) -> None:
     for variable in conversion.module.global_variables:
         for kind, pair in variable.attachments:
-            if kind == "dbg" and isinstance(pair, DINode) and "var" in pair:
+            if kind == "dbg" and isinstance(pair, DINode) and _names_variable(pair):
                 if _elements(pair) or pair["var"]["variable"] is not None:
                     conversion.losses.add(_LOST_ADDRESS)
                 else:
                     pair["var"]["variable"] = variable
         variable.set_metadata("dbg", None)
     for unit in units:
-        pairs = _nodes(_listed(unit, "globals"), "DIGlobalVariableExpression")
+        listed = _nodes(_listed(unit, "globals"), "DIGlobalVariableExpression")
+        pairs = [pair for pair in listed if _names_variable(pair)]
+        if len(pairs) < len(listed):
+            conversion.losses.add("debug info: malformed global variable", len(listed) - len(pairs))
         for pair in pairs:
             elements = _elements(pair)
             if elements[:1] == (_CONSTANT,) and elements[2:] == (_STACK_VALUE,):
                 pair["var"]["variable"] = ConstantInt.get(conversion.context.i64, elements[1])
         _set_list(unit, "globals", [pair["var"] for pair in pairs])
+
+
+def _names_variable(pair: DINode) -> bool:
+    """Malformed debug info only draws a warning from the verifier, so it can get this far."""
+    return "var" in pair and len(_nodes([pair["var"]], "DIGlobalVariable")) == 1
 
 
 def _elements(pair: DINode) -> tuple[int, ...]:
