@@ -18,8 +18,8 @@ from bcio.releases import Release
 if TYPE_CHECKING:
     from bcio.ir.context import Context
 
-# The family of the source, that of the result, and the sign of the change in width, if it matters.
-_CASTS: Final = {
+#: The family of the source, that of the result, and the sign of the change in width, if it matters.
+CONVERSIONS: Final = {
     "trunc": ("integer", "integer", -1),
     "zext": ("integer", "integer", 1),
     "sext": ("integer", "integer", 1),
@@ -65,34 +65,53 @@ def lanes_of(type: Type) -> int:
     return 0
 
 
+def address_space(type: Type) -> int:
+    """That of a pointer or a vector of them; -1 for any other type."""
+    scalar = type.scalar
+    return scalar.address_space if isinstance(scalar, PointerType) else -1
+
+
+def scalar_width(type: Type) -> int:
+    """The bits of a number, or of each number in a vector; 0 for any other type."""
+    scalar = type.scalar
+    if isinstance(scalar, IntegerType):
+        return scalar.width
+    return scalar.width if isinstance(scalar, FloatType) else _REGISTER_BITS.get(scalar.kind, 0)
+
+
 def check_cast(opcode: str, source: Type, target: Type) -> None:
-    if opcode != "bitcast" and opcode not in _CASTS:
+    if opcode != "bitcast" and opcode not in CONVERSIONS:
         raise IRError(f"there is no cast `{opcode}`")
-    is_bitcast = opcode == "bitcast"
-    problem = _bitcast_problem(source, target) if is_bitcast else _problem(opcode, source, target)
+    problem = _problem(opcode, source, target)
     if problem:
         raise IRError(f"cannot `{opcode}` from {source} to {target}: {problem}")
 
 
+def can_cast(opcode: str, source: Type, target: Type) -> bool:
+    return not _problem(opcode, source, target)
+
+
 def _problem(opcode: str, source: Type, target: Type) -> str:
-    before, after, growth = _CASTS[opcode]
+    if opcode == "bitcast":
+        return _bitcast_problem(source, target)
+    before, after, growth = CONVERSIONS[opcode]
     if family_of(source) != before or family_of(target) != after:
         return f"it turns {_PLURALS[before]} into {_PLURALS[after]}"
     if lanes_of(source) != lanes_of(target):
         return "the number of elements would change"
-    if growth and (_bits(target.scalar) - _bits(source.scalar)) * growth <= 0:
+    if growth and (scalar_width(target) - scalar_width(source)) * growth <= 0:
         return f"the result must be {'wider' if growth > 0 else 'narrower'}"
-    if opcode == "addrspacecast" and _space(source) == _space(target):
+    if opcode == "addrspacecast" and address_space(source) == address_space(target):
         return "the address space must change"
     return ""
 
 
 def _bitcast_problem(source: Type, target: Type) -> str:
-    if (_space(source) < 0) != (_space(target) < 0):
+    if (address_space(source) < 0) != (address_space(target) < 0):
         return "use `ptrtoint` or `inttoptr`"
-    if _space(source) != _space(target):
+    if address_space(source) != address_space(target):
         return "use `addrspacecast`"
-    if _space(source) >= 0:
+    if address_space(source) >= 0:
         is_same = (lanes_of(source) or 1) == (lanes_of(target) or 1)
         return "" if is_same else "the number of elements would change"
     if _bits(source) == 0 or _bits(target) == 0:
@@ -100,16 +119,8 @@ def _bitcast_problem(source: Type, target: Type) -> str:
     return "" if _bits(source) == _bits(target) else "the sizes differ"
 
 
-def _space(type: Type) -> int:
-    scalar = type.scalar
-    return scalar.address_space if isinstance(scalar, PointerType) else -1
-
-
 def _bits(type: Type) -> int:
-    scalar = type.scalar
-    if isinstance(scalar, (IntegerType, FloatType)):
-        return scalar.width * (lanes_of(type) or 1)
-    return _REGISTER_BITS.get(type.kind, 0)
+    return scalar_width(type) * (lanes_of(type) or 1)
 
 
 def index_operand(context: Context, index: object) -> Value:
@@ -139,10 +150,11 @@ def check_shuffle_mask(type: VectorType, mask: Value) -> None:
     lanes = lanes_of(mask.type)
     if lanes == 0 or type.is_scalable != (lanes < 0) or (type.is_scalable and not is_uniform):
         raise IRError(f"{mask!r} cannot be the mask for {type}")
+    limit = 2 * type.count
     for lane in [] if is_uniform else mask.elements:
         is_free = isinstance(lane, (ConstantUndef, ConstantPoison))
-        if not (is_free or (isinstance(lane, ConstantInt) and lane.unsigned < 2 * type.count)):
-            raise IRError(f"two vectors of type {type} have no lane {lane}")
+        if not (is_free or (isinstance(lane, ConstantInt) and lane.unsigned < limit)):
+            raise IRError(f"two vectors of type {type} have no lane {lane}: keep below {limit}")
 
 
 def check_cases(cases: tuple[Value, ...]) -> None:

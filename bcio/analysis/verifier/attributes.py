@@ -7,21 +7,19 @@ from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.function_attributes import check_function_attributes
-from bcio.analysis.verifier.operations import can_bitcast
 from bcio.analysis.verifier.types import (
     SCALABLE,
-    address_space,
     check_alignment,
     check_type,
     is_integral,
     is_sized,
     points_to,
-    scalar_width,
     traits,
 )
 from bcio.errors import IRError
 from bcio.ir.attribute_values import FLOAT_CLASSES, IntegerRange
 from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
+from bcio.ir.operand_rules import address_space, can_cast, scalar_width
 from bcio.ir.result_types import takes_fast_math
 from bcio.ir.types import FunctionType, IntegerType, PointerType, Type
 from bcio.records.attributes import BY_CODE
@@ -113,7 +111,7 @@ def _check_parameter_role(
 
 def _can_stand_for(type: Type, other: Type) -> bool:
     is_convertible = type.kind in ("pointer", "vector") or other.kind == "vector"
-    return type is other or (is_convertible and can_bitcast(type, other))
+    return type is other or (is_convertible and can_cast("bitcast", type, other))
 
 
 def _check_allocation_size(checker: Checker, attributes: AttributeSet, type: FunctionType) -> None:

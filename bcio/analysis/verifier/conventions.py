@@ -6,9 +6,9 @@ import re
 from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
-from bcio.analysis.verifier.types import address_space
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
+from bcio.ir.operand_rules import address_space
 from bcio.records import keywords
 
 _NUMBERED: Final = re.compile(r"cc\d{1,4}")

@@ -6,7 +6,6 @@ from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.types import (
-    address_space,
     check_alignment,
     check_type,
     expect_result,
@@ -16,6 +15,7 @@ from bcio.analysis.verifier.types import (
 )
 from bcio.ir.constants import ConstantInt
 from bcio.ir.instructions import Alloca, MemoryAccess
+from bcio.ir.operand_rules import address_space
 from bcio.ir.result_types import cmpxchg_type
 from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
 from bcio.records import keywords

@@ -6,19 +6,12 @@ from collections.abc import Callable
 from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
-from bcio.analysis.verifier.operations import can_convert
-from bcio.analysis.verifier.types import (
-    address_space,
-    is_integral,
-    is_power_of_two,
-    lanes,
-    points_to,
-    scalar_width,
-)
+from bcio.analysis.verifier.types import is_integral, is_power_of_two, points_to
 from bcio.ir.attribute_values import FLOAT_CLASSES
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt
 from bcio.ir.metadata import MDString, MetadataAsValue
+from bcio.ir.operand_rules import address_space, can_cast, lanes_of, scalar_width
 from bcio.ir.result_types import is_floating
 from bcio.records import keywords
 
@@ -59,7 +52,7 @@ def _fixed_point(checker: Checker, call: Call, name: str) -> None:
 
 
 def _three_way_comparison(checker: Checker, call: Call, name: str) -> None:
-    if scalar_width(call.type) < 2 or lanes(call.type) != lanes(call._operands[0].type):
+    if scalar_width(call.type) < 2 or lanes_of(call.type) != lanes_of(call._operands[0].type):
         checker.fail(f"{name} gives at least 2 bits for each pair that it compares")
 
 
@@ -76,7 +69,7 @@ def _rounded_truncation(checker: Checker, call: Call, name: str) -> None:
 def _conversion(checker: Checker, call: Call, name: str) -> None:
     operation, source = _last_word(name), call._operands[0].type
     opcode = "fptosi" if operation in _ROUNDS_TO_INTEGER else operation
-    if not can_convert(opcode, source, call.type):
+    if not can_cast(opcode, source, call.type):
         checker.fail(
             f"{name} cannot convert {source} to {call.type}", since=15 if ".vp." in name else 0
         )
@@ -105,7 +98,7 @@ def _comparison(checker: Checker, call: Call, name: str) -> None:
 
 def _pointer_mask(checker: Checker, call: Call, name: str) -> None:
     space, mask = address_space(call.type), call._operands[1].type
-    if space < 0 or lanes(call.type) != lanes(mask):
+    if space < 0 or lanes_of(call.type) != lanes_of(mask):
         checker.fail(f"{name} cannot mask {call.type} with {mask}", since=18)
     elif scalar_width(mask) != checker.module.layout.index_bits(space):
         checker.fail("the mask must be as wide as the pointer's index", since=18)
@@ -147,17 +140,17 @@ def _reduction(checker: Checker, call: Call, name: str) -> None:
 def _subvector(checker: Checker, call: Call, name: str) -> None:
     whole = call._operands[0].type
     part = call._operands[1].type if name.endswith("insert") else call.type
-    index, length = number_at(call, call._argument_count - 1), abs(lanes(part))
+    index, length = number_at(call, call._argument_count - 1), abs(lanes_of(part))
     if whole.scalar is not part.scalar:
         checker.fail(f"{part} cannot be a part of {whole}")
     elif index % length:
         checker.fail(f"the index must be a multiple of {length}", since=13)
-    elif lanes(whole) * lanes(part) > 0 and index + length > abs(lanes(whole)):
+    elif lanes_of(whole) * lanes_of(part) > 0 and index + length > abs(lanes_of(whole)):
         checker.fail(f"{part} at {index} runs over the end of {whole}", since=13)
 
 
 def _splice(checker: Checker, call: Call, name: str) -> None:
-    index, length = call._operands[2], abs(lanes(call.type))
+    index, length = call._operands[2], abs(lanes_of(call.type))
     bounds = checker.body.function.attributes.function.vscale_range
     if bounds is not None:
         length *= bounds[0]
@@ -171,13 +164,13 @@ def _matrix(checker: Checker, call: Call, name: str) -> None:
     matrix = first if operation == "store" else call.type
     rows = number_at(call, last - (2 if operation == "multiply" else 1))
     columns = number_at(call, last)
-    if address_space(matrix) >= 0 or lanes(matrix) != rows * columns:
+    if address_space(matrix) >= 0 or lanes_of(matrix) != rows * columns:
         checker.fail(f"{matrix} is not {rows} by {columns} numbers", since=11)
     if operation == "multiply":
         second, inner = call._operands[1].type, number_at(call, 3)
         if first.scalar is not matrix.scalar or second.scalar is not matrix.scalar:
             checker.fail("the matrices must have one type of element", since=11)
-        elif lanes(first) != rows * inner or lanes(second) != inner * columns:
+        elif lanes_of(first) != rows * inner or lanes_of(second) != inner * columns:
             checker.fail("the operands do not have the stated shapes", since=17)
     elif operation != "transpose":
         stride = call._operands[last - 3]

@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.types import (
     SCALABLE,
-    address_space,
     check_type,
     expect_result,
     is_integral,
     is_sized,
-    lanes,
-    scalar_width,
     traits,
 )
 from bcio.ir.constants import (
@@ -26,6 +21,7 @@ from bcio.ir.constants import (
     ConstantUndef,
 )
 from bcio.ir.instructions import AggregateAccess, Compare, GetElementPtr, Instruction
+from bcio.ir.operand_rules import address_space, can_cast, lanes_of, scalar_width
 from bcio.ir.result_types import (
     comparison_type,
     constant_index,
@@ -35,36 +31,15 @@ from bcio.ir.result_types import (
     shuffle_type,
 )
 from bcio.ir.types import (
-    FloatType,
     IntegerType,
     PointerType,
     StructType,
-    Type,
     VectorType,
 )
 from bcio.ir.values import Value
 from bcio.records import keywords
 
 Operation = Instruction | ConstantExpr
-
-_NARROWS: Final = -1
-_WIDENS: Final = 1
-#: What each cast converts from and to, and which way the width must go.
-CONVERSIONS: Final[dict[str, tuple[str, str, int]]] = {
-    "trunc": ("integer", "integer", _NARROWS),
-    "zext": ("integer", "integer", _WIDENS),
-    "sext": ("integer", "integer", _WIDENS),
-    "fptrunc": ("float", "float", _NARROWS),
-    "fpext": ("float", "float", _WIDENS),
-    "fptoui": ("float", "integer", 0),
-    "fptosi": ("float", "integer", 0),
-    "uitofp": ("integer", "float", 0),
-    "sitofp": ("integer", "float", 0),
-    "ptrtoint": ("pointer", "integer", 0),
-    "ptrtoaddr": ("pointer", "integer", 0),
-    "inttoptr": ("integer", "pointer", 0),
-    "addrspacecast": ("pointer", "pointer", 0),
-}
 
 
 def check_integer_arithmetic(checker: Checker, operation: Operation) -> None:
@@ -93,50 +68,24 @@ def _check_uniform(checker: Checker, operation: Operation) -> None:
 
 def check_conversion(checker: Checker, cast: Operation) -> None:
     opcode, source, target = cast.opcode, cast._operands[0].type, cast.type
-    if not can_convert(opcode, source, target):
+    if opcode == "addrspacecast" and address_space(source) == address_space(target) >= 0:
+        checker.fail("`addrspacecast` must change the address space", cast)
+    elif not can_cast(opcode, source, target):
         checker.fail(f"`{opcode}` cannot convert {source} to {target}", cast)
-    elif opcode == "addrspacecast":
-        if address_space(source) == address_space(target):
-            checker.fail("`addrspacecast` must change the address space", cast)
     elif opcode == "ptrtoaddr":
         width = checker.module.layout.index_bits(address_space(source))
         if scalar_width(target) != width:
             checker.fail(f"an address has {width} bits here, not {scalar_width(target)}", cast)
 
 
-def can_convert(opcode: str, source: Type, target: Type) -> bool:
-    source_family, target_family, direction = CONVERSIONS[opcode]
-    return (
-        _family(source) == source_family
-        and _family(target) == target_family
-        and lanes(source) == lanes(target)
-        and (direction == 0 or (scalar_width(target) - scalar_width(source)) * direction > 0)
-    )
-
-
-def _family(type: Type) -> str:
-    scalar = type.scalar
-    return "float" if isinstance(scalar, FloatType) else scalar.kind
-
-
 def check_bitcast(checker: Checker, cast: Operation) -> None:
     source, target = cast._operands[0].type, cast.type
-    if can_bitcast(source, target) or (source is target and source.kind == "target"):
+    if can_cast("bitcast", source, target) or (source is target and source.kind == "target"):
         return
     if isinstance(source, PointerType) and isinstance(target, PointerType):
         checker.tolerate("`bitcast` cannot change the address space: use `addrspacecast`", cast)
     else:
         checker.fail(f"`bitcast` cannot convert {source} to {target}", cast)
-
-
-def can_bitcast(source: Type, target: Type) -> bool:
-    # A vector of one element is as good as the element.
-    source_lanes, target_lanes = lanes(source) or 1, lanes(target) or 1
-    space = address_space(source)
-    if space >= 0 or address_space(target) >= 0:
-        return space == address_space(target) and source_lanes == target_lanes
-    bits = source_lanes * scalar_width(source)
-    return bits != 0 and bits == target_lanes * scalar_width(target)
 
 
 def check_comparison(checker: Checker, compare: Compare | ConstantExpr) -> None:
@@ -185,7 +134,7 @@ def check_shuffle(checker: Checker, shuffle: Operation) -> None:
     vector = first.type
     if not isinstance(vector, VectorType) or second.type is not vector:
         checker.fail(f"`shufflevector` cannot mix {vector} with {second.type}", shuffle)
-    elif lanes(mask.type) * lanes(vector) <= 0 or mask.type.scalar is not checker.context.i32:
+    elif lanes_of(mask.type) * lanes_of(vector) <= 0 or mask.type.scalar is not checker.context.i32:
         checker.fail(f"{mask.type} cannot be the mask for {vector}", shuffle)
     elif not _is_mask(mask, 2 * vector.count):
         checker.fail(f"the mask must be a constant with indices below {2 * vector.count}", shuffle)
@@ -235,7 +184,7 @@ def check_address(checker: Checker, gep: GetElementPtr | ConstantExpr) -> None:
         index_type = index.type
         if not is_integral(index_type):
             checker.fail(f"an index must be an integer, not {index_type}", gep)
-        elif isinstance(index_type, VectorType) and lanes(index_type) != lanes(type):
+        elif isinstance(index_type, VectorType) and lanes_of(index_type) != lanes_of(type):
             checker.fail("the vectors among the operands differ in length", gep)
         if position == 1:
             continue

@@ -20,6 +20,7 @@ from bcio.ir.instructions import (
     Phi,
     Switch,
 )
+from bcio.ir.operand_rules import CONVERSIONS
 from bcio.records import keywords
 
 Rule = Callable[[Checker, Any], None]
@@ -57,7 +58,7 @@ _ROWS: Final[list[tuple[Iterable[str], type, int, int, Rule]]] = [
     (keywords.FLOAT_OPERATION.by_name, Instruction, 2, 2, operations.check_float_arithmetic),
     (["fneg"], Instruction, 1, 1, operations.check_float_arithmetic),
     (["freeze"], Instruction, 1, 1, operations.check_freeze),
-    (operations.CONVERSIONS, Instruction, 1, 1, operations.check_conversion),
+    (CONVERSIONS, Instruction, 1, 1, operations.check_conversion),
     (["bitcast"], Instruction, 1, 1, operations.check_bitcast),
     (["icmp", "fcmp"], Compare, 2, 2, operations.check_comparison),
     (["select"], Instruction, 3, 3, operations.check_select),

@@ -18,8 +18,9 @@ from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.signature_table import TABLE
-from bcio.analysis.verifier.types import address_space, is_integral, lanes, points_to
+from bcio.analysis.verifier.types import is_integral, points_to
 from bcio.ir.functions import Function
+from bcio.ir.operand_rules import address_space, lanes_of
 from bcio.ir.result_types import is_floating
 from bcio.ir.types import FunctionType, IntegerType, PointerType, StructType, Type, VectorType
 from bcio.records.intrinsic_names import find_intrinsic
@@ -77,9 +78,9 @@ def _is_derived(relation: str, type: Type, model: Type) -> bool:
     if relation == "element":
         return isinstance(model, VectorType) and type is model.element
     if relation == "half":
-        return type.scalar is model.scalar and 2 * lanes(type) == lanes(model)
+        return type.scalar is model.scalar and 2 * lanes_of(type) == lanes_of(model)
     is_suited = type.scalar is type.context.i1 if relation == "mask" else address_space(type) >= 0
-    return is_suited and lanes(type) == lanes(model)
+    return is_suited and lanes_of(type) == lanes_of(model)
 
 
 _signatures: Final[dict[str, list[Signature]]] = {}

@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
-from bcio.analysis.verifier.types import address_space
 from bcio.ir.attributes import AttributeSet
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantPoison, ConstantUndef, InlineAsm
 from bcio.ir.functions import Function
+from bcio.ir.operand_rules import address_space
 from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
 

@@ -31,7 +31,6 @@ _TARGET_TRAITS: Final = {
     "llvm": 0,
     "spirv": 0,
 }
-_FIXED_WIDTHS: Final = {"x86_mmx": 64, "x86_amx": 8192}
 _MIXES_POINTERS: Final = 13
 
 
@@ -100,29 +99,8 @@ def _own_traits(checker: Checker, type: Type) -> int:
     return found
 
 
-def lanes(type: Type) -> int:
-    """0 for a scalar, the length of a fixed vector, and minus that of a scalable one."""
-    if isinstance(type, VectorType):
-        return -type.count if type.is_scalable else type.count
-    return 0
-
-
-def scalar_width(type: Type) -> int:
-    """The bits of a number, or of each number in a vector; 0 for any other type."""
-    scalar = type.scalar
-    if isinstance(scalar, IntegerType):
-        return scalar.width
-    return scalar.width if isinstance(scalar, FloatType) else _FIXED_WIDTHS.get(scalar.kind, 0)
-
-
 def is_integral(type: Type) -> bool:
     return isinstance(type.scalar, IntegerType)
-
-
-def address_space(type: Type) -> int:
-    """That of a pointer or a vector of them; -1 for any other type."""
-    scalar = type.scalar
-    return scalar.address_space if isinstance(scalar, PointerType) else -1
 
 
 def points_to(pointer: Type, pointee: Type) -> bool:

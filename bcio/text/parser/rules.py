@@ -5,15 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.errors import IRError
-from bcio.ir.constants import (
-    ConstantAggregate,
-    ConstantData,
-    ConstantInt,
-    ConstantNull,
-    ConstantPoison,
-    ConstantUndef,
-)
-from bcio.ir.operand_rules import lanes_of, require_family
+from bcio.ir.operand_rules import check_shuffle_mask, lanes_of, require_family
 from bcio.ir.result_types import as_vector, comparison_type, constant_index, gep_type, shuffle_type
 from bcio.ir.types import IntegerType, PointerType, StructType, Type
 from bcio.ir.values import Value
@@ -57,7 +49,7 @@ def plain_result(opcode: str, operands: tuple[Value, ...]) -> Type:
     vector = as_vector(first)
     if opcode == "shufflevector":
         check_same("the vectors", first, second)
-        _check_mask(operands[2], lanes_of(vector))
+        check_shuffle_mask(vector, operands[2])
         return shuffle_type(vector, operands[2].type)
     if not isinstance(operands[-1].type, IntegerType):
         raise IRError(f"the index of `{opcode}` must be an integer, not {operands[-1].type}")
@@ -92,17 +84,3 @@ def _check_field_indices(type: Type, operands: tuple[Value, ...]) -> None:
             raise IRError(f"an index into a struct must be an i32, not {index.type}")
         else:
             type = type.subtypes[constant_index(index)]
-
-
-def _check_mask(mask: Value, lanes: int) -> None:
-    type = as_vector(mask.type)
-    if type.element is not type.context.i32 or type.is_scalable != (lanes < 0):
-        raise IRError(f"the mask of this `shufflevector` cannot have type {type}")
-    if isinstance(mask, (ConstantNull, ConstantUndef, ConstantPoison)):
-        return
-    if not isinstance(mask, (ConstantData, ConstantAggregate)):
-        raise IRError("the mask of `shufflevector` must be a list of numbers")
-    for element in mask.elements:
-        is_open = isinstance(element, (ConstantUndef, ConstantPoison))
-        if not is_open and not (isinstance(element, ConstantInt) and element.unsigned < 2 * lanes):
-            raise IRError(f"the mask of this `shufflevector` must hold numbers below {2 * lanes}")
