@@ -8,13 +8,11 @@ from __future__ import annotations
 
 import ctypes
 import re
-import tempfile
 from collections import deque
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from bcio.records.intrinsic_names import is_machine_specific
-from tools.generate_intrinsics import _Library, _library
+from tools.llvm_library import Library, ask_each
 
 TABLE = Path(__file__).resolve().parent.parent / "bcio/targets/pointers/intrinsic_pointers.txt"
 RELEASES = range(5, 17)
@@ -50,13 +48,12 @@ _KINDS = {
 }
 _ANY_POINTER, _MATCH = 4, 7
 _CAPACITY = 256
-_GET_DESCRIPTORS = re.compile(rb"_ZN4llvm9Intrinsic28getIntrinsicInfoTableEntriesE\w+")
 
 #: A kind and its number: a width, an address space, or which overloaded type is meant.
 Descriptors = deque[tuple[str, int]]
 
 
-def _descriptors(llvm: _Library, getter: str, intrinsic: int, release: int) -> Descriptors:
+def _descriptors(llvm: Library, getter: str, intrinsic: int, release: int) -> Descriptors:
     words = 3 if release >= 11 else 2
     buffer = (ctypes.c_int32 * (_CAPACITY * words))(*[-1] * (_CAPACITY * words))
     start = ctypes.addressof(buffer)
@@ -117,24 +114,11 @@ def _shape(name: str, descriptors: Descriptors) -> str:
 
 
 def _shapes_of(release: int) -> dict[str, str]:
-    with tempfile.TemporaryDirectory() as scratch:
-        llvm = _Library(_library(release, Path(scratch)))
-    getter = _GET_DESCRIPTORS.search(llvm.data)
-    assert getter is not None
-    context = llvm("LLVMContextCreate")
-    module = llvm("LLVMModuleCreateWithNameInContext", b"", context)
-    type = llvm("LLVMFunctionType", llvm("LLVMVoidTypeInContext", context), None, 0, 0)
-    # Of the strings that name one intrinsic, the shortest has no types added to it.
-    names = {}
-    for name in sorted(set(re.findall(rb"llvm\.[\w.]+(?=\0)", llvm.data)), key=len, reverse=True):
-        # Before LLVM 7, an overloaded intrinsic is only recognised with a suffix.
-        for spelling in (name, name + b".x"):
-            function = llvm("LLVMAddFunction", module, spelling, type)
-            names[llvm("LLVMGetIntrinsicID", function) & 0xFFFFFFFF] = name.decode()
-    del names[0]
+    llvm = Library(release)
+    getter = llvm.intrinsic_function("getIntrinsicInfoTableEntries")
     return {
-        name: _shape(name, _descriptors(llvm, getter[0].decode(), intrinsic, release))
-        for intrinsic, name in names.items()
+        name: _shape(name, _descriptors(llvm, getter, intrinsic, release))
+        for intrinsic, name in llvm.intrinsic_names().items()
     }
 
 
@@ -153,9 +137,7 @@ def _row(name: str, shapes: dict[int, dict[str, str]]) -> str:
 
 
 def main() -> None:
-    # Two releases cannot share a process.
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
-        shapes = dict(zip(RELEASES, pool.map(_shapes_of, RELEASES), strict=True))
+    shapes = ask_each(_shapes_of, RELEASES)
     names = {name for each in shapes.values() for name, shape in each.items() if shape}
     rows = [_row(name, shapes) for name in sorted(names)]
     TABLE.write_text("\n".join(rows) + "\n", "ascii", newline="\n")
