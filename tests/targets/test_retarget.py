@@ -128,7 +128,7 @@ def test_machine_intrinsics_pass_with_a_warning():
     module = load(llvm_as(text), diagnostics)
     losses = retarget(module, "llvm-7")
     assert "call void @llvm.x86.serialize()" in judge(module)
-    assert "pass through unchanged: llvm.x86.serialize" in diagnostics[0].message
+    assert "pass through: llvm.x86.serialize" in diagnostics[0].message
     assert list(losses) == ["support for `llvm.x86.serialize`, which LLVM 7 does not have"]
 
 

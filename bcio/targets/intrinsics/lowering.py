@@ -12,6 +12,7 @@ from typing import Final
 
 from bcio.errors import TargetError
 from bcio.ir.calls import Call
+from bcio.ir.constants import ConstantUndef
 from bcio.ir.flags import NO_FLAGS
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
@@ -24,7 +25,7 @@ from bcio.records.kinds import Span
 from bcio.targets import features
 from bcio.targets.conversion import Conversion
 from bcio.targets.emitter import Emitter, declare, replace
-from bcio.targets.intrinsics import floats, hints, integers, lifetimes, signatures, vectors
+from bcio.targets.intrinsics import floats, hints, integers, lifetimes, shapes, signatures, vectors
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
 from bcio.targets.pointers.mangling import mangle
 
@@ -58,6 +59,7 @@ _ON_VECTORS: Final = {
     **dict.fromkeys(["lrint", "llrint"], features.since(18)),
     **dict.fromkeys(["lround", "llround"], features.since(20)),
 }
+_ABOUT_RESULTS: Final = ("range", "fpmath")
 
 
 class IntrinsicEmitter(Emitter):
@@ -166,6 +168,7 @@ def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> b
     if not site.is_replaced:
         passes_through = is_machine_specific(site.full_name) and call.opcode == "call"
         if passes_through or _is_usable(conversion, site):
+            shapes.fit(e, site)
             if site != old:
                 _recall(conversion, call, site)
             return site != old
@@ -191,10 +194,26 @@ def _recall(conversion: Conversion, call: Call, site: Site) -> None:
     type = old if old.is_vararg else FunctionType.get(site.result, types)
     callee = _declaration(conversion.module, site.full_name, type)
     if site.result is not call.type:
-        signatures.change_result(call, site.result)
+        _change_result(call, site.result)
     call._set_operands([*site.arguments, *call.operands[call._argument_count : -1], callee])
     call.function_type, call._argument_count = type, len(site.arguments)
     call.attributes = site.attributes
+
+
+def _change_result(call: Call, result: Type) -> None:
+    """To or from `void` if nothing uses it, and else to the same bits as another type."""
+    if "void" in (call.type.kind, result.kind):
+        assert not call.is_used
+        call.name, call.type = "", result
+        return
+    assert call.next is not None
+    as_before = Instruction("bitcast", call.type, (ConstantUndef.get(result),))
+    Emitter(call.next).put(as_before).location = call.location
+    call.replace_all_uses_with(as_before)
+    call.type, call.flags = result, NO_FLAGS
+    as_before.set_operand(0, call)
+    for kind in _ABOUT_RESULTS:
+        call.set_metadata(kind, None)
 
 
 def _remove_stale_declarations(
@@ -210,7 +229,7 @@ def _remove_stale_declarations(
 
 
 def _warn_of_machines(conversion: Conversion) -> None:
-    """bcio does not track what these mean, or which arguments each release gives them."""
+    """bcio does not know what these mean, so it cannot expand one that the target lacks."""
     module, target = conversion.module, conversion.target
     names = [f.name for f in module.functions if f.is_intrinsic and is_machine_specific(f.name)]
     if not names:
@@ -220,4 +239,4 @@ def _warn_of_machines(conversion: Conversion) -> None:
             conversion.losses.add(f"support for `{name}`, which {target} does not have")
     place = f"{module._origin.place}: " if module._origin.place else ""
     shown = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-    module.context.warn(f"{place}machine-specific intrinsics pass through unchanged: {shown}")
+    module.context.warn(f"{place}machine-specific intrinsics pass through: {shown}")

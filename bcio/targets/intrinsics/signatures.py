@@ -7,7 +7,6 @@ from functools import cache
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from bcio.ir.attributes import Attribute
-from bcio.ir.calls import Call
 from bcio.ir.constants import Constant
 from bcio.ir.types import IntegerType, Type, VectorType
 from bcio.records.kinds import Span
@@ -15,7 +14,7 @@ from bcio.targets import features
 from bcio.targets.conversion import Conversion
 from bcio.targets.emitter import number
 from bcio.targets.features import since, until
-from bcio.targets.intrinsics import lifetimes
+from bcio.targets.intrinsics import lifetimes, shapes
 from bcio.targets.intrinsics.site import Site
 
 if TYPE_CHECKING:
@@ -155,13 +154,6 @@ def _remove_coroutine_results(e: IntrinsicEmitter, site: Site) -> None:
 
 def _with_result(make: Callable[[IntrinsicEmitter], Type]) -> _Rule:
     return lambda e, site: setattr(site, "result", make(e))
-
-
-def change_result(call: Call, result: Type) -> None:
-    """Only `llvm.coro.end` changed its result, which `llvm.coro.is_in_ramp` took over."""
-    assert not call.is_used
-    call.name = ""
-    call.type = result
 
 
 def _ask_for_ramp(e: IntrinsicEmitter, site: Site) -> None:
@@ -340,4 +332,5 @@ def adapt(e: IntrinsicEmitter, site: Site) -> None:
 def may_differ(conversion: Conversion, base: str) -> bool:
     """Whether the target may declare the intrinsic of this name otherwise than the source."""
     rules = _rules_between(conversion.source.version, conversion.target.version)
-    return any(base.removeprefix("llvm.") in names for names, _ in rules)
+    name = base.removeprefix("llvm.")
+    return shapes.has_changed(conversion, name) or any(name in names for names, _ in rules)

@@ -48,6 +48,17 @@ class Site:
     def replace_with(self, value: Value | None) -> None:
         self.is_replaced, self.replacement = True, value
 
+    def set_result(self, type: Type) -> None:
+        """As with `set_argument`, the attributes go, since they speak of the old type."""
+        old = self.attributes
+        nothing = old.context.empty_attribute_set
+        self.attributes = AttributeList.get(old.context, old.function, nothing, old.parameters)
+        self.result = type
+
+    def set_argument(self, index: int, value: Value) -> None:
+        self.arguments[index] = value
+        self._splice_attributes(index, 1, 1)
+
     def insert_argument(self, index: int, value: Value) -> None:
         self.arguments.insert(index, value)
         self._splice_attributes(index, 0, 1)

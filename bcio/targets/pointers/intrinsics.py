@@ -13,20 +13,18 @@ A leading `+` means that the type is mangled into the name. An intrinsic with no
 from __future__ import annotations
 
 import re
-from functools import cache
-from importlib import resources
 from typing import Final
 
 from bcio.errors import TargetError
-from bcio.ir.context import Context
-from bcio.ir.types import FunctionType, IntegerType, PointerType, StructType, Type, VectorType
+from bcio.ir.types import FunctionType, PointerType, StructType, Type
 from bcio.records.intrinsic_names import find_intrinsic
 from bcio.releases import OLDEST, Release
 from bcio.targets.pointers.erasure import with_pointee
-from bcio.targets.pointers.mangling import mangle
+from bcio.targets.pointers.mangling import mangle, parse_mangled
+from bcio.targets.tables import ReleaseTable
 
+_TABLE: Final = ReleaseTable(__package__, "intrinsic_pointers.txt")
 _REFERENCE: Final = re.compile(r"(=|to|of)(\d+)")
-_NESTED: Final = re.compile(r"([pv])(\d+)(.+)")
 
 
 def opaque_name(name: str, typed: FunctionType, opaque: FunctionType, release: Release) -> str:
@@ -101,7 +99,8 @@ def _apply(rule: str, position: int, types: list[Type], name: str, release: Rele
                 f"in {release}, @{name} takes a pointer into address space {space}, "
                 f"not {pointer.address_space}"
             )
-        pointee = _parse_type(spelling, type.context)
+        pointee = parse_mangled(spelling, type.context)
+        assert pointee is not None
     else:
         pointee = types[int(reference[2])]
         if reference[1] == "=":
@@ -111,31 +110,9 @@ def _apply(rule: str, position: int, types: list[Type], name: str, release: Rele
     return with_pointee(type, pointee)
 
 
-def _parse_type(spelling: str, context: Context) -> Type:
-    nested = _NESTED.fullmatch(spelling)
-    if nested is not None:
-        make = PointerType.to if nested[1] == "p" else VectorType.get
-        return make(_parse_type(nested[3], context), int(nested[2]))
-    if spelling.startswith("i"):
-        return IntegerType.get(context, int(spelling[1:]))
-    others = (context.half, context.bfloat, context.float, context.double, context.x86_mmx)
-    choices = (*others, StructType.get(context, []))
-    return next(each for each in choices if mangle(each, OLDEST) == spelling)
-
-
 def _rules_for(name: str, release: Release) -> tuple[str, list[str]] | None:
     intrinsic = find_intrinsic(name)
     if intrinsic is None:
         return None
-    shape = ""
-    for change in _rows().get(intrinsic.name.removeprefix("llvm."), "").split():
-        version, _, stated = change.partition(":")
-        if int(version) <= release.version:
-            shape = stated
+    shape = _TABLE.entry(intrinsic.name.removeprefix("llvm."), release)
     return (intrinsic.name, shape.split(",")) if shape else None
-
-
-@cache
-def _rows() -> dict[str, str]:
-    text = resources.files(__package__).joinpath("intrinsic_pointers.txt").read_text("ascii")
-    return {name: row for name, _, row in (line.partition(" ") for line in text.splitlines())}

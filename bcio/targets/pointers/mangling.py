@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from typing import Final
 
+from bcio.ir.context import Context
 from bcio.ir.types import (
     ArrayType,
     FunctionType,
@@ -14,10 +16,11 @@ from bcio.ir.types import (
     Type,
     VectorType,
 )
-from bcio.releases import Release
+from bcio.releases import OLDEST, Release
 
 #: Before this version, a named struct is mangled as its bare name.
 _DELIMITS_STRUCTS: Final = 500
+_NESTED: Final = re.compile(r"([pv])(\d+)(.+)")
 _PLAIN: Final = {
     "void": "isVoid",
     "metadata": "Metadata",
@@ -56,3 +59,17 @@ def mangle(type: Type, release: Release) -> str:
     if isinstance(type, TargetType):
         return "_".join([f"t{type.name}", *parts, *map(str, type.integers)]) + "t"
     return _PLAIN.get(type.kind, type.kind)
+
+
+def parse_mangled(word: str, context: Context) -> Type | None:
+    """Numbers, `{}`, and fixed vectors of and typed pointers to these. None for any other type."""
+    nested = _NESTED.fullmatch(word)
+    if nested is not None:
+        inner = parse_mangled(nested[3], context)
+        make = PointerType.to if nested[1] == "p" else VectorType.get
+        return None if inner is None else make(inner, int(nested[2]))
+    if word.startswith("i"):
+        return IntegerType.get(context, int(word[1:]))
+    others = (context.half, context.bfloat, context.float, context.double, context.x86_mmx)
+    choices = (*others, StructType.get(context, []))
+    return next((each for each in choices if mangle(each, OLDEST) == word), None)
