@@ -67,6 +67,18 @@ def color_funclets(function: Function) -> dict[BasicBlock, list[BasicBlock]]:
     return colors
 
 
+def funclet_pads(function: Function) -> dict[BasicBlock, Instruction]:
+    """The pad that a call in each block must name, or else code generation drops the call."""
+    pads: dict[BasicBlock, Instruction] = {}
+    colored = color_funclets(function) if has_scoped_personality(function) else {}
+    for block, colors in colored.items():
+        for color in colors:
+            pad = color.first_non_phi
+            if pad is not None and pad.opcode in ("catchpad", "cleanuppad"):
+                pads.setdefault(block, pad)
+    return pads
+
+
 def _funclet_resumed_by(catchret: Instruction) -> BasicBlock | None:
     """The first operand leads from a `catchret` to its pad, its `catchswitch`, and their parent."""
     current = catchret

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.analysis.pointer_casts import strip_pointer_casts
 from bcio.ir.constants import Constant, ConstantAggregate
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalObject, GlobalValue, GlobalVariable
+from bcio.ir.operand_rules import address_space
 from bcio.ir.types import ArrayType, PointerType, StructType
 from bcio.records import keywords
 from bcio.targets import features
@@ -19,8 +21,16 @@ def convert_globals(conversion: Conversion) -> None:
     for value in conversion.visit(conversion.module.global_values):
         _check_symbol(conversion, value)
         _convert_hints(conversion, value)
+        if _is_private_key(value) and conversion.loses(features.PRIVATE_COMDAT_KEYS):
+            # It stays local, and only gains an entry in the object's symbol table.
+            value.linkage = "internal"
         if isinstance(value, GlobalVariable):
             _convert_variable(conversion, value)
+
+
+def _is_private_key(value: GlobalValue) -> bool:
+    comdat = value.comdat if isinstance(value, GlobalObject) else None
+    return value.linkage == "private" and comdat is not None and comdat.name == value.name
 
 
 def _check_symbol(conversion: Conversion, value: GlobalValue) -> None:
@@ -28,8 +38,14 @@ def _check_symbol(conversion: Conversion, value: GlobalValue) -> None:
         conversion.require(features.PARTITIONS, "`partition`")
     if isinstance(value, GlobalObject) and value.alignment > conversion.target.max_alignment:
         conversion.require(features.HUGE_ALIGNMENTS, f"alignment of {value.alignment}")
+    if value.dll_storage == "dllimport" and value.linkage == "extern_weak":
+        conversion.require(features.WEAK_IMPORTS, "`extern_weak dllimport`")
     if isinstance(value, GlobalIFunc):
         conversion.require(features.IFUNCS, "`ifunc`")
+        resolver = value.operands[0]
+        if address_space(strip_pointer_casts(resolver).type) != address_space(resolver.type):
+            what = "`ifunc` with a resolver in another address space"
+            conversion.require(features.RESOLVERS_IN_OTHER_ADDRESS_SPACES, what)
     elif isinstance(value, Function) and value.address_space:
         conversion.require(features.FUNCTION_ADDRESS_SPACES, "functions in an address space")
     elif isinstance(value, GlobalAlias) and value.linkage == "available_externally":

@@ -7,6 +7,7 @@ from typing import Final
 from bcio.ir.constants import Constant, ConstantPoison, ConstantUndef
 from bcio.ir.flags import FAST_MATH, Flags
 from bcio.ir.instructions import Alloca, Instruction, MemoryAccess
+from bcio.ir.operand_rules import family_of, lanes_of
 from bcio.ir.types import ArrayType, PointerType, StructType
 from bcio.records import keywords
 from bcio.records.attributes import BY_NAME
@@ -97,6 +98,20 @@ def _address(conversion: Conversion, cast: Instruction) -> None:
         cast.opcode = "ptrtoint"
 
 
+def _phi(conversion: Conversion, phi: Instruction) -> None:
+    if not phi._operands and conversion.lacks(features.EMPTY_PHIS):
+        replace(phi, ConstantUndef.get(phi.type))
+
+
+def _bitcast(conversion: Conversion, cast: Instruction) -> None:
+    value, type = cast.operands[0], cast.type
+    is_reshaping = family_of(type) == "pointer" and lanes_of(value.type) != lanes_of(type)
+    if is_reshaping and conversion.lacks(features.CASTS_OF_ONE_POINTER_VECTORS):
+        e = Emitter(cast)
+        pointer = e.cast("bitcast", value if lanes_of(type) else e.lane(value, 0), type.scalar)
+        replace(cast, e.assemble(type, [pointer]) if lanes_of(type) else pointer)
+
+
 def _funclet(conversion: Conversion, instruction: Instruction) -> None:
     conversion.require(features.FUNCLETS, f"`{instruction.opcode}`")
 
@@ -125,6 +140,8 @@ _CONVERTERS: Final = {
     "fneg": _negation,
     "freeze": _freeze,
     "ptrtoaddr": _address,
+    "phi": _phi,
+    "bitcast": _bitcast,
     "alloca": _alloca,
     **dict.fromkeys(_FUNCLET_OPCODES, _funclet),
     **dict.fromkeys(["load", "store", "cmpxchg", "atomicrmw", "fence"], _access),

@@ -82,6 +82,7 @@ _SYNTAX: Final = {
     r"p[ue]+\d*:.*|p\d*\(.*": (since(22), True),
 }
 _INDEX_WIDTHS: Final = since(7)
+_ODD_POINTER_WIDTHS: Final = since(14)
 _BYTES_ARE_BYTE_ALIGNED: Final = since(16)
 
 
@@ -146,6 +147,10 @@ def _respell(conversion: Conversion, part: str) -> str:
     numbers = part.split(":")
     if numbers[0] == "i8" and numbers[1:2] != ["8"] and conversion.gains(_BYTES_ARE_BYTE_ALIGNED):
         return f"i8:8:{numbers[-1]}"
+    widths = numbers[1::3] if part.startswith("p") else []
+    if any(width.isdigit() and int(width) % 8 for width in widths):
+        what = f"pointers that are not whole bytes, as in `{part}` in the data layout"
+        conversion.require(_ODD_POINTER_WIDTHS, what)
     if part.startswith("p") and len(numbers) == 5 and conversion.lacks(_INDEX_WIDTHS):
         if numbers[4] != numbers[1]:
             conversion.require(_INDEX_WIDTHS, f"index width, as in `{part}` in the data layout")

@@ -133,6 +133,11 @@ def _range(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | No
     return _promise(conversion, holder, node)
 
 
+def _dereferenceable(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+    is_on_cast = isinstance(holder, Instruction) and holder.opcode == "inttoptr"
+    return None if is_on_cast and conversion.lacks(features.DEREFERENCEABLE_CASTS) else node
+
+
 def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     context, operands = node.context, node.operands
     base = operands[0] if operands else None
@@ -146,6 +151,8 @@ def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode
 
 _RULES: Final[dict[str, Callable[[Conversion, _Holder, MDNode], MDNode | None]]] = {
     "align": _promise,
+    "dereferenceable": _dereferenceable,
+    "dereferenceable_or_null": _dereferenceable,
     "nonnull": _promise,
     "prof": _profile,
     "range": _range,

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.ir.calls import Call
+from bcio.analysis.exceptions import funclet_pads
+from bcio.ir.calls import Call, OperandBundle
 from bcio.ir.constants import ConstantInt
 from bcio.ir.functions import Function
 from bcio.ir.metadata import MDString, MDTuple
@@ -68,6 +69,19 @@ def convert_runtime_calls(conversion: Conversion) -> None:
         elif is_counted and conversion.gains(features.ARC_MARKER_FLAG):
             # As in LLVM, only the marker tells this module from one that counts by hand.
             _make_intrinsic(conversion, function)
+    if conversion.gains(features.OBJC_CALLS_NAME_THEIR_FUNCLET):
+        for function in module.functions:
+            if not function.is_declaration:
+                _name_funclets(function)
+
+
+def _name_funclets(function: Function) -> None:
+    for block, pad in funclet_pads(function).items():
+        for call in block.instructions:
+            if not isinstance(call, Call) or call.get_bundle("funclet"):
+                continue
+            if call.callee.name.startswith(_PREFIX):
+                call.bundles = [*call.bundles, OperandBundle("funclet", (pad,))]
 
 
 def _convert_marker(conversion: Conversion) -> None:

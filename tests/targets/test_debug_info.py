@@ -133,3 +133,25 @@ def test_a_malformed_global_variable_is_a_loss_and_no_crash():
     pair["var"] = "no variable"
     module.named_metadata["llvm.dbg.cu"][0]["globals"] = bcio.MDTuple.get(module.context, [pair])
     assert retarget(module, "llvm-3.7")["debug info: malformed global variable"] == 1
+
+
+@pytest.mark.parametrize("source", [3.9, 4])
+def test_a_variable_attached_bare_gets_its_expression(source):
+    """As builds between 3.9 and 4 wrote it. LLVM would drop all debug info for it."""
+    module = parse(
+        """
+        @g = global i32 0, !dbg !3
+        !llvm.dbg.cu = !{!0}
+        !llvm.module.flags = !{!2}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, globals: !{!3})
+        !1 = !DIFile(filename: "a.c", directory: "/")
+        !2 = !{i32 2, !"Debug Info Version", i32 3}
+        !3 = distinct !DIGlobalVariable(name: "g", scope: !0, type: !DIBasicType(name: "int"))
+        """,
+        source,
+    )
+    variable = module.get_value("g").get_metadata("dbg")
+    variable["variable"] = bcio.DIExpression.of(module.context, [0x06])
+    retarget(module, "llvm-22")
+    pair = "!0 = !DIGlobalVariableExpression(var: !1, expr: !DIExpression(DW_OP_deref))"
+    assert pair in judge(module)

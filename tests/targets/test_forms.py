@@ -74,6 +74,23 @@ ROUND_TRIPS = [
     (flag(8, "PIC Level", "i32 2"), 14, 'i32 7, !"PIC Level"', 'i32 8, !"PIC Level"'),
     (flag(7, "Dwarf Version", "i32 5"), 5, 'i32 2, !"Dwarf Version", i32 4', 'i32 7, !"Dwarf'),
     ('!llvm.linker.options = !{!0}\n!0 = !{!"-lz"}', 4, '!"Linker Options"', "!llvm.linker.opt"),
+    (body("ret void", "a:", "%x = phi i8", "store i8 %x, ptr %p"), 7, "i8 undef", "i8 undef"),
+    (
+        body("%v = bitcast ptr %p to <1 x ptr>", "%w = bitcast <1 x ptr> %v to ptr"),
+        7,
+        "%v = insertelement <1 x i8*>",
+        "%w = extractelement <1 x ptr> %v",
+    ),
+    ("$g = comdat any\n@g = private global i8 0, comdat", 7, "internal global", "internal global"),
+    (body("inttoptr i64 8 to ptr, !dereferenceable !{i64 1}"), 7, "to i8*\n", "to ptr\n"),
+    (
+        "!n = !{!0}\n"
+        "!0 = !DIDerivedType(tag: DW_TAG_rvalue_reference_type, baseType: null,"
+        " dwarfAddressSpace: 1)",
+        7,
+        "baseType: null)",
+        "baseType: null)",
+    ),
     (KERNEL, 14, '@f, !"maxntidy", i32 2}', '"nvvm.maxntid"="4,2"'),
     (
         body("load i8, ptr %p, !range !0", rest="!0 = !{i8 0, i8 2}"),
@@ -107,6 +124,38 @@ def test_an_attached_runtime_call_is_written_out():
     text, _ = convert_text(body(f"%o = call ptr @g() {bundle}", rest=declarations), 7)
     assert "@objc_retainAutoreleasedReturnValue(i8* %o)" in text
     assert "attachedcall" not in text
+
+
+def test_a_runtime_call_comes_to_name_its_funclet():
+    text, _ = convert_text(
+        """
+        declare i32 @__CxxFrameHandler3(...)
+        declare void @llvm.objc.release(i8*)
+        define void @f(i8* %o) personality i32 (...)* @__CxxFrameHandler3 {
+          invoke void @f(i8* %o) to label %done unwind label %clean
+        clean:
+          %pad = cleanuppad within none []
+          call void @llvm.objc.release(i8* %o)
+          cleanupret from %pad unwind to caller
+        done:
+          call void @llvm.objc.release(i8* null)
+          ret void
+        }""",
+        22,
+        source=14,
+    )
+    assert '@llvm.objc.release(ptr %o) [ "funclet"(token %pad) ]' in text
+    assert "@llvm.objc.release(ptr null)\n" in text
+
+
+def test_a_typed_pointer_is_cast_where_the_name_loses_its_suffix():
+    name = "@llvm.prefetch.p0i32"
+    call, declaration = (
+        f"call void {name}(i32* %p, i32 0, i32 3, i32 1)",
+        f"declare void {name}(i32*, i32, i32, i32)",
+    )
+    text, _ = convert_text(body(call, parameters="i32* %p", rest=declaration), 7, source=14)
+    assert "%1 = bitcast i32* %p to i8*\n  call void @llvm.prefetch(i8* %1," in text
 
 
 def test_expressions_that_went_become_instructions_and_trap_no_sooner():

@@ -83,6 +83,14 @@ def test_each_release_in_turn_down_and_up_again():
             "`null_pointer_is_valid`: it came in LLVM 7",
         ),
         ("declare preserve_nonecc void @f()", 18, "`preserve_nonecc`: it came in LLVM 19"),
+        ("declare extern_weak dllimport void @f()", 11, "dllimport`: it came in LLVM 12"),
+        (
+            "define void @f() personality ptr @f {\n"
+            "invoke void @llvm.wasm.rethrow() to label %a unwind label %b\n"
+            "a:\nunreachable\nb:\ncleanuppad within none []\nunreachable\n}",
+            7,
+            "`invoke` of `llvm.wasm.rethrow`: it came in LLVM 12",
+        ),
         ("declare bfloat @f()", 10, "type `bfloat`: it came in LLVM 11"),
         ("declare void @f(<vscale x 2 x i8>)", 8, "`<vscale x 2 x i8>`: it came in LLVM 9"),
         ('declare void @f() partition "p"', 8, "`partition`: it came in LLVM 9"),
@@ -114,6 +122,23 @@ def test_a_refusal_names_the_thing_the_function_and_the_release(text, target, me
         converted(llvm_as(text), target)
     assert str(refusal.value).startswith(f"function @f: LLVM {target} has no ")
     assert str(refusal.value).endswith(message)
+
+
+@pytest.mark.parametrize(
+    ("text", "target", "message"),
+    [
+        ('target datalayout = "p:20:32"', 13, "pointers that are not whole bytes"),
+        (
+            "define ptr @r() addrspace(1) {\nret ptr null\n}\n"
+            "@i = ifunc void (), ptr addrspacecast (ptr addrspace(1) @r to ptr)",
+            14,
+            "@i: .* a resolver in another address space",
+        ),
+    ],
+)
+def test_a_refusal_outside_functions(text, target, message):
+    with pytest.raises(TargetError, match=message):
+        converted(llvm_as(text), target)
 
 
 def test_an_expression_that_went_is_refused_in_an_initializer():

@@ -190,6 +190,15 @@ def _sized_type(conversion: Conversion, node: DINode) -> _Edits:
     return edits
 
 
+def _derived_type(conversion: Conversion, node: DINode) -> _Edits:
+    edits, space = _sized_type(conversion, node), node._kind.by_name["dwarfAddressSpace"]
+    is_located = node["tag"] == _N["DW_TAG_rvalue_reference_type"] and node._is_set(space)
+    if is_located and conversion.lacks(features.ADDRESS_SPACES_OF_RVALUE_REFERENCES):
+        edits[space.name] = space.default
+        _lose(conversion, node, space.name)
+    return edits
+
+
 def _composite_type(conversion: Conversion, node: DINode) -> _Edits:
     edits = _sized_type(conversion, node)
     elements = node["elements"]
@@ -231,9 +240,10 @@ _RULES: Final[dict[str, Callable[[Conversion, DINode], _Edits]]] = {
     "DIFile": _file,
     "DISubrange": _subrange,
     "DIEnumerator": _enumerator,
+    "DIDerivedType": _derived_type,
     "DICompositeType": _composite_type,
     "DIGlobalVariable": _global_variable,
     "DILocalVariable": _local_variable,
     "DIGlobalVariableExpression": _variable_expression,
-    **dict.fromkeys(["DIBasicType", "DIDerivedType", "DIStringType"], _sized_type),
+    **dict.fromkeys(["DIBasicType", "DIStringType"], _sized_type),
 }

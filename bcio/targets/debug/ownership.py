@@ -45,7 +45,8 @@ def convert_ownership(conversion: Conversion) -> None:
         _attach_subprograms(conversion)
     if conversion.loses(features.UNITS_LIST_SUBPROGRAMS):
         _point_to_units(units)
-    if conversion.gains(features.VARIABLE_EXPRESSIONS):
+    may_be_bare = features.BARE_VARIABLES.has(conversion.source)
+    if may_be_bare and not conversion.lacks(features.VARIABLE_EXPRESSIONS):
         _attach_variables(conversion, units)
     if conversion.gains(features.RETAINED_IMPORTS):
         _retain_imports(units)
@@ -150,20 +151,25 @@ def _list_subprograms(conversion: Conversion) -> None:
 
 
 def _attach_variables(conversion: Conversion, units: list[DINode]) -> None:
+    """Builds on the way to 4 attached the bare node, and kept an expression as its `variable`."""
     context = conversion.context
     pairs: dict[Metadata | None, DINode] = {}
     for node in _nodes(all_nodes(conversion.module), "DIGlobalVariable"):
-        value = _wrapped(node["variable"])
-        node["variable"] = None
+        place, node["variable"] = node["variable"], None
+        value = _wrapped(place)
         _make_distinct(node)
         number = value if isinstance(value, ConstantInt) and value.width <= 64 else None
         elements = [] if number is None else [_CONSTANT, number.unsigned, _STACK_VALUE]
-        expression = DIExpression.of(context, elements)
-        pairs[node] = DINode.get(context, "DIGlobalVariableExpression", var=node, expr=expression)
+        if not isinstance(place, DIExpression):
+            place = DIExpression.of(context, elements)
+        pairs[node] = DINode.get(context, "DIGlobalVariableExpression", var=node, expr=place)
         if isinstance(value, GlobalVariable):
             value.attachments += (("dbg", pairs[node]),)
         elif value is not None and number is None:
             conversion.losses.add(_LOST_ADDRESS)
+    for variable in conversion.module.global_variables:
+        attachments = [(kind, pairs.get(node, node)) for kind, node in variable.attachments]
+        variable.attachments = tuple(attachments)
     for unit in units:
         _set_list(unit, "globals", [pairs.get(each, each) for each in _listed(unit, "globals")])
 

@@ -59,6 +59,8 @@ _ON_VECTORS: Final = {
     **dict.fromkeys(["lrint", "llrint"], features.since(18)),
     **dict.fromkeys(["lround", "llround"], features.since(20)),
 }
+#: Names that could be called before they could be invoked.
+_INVOCABLE: Final = {"wasm.rethrow": features.since(12), "wasm.throw": features.since(21)}
 _ABOUT_RESULTS: Final = ("range", "fpmath")
 
 
@@ -164,6 +166,8 @@ def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> b
         call.flags,
     )
     site, e = copy_site(old, arguments=old.arguments.copy()), IntrinsicEmitter(conversion, call)
+    if call.opcode == "invoke" and site.name in _INVOCABLE:
+        conversion.require(_INVOCABLE[site.name], f"`invoke` of `{name}`")
     signatures.adapt(e, site)
     if not site.is_replaced:
         passes_through = is_machine_specific(site.full_name) and call.opcode == "call"

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from bcio.ir.operand_rules import can_cast
 from bcio.ir.types import PointerType, StructType, Type
-from bcio.records.intrinsic_names import is_machine_specific
+from bcio.records.intrinsic_names import family_of, is_machine_specific
 from bcio.releases import OLDEST, Release
 from bcio.targets.conversion import Conversion
 from bcio.targets.intrinsics.site import Site
@@ -101,7 +101,8 @@ def _type_for(word: str, old: Type, chosen: dict[str, Type]) -> Type | None:
 
 def _report_misfit(conversion: Conversion, site: Site) -> None:
     name, target = site.full_name, conversion.target
-    if not is_machine_specific(name) or target.version < conversion.source.version:
+    # Only for x86 does LLVM's reader upgrade every older form.
+    if family_of(name) != "x86" or target.version < conversion.source.version:
         raise conversion.refusal(f"it gives the intrinsic `{name}` another signature")
     conversion.losses.add(f"the signature of `{name}`, which {target} must upgrade as it reads")
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 
 from bcio.ir.attributes import Attribute
 from bcio.ir.constants import Constant
-from bcio.ir.types import IntegerType, Type, VectorType
+from bcio.ir.types import IntegerType, PointerType, Type, VectorType
 from bcio.records.kinds import Span
 from bcio.targets import features
 from bcio.targets.conversion import Conversion
@@ -52,7 +52,14 @@ def _overloaded(names: str, first: float, old: tuple[int, ...], new: tuple[int, 
 
         return rule
 
-    return _Change(names, since(first), on(new), on(old))
+    def lose(e: IntrinsicEmitter, site: Site) -> None:
+        # With no suffix at all, a typed pointer could only be an `i8*`.
+        for at in () if old else new:
+            if at != _RESULT and isinstance(site.arguments[at].type, PointerType):
+                site.arguments[at] = e.point_to(site.arguments[at], e.context.i8)
+        on(old)(e, site)
+
+    return _Change(names, since(first), on(new), lose)
 
 
 def _added(

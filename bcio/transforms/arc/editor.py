@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.aliasing import has_call_attribute
-from bcio.analysis.exceptions import color_funclets, has_scoped_personality
+from bcio.analysis.exceptions import funclet_pads
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.calls import Call, OperandBundle
@@ -39,7 +39,7 @@ class Editor:
         self.identity: Final = self.effects.identity
         self.has_changed = False
         self._pass_name = pass_name
-        self._colors: dict[BasicBlock, list[BasicBlock]] | None = None
+        self._pads: dict[BasicBlock, Instruction] | None = None
 
     def report(self, name: str, at: Instruction, message: str) -> None:
         """Tell of a change that is about to be made."""
@@ -77,15 +77,9 @@ class Editor:
         return cast
 
     def funclet_bundles(self, block: BasicBlock) -> list[OperandBundle]:
-        """What a call in this block must carry. Without it, code generation drops the call."""
-        if self._colors is None:
-            is_scoped = has_scoped_personality(self.function)
-            self._colors = color_funclets(self.function) if is_scoped else {}
-        for color in self._colors.get(block, []):
-            pad = color.first_non_phi
-            if pad is not None and pad.opcode in ("catchpad", "cleanuppad"):
-                return [OperandBundle("funclet", (pad,))]
-        return []
+        if self._pads is None:
+            self._pads = funclet_pads(self.function)
+        return [OperandBundle("funclet", (self._pads[block],))] if block in self._pads else []
 
     # Changing
 
