@@ -14,6 +14,7 @@ from bcio.records.kinds import FOREVER, Span
 from bcio.releases import Release
 
 GENERIC: Final = "generic"
+_OPTIONAL_SUFFIXES: Final = 700
 _MACHINES: Final = frozenset(
     "aarch64 amdgcn arm bpf dx hexagon loongarch mips nvvm ppc r600 riscv s390 spv ve wasm x86"
     " xcore".split()
@@ -34,6 +35,11 @@ class Intrinsic(Span):
 
     def has(self, release: Release) -> bool:
         return self._state(release) != "-"
+
+    def accepts(self, has_suffix: bool, release: Release) -> bool:
+        if self.is_overloaded_in(release):
+            return has_suffix or release.version >= _OPTIONAL_SUFFIXES
+        return not has_suffix
 
     def is_overloaded_in(self, release: Release) -> bool:
         return self._state(release).endswith("*")
@@ -78,7 +84,7 @@ def find_intrinsic(name: str, release: Release | None = None) -> Intrinsic | Non
                 return found
             if release is not None and found.has(release):
                 # Like LLVM, go by the longest name alone.
-                return found if base == whole or found.is_overloaded_in(release) else None
+                return found if found.accepts(base != whole, release) else None
         base = base.rpartition(".")[0]
     return None
 

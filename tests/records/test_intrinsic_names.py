@@ -23,6 +23,11 @@ def test_only_an_overloaded_name_takes_a_suffix():
     assert find_intrinsic("llvm.trap.i32") is None
 
 
+def test_an_overloaded_name_needs_its_suffix_before_7():
+    assert not is_known_intrinsic("llvm.ctpop", Release.get(6))
+    assert is_known_intrinsic("llvm.ctpop", Release.get(7))
+
+
 def test_a_removed_intrinsic_has_an_end():
     assert find_intrinsic("llvm.dbg.addr").until == Release.get(16).version
 
