@@ -24,6 +24,11 @@ BEFORE_5 = {
     500: "experimental.vector. experimental.constrained. ssa.copy xray. memcpy.element"
     " memmove.element memset.element",
 }
+# What LLVM 5 overloads and 3.7 does not.
+OVERLOADED_SINCE = {
+    **dict.fromkeys(["llvm.invariant.start", "llvm.invariant.end"], 400),
+    **dict.fromkeys(["llvm.lifetime.start", "llvm.lifetime.end"], 500),
+}
 _PARAMETERS = 40
 _FUNCTION_INDEX = 0xFFFFFFFF
 
@@ -76,6 +81,13 @@ def _first_version(name: str) -> int:
     return max(later, default=307)
 
 
+def _changes_up_to_5(name: str, state: str) -> list[str]:
+    first = _first_version(name)
+    if name in OVERLOADED_SINCE:
+        return [f"{first}:{state.rstrip('*')}", f"{OVERLOADED_SINCE[name]}:{state}"]
+    return [f"{first}:{state}"]
+
+
 def _row(name: str, facts: dict[int, Facts], lists: dict[str, int]) -> str:
     changes, last = [], "-"
     for release in RELEASES:
@@ -84,7 +96,7 @@ def _row(name: str, facts: dict[int, Facts], lists: dict[str, int]) -> str:
             is_overloaded, text = facts[release][name]
             state = f"{lists.setdefault(text, len(lists))}{'*' * is_overloaded}"
         if state != last:
-            changes.append(f"{_first_version(name) if release == 5 else release * 100}:{state}")
+            changes += _changes_up_to_5(name, state) if release == 5 else [f"{release}00:{state}"]
         last = state
     return " ".join([name.removeprefix("llvm."), *changes])
 

@@ -28,6 +28,12 @@ def test_an_overloaded_name_needs_its_suffix_before_7():
     assert is_known_intrinsic("llvm.ctpop", Release.get(7))
 
 
+def test_lifetime_markers_have_no_suffix_before_5():
+    assert is_known_intrinsic("llvm.lifetime.start", Release.get(4))
+    assert not is_known_intrinsic("llvm.lifetime.start.p0i8", Release.get(4))
+    assert is_known_intrinsic("llvm.lifetime.start.p0i8", Release.get(5))
+
+
 def test_a_removed_intrinsic_has_an_end():
     assert find_intrinsic("llvm.dbg.addr").until == Release.get(16).version
 
