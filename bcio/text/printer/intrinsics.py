@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from bcio.ir.attribute_values import IntegerRange
 from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
 from bcio.ir.functions import Function
@@ -9,6 +11,9 @@ from bcio.ir.types import IntegerType, Type
 from bcio.records.intrinsic_names import find_intrinsic
 from bcio.records.runtime import sign_extend
 from bcio.releases import version_in_producer
+
+#: Sanitizers take these from every function of a module, intrinsics too.
+_REMOVED_BY_PASSES: Final = frozenset(["memory", "speculatable", "writeonly"])
 
 
 def shown_attributes(function: Function) -> AttributeList:
@@ -34,7 +39,10 @@ def shown_attributes(function: Function) -> AttributeList:
     # began with the table's attributes.
     if release.checks_intrinsic_signatures and producer is not None and "bcio" not in producer:
         pairs = zip(sets, held, strict=False)
-        if any(each.name not in group for wanted, group in pairs for each in wanted):
+        missing = {
+            each.name for wanted, group in pairs for each in wanted if each.name not in group
+        }
+        if missing - _REMOVED_BY_PASSES:
             return stated
     return AttributeList.get(function.context, sets[0], sets[1], sets[2:])
 

@@ -4,7 +4,7 @@ import struct
 import pytest
 
 import bcio
-from tests.support import llvm_as, llvm_dis, parse, without_header
+from tests.support import llvm, llvm_as, llvm_dis, parse, without_header
 
 
 @pytest.mark.parametrize("release", [7, 14, 22])
@@ -47,6 +47,18 @@ def test_an_intrinsic_shows_the_attributes_that_llvm_gives_it():
     assert "cold" in module.get_function("llvm.ctpop.i8").attributes.function
     module.producer = "APPLE_1_1700"
     assert "cold mustprogress" in str(module)
+
+
+def test_an_intrinsic_shows_attributes_that_a_sanitizer_took_from_it():
+    source = b"""
+        target triple = "x86_64-unknown-linux-gnu"
+        define i8 @f(ptr %p, i8 %x) {
+          call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 9, i1 false)
+          %count = call i8 @llvm.ctpop.i8(i8 %x)
+          ret i8 %count
+        }"""
+    bitcode = llvm("opt", 22, "-passes=asan", stdin=source)
+    assert str(bcio.load(bitcode)) == without_header(llvm_dis(bitcode))
 
 
 def test_a_relocation_names_its_pointers():
