@@ -42,6 +42,7 @@ _FRAME_POINTER_KINDS: Final = {
     "reserved": (features.since(19), "all"),
     "non-leaf-no-reserve": (features.since(22), "non-leaf"),
 }
+_MAX_BYVAL_ALIGNMENT: Final = 1 << 14
 _ASYNC_UNWIND_TABLE: Final = 2
 
 
@@ -190,9 +191,13 @@ def _newer_positions(s: _SetConverter) -> None:
 
 
 def _huge_alignment(s: _SetConverter) -> None:
-    if (s.attributes.alignment or 0) > s.conversion.target.max_alignment:
-        if "byval" in s.attributes:
-            s.conversion.require(features.HUGE_ALIGNMENTS, f"alignment of {s.attributes.alignment}")
+    alignment = s.attributes.alignment or 0
+    is_copied = alignment > _MAX_BYVAL_ALIGNMENT and "byval" in s.attributes
+    if is_copied and s.conversion.loses(features.HIGHLY_ALIGNED_BYVAL):
+        s.conversion.require(features.HIGHLY_ALIGNED_BYVAL, f"`byval` aligned to {alignment}")
+    if alignment > s.conversion.target.max_alignment:
+        if is_copied:
+            s.conversion.require(features.HUGE_ALIGNMENTS, f"alignment of {alignment}")
         s.lose("align")
 
 

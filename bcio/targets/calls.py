@@ -78,6 +78,8 @@ def _convert_branching_call(conversion: Conversion, call: Call) -> None:
     if not isinstance(assembly, InlineAsm):
         conversion.require(features.CALLBR_OF_INTRINSICS, "`callbr` of an intrinsic")
         return
+    if len(set(call.successors)) < len(call.successors):
+        conversion.require(features.CALLBR_WITH_A_LABEL_TWICE, "`callbr` with one label twice")
     if call.type.kind != "void":
         conversion.require(features.CALLBR_OUTPUTS, "`callbr` with outputs")
         if conversion.loses(features.CALLBR_OUTPUTS_ON_INDIRECT_EDGES) and _is_used_off_path(call):

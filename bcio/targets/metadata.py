@@ -138,6 +138,16 @@ def _dereferenceable(conversion: Conversion, holder: _Holder, node: MDNode) -> M
     return None if is_on_cast and conversion.lacks(features.DEREFERENCEABLE_CASTS) else node
 
 
+def _memory_profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+    """Each context is a call stack and a verdict, and then perhaps sizes."""
+    contexts = [each.operands for each in node.operands if isinstance(each, MDNode)]
+    has_sizes = any(len(operands) > 2 for operands in contexts)
+    if not has_sizes or not conversion.lacks(features.SIZES_IN_MEMORY_PROFILES):
+        return node
+    conversion.losses.add("sizes in `!memprof`")
+    return MDTuple.get(node.context, [MDTuple.get(node.context, each[:2]) for each in contexts])
+
+
 def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     context, operands = node.context, node.operands
     base = operands[0] if operands else None
@@ -153,6 +163,7 @@ _RULES: Final[dict[str, Callable[[Conversion, _Holder, MDNode], MDNode | None]]]
     "align": _promise,
     "dereferenceable": _dereferenceable,
     "dereferenceable_or_null": _dereferenceable,
+    "memprof": _memory_profile,
     "nonnull": _promise,
     "prof": _profile,
     "range": _range,

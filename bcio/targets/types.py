@@ -1,4 +1,4 @@
-"""Types that only some releases have."""
+"""Types that only some releases have, or can cast."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from bcio.ir.calls import Call
 from bcio.ir.constants import CompoundConstant, ConstantExpr
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
-from bcio.ir.instructions import Alloca, GetElementPtr
-from bcio.ir.types import ArrayType, StructType, Type, VectorType
+from bcio.ir.instructions import Alloca, GetElementPtr, Instruction
+from bcio.ir.types import ArrayType, PointerType, StructType, Type, VectorType
 from bcio.ir.values import User
 from bcio.targets import features
 from bcio.targets.conversion import Conversion
@@ -28,10 +28,13 @@ def check_types(conversion: Conversion) -> None:
     """Refuse the first type that the target lacks."""
     checked: set[Type] = set()
     visited: set[User] = set()
+    uncastable = _uncastable_address_spaces(conversion)
     for value in conversion.visit(conversion.module.global_values):
         pending: list[User] = [value, *(value.instructions if isinstance(value, Function) else ())]
         while pending:
             user = pending.pop()
+            if uncastable and isinstance(user, (Instruction, ConstantExpr)):
+                _check_cast(conversion, user, uncastable)
             for type in _types_of(user):
                 if type not in checked:
                     _check(conversion, type, checked)
@@ -41,6 +44,23 @@ def check_types(conversion: Conversion) -> None:
                     pending.append(operand)
                 elif operand.type not in checked:
                     _check(conversion, operand.type, checked)
+
+
+def _uncastable_address_spaces(conversion: Conversion) -> list[str]:
+    if not conversion.lacks(features.CASTS_OF_NON_INTEGRAL_POINTERS):
+        return []
+    parts = [part.split(":") for part in conversion.module.data_layout.split("-")]
+    return [space for name, *spaces in parts if name == "ni" for space in spaces]
+
+
+def _check_cast(
+    conversion: Conversion, cast: Instruction | ConstantExpr, spaces: list[str]
+) -> None:
+    if cast.opcode in ("ptrtoint", "inttoptr"):
+        pointer = (cast if cast.opcode == "inttoptr" else cast.operands[0]).type.scalar
+        if isinstance(pointer, PointerType) and str(pointer.address_space) in spaces:
+            what = f"`{cast.opcode}` for non-integral pointers"
+            conversion.require(features.CASTS_OF_NON_INTEGRAL_POINTERS, what)
 
 
 def _types_of(user: User) -> Iterator[Type]:

@@ -155,3 +155,42 @@ def test_a_variable_attached_bare_gets_its_expression(source):
     retarget(module, "llvm-22")
     pair = "!0 = !DIGlobalVariableExpression(var: !1, expr: !DIExpression(DW_OP_deref))"
     assert pair in judge(module)
+
+
+def unit_with(types="", source="", other_source=""):
+    return llvm_as(f"""
+        define void @f() !dbg !3 {{
+          ret void
+        }}
+        !llvm.dbg.cu = !{{!0}}
+        !llvm.module.flags = !{{!2}}
+        !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, retainedTypes: !{{{types}}})
+        !1 = !DIFile(filename: "a.c", directory: "/"{source})
+        !2 = !{{i32 2, !"Debug Info Version", i32 3}}
+        !3 = distinct !DISubprogram(name: "f", file: !4, unit: !0, spFlags: DISPFlagDefinition,
+                                    type: !DISubroutineType(types: !{{null}}))
+        !4 = !DIFile(filename: "a.h", directory: "/"{other_source})
+        """)
+
+
+@pytest.mark.parametrize(
+    ("tag", "target", "gets_file"),
+    [
+        ("union_type", 11, True),
+        ("class_type", 7, True),
+        ("variant_part", 6, True),
+        ("structure_type", 7, False),
+        ("union_type", 14, False),
+    ],
+)
+def test_a_class_gets_the_file_that_older_releases_demand(tag, target, gets_file):
+    """clang gives none to the types that it makes up for OpenMP."""
+    module, _ = converted(unit_with(f"!DICompositeType(tag: DW_TAG_{tag})"), target)
+    assert ('filename: "<unknown>"' in judge(module)) == gets_file
+
+
+@pytest.mark.parametrize(("other_source", "kept"), [("", 0), (', source: "b"', 2)])
+def test_embedded_source_is_kept_before_18_only_if_every_function_has_it(other_source, kept):
+    module, losses = converted(unit_with(source=', source: "a"', other_source=other_source), 14)
+    assert judge(module).count("source: ") == kept
+    assert ("debug info: `source` of DIFile" in losses) == (not kept)

@@ -91,6 +91,15 @@ ROUND_TRIPS = [
         "baseType: null)",
         "baseType: null)",
     ),
+    (
+        body(
+            'call void @f(ptr %p, ptr %q), !memprof !{!{!0, !"cold", !{i64 1, i64 2}}}',
+            rest="!0 = !{i64 1}",
+        ),
+        16,
+        ', !"cold"}',
+        ', !"cold"}',
+    ),
     (KERNEL, 14, '@f, !"maxntidy", i32 2}', '"nvvm.maxntid"="4,2"'),
     (
         body("load i8, ptr %p, !range !0", rest="!0 = !{i8 0, i8 2}"),

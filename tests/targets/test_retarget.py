@@ -91,6 +91,19 @@ def test_each_release_in_turn_down_and_up_again():
             7,
             "`invoke` of `llvm.wasm.rethrow`: it came in LLVM 12",
         ),
+        ("declare void @f(ptr byval(i8) align 32768)", 18, "to 32768: it came in LLVM 19"),
+        (
+            'define void @f() {\ncallbr void asm "", "!i"() to label %a [label %a]\n'
+            "a:\nret void\n}",
+            14,
+            "`callbr` with one label twice: it came in LLVM 15",
+        ),
+        (
+            'define i8 @f() {\n%x = callbr i8 asm "", "=r,!i"() to label %a [label %b]\n'
+            "a:\nret i8 0\nb:\nret i8 %x\n}",
+            16,
+            "on its indirect edges: it came in LLVM 17",
+        ),
         ("declare bfloat @f()", 10, "type `bfloat`: it came in LLVM 11"),
         ("declare void @f(<vscale x 2 x i8>)", 8, "`<vscale x 2 x i8>`: it came in LLVM 9"),
         ('declare void @f() partition "p"', 8, "`partition`: it came in LLVM 9"),
@@ -128,6 +141,12 @@ def test_a_refusal_names_the_thing_the_function_and_the_release(text, target, me
     ("text", "target", "message"),
     [
         ('target datalayout = "p:20:32"', 13, "pointers that are not whole bytes"),
+        (
+            'target datalayout = "ni:2:1"\n'
+            "@g = global ptr addrspace(1) inttoptr (i64 8 to ptr addrspace(1))",
+            12,
+            "@g: .* `inttoptr` for non-integral pointers",
+        ),
         (
             "define ptr @r() addrspace(1) {\nret ptr null\n}\n"
             "@i = ifunc void (), ptr addrspacecast (ptr addrspace(1) @r to ptr)",

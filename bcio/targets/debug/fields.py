@@ -7,12 +7,14 @@ from typing import Any, Final
 
 from bcio.ir.debug_info import DIExpression, DINode
 from bcio.ir.metadata import MDNode, MDTuple
+from bcio.ir.module import Module
 from bcio.records import debug_nodes, dwarf
 from bcio.records.kinds import NodeField, NodeKind, Span
 from bcio.targets import features
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.expressions import elements_for, operations_of
 from bcio.targets.features import since
+from bcio.targets.metadata_graph import all_nodes
 
 _Edits = dict[str, Any]
 _N: Final = dwarf.NUMBERS
@@ -28,6 +30,8 @@ _SUBPROGRAM_BITS: Final = {
 _SYNONYMS: Final = {"DIFlagFixedEnum": "DIFlagEnumClass"}
 _OLD_MAIN, _MAIN = 1 << 21, 1 << 8
 _MAIN_IN_SUBPROGRAM_FLAGS: Final = since(9)
+_VARIANT_PARTS: Final = since(7)
+_CLASS_TAGS: Final = (_N["DW_TAG_class_type"], _N["DW_TAG_union_type"])
 
 #: By node and field, newer constants: where each is known, and the one that comes nearest.
 _NEWER_CONSTANTS: Final[dict[tuple[str, str], dict[str, tuple[Span, str]]]] = {
@@ -37,7 +41,7 @@ _NEWER_CONSTANTS: Final[dict[tuple[str, str], dict[str, tuple[Span, str]]]] = {
         "DW_TAG_template_alias": (since(19), "DW_TAG_typedef"),
     },
     ("DICompositeType", "tag"): {
-        "DW_TAG_variant_part": (since(7), "DW_TAG_union_type"),
+        "DW_TAG_variant_part": (_VARIANT_PARTS, "DW_TAG_union_type"),
         "DW_TAG_namelist": (since(14), "DW_TAG_structure_type"),
         "DW_TAG_variant": (since(21), "DW_TAG_structure_type"),
     },
@@ -81,6 +85,9 @@ class FieldConverter:
                 if conversion.lacks(feature):
                     self._newer[debug_nodes.BY_NAME[kind]].append((field, _N[name], _N[nearest]))
         self._kept_flags = {style: self._common_flags(style) for style in dwarf.FLAGS}
+        file = debug_nodes.BY_NAME["DIFile"]
+        if conversion.loses(features.PARTLY_EMBEDDED_SOURCE) and _embeds_partly(conversion.module):
+            self._missing[file].append(file.by_name["source"])
 
     def edits(self, node: DINode) -> _Edits:
         kind = node._kind
@@ -115,6 +122,25 @@ class FieldConverter:
             if first <= source <= last and name not in known and not is_folded:
                 kept &= ~(0 if name == "DIFlagIndirectVirtualBase" else mask)
         return kept
+
+
+def _embeds_partly(module: Module) -> bool:
+    """Whether a function and its unit disagree on whether their files hold the source."""
+    return any(
+        _has_source(node) != _has_source(node["unit"])
+        for node in all_nodes(module)
+        if isinstance(node, DINode) and node.kind == "DISubprogram" and node["file"] is not None
+        if isinstance(node["unit"], DINode)
+    )
+
+
+def _has_source(node: DINode) -> bool:
+    return _of_file(node, "source") is not None
+
+
+def _of_file(node: DINode, field: str) -> object:
+    file = node.fields.get("file")
+    return file[field] if isinstance(file, DINode) and field in file else None
 
 
 def _lose(conversion: Conversion, node: DINode, field: str) -> None:
@@ -201,6 +227,11 @@ def _derived_type(conversion: Conversion, node: DINode) -> _Edits:
 
 def _composite_type(conversion: Conversion, node: DINode) -> _Edits:
     edits = _sized_type(conversion, node)
+    is_variant = node["tag"] == _N["DW_TAG_variant_part"]
+    is_class = node["tag"] in _CLASS_TAGS or (is_variant and conversion.lacks(_VARIANT_PARTS))
+    needs_file = is_class and conversion.lacks(features.CLASSES_WITH_NO_FILE)
+    if needs_file and not _of_file(node, "filename"):
+        edits["file"] = DINode.get(node.context, "DIFile", filename="<unknown>")
     elements = node["elements"]
     has_gaps = isinstance(elements, MDTuple) and None in elements.operands
     if has_gaps and conversion.gains(features.ELEMENTS_ARE_REQUIRED):
