@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from typing import Final
 
 from bcio.analysis.pointer_casts import strip_pointer_casts
@@ -15,9 +16,12 @@ from bcio.targets import features
 from bcio.targets.conversion import Conversion
 
 _CONSTRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
+_COFF: Final = r"-(windows|win32|mingw32|cygwin|uefi)(?!.*-elf$)"
 
 
 def convert_globals(conversion: Conversion) -> None:
+    if conversion.loses(features.ELF_GROUPS_THAT_KEEP_DUPLICATES):
+        _dissolve_plain_groups(conversion)
     for value in conversion.visit(conversion.module.global_values):
         _check_symbol(conversion, value)
         _convert_hints(conversion, value)
@@ -26,6 +30,19 @@ def convert_globals(conversion: Conversion) -> None:
             value.linkage = "internal"
         if isinstance(value, GlobalVariable):
             _convert_variable(conversion, value)
+
+
+def _dissolve_plain_groups(conversion: Conversion) -> None:
+    """On ELF, a `nodeduplicate` comdat only helps the linker to discard its members together."""
+    module = conversion.module
+    if not module.triple or re.search(_COFF, module.triple):
+        return
+    groups = {each for each in module.comdats.values() if each.selection == "nodeduplicate"}
+    for value in module.global_values:
+        if isinstance(value, GlobalObject) and value.comdat in groups:
+            value.comdat = None
+    module.comdats = {name: each for name, each in module.comdats.items() if each not in groups}
+    conversion.losses.add("`nodeduplicate` comdat", len(groups))
 
 
 def _is_private_key(value: GlobalValue) -> bool:

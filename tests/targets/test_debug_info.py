@@ -4,7 +4,7 @@ import pytest
 
 import bcio
 from bcio.targets.retarget import retarget
-from tests.support import llvm_as, llvm_dis, parse
+from tests.support import llvm, llvm_as, llvm_dis, parse
 from tests.targets.conversions import converted, judge
 
 MODULE = """
@@ -164,7 +164,8 @@ def unit_with(types="", source="", other_source=""):
         }}
         !llvm.dbg.cu = !{{!0}}
         !llvm.module.flags = !{{!2}}
-        !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, retainedTypes: !{{{types}}})
+        !0 = distinct !DICompileUnit(language: DW_LANG_C99, file: !1, emissionKind: FullDebug,
+                                     retainedTypes: !{{{types}}})
         !1 = !DIFile(filename: "a.c", directory: "/"{source})
         !2 = !{{i32 2, !"Debug Info Version", i32 3}}
         !3 = distinct !DISubprogram(name: "f", file: !4, unit: !0, spFlags: DISPFlagDefinition,
@@ -194,3 +195,14 @@ def test_embedded_source_is_kept_before_18_only_if_every_function_has_it(other_s
     module, losses = converted(unit_with(source=', source: "a"', other_source=other_source), 14)
     assert judge(module).count("source: ") == kept
     assert ("debug info: `source` of DIFile" in losses) == (not kept)
+
+
+def test_llvm_7_compiles_what_was_a_variant_part():
+    tag = '!DIDerivedType(tag: DW_TAG_member, baseType: !DIBasicType(name: "u8", size: 8)'
+    variants = (
+        f"!DICompositeType(tag: DW_TAG_variant_part, discriminator: {tag}),"
+        f" elements: !{{{tag}, extraData: i64 1)}})"
+    )
+    enum = f'!DICompositeType(tag: DW_TAG_structure_type, name: "E", elements: !{{{variants}}})'
+    module, _ = converted(unit_with(enum), 7)
+    assert b"DW_TAG_structure_type" in llvm("llc", 7, stdin=module.to_bytes())

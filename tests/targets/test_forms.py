@@ -251,3 +251,13 @@ def test_interleaving_of_more_than_two_vectors():
     folded = llvm("opt", 14, "-O1", "-S", stdin=module.to_bytes()).decode()
     assert "ret <6 x i8> <i8 1, i8 2, i8 3, i8 4, i8 5, i8 6>" in folded
     assert "ret <2 x i8> <i8 2, i8 5>" in folded
+
+
+@pytest.mark.parametrize(("system", "is_kept"), [("linux-gnu", False), ("windows-msvc", True)])
+def test_a_comdat_that_keeps_duplicates_compiles_before_13(system, is_kept):
+    triple = f'target triple = "x86_64-pc-{system}"'
+    text = f"{triple}\n$g = comdat nodeduplicate\n@g = global i8 0, comdat"
+    module, losses = converted(llvm_as(text), 11)
+    assert ("comdat" in judge(module)) == is_kept
+    assert bool(losses) != is_kept
+    assert b"g:" in llvm("llc", 11, stdin=module.to_bytes())

@@ -30,7 +30,8 @@ _SUBPROGRAM_BITS: Final = {
 _SYNONYMS: Final = {"DIFlagFixedEnum": "DIFlagEnumClass"}
 _OLD_MAIN, _MAIN = 1 << 21, 1 << 8
 _MAIN_IN_SUBPROGRAM_FLAGS: Final = since(9)
-_VARIANT_PARTS: Final = since(7)
+#: LLVM 7 has them, but its reader drops their discriminator and its code generator then crashes.
+_VARIANT_PARTS: Final = since(8)
 _CLASS_TAGS: Final = (_N["DW_TAG_class_type"], _N["DW_TAG_union_type"])
 
 #: By node and field, newer constants: where each is known, and the one that comes nearest.
@@ -227,8 +228,11 @@ def _derived_type(conversion: Conversion, node: DINode) -> _Edits:
 
 def _composite_type(conversion: Conversion, node: DINode) -> _Edits:
     edits = _sized_type(conversion, node)
-    is_variant = node["tag"] == _N["DW_TAG_variant_part"]
-    is_class = node["tag"] in _CLASS_TAGS or (is_variant and conversion.lacks(_VARIANT_PARTS))
+    becomes_union = node["tag"] == _N["DW_TAG_variant_part"] and conversion.lacks(_VARIANT_PARTS)
+    if becomes_union and node["discriminator"] is not None:
+        edits["discriminator"] = None
+        _lose(conversion, node, "discriminator")
+    is_class = becomes_union or node["tag"] in _CLASS_TAGS
     needs_file = is_class and conversion.lacks(features.CLASSES_WITH_NO_FILE)
     if needs_file and not _of_file(node, "filename"):
         edits["file"] = DINode.get(node.context, "DIFile", filename="<unknown>")
