@@ -1,4 +1,4 @@
-"""Types that only some releases have, or can cast."""
+"""Types that only some releases have, or can operate on."""
 
 from __future__ import annotations
 
@@ -33,11 +33,11 @@ def check_types(conversion: Conversion) -> None:
         pending: list[User] = [value, *(value.instructions if isinstance(value, Function) else ())]
         while pending:
             user = pending.pop()
-            if uncastable and isinstance(user, (Instruction, ConstantExpr)):
-                _check_cast(conversion, user, uncastable)
             for type in _types_of(user):
                 if type not in checked:
                     _check(conversion, type, checked)
+            if isinstance(user, (Instruction, ConstantExpr)):
+                _check_operation(conversion, user, uncastable)
             for operand in user._operands:
                 if isinstance(operand, CompoundConstant) and operand not in visited:
                     visited.add(operand)
@@ -53,13 +53,15 @@ def _uncastable_address_spaces(conversion: Conversion) -> list[str]:
     return [space for name, *spaces in parts if name == "ni" for space in spaces]
 
 
-def _check_cast(
-    conversion: Conversion, cast: Instruction | ConstantExpr, spaces: list[str]
+def _check_operation(
+    conversion: Conversion, user: Instruction | ConstantExpr, uncastable: list[str]
 ) -> None:
-    if cast.opcode in ("ptrtoint", "inttoptr"):
-        pointer = (cast if cast.opcode == "inttoptr" else cast.operands[0]).type.scalar
-        if isinstance(pointer, PointerType) and str(pointer.address_space) in spaces:
-            what = f"`{cast.opcode}` for non-integral pointers"
+    if user.opcode == "shufflevector" and _is_scalable(user.type):
+        conversion.require(features.SCALABLE_SHUFFLES, "`shufflevector` of scalable vectors")
+    elif uncastable and user.opcode in ("ptrtoint", "inttoptr"):
+        pointer = (user if user.opcode == "inttoptr" else user.operands[0]).type.scalar
+        if isinstance(pointer, PointerType) and str(pointer.address_space) in uncastable:
+            what = f"`{user.opcode}` for non-integral pointers"
             conversion.require(features.CASTS_OF_NON_INTEGRAL_POINTERS, what)
 
 

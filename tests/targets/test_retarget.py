@@ -104,6 +104,11 @@ def test_each_release_in_turn_down_and_up_again():
             16,
             "on its indirect edges: it came in LLVM 17",
         ),
+        (
+            "define <vscale x 2 x i8> @f() {\nret <vscale x 2 x i8> splat (i8 1)\n}",
+            9,
+            "`shufflevector` of scalable vectors: it came in LLVM 10",
+        ),
         ("declare bfloat @f()", 10, "type `bfloat`: it came in LLVM 11"),
         ("declare void @f(<vscale x 2 x i8>)", 8, "`<vscale x 2 x i8>`: it came in LLVM 9"),
         ('declare void @f() partition "p"', 8, "`partition`: it came in LLVM 9"),
