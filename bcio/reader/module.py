@@ -8,7 +8,7 @@ from typing import Final
 from bcio import strings
 from bcio.bitstream.cursor import BLOCK, END, Cursor
 from bcio.errors import BcioError, FormatError
-from bcio.ir.collector import paused_collector
+from bcio.ir.collector import paused_collector, paused_collector_for_piece
 from bcio.ir.context import Context
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
@@ -229,7 +229,7 @@ class _BodyLoader:
         module = self.state.module
         module._load_metadata()
         try:
-            with paused_collector():
+            with paused_collector_for_piece():
                 read_function(self.state, self.function, self.start)
         except BcioError as error:
             name = strings.quote_name(self.function.name)
