@@ -1,6 +1,11 @@
-"""Compiles the hot packages with mypyc. With no C compiler, or BCIO_PURE=1, they stay Python."""
+"""Compiles the hot packages with mypyc. With no C compiler, or BCIO_PURE=1, they stay Python.
+
+A file says how it is built in a comment, `# build: compile`, `interpret` or `optimise`, or else
+goes by its package's `__init__.py`. Tables and code that seldom runs would only slow the build.
+"""
 
 import os
+import re
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -11,43 +16,31 @@ from setuptools import Distribution, Extension, setup
 from setuptools.command.build_ext import build_ext
 from setuptools.errors import BaseError, CCompilerError
 
-COMPILED = [
-    "strings.py",
-    "releases.py",
-    "bitstream",
-    "records",
-    "ir",
-    "reader",
-    "writer",
-    "text",
-    "analysis",
-    "transforms/arc",
-]
-# Tables, and code that runs once or seldom, would only make the build longer.
-LEFT_OUT = {
-    "bitstream": "reference tree",
-    "records": "attributes debug_nodes dwarf dxil_* keywords shapes summary operand_queue",
-    "ir": "build* cloning diagnostics inserter literals memory_image origin shared_types summary",
-    "reader": "old_debug_info summary",
-    "writer": "abbreviations file summary",
-    "text/printer": "comments entities intrinsics summary/*",
-    "text/parser": "aliases data_layout errors features folding inline_asm intrinsics use_lists",
-    "analysis": "comparison profile",
-    "analysis/verifier": "assembly bundles conventions descriptions exceptions function_attributes"
-    " module_flags numeric_intrinsics problems runtime_intrinsics signature_table signatures"
-    " swifterror tail_calls tokens",
-    "transforms/arc": "autorelease_pools",
-}
-# Only these C files repay the optimiser's time. The rest mostly call into the interpreter.
-HOTTEST = ["bitstream___", "_ops.c", "getargs", "init.c", "pythonsupport.c"]
 PACKAGE = Path("bcio")
+_NOTE = re.compile(r"^# build: (\w+)$", re.MULTILINE)
 
 
-def sources() -> list[str]:
-    roots = [PACKAGE / name for name in COMPILED]
-    files = [file for root in roots for file in ([root] if root.suffix else root.rglob("*.py"))]
-    cold = [f"{folder}/{name}.py" for folder, names in LEFT_OUT.items() for name in names.split()]
-    return sorted(str(file) for file in files if not any(map(file.match, ["__init__.py", *cold])))
+def treatment(file: Path) -> str:
+    """What the file's own note says, or else that of the nearest package around it."""
+    for each in [file, *[folder / "__init__.py" for folder in file.parents[:-1]]]:
+        note = _NOTE.search(each.read_text(encoding="utf-8"))
+        if note is not None:
+            return note[1]
+    return "interpret"
+
+
+def sources(*treatments: str) -> list[Path]:
+    files = sorted(file for file in PACKAGE.rglob("*.py") if file.name != "__init__.py")
+    return [file for file in files if treatment(file) in treatments]
+
+
+def repays_optimiser(c_file: str) -> bool:
+    """mypyc's own runtime does. Most of our code does not, since it calls into the interpreter."""
+    name = Path(c_file).stem
+    if not name.startswith("__native"):
+        return True
+    hot = ["___".join(file.with_suffix("").parts[1:]) for file in sources("optimise")]
+    return name.endswith(tuple(hot))
 
 
 def can_compile() -> bool:
@@ -79,7 +72,7 @@ class ParallelBuild(build_ext):
 
         def compile_one(file: str, options: dict[str, Any]) -> str:
             if self.compiler.compiler_type == "unix":
-                level = "-O2" if any(name in file for name in HOTTEST) else "-Og"
+                level = "-O2" if repays_optimiser(file) else "-Og"
                 options = {**options, "extra_postargs": [*options["extra_postargs"], level]}
             return str(compile_files([file], **options)[0])
 
@@ -103,8 +96,9 @@ def extensions() -> list[Extension]:
     from mypyc.build import mypycify
 
     checking = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+    files = map(str, sources("compile", "optimise"))
     return mypycify(
-        [*checking, *sources()], opt_level="1", debug_level="0", multi_file=True, group_name="bcio"
+        [*checking, *files], opt_level="1", debug_level="0", multi_file=True, group_name="bcio"
     )
 
 

@@ -162,6 +162,23 @@ OPERATOR_ARGUMENTS = {
     **{f"breg{register}": 1 for register in range(32)},
 }
 
+# The operators that the expressions of each release gained.
+OPERATOR_ARRIVALS = {
+    3.7: "deref",
+    4: "LLVM_fragment constu stack_value",
+    5: "plus_uconst plus minus swap xderef",
+    6: "mul",
+    7: "div mod or and xor shl shr shra lit0 not dup",
+    9: "deref_size LLVM_tag_offset LLVM_convert",
+    10: "LLVM_entry_value regx bregx " + " ".join(f"reg{n} breg{n}" for n in range(32)),
+    11: "push_object_address",
+    12: "over consts LLVM_implicit_pointer",
+    13: "LLVM_arg",
+    17: "eq ne gt ge lt le",
+    19: "LLVM_extract_bits_sext LLVM_extract_bits_zext",
+    22: "rot neg abs",
+}
+
 # Flags in the order printed: the name, the value, the bits to compare, and the releases.
 _ANY = (3.7, 99)
 FLAGS: dict[str, list[tuple[str, int, int, float, float]]] = {

@@ -4,6 +4,7 @@
 `value` (relative), `typed` (relative, then its type if not yet defined) or `block` (an index).
 """
 
+from schemas.instructions import came_with
 from schemas.operands import (
     Added,
     Block,
@@ -18,6 +19,7 @@ from schemas.operands import (
     typed,
 )
 
+_PADS = came_with("catchpad")
 _FLAGS = "flags" / Trailing()
 _ACCESS = ("alignment" / Int, "is_volatile" / Int)
 _ATOMIC = ("ordering" / Int, "sync_scope" / Int)
@@ -116,25 +118,25 @@ FUNCTION = Block("FUNCTION", 12, "function", [
     record(
         "INST_LANDINGPAD", 47, "type" / Int, "is_cleanup" / Int, "count" / Int, "clauses" / Rest
     ),
-    record("INST_CLEANUPRET", 48, "pad" / Value, "unwind" / Trailing(absent=-1), since=3.8),
-    record("INST_CATCHRET", 49, "pad" / Value, "target" / Int, since=3.8),
+    record("INST_CLEANUPRET", 48, "pad" / Value, "unwind" / Trailing(absent=-1), since=_PADS),
+    record("INST_CATCHRET", 49, "pad" / Value, "target" / Int, since=_PADS),
     # The arguments are each a typed.
-    record("INST_CATCHPAD", 50, "parent" / Value, "count" / Int, "arguments" / Rest, since=3.8),
-    record("INST_CLEANUPPAD", 51, "parent" / Value, "count" / Int, "arguments" / Rest, since=3.8),
+    record("INST_CATCHPAD", 50, "parent" / Value, "count" / Int, "arguments" / Rest, since=_PADS),
+    record("INST_CLEANUPPAD", 51, "parent" / Value, "count" / Int, "arguments" / Rest, since=_PADS),
     record(
         "INST_CATCHSWITCH", 52, "parent" / Value, "handlers" / Counted,
-        "unwind" / Trailing(absent=-1), since=3.8,
+        "unwind" / Trailing(absent=-1), since=_PADS,
     ),
     # Belongs to the next call. Each input is a typed, or 2**31 and a relative metadata id.
     record("OPERAND_BUNDLE", 55, "tag" / Int, "inputs" / Rest, since=3.8),
-    record("INST_UNOP", 56, *typed("value"), "opcode" / Int, _FLAGS, since=8),
+    record("INST_UNOP", 56, *typed("value"), "opcode" / Int, _FLAGS, since=came_with("fneg")),
     record(
         "INST_CALLBR", 57, "attributes" / Int,
         "packed" / Packed(tail=1, calling_convention=10, unused=4, explicit_type=1),
         "default" / Int, "targets" / Counted, "function_type" / When("explicit_type", absent=-1),
-        *_CALLEE, since=9,
+        *_CALLEE, since=came_with("callbr"),
     ),
-    record("INST_FREEZE", 58, *typed("value"), since=10),
+    record("INST_FREEZE", 58, *typed("value"), since=came_with("freeze")),
     record("INST_ATOMICRMW", 59, *typed("pointer"), *typed("value"), *_UPDATE, since=13),
     record("BLOCKADDR_USERS", 60, "functions" / Rest, since=15),
     # A debug record is written after the instruction that it precedes. Its ids are of metadata.

@@ -1,20 +1,6 @@
 """Enumerations: each keyword of the text, its number in records, and the releases that have it."""
 
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class Word:
-    name: str
-    code: int
-    since: float = 3.7
-    until: float = 99
-
-
-def run(first: int, names: str, since: float = 3.7, until: float = 99) -> list[Word]:
-    """Keywords with consecutive numbers."""
-    return [Word(name, code, since, until) for code, name in enumerate(names.split(), first)]
-
+from schemas.words import Word, run
 
 # Where a keyword has several numbers, the first is the one written.
 KEYWORDS = {
@@ -33,12 +19,6 @@ KEYWORDS = {
     "CODE_MODEL": [Word("", 0), *run(1, "tiny small kernel medium large", since=18)],
     "COMDAT_SELECTION": run(1, "any exactmatch largest nodeduplicate samesize"),
     "ORDERING": [Word("", 0), *run(1, "unordered monotonic acquire release acq_rel seq_cst")],
-    "CAST": [
-        *run(0, "trunc zext sext fptoui fptosi uitofp sitofp fptrunc fpext ptrtoint inttoptr"),
-        *run(11, "bitcast addrspacecast"), Word("ptrtoaddr", 13, 22),
-    ],
-    "INTEGER_OPERATION": run(0, "add sub mul udiv sdiv urem srem shl lshr ashr and or xor"),
-    "FLOAT_OPERATION": [*run(0, "fadd fsub fmul"), Word("fdiv", 4), Word("frem", 6)],
     "INTEGER_PREDICATE": run(32, "eq ne ugt uge ult ule sgt sge slt sle"),
     "FLOAT_PREDICATE": run(0, "false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true"),
     "ATOMIC_OPERATION": [
@@ -93,50 +73,3 @@ KEYWORDS = {
     ],
     "SYNC_SCOPE": [Word("singlethread", 0), Word("", 1)],
 }  # fmt: skip
-
-# The flags of an instruction or constant expression, by opcode. A number is the flag's bit.
-_WRAP = run(0, "nuw nsw")
-
-
-def _fast_math(since: float) -> list[Word]:
-    """Bit 0 is `fast` as releases before 6 knew it: everything is allowed."""
-    return [
-        *run(1, "nnan ninf nsz arcp", since),
-        Word("contract", 5, max(since, 5)),
-        *run(6, "afn reassoc", max(since, 6)),
-    ]
-
-
-FLAGS = {
-    **dict.fromkeys(["add", "sub", "mul", "shl"], _WRAP),
-    **dict.fromkeys(["udiv", "sdiv", "lshr", "ashr"], run(0, "exact")),
-    **dict.fromkeys(["fadd", "fsub", "fmul", "fdiv", "frem", "fcmp"], _fast_math(3.7)),
-    "call": _fast_math(3.8),
-    "fneg": _fast_math(8),
-    "select": _fast_math(9),
-    "phi": _fast_math(10),
-    "fptrunc": _fast_math(20),
-    "fpext": _fast_math(20),
-    "or": run(0, "disjoint", 18),
-    "zext": run(0, "nneg", 18),
-    "uitofp": run(0, "nneg", 19),
-    "trunc": run(0, "nuw nsw", 19),
-    "icmp": run(0, "samesign", 20),
-    "getelementptr": [Word("inbounds", 0), *run(1, "nusw nuw", 19)],
-}
-
-# The releases that have each operation as a constant expression.
-EXPRESSIONS = [
-    *run(0, "add sub xor trunc ptrtoint inttoptr bitcast addrspacecast getelementptr"),
-    *run(0, "extractelement insertelement shufflevector"),
-    *run(0, "udiv sdiv urem srem fadd fsub fmul fdiv frem", until=14),
-    *run(0, "fneg", 8, 15),
-    *run(0, "select", until=16),
-    *run(0, "and or lshr ashr zext sext fptrunc fpext fptoui fptosi uitofp sitofp", until=17),
-    *run(0, "shl icmp fcmp", until=18),
-    *run(0, "mul", until=20),
-    *run(0, "dso_local_equivalent", 12),
-    *run(0, "no_cfi", 14),
-    *run(0, "ptrauth splat", 19),
-    *run(0, "ptrtoaddr", 22),
-]

@@ -5,12 +5,12 @@ import subprocess
 import pytest
 
 import bcio
-from bcio.archives import rewrite_members
 from bcio.containers import archive
 from bcio.containers.view import View
 from bcio.errors import FormatError, IRError
+from bcio.io.archives import rewrite_members
+from bcio.io.symbols import defined_symbols
 from bcio.ir.constants import ConstantData, ConstantInt
-from bcio.symbols import defined_symbols
 from bcio.targets.retarget import retarget
 from tests.containers.building import FOLDER, ar, bare_bitcode, fixture
 from tests.support import llvm, llvm_as, llvm_tool, run_bcio

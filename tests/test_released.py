@@ -12,7 +12,7 @@ import pytest
 
 import bcio
 from tests.support import FIXTURES
-from tools.freeze_release import command_flags, parameters
+from tools.freeze_release import MODULES, command_flags, parameters
 
 FOLDER = FIXTURES / "format-1"
 INTERFACE = json.loads((FOLDER / "interface.json").read_text())
@@ -66,9 +66,7 @@ def test_a_pickled_module_opens_whole(path):
     module, text = pickle.loads(path.read_bytes())
     assert str(module) == text
     assert str(pickle.loads(pickle.dumps(module))) == text
-    (source,) = [
-        each for each in FIXTURES.glob(f"[cd]*/{path.stem}.*") if "l" not in each.suffix[:3]
-    ]
+    (source,) = [FIXTURES / name for name in MODULES if f"/{path.stem}." in name]
     assert module.to_bytes() == bcio.load(source.read_bytes()).to_bytes()
 
 

@@ -21,7 +21,7 @@ import bcio
 from bcio.cli.main import _application
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
-_MODULES = [
+MODULES = [
     "compiled/hello.bc",
     "compiled/hello-14.bc",
     "compiled/hello-thin.bc",
@@ -59,7 +59,7 @@ def command_flags() -> dict[str, list[str]]:
 
 
 def interface() -> dict[str, Any]:
-    names = {name: getattr(bcio, name) for name in bcio.__all__}
+    names = {name: getattr(bcio, name) for name in dir(bcio)}
     return {
         "functions": {n: parameters(v) for n, v in names.items() if inspect.isfunction(v)},
         "classes": {n: _members(v) for n, v in names.items() if inspect.isclass(v)},
@@ -88,7 +88,7 @@ def main() -> None:
     rows = [f" {json.dumps(key)}: {json.dumps(value)}" for key, value in interface().items()]
     (folder / "interface.json").write_text("{\n" + ",\n".join(rows) + "\n}\n")
     (folder / "objects.pickle").write_bytes(pickle.dumps(_other_objects()))
-    for source in _MODULES:
+    for source in MODULES:
         module = bcio.load((FIXTURES / source).read_bytes())
         (folder / f"{Path(source).stem}.module").write_bytes(pickle.dumps((module, str(module))))
     for name, (source, *options) in _REWRITES.items():

@@ -1,4 +1,4 @@
-"""Write `bcio/records/` from `schemas/`: `python -m tools.generate_codecs`."""
+"""Write the `generated/` folders from `schemas/`: `python -m tools.generate_codecs`."""
 
 from __future__ import annotations
 
@@ -7,28 +7,35 @@ import sys
 from pathlib import Path
 
 from schemas.blocks import BLOCKS
-from tools.codegen import debug_nodes, records, tables
+from tools.codegen import debug_nodes, instructions, records, releases, tables
 
-RECORDS = Path(__file__).resolve().parent.parent / "bcio" / "records"
+PACKAGE = Path(__file__).resolve().parent.parent / "bcio"
 
 
-def _tidy(source: str, name: str) -> str:
+def tidy(source: str, name: str) -> str:
     ruff = [sys.executable, "-m", "ruff"]
     for step in (
-        ["check", "--quiet", "--fix-only", "--select", "F401,I,RET504", "--unsafe-fixes"],
+        ["check", "--quiet", "--fix-only", "--select", "F401,I,RET504,RUF022", "--unsafe-fixes"],
         ["format", "--quiet"],
     ):
-        command = [*ruff, *step, "--stdin-filename", str(RECORDS / name), "-"]
+        command = [*ruff, *step, "--stdin-filename", str(PACKAGE / name), "-"]
         source = subprocess.check_output(command, input=source, text=True)
     return source
 
 
+def _build_note(body: str) -> str:
+    """Compiling a table would only make the build longer. See `setup.py`."""
+    return "" if "def " in body else "\n# build: interpret\n"
+
+
 def generate() -> dict[str, str]:
-    """The text of each generated file, by its name."""
+    """The text of each generated file, by its path in the package."""
     bodies = {
         "blocks": ("Block ids", tables.blocks_module()),
         "shapes": ("The names and fields of all records", tables.shapes_module()),
         "keywords": ("Enumerations", tables.keywords_module()),
+        "literals": ("The keywords of the public API as types", tables.literals_module()),
+        "instructions": ("The table of instructions", instructions.table_module()),
         "attributes": ("Attribute kinds", tables.attributes_module()),
         "dwarf": ("DWARF's names", tables.dwarf_module()),
         "debug_nodes": ("The kinds of debug-info node", debug_nodes.table_module()),
@@ -37,16 +44,19 @@ def generate() -> dict[str, str]:
     for module in sorted({block.module for block in BLOCKS}):
         blocks = [block for block in BLOCKS if block.module == module]
         bodies[module] = (f"Codecs for the records of the {module}", records.codec_module(blocks))
+    files = {f"records/generated/{name}.py": body for name, body in bodies.items()}
+    files["releases/generated/spans.py"] = ("Named spans of releases", releases.spans_module())
+    files["releases/generated/capabilities.py"] = ("The releases", releases.capabilities_module())
     note = "Generated from `schemas/`: do not edit."
     return {
-        f"{name}.py": _tidy(f'"""{title}. {note}"""\n\n{body}\n', f"{name}.py")
-        for name, (title, body) in bodies.items()
+        name: tidy(f'"""{title}. {note}"""\n{_build_note(body)}\n{body}\n', name)
+        for name, (title, body) in files.items()
     }
 
 
 def main() -> None:
     for name, text in generate().items():
-        (RECORDS / name).write_text(text, encoding="utf-8", newline="\n")
+        (PACKAGE / name).write_text(text, encoding="utf-8", newline="\n")
 
 
 if __name__ == "__main__":

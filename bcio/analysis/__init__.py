@@ -1,1 +1,3 @@
 """Questions about the IR. Nothing here changes it."""
+
+# build: compile

@@ -4,6 +4,8 @@ Globals, types, comdats and named metadata are paired by name, whatever their or
 blocks and metadata nodes are paired by where they stand, whatever their names and numbers.
 """
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final, NamedTuple

@@ -5,6 +5,8 @@ from __future__ import annotations
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 
+__all__ = ["postorder", "reverse_postorder"]
+
 
 def postorder(function: Function) -> list[BasicBlock]:
     """The blocks that can be reached, each after its successors unless a loop leads back to it."""

@@ -7,6 +7,8 @@ from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
 
+__all__ = ["DominatorTree"]
+
 
 class DominatorTree:
     """Which blocks lie on every path from the entry to which others. Edits do not update it.

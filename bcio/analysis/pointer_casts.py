@@ -14,6 +14,15 @@ from bcio.ir.instructions import Instruction, Phi
 from bcio.ir.types import PointerType
 from bcio.ir.values import User, Value
 
+__all__ = [
+    "strip_in_bounds_constant_offsets",
+    "strip_pointer_casts",
+    "strip_pointer_casts_and_aliases",
+    "strip_pointer_casts_for_alias_analysis",
+    "strip_pointer_casts_same_representation",
+    "underlying_object",
+]
+
 _INVARIANT_GROUP_BARRIERS: Final = (
     "llvm.launder.invariant.group",
     "llvm.strip.invariant.group",

@@ -1,5 +1,7 @@
 """How often each block runs, from a function's entry count and the weights of its branches."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final

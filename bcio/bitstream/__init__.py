@@ -1,5 +1,7 @@
 """LLVM's bitstream format: bits, abbreviations, records and blocks. It knows no IR."""
 
+# build: optimise
+
 from bcio.bitstream.abbreviations import Abbreviation, Encoding
 from bcio.bitstream.tree import Block, Record, Stream
 

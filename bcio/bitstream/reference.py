@@ -3,6 +3,8 @@
 It serves `bcio dump --bits`, and the tests hold `cursor.py` against it, so the two share no logic.
 """
 
+# build: interpret
+
 from __future__ import annotations
 
 from collections.abc import Iterator

@@ -1,5 +1,7 @@
 """A whole bitstream as a tree of blocks and records, which encodes again to the same bits."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from dataclasses import dataclass, field

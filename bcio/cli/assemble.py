@@ -10,11 +10,11 @@ import typer
 from bcio.analysis.verifier import verify
 from bcio.cli import common
 from bcio.errors import FormatError, ParseError, TargetError
+from bcio.io.loading import is_text
+from bcio.io.saving import encode_file
 from bcio.ir.module import Module
-from bcio.loading import is_text
 from bcio.releases import OLDEST, Release
-from bcio.saving import encode_file
-from bcio.strings import printable
+from bcio.support.strings import printable
 from bcio.text.parser.module import parse_module
 
 _DXIL = "dxil"

@@ -10,12 +10,13 @@ from typing import Annotated, BinaryIO
 
 import typer
 
-from bcio import files, strings
 from bcio.cli.progress import terminal_progress
 from bcio.errors import FileError
+from bcio.io import files
+from bcio.io.loading import Entry, chosen_entries, find_entries, only_entry
 from bcio.ir.context import Context
 from bcio.ir.diagnostics import Diagnostic
-from bcio.loading import Entry, chosen_entries, find_entries, only_entry
+from bcio.support import strings
 
 STANDARD_STREAM = "-"
 

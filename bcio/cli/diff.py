@@ -9,7 +9,7 @@ import typer
 
 from bcio.cli.common import STANDARD_STREAM, ModuleChoice, new_context, read_input, text_output
 from bcio.inspection.differences import difference_lines
-from bcio.loading import chosen_entries, find_entries
+from bcio.io.loading import chosen_entries, find_entries
 
 _DIFFERENT = 1
 _HELP = 'Bitcode, a container or IR text; "-" is standard input.'

@@ -15,7 +15,7 @@ from bcio.cli.common import (
     text_output,
 )
 from bcio.errors import IRError
-from bcio.strings import printable, quote_name
+from bcio.support.strings import printable, quote_name
 from bcio.text.printer.module import print_function, print_module
 
 

@@ -7,9 +7,9 @@ from typing import Annotated
 import typer
 
 from bcio.cli.common import InputFile, ModuleChoice, new_context, read_input, text_output
-from bcio.extraction import extract
-from bcio.loading import chosen_entries, find_entries
-from bcio.strings import printable
+from bcio.io.extraction import extract
+from bcio.io.loading import chosen_entries, find_entries
+from bcio.support.strings import printable
 
 
 def command(

@@ -44,7 +44,7 @@ _LLVM_SPELLINGS = (
 def _show_version(is_asked: bool) -> None:
     if is_asked:
         from bcio.bitstream import cursor
-        from bcio.version import __version__
+        from bcio.support.version import __version__
 
         build = "pure Python" if cursor.__file__.endswith(".py") else "compiled"
         print(f"bcio {__version__} ({build})")

@@ -9,11 +9,11 @@ import typer
 
 from bcio.cli import common
 from bcio.errors import FormatError, TargetError
+from bcio.io.loading import Entry, chosen_entries, find_entries, only_entry
+from bcio.io.saving import drop_stale_summary, encode_file
 from bcio.ir.module import Module
-from bcio.loading import Entry, chosen_entries, find_entries, only_entry
 from bcio.releases import Release
-from bcio.saving import drop_stale_summary, encode_file
-from bcio.strings import printable
+from bcio.support.strings import printable
 
 if TYPE_CHECKING:
     from bcio.cli.pipeline import Pipeline
@@ -96,7 +96,7 @@ def command(
 
     data, name = common.read_input(file)
     if data.startswith(_ARCHIVES) and module is None and not as_text:
-        from bcio.archives import rewrite_members
+        from bcio.io.archives import rewrite_members
 
         result = rewrite_members(data, name, transform, common.new_context)
         if not disable_output:

@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import typer
 
-from bcio import strings
 from bcio.cli import pass_reports
 from bcio.cli.common import binary_output, show_warning
 from bcio.errors import BcioError
 from bcio.ir.diagnostics import Diagnostic
 from bcio.ir.module import Module
+from bcio.support import strings
 from bcio.transforms.manager import Instrument, parse_pipeline, run_pipeline
 from bcio.transforms.remark_file import RemarkFile
 from bcio.transforms.remarks import Remark

@@ -14,8 +14,8 @@ import typer
 from bcio.cli.common import STANDARD_STREAM, read_input, text_output
 from bcio.cli.main import BAD_INPUT, INTERNAL_ERROR
 from bcio.errors import FormatError
+from bcio.io.roundtrip import Input, Outcome, check_all, inputs_under
 from bcio.releases import release_at
-from bcio.roundtrip import Input, Outcome, check_all, inputs_under
 
 _COLUMNS = {"same": ("same",), "different": ("different",), "failed": ("failed", "crashed")}
 

@@ -11,7 +11,7 @@ from bcio.analysis.verifier import VerificationError, verify
 from bcio.analysis.verifier.problems import describe
 from bcio.cli.common import ModuleChoice, new_context, open_entries
 from bcio.errors import BcioError
-from bcio.loading import Entry
+from bcio.io.loading import Entry
 
 
 def command(

@@ -6,12 +6,12 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from bcio import strings
 from bcio.containers import archive_index
 from bcio.containers.archive_index import Symbol
 from bcio.containers.members import Part
 from bcio.containers.view import MAX_NAME_BYTES, View, name_from
 from bcio.errors import FormatError
+from bcio.support import strings
 
 MAGIC = b"!<arch>\n"
 

@@ -13,7 +13,7 @@ from bcio.containers import dxbc_layouts as layouts
 from bcio.containers.dxbc_digest import digest
 from bcio.containers.members import Member, NoBitcodeError
 from bcio.errors import FormatError, TargetError
-from bcio.strings import printable
+from bcio.support.strings import printable
 
 MAGIC: Final = b"DXBC"
 #: The program itself, the program with debug info, and its declarations for reflection.

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 
 from construct import Bytes, Int16ul, Int32ul, Int64ul, Padding, Struct
 
-from bcio import strings
 from bcio.containers import joined
 from bcio.containers.members import Member
 from bcio.containers.view import View, name_from
 from bcio.errors import FormatError
+from bcio.support import strings
 
 _RANGE = Struct("offset" / Int64ul, "size" / Int64ul)
 _HEADER = Struct(

@@ -12,7 +12,7 @@ from bcio.containers.formats import Format
 from bcio.containers.members import Member, NoBitcodeError, Section
 from bcio.containers.view import View
 from bcio.errors import BcioError, FormatError
-from bcio.strings import printable
+from bcio.support.strings import printable
 
 MAX_NESTING = 8
 

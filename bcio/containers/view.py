@@ -5,8 +5,8 @@ from __future__ import annotations
 import importlib
 from typing import Any
 
-from bcio import strings
 from bcio.errors import FormatError
+from bcio.support import strings
 
 MAX_NAME_BYTES = 4096
 

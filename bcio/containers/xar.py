@@ -7,10 +7,10 @@ from xml.etree import ElementTree
 
 from construct import Int16ub, Int64ub, Padding, Struct
 
-from bcio import strings
 from bcio.containers.members import Part
 from bcio.containers.view import View, name_from
 from bcio.errors import FormatError
+from bcio.support import strings
 
 _HEADER = Struct(
     Padding(4), "size" / Int16ub, Padding(2), "packed_size" / Int64ub, "table_size" / Int64ub

@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 
 from bcio.analysis.comparison import Difference, compare_modules
+from bcio.io.loading import Entry
 from bcio.ir.context import Context
-from bcio.loading import Entry
-from bcio.strings import printable
+from bcio.support.strings import printable
 
 _VERDICTS = {"removed": "only in the first", "added": "only in the second", "changed": "differs"}
 

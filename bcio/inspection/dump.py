@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
-from bcio import strings
 from bcio.bitstream.abbreviations import BLOCKINFO, ENTER_BLOCK_ID, UNABBREVIATED_ID
 from bcio.bitstream.cursor import Cursor
 from bcio.bitstream.entries import Entry, Field, read_entries
@@ -14,10 +13,11 @@ from bcio.containers.members import Member, NoBitcodeError
 from bcio.containers.search import find_bitcode, member_name
 from bcio.errors import FormatError
 from bcio.inspection.fields import Named, Surroundings, listed, name_record, quoted
+from bcio.io.loading import chosen_entries, find_entries, is_text
 from bcio.ir.context import Context
-from bcio.loading import chosen_entries, find_entries, is_text
-from bcio.records import blocks, module, tables
-from bcio.records.shapes import BLOCKS
+from bcio.records.generated import blocks, module, tables
+from bcio.records.generated.shapes import BLOCKS
+from bcio.support import strings
 
 if TYPE_CHECKING:
     from bcio.bitstream.reference import ReferenceDecoder
@@ -56,7 +56,7 @@ def dump_file(
 
 def _members(data: bytes, name: str, choice: str | None, context: Context) -> list[Member]:
     if is_text(data):
-        from bcio.saving import encode_file
+        from bcio.io.saving import encode_file
 
         (entry,) = chosen_entries(find_entries(data, name), choice, name)
         return find_bitcode(encode_file([entry.read(context)]), name)

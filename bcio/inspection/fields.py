@@ -5,12 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
-from bcio import strings
 from bcio.errors import FormatError
-from bcio.records import blocks
-from bcio.records.debug_codecs import DECODERS
+from bcio.records.generated import blocks
+from bcio.records.generated.debug_codecs import DECODERS
+from bcio.records.generated.shapes import RECORDS, Field, Shape
 from bcio.records.runtime import to_signed
-from bcio.records.shapes import RECORDS, Field, Shape
+from bcio.support import strings
 
 # A relative id is a distance back, modulo 2**32, so one this large leads forward.
 _FORWARD = 1 << 31

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from bcio import strings
 from bcio.errors import IRError
+from bcio.io.loading import Entry
 from bcio.ir.context import Context
 from bcio.ir.functions import Function
 from bcio.ir.instructions import CatchSwitch, Instruction, Switch
-from bcio.loading import Entry
+from bcio.support import strings
 from bcio.text.printer.instructions import InstructionPrinter
 
 # In a DOT string a backslash begins an escape, and in a label an ampersand begins an entity.

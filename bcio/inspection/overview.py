@@ -9,15 +9,15 @@ from typing import Any
 from bcio.bitstream.cursor import BLOCK, END, Cursor
 from bcio.bitstream.tree import at_top_level_block
 from bcio.errors import BcioError
+from bcio.io.loading import Entry, chosen_entries, find_entries
 from bcio.ir.context import Context
 from bcio.ir.module import Module
-from bcio.loading import Entry, chosen_entries, find_entries
 from bcio.reader.evidence import gather_evidence
 from bcio.reader.file import ModuleSpan
-from bcio.records import blocks
-from bcio.records.shapes import BLOCKS
+from bcio.records.generated import blocks
+from bcio.records.generated.shapes import BLOCKS
 from bcio.releases import release_at, version_in_producer
-from bcio.strings import printable
+from bcio.support.strings import printable
 
 Facts = dict[str, Any]
 
@@ -38,7 +38,7 @@ def describe_file(
         facts["modules"].append(_describe_module(entry, indexes[id(entry)], new_context()))
     is_bare_shader = len(entries) == 1 and facts["modules"][0]["triple"].startswith("dxil")
     if data.startswith(_SHADER_MAGIC) or is_bare_shader:
-        from bcio.targets.dxil.shader import describe_shader
+        from bcio.shader.description import describe_shader
 
         try:
             shader = describe_shader(data)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from bcio.inspection.overview import Facts
-from bcio.strings import printable, quote_name
+from bcio.support.strings import printable, quote_name
 
 _LABEL_WIDTH = 15
 

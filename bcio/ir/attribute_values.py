@@ -6,6 +6,8 @@ from typing import Final, NamedTuple
 
 from bcio.errors import IRError
 
+__all__ = ["Captures", "IntegerRange", "MemoryEffects"]
+
 #: What may be done to a kind of memory, by its two bits.
 ACCESSES: Final = ("none", "read", "write", "readwrite")
 

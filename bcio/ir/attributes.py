@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING, Any, Final
 
-from bcio import strings
 from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.attribute_values import (
@@ -17,11 +16,15 @@ from bcio.ir.attribute_values import (
 )
 from bcio.ir.limits import MAX_PARAMETER_INDEX
 from bcio.ir.types import Type
-from bcio.records.attributes import BY_CODE, BY_NAME
+from bcio.records.generated.attributes import BY_CODE, BY_NAME
 from bcio.records.runtime import sign_extend
+from bcio.support import strings
+from bcio.support.frozen import enforce_final
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
+
+__all__ = ["Attribute", "AttributeBuilder", "AttributeList", "AttributeMask", "AttributeSet"]
 
 AttributeValue = int | str | Type | IntegerRange | tuple[IntegerRange, ...] | None
 
@@ -38,10 +41,10 @@ class Attribute:
     """
 
     def __init__(self, context: Context, name: str, code: int, form: str, value: object) -> None:
-        self.context = context
-        self.name = name
-        self.code = code
-        self.form = form
+        self.context: Final = context
+        self.name: Final = name
+        self.code: Final = code
+        self.form: Final = form
         self._value = value
         kind = BY_CODE.get(code)
         rank = code + len(BY_CODE) if kind is None else kind.rank
@@ -64,19 +67,19 @@ class Attribute:
         """The attribute `"name"="value"`."""
         if not isinstance(value, str):
             raise IRError(f"the value of the attribute {name!r} must be a string, not {value!r}")
-        return _intern(context, name, 0, "string", value)
+        return intern_attribute(context, name, 0, "string", value)
 
     @staticmethod
     def _with_code(context: Context, code: int, value: object) -> Attribute:
         form = _form_of(value)
         kind = BY_CODE.get(code)
         if kind is None:
-            return _intern(context, f"attribute.{code}", code, form, value)
+            return intern_attribute(context, f"attribute.{code}", code, form, value)
         was_bare = form == "enum" and kind.valued_since > kind.since
         if form != kind.form and not was_bare:
             wanted = "no value" if kind.form == "enum" else f"a value of the form {kind.form!r}"
             raise IRError(f"the attribute `{kind.name}` takes {wanted}")
-        return _intern(context, kind.name, code, form, value)
+        return intern_attribute(context, kind.name, code, form, value)
 
     @property
     def value(self) -> AttributeValue:
@@ -128,7 +131,7 @@ def _form_of(value: object) -> str:
     raise IRError(f"{value!r} cannot be the value of an attribute")
 
 
-def _intern(context: Context, name: str, code: int, form: str, value: object) -> Attribute:
+def intern_attribute(context: Context, name: str, code: int, form: str, value: object) -> Attribute:
     key: object = (name, form, value)
     found = context._attributes.get(key)
     if found is None:
@@ -170,8 +173,8 @@ class AttributeSet:
     """
 
     def __init__(self, context: Context, attributes: tuple[Attribute, ...]) -> None:
-        self.context = context
-        self.attributes = attributes
+        self.context: Final = context
+        self.attributes: Final = attributes
         self._by_key = {attribute._key: attribute for attribute in attributes}
 
     @staticmethod
@@ -357,10 +360,10 @@ class AttributeList:
     def __init__(
         self, function: AttributeSet, result: AttributeSet, parameters: tuple[AttributeSet, ...]
     ) -> None:
-        self.context = function.context
-        self.function = function
-        self.result = result
-        self.parameters = parameters
+        self.context: Final = function.context
+        self.function: Final = function
+        self.result: Final = result
+        self.parameters: Final = parameters
 
     @staticmethod
     def get(
@@ -427,3 +430,6 @@ class AttributeList:
         sets = [("function", self.function), ("result", self.result)]
         sets += [(str(index), each) for index, each in enumerate(self.parameters)]
         return f"<AttributeList {'; '.join([f'{at}: {each}' for at, each in sets if each])}>"
+
+
+enforce_final(Attribute, AttributeSet, AttributeList)

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from bcio.ir.context import Context
     from bcio.ir.functions import BlockAddress, Function
 
+__all__ = ["BasicBlock"]
+
 
 class BasicBlock(Value):
     """A list of instructions that ends in a terminator. Make one with `Function.add_block`."""
@@ -57,7 +59,7 @@ class BasicBlock(Value):
     @property
     def terminator(self) -> Instruction | None:
         last = self._last
-        return last if last is not None and last.opcode in TERMINATORS else None
+        return last if last is not None and last._opcode in TERMINATORS else None
 
     @property
     def phis(self) -> list[Phi]:
@@ -79,7 +81,7 @@ class BasicBlock(Value):
     def first_insertion_point(self) -> Instruction | None:
         """The first instruction that ordinary code may precede: past phis and exception pads."""
         instruction = self.first_non_phi
-        if instruction is not None and instruction.opcode in EXCEPTION_PADS:
+        if instruction is not None and instruction._opcode in EXCEPTION_PADS:
             return instruction._next
         return instruction
 
@@ -127,14 +129,15 @@ class BasicBlock(Value):
         self._join(previous, instruction)
         self._join(instruction, before)
         # Nothing may come before a phi or a pad, not even a record.
-        takes_records = instruction.opcode != "phi" and instruction.opcode not in EXCEPTION_PADS
+        takes_records = instruction._opcode != "phi" and instruction._opcode not in EXCEPTION_PADS
         if takes_records and before is None:
-            instruction.debug_records = self._loose_records + instruction.debug_records
+            instruction.debug_records = self._loose_records + instruction._debug_records
             self._loose_records = ()
         elif takes_records and before is not None and not before_debug_records:
-            instruction.debug_records = before.debug_records + instruction.debug_records
+            instruction.debug_records = before._debug_records + instruction._debug_records
             before.debug_records = ()
         instruction._register()
+        self._note_edit()
         if self._parent is not None:
             self._parent._adopt_name(instruction)
 
@@ -146,7 +149,7 @@ class BasicBlock(Value):
         function = self._home()
         if at._block is not self:
             raise IRError(f"{at!r} is not in {self!r}")
-        if at.opcode == "phi" or at.opcode in EXCEPTION_PADS:
+        if at._opcode == "phi" or at._opcode in EXCEPTION_PADS:
             raise IRError(f"cannot split {self!r} at {at!r}, which must lead its block")
         tail = function.add_block(name, after=self)
         tail._last = self._last
@@ -159,7 +162,7 @@ class BasicBlock(Value):
             for phi in successor.phis:
                 phi.replace_incoming_block(self, tail)
         branch = Instruction("br", self.context.void, (tail,))
-        branch.location = at.location
+        branch.location = at._location
         self.append(branch)
         return tail
 
@@ -193,7 +196,7 @@ class BasicBlock(Value):
         self._loose_records = ()
         self._is_erased = True
         if self._address is not None:
-            self._address._redirect_metadata(ConstantUndef.get(self._address.type))
+            self._address._redirect_metadata(ConstantUndef.get(self._address._type))
             self._address._is_erased = True
 
     def _append_unregistered(self, instruction: Instruction) -> None:
@@ -241,17 +244,18 @@ class BasicBlock(Value):
 
     def _unlink(self, instruction: Instruction) -> None:
         self._find_users()
-        if instruction.opcode in TERMINATORS:
+        if instruction._opcode in TERMINATORS:
             self._former_successors += tuple(instruction.successors)
         following = instruction._next
         # Debug records describe a point in the program, so they stay where they are.
-        if instruction.debug_records:
+        if instruction._debug_records:
             if following is None:
-                self._loose_records = instruction.debug_records + self._loose_records
+                self._loose_records = instruction._debug_records + self._loose_records
             else:
-                following.debug_records = instruction.debug_records + following.debug_records
+                following.debug_records = instruction._debug_records + following._debug_records
             instruction.debug_records = ()
         self._join(instruction._previous, following)
+        self._note_edit()
         instruction._block = instruction._previous = instruction._next = None
         if self._parent is not None:
             self._parent._release_name(instruction)

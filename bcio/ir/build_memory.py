@@ -1,9 +1,10 @@
 """The part of a `Builder` that deals with memory."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Final
 
 from bcio.errors import IRError
 from bcio.ir.build_values import ValueBuilder
@@ -20,14 +21,16 @@ from bcio.ir.operand_rules import (
     checked_gep_type,
     index_operand,
     require_family,
+    strongest_failure,
 )
 from bcio.ir.result_types import cmpxchg_type, indexed_type
 from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
-from bcio.records import keywords
-
-# The strongest ordering that a `cmpxchg` may have when it fails, where that is not its own.
-_ON_FAILURE: Final = {"release": "monotonic", "acq_rel": "acquire"}
+from bcio.records.generated import keywords
+from bcio.records.generated.literals import (
+    AtomicOperation,
+    Ordering,
+)
 
 
 class MemoryBuilder(ValueBuilder):
@@ -61,7 +64,7 @@ class MemoryBuilder(ValueBuilder):
         *,
         alignment: int | None = None,
         volatile: bool = False,
-        ordering: str = "",
+        ordering: Ordering = "",
         sync_scope: str = "",
     ) -> MemoryAccess:
         """With an `ordering` such as "acquire", the load is atomic."""
@@ -76,7 +79,7 @@ class MemoryBuilder(ValueBuilder):
         *,
         alignment: int | None = None,
         volatile: bool = False,
-        ordering: str = "",
+        ordering: Ordering = "",
         sync_scope: str = "",
     ) -> MemoryAccess:
         """With an `ordering` such as "release", the store is atomic."""
@@ -91,8 +94,8 @@ class MemoryBuilder(ValueBuilder):
         new: Operand,
         name: str = "",
         *,
-        ordering: str = "seq_cst",
-        failure_ordering: str = "",
+        ordering: Ordering = "seq_cst",
+        failure_ordering: Ordering = "",
         weak: bool = False,
         alignment: int | None = None,
         volatile: bool = False,
@@ -107,19 +110,19 @@ class MemoryBuilder(ValueBuilder):
         operands = (pointer, old, value_of(type, new, "the new value of `cmpxchg`"))
         access = MemoryAccess("cmpxchg", cmpxchg_type(type), operands)
         check_ordering("cmpxchg", ordering)
-        access.failure_ordering = failure_ordering or _ON_FAILURE.get(ordering, ordering)
+        access.failure_ordering = failure_ordering or strongest_failure(ordering)
         check_ordering("a failing cmpxchg", access.failure_ordering)
         access.flags = frozenset(["weak"]) if weak else NO_FLAGS
         return self._access(access, name, alignment, volatile, ordering, sync_scope)
 
     def atomicrmw(
         self,
-        operation: str,
+        operation: AtomicOperation,
         pointer: Value,
         value: Operand,
         name: str = "",
         *,
-        ordering: str = "seq_cst",
+        ordering: Ordering = "seq_cst",
         alignment: int | None = None,
         volatile: bool = False,
         sync_scope: str = "",
@@ -130,12 +133,12 @@ class MemoryBuilder(ValueBuilder):
         operand = self._stored("atomicrmw", value, pointer)
         if operation != "xchg":
             family = "float" if operation.startswith("f") else "integer"
-            require_family(f"atomicrmw {operation}", operand.type, family)
+            require_family(f"atomicrmw {operation}", operand.type, (family,))
         access = MemoryAccess("atomicrmw", operand.type, (pointer, operand))
         access.operation = operation
         return self._access(access, name, alignment, volatile, ordering, sync_scope)
 
-    def fence(self, ordering: str = "seq_cst", *, sync_scope: str = "") -> MemoryAccess:
+    def fence(self, ordering: Ordering = "seq_cst", *, sync_scope: str = "") -> MemoryAccess:
         fence = MemoryAccess("fence", self.context.void, ())
         self._synchronise(fence, ordering, sync_scope)
         return self.insert(fence)
@@ -150,7 +153,7 @@ class MemoryBuilder(ValueBuilder):
         flags: FlagWords = "",
     ) -> GetElementPtr:
         """The first index steps over whole values of `source_type`, and the others go into one."""
-        require_family("getelementptr", self._value(pointer, "the pointer").type, "pointer")
+        require_family("getelementptr", self._value(pointer, "the pointer").type, ("pointer",))
         source = self._pointee("getelementptr", pointer, source_type)
         self._require_size("getelementptr", source)
         operands = (pointer, *[index_operand(self.context, index) for index in indices])
@@ -199,14 +202,22 @@ class MemoryBuilder(ValueBuilder):
         name: str,
         alignment: int | None,
         volatile: bool,
-        ordering: str,
+        ordering: Ordering,
         sync_scope: str,
     ) -> MemoryAccess:
         type, layout, release = access.accessed_type, self.module.layout, self.module.release
         self._require_size(access.opcode, type)
         if ordering or sync_scope:
             self._synchronise(access, ordering, sync_scope)
-            require_family(f"atomic {access.opcode}", type, "integer", "float", "pointer")
+            require_family(
+                f"atomic {access.opcode}",
+                type,
+                (
+                    "integer",
+                    "float",
+                    "pointer",
+                ),
+            )
             bits = layout.size_in_bits(type)
             if bits < 8 or bits & (bits - 1):
                 raise IRError(f"{type} cannot be atomic: its size is no power of two in bytes")
@@ -222,7 +233,7 @@ class MemoryBuilder(ValueBuilder):
             access.flags |= VOLATILE
         return self.insert(access, name)
 
-    def _synchronise(self, access: MemoryAccess, ordering: str, sync_scope: str) -> None:
+    def _synchronise(self, access: MemoryAccess, ordering: Ordering, sync_scope: str) -> None:
         check_ordering(access.opcode, ordering)
         release = self.module.release
         if sync_scope not in ("", "singlethread") and not release.has_named_sync_scopes:

@@ -1,5 +1,7 @@
 """The part of a `Builder` that computes: arithmetic, comparisons, casts, vectors and aggregates."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
@@ -26,7 +28,12 @@ from bcio.ir.operand_rules import (
 from bcio.ir.result_types import as_vector, comparison_type, extracted_type, shuffle_type
 from bcio.ir.types import IntegerType, PointerType, Type, VectorType
 from bcio.ir.values import Value
-from bcio.records import keywords
+from bcio.records.generated import keywords
+from bcio.records.generated.literals import (
+    FloatPredicate,
+    IntegerPredicate,
+)
+from bcio.releases.generated import spans
 
 
 class ValueBuilder(Inserter):
@@ -38,7 +45,7 @@ class ValueBuilder(Inserter):
             raise IRError(f"there is no binary operation `{opcode}`")
         left, right = self._pair(opcode, lhs, rhs)
         is_float = opcode in keywords.FLOAT_OPERATION.by_name
-        require_family(opcode, left.type, "float" if is_float else "integer")
+        require_family(opcode, left.type, ("float" if is_float else "integer",))
         return self._add(Instruction(opcode, left.type, (left, right)), name, flags)
 
     def add(
@@ -126,28 +133,47 @@ class ValueBuilder(Inserter):
     def fneg(self, value: Value, name: str = "", *, flags: FlagWords = "") -> Instruction:
         """Before LLVM 8, which brought the instruction, this subtracts from -0.0."""
         operand = self._value(value, "the operand of `fneg`")
-        require_family("fneg", operand.type, "float")
-        if not keywords.FLAGS["fneg"].by_name["nnan"].has(self.module.release):
+        require_family("fneg", operand.type, ("float",))
+        if not spans.FNEG.has(self.module.release):
             return self.fsub(-0.0, operand, name, flags=flags)
         return self._add(Instruction("fneg", operand.type, (operand,)), name, flags)
 
     def icmp(
-        self, predicate: str, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
+        self,
+        predicate: IntegerPredicate,
+        lhs: Operand,
+        rhs: Operand,
+        name: str = "",
+        *,
+        flags: FlagWords = "",
     ) -> Compare:
         """`predicate` is "eq", "ne", "ult", "sge" and so on."""
         check_keyword(keywords.INTEGER_PREDICATE, predicate, self.module.release)
         left, right = self._pair("icmp", lhs, rhs)
-        require_family("icmp", left.type, "integer", "pointer")
+        require_family(
+            "icmp",
+            left.type,
+            (
+                "integer",
+                "pointer",
+            ),
+        )
         made = Compare("icmp", comparison_type(left.type), predicate, left, right)
         return self._add(made, name, flags)
 
     def fcmp(
-        self, predicate: str, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
+        self,
+        predicate: FloatPredicate,
+        lhs: Operand,
+        rhs: Operand,
+        name: str = "",
+        *,
+        flags: FlagWords = "",
     ) -> Compare:
         """`predicate` is "oeq", "une", "olt", "ord" and so on."""
         check_keyword(keywords.FLOAT_PREDICATE, predicate, self.module.release)
         left, right = self._pair("fcmp", lhs, rhs)
-        require_family("fcmp", left.type, "float")
+        require_family("fcmp", left.type, ("float",))
         made = Compare("fcmp", comparison_type(left.type), predicate, left, right)
         return self._add(made, name, flags)
 

@@ -1,9 +1,10 @@
 """The builder: its calls, terminators and exception pads. Its base classes make the rest."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
-from typing import Final
 
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
@@ -20,9 +21,9 @@ from bcio.ir.metadata import Metadata, ValueAsMetadata
 from bcio.ir.operand_rules import check_cases
 from bcio.ir.types import ArrayType, FunctionType, IntegerType, PointerType, Type
 from bcio.ir.values import Value, check_reach
-from bcio.records.kinds import OLDEST_VERSION, Span
+from bcio.releases.generated import spans
 
-_VALUE_HAS_OFFSET: Final = Span(OLDEST_VERSION, 500)
+__all__ = ["Builder"]
 
 
 class Builder(MemoryBuilder):
@@ -219,7 +220,7 @@ class Builder(MemoryBuilder):
             return
         arguments: list[Operand] = list(operands)
         parameters = [context.metadata] * 3
-        if kind == "value" and _VALUE_HAS_OFFSET.has(module.release):
+        if kind == "value" and spans.DEBUG_VALUE_OFFSETS.has(module.release):
             arguments.insert(1, 0)
             parameters.insert(1, context.i64)
         signature = FunctionType.get(context.void, parameters)

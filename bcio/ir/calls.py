@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Final, NamedTuple
 
 from bcio.errors import IRError
@@ -10,8 +10,10 @@ from bcio.ir.attributes import AttributeList
 from bcio.ir.constants import ConstantExpr
 from bcio.ir.functions import POINTER_CASTS, Function
 from bcio.ir.instructions import Instruction
-from bcio.ir.types import FunctionType
+from bcio.ir.types import FunctionType, Type
 from bcio.ir.values import Value
+
+__all__ = ["Call", "OperandBundle"]
 
 _NO_BUNDLES: Final[tuple[tuple[str, int], ...]] = ()
 
@@ -39,14 +41,48 @@ class Call(Instruction):
         attributes: AttributeList,
     ) -> None:
         super().__init__(opcode, function_type.result, operands)
-        self.function_type = function_type
-        self.attributes = attributes
-        #: A keyword such as "fastcc", or "cc" and a number.
-        self.calling_convention = "ccc"
-        #: "tail", "musttail", "notail" or empty.
-        self.tail = ""
+        self._function_type: FunctionType = function_type
+        self._attributes: AttributeList = attributes
+        self._calling_convention: str = "ccc"
+        self._tail: str = ""
         self._argument_count = argument_count
         self._bundle_sizes = _NO_BUNDLES
+
+    @property
+    def function_type(self) -> FunctionType:
+        """The signature that the callee is called with. See also `change_signature`."""
+        return self._function_type
+
+    @function_type.setter
+    def function_type(self, type: FunctionType) -> None:
+        self._function_type = self._changed(self._function_type, type)
+
+    @property
+    def attributes(self) -> AttributeList:
+        """Its own attributes, and those of its result and parameters."""
+        return self._attributes
+
+    @attributes.setter
+    def attributes(self, attributes: AttributeList) -> None:
+        self._attributes = self._changed(self._attributes, attributes)
+
+    @property
+    def calling_convention(self) -> str:
+        """A keyword such as "fastcc", or "cc" and a number."""
+        return self._calling_convention
+
+    @calling_convention.setter
+    def calling_convention(self, convention: str) -> None:
+        self._calling_convention = self._changed(self._calling_convention, convention)
+
+    @property
+    def tail(self) -> str:
+        """One of "tail", "musttail" and "notail", or empty."""
+        return self._tail
+
+    @tail.setter
+    def tail(self, tail: str) -> None:
+        self._tail = self._changed(self._tail, tail)
 
     @staticmethod
     def create(
@@ -73,8 +109,8 @@ class Call(Instruction):
 
     @callee.setter
     def callee(self, callee: Value) -> None:
-        if isinstance(callee, Function) and callee.function_type is not self.function_type:
-            raise IRError(f"{callee!r} has type {callee.function_type}, not {self.function_type}")
+        if isinstance(callee, Function) and callee.function_type is not self._function_type:
+            raise IRError(f"{callee!r} has type {callee.function_type}, not {self._function_type}")
         self.set_operand(-1, callee)
 
     @property
@@ -112,13 +148,32 @@ class Call(Instruction):
         for bundle in bundles:
             self.context.bundle_tags.id_of(bundle.tag)
         self._set_operands([*self.arguments, *inputs, *self._operands[self._successors_start() :]])
-        self._bundle_sizes = tuple([(bundle.tag, len(bundle.inputs)) for bundle in bundles])
+        sizes = tuple([(bundle.tag, len(bundle.inputs)) for bundle in bundles])
+        self._bundle_sizes = self._changed(self._bundle_sizes, sizes)
 
     def get_bundle(self, tag: str) -> OperandBundle | None:
         for bundle in self.bundles:
             if bundle.tag == tag:
                 return bundle
         return None
+
+    def change_signature(
+        self,
+        arguments: Sequence[int | Value],
+        callee: Value | None = None,
+        function_type: FunctionType | None = None,
+    ) -> None:
+        """Pass other arguments: each a value, or the index of a present one with its attributes.
+
+        The callee stays unless another is given. The call takes its signature if it is a function,
+        and else one that fits the arguments. The result's type can change only if it is unused.
+        """
+        from bcio.ir.signatures import change_call
+
+        change_call(self, arguments, callee, function_type)
+
+    def _stated_type(self) -> Type:
+        return self._function_type
 
     def _successors_start(self) -> int:
         start = self._argument_count
@@ -131,9 +186,13 @@ class Call(Instruction):
 
     def _copy(self) -> Instruction:
         twin = Call(
-            self.opcode, self.function_type, self._operands, self._argument_count, self.attributes
+            self._opcode,
+            self._function_type,
+            self._operands,
+            self._argument_count,
+            self._attributes,
         )
-        twin.calling_convention = self.calling_convention
-        twin.tail = self.tail
+        twin.calling_convention = self._calling_convention
+        twin.tail = self._tail
         twin._bundle_sizes = self._bundle_sizes
         return twin

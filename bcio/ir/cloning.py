@@ -1,25 +1,22 @@
-"""Copying a function within its module."""
+"""Copying a function within its module, and a module into a context of its own."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from bcio.errors import IRError
-from bcio.ir.blocks import BasicBlock
-from bcio.ir.constants import CompoundConstant, final_users
-from bcio.ir.debug_info import DebugRecord, DILocation, DINode, new_node
+from bcio.ir.collector import paused_collector
+from bcio.ir.constants import constants_within, final_users
+from bcio.ir.context import Context
+from bcio.ir.debug_info import DINode
 from bcio.ir.functions import BlockAddress, Function
-from bcio.ir.instructions import Instruction, Phi
-from bcio.ir.metadata import (
-    Attachments,
-    DIArgList,
-    MDNode,
-    MDTuple,
-    Metadata,
-    MetadataAsValue,
-    ValueAsMetadata,
-)
-from bcio.ir.values import Value
+from bcio.ir.globals import Comdat, GlobalValue
+from bcio.ir.mapping import ValueMapper
+from bcio.ir.metadata import MDNode, MDTuple, Metadata, MetadataAsValue, ValueAsMetadata
+from bcio.ir.module import Module
 
 # The debug nodes that may belong to one function. Types, files and the rest are shared.
 _LOCAL_KINDS: Final = frozenset(
@@ -35,205 +32,165 @@ _LOCAL_KINDS: Final = frozenset(
 )
 
 
+def clone_module(original: Module) -> Module:
+    original.materialize()
+    original._drop_stale_summary()
+    twin = Module(original.name, original.release, context=_context_like(original.context))
+    twin._has_opaque_pointers, twin.producer = original.has_opaque_pointers, original.producer
+    twin.source_filename, twin.assembly = original.source_filename, original.assembly
+    twin.triple, twin.data_layout = original.triple, original.data_layout
+    twin.comdats = {
+        key: Comdat(each.name, each.selection) for key, each in original.comdats.items()
+    }
+    twin._kind_order, twin._origin = original._kind_order.copy(), replace(original._origin)
+    mapper = ValueMapper(twin)
+    with paused_collector():
+        pairs = [(value, mapper.copy_declaration(value)) for value in original.global_values]
+        for value, copy in pairs:
+            mapper.copy_contents(value, copy)
+        for name, nodes in original.named_metadata.items():
+            twin.named_metadata[name] = mapper.map_nodes(nodes)
+    if original._summary is not None:
+        copies: dict[GlobalValue, GlobalValue] = dict(pairs)
+        values = [copies[value] for value in original._summary.values]
+        twin._summary = replace(original._summary, values=values)
+    if not original.is_edited:
+        twin._note_unedited()
+    return twin
+
+
+def _context_like(old: Context) -> Context:
+    new = Context(
+        diagnostic_handler=old.diagnostic_handler,
+        progress=old.progress,
+        discard_value_names=old.discard_value_names,
+        unique_debug_types=old.unique_debug_types,
+    )
+    new.pass_gate = old.pass_gate
+    for source, table in (
+        (old.metadata_kinds, new.metadata_kinds),
+        (old.bundle_tags, new.bundle_tags),
+        (old.sync_scopes, new.sync_scopes),
+    ):
+        for name in source:
+            table.id_of(name)
+    return new
+
+
 def clone_function(original: Function, name: str) -> Function:
     module = original._parent
     if module is None:
         raise IRError(f"{original!r} is not in a module")
-    _check_addresses_stay_inside(original)
-    for instruction in original.instructions:
-        for operand in instruction._operands:
-            if operand._is_adrift():
-                raise IRError(
-                    f"cannot clone {original!r}: it uses {operand!r}, which is in no block"
-                )
-    twin = module.add_function(name, original.function_type, original.address_space)
-    _copy_properties(original, twin)
-    _Cloner(original, twin).copy_body()
+    _check_self_contained(original)
+    mapper = BodyMapper(module, original)
+    twin = mapper.copy_declaration(original, name)
+    assert isinstance(twin, Function)
+    # Where the body calls the original, the copy does too.
+    mapper.values[original] = original
+    # No other module would define the copy of an `available_externally` body.
+    if original.linkage == "available_externally":
+        twin.linkage, twin.visibility, twin.dll_storage = "internal", "default", ""
+    mapper.copy_contents(original, twin)
+    old = original.subprogram
+    new = mapper.map_metadata(old)
+    if old is not None and isinstance(new, DINode) and new.kind == "DISubprogram":
+        _adopt_subprogram(original, twin, old, new)
     return twin
 
 
-def _check_addresses_stay_inside(function: Function) -> None:
-    """Through a table in a global, the copy would jump into the original."""
+def _check_self_contained(function: Function) -> None:
+    # Through a table in a global, the copy would jump into the original.
     for block in function.blocks:
         for user in [] if block._address is None else final_users(block._address):
             if user._function() is not function:
                 raise IRError(f"cannot clone {function!r}: {user!r} holds the address of {block!r}")
+    for instruction in function.instructions:
+        for operand in instruction._operands:
+            if operand._is_detached():
+                raise IRError(
+                    f"cannot clone {function!r}: it uses {operand!r}, which is in no block"
+                )
 
 
-def _copy_properties(original: Function, twin: Function) -> None:
-    # No other module would define the copy of an `available_externally` body.
-    is_borrowed = original.linkage == "available_externally"
-    twin.linkage = "internal" if is_borrowed else original.linkage
-    twin.visibility = "default" if is_borrowed else original.visibility
-    twin.dll_storage = "" if is_borrowed else original.dll_storage
-    twin.unnamed_addr = original.unnamed_addr
-    twin.is_dso_local = original.is_dso_local
-    twin.partition = original.partition
-    twin.section = original.section
-    twin.alignment = original.alignment
-    twin.attributes = original.attributes
-    twin.calling_convention = original.calling_convention
-    twin.gc = original.gc
-    twin._roles = original._roles
-    twin._set_operands(original._operands)
+def _adopt_subprogram(original: Function, twin: Function, old: DINode, new: DINode) -> None:
+    if new["linkageName"] == original._name:
+        new["linkageName"] = twin._name
+    if new["function"] is not None:
+        new["function"] = twin
+    for unit, listed in original._listed_subprograms():
+        if old in listed._operands:
+            unit["subprograms"] = MDTuple.get(new.context, [*listed._operands, new])
 
 
-class _Cloner:
-    def __init__(self, original: Function, twin: Function) -> None:
-        self.original = original
-        self.twin = twin
-        self.subprogram = original.subprogram
-        self.values: dict[Value, Value] = {}
-        self.blocks: dict[BasicBlock, BasicBlock] = {}
-        self.nodes: dict[Metadata, MDNode] = {}
+@mypyc_attr(allow_interpreted_subclasses=True)
+class BodyMapper(ValueMapper):
+    """For a second copy of a function's code in the same module.
 
-    def copy_body(self) -> None:
-        original, twin = self.original, self.twin
-        arguments = twin._new_arguments()
-        for old, new in zip(original.arguments, arguments, strict=True):
-            new._name = old._name
-            self.values[old] = new
-        copies = [pair for block in original.blocks for pair in self.copy_block(block)]
-        self.copy_nodes([instruction for instruction, _ in copies])
-        for instruction, copy in copies:
-            self.fill(instruction, copy)
-        twin._attachments = self.attachments(original.attachments)
-        twin._set_body(arguments, list(self.blocks.values()))
-        if self.subprogram is not None:
-            self.adopt_subprogram(self.subprogram)
+    It copies the nodes that stand for that very code, and all that lead to one. Others are shared.
+    """
 
-    def copy_block(self, block: BasicBlock) -> list[tuple[Instruction, Instruction]]:
-        new = BasicBlock(block.context)
-        new._name, new._use_order = block._name, block._use_order
-        self.values[block] = self.blocks[block] = new
-        if block._address is not None:
-            self.values[block._address] = BlockAddress._of(self.twin, new)
-        pairs = [(instruction, instruction.clone()) for instruction in block.instructions]
-        for instruction, copy in pairs:
-            copy._name = instruction._name
-            self.values[instruction] = copy
-            new._append_unregistered(copy)
-        return pairs
-
-    def fill(self, instruction: Instruction, copy: Instruction) -> None:
-        copy._operands = tuple([self.value(operand) for operand in instruction._operands])
-        if isinstance(copy, Phi):
-            copy._blocks = tuple([self.blocks.get(block, block) for block in copy._blocks])
-        if instruction.location is not None:
-            location = self.node(instruction.location)
-            assert isinstance(location, DILocation)
-            copy.location = location
-        copy.attachments = self.attachments(instruction.attachments)
-        copy.debug_records = tuple([self.record(each) for each in instruction.debug_records])
-
-    def value(self, value: Value) -> Value:
-        found = self.values.get(value)
-        if found is None:
-            found = value
-            if isinstance(value, MetadataAsValue):
-                found = MetadataAsValue(value.context, self.metadata(value.metadata))
-            elif isinstance(value, CompoundConstant) and value._home is not None:
-                found = value.with_operands([self.value(each) for each in value._operands])
-            self.values[value] = found
-        return found
-
-    def metadata(self, metadata: Metadata) -> Metadata:
-        if isinstance(metadata, ValueAsMetadata):
-            return self.wrapper(metadata)
-        if isinstance(metadata, DIArgList):
-            arguments = [self.wrapper(each) for each in metadata.arguments]
-            return DIArgList.get(self.twin.context, arguments)
-        return self.nodes.get(metadata, metadata)
-
-    def wrapper(self, wrapper: ValueAsMetadata) -> ValueAsMetadata:
-        return ValueAsMetadata.get(self.value(wrapper._value))
-
-    def node(self, node: MDNode) -> MDNode:
-        return self.nodes.get(node, node)
-
-    def attachments(self, attachments: Attachments) -> Attachments:
-        return tuple([(kind, self.node(node)) for kind, node in attachments])
-
-    def record(self, record: DebugRecord) -> DebugRecord:
-        operands = tuple([self.metadata(each) for each in record.operands])
-        return DebugRecord(record.kind, operands, self.node(record.location))
-
-    def copy_nodes(self, instructions: list[Instruction]) -> None:
-        """Copy the nodes that stand for this very function, and all that lead to one of them."""
-        holders = self.holders_of(_mentioned(self.original, instructions, self.subprogram))
-        pending = [node for node in holders if self.is_own(node)]
-        pending += [
-            n for each in instructions for kind, n in each.attachments if kind == "llvm.loop"
-        ]
-        for node in pending:
-            if node not in self.nodes:
-                self.nodes[node] = _blank_like(node)
+    def __init__(self, module: Module, function: Function, copies_subprogram: bool = True) -> None:
+        super().__init__(module, copies_nodes=True)
+        self._function = function
+        self._subprogram = function.subprogram if copies_subprogram else None
+        self._own: set[MDNode] = set()
+        holders = self._holders()
+        pending = [node for node in holders if self._is_own(node)]
+        for instruction in function.instructions:
+            pending += [node for kind, node in instruction._attachments if kind == "llvm.loop"]
+        while pending:
+            node = pending.pop()
+            if node not in self._own:
+                self._own.add(node)
                 pending += holders.get(node, [])
-        for node in dict.fromkeys(pending):
-            operands = [None if each is None else self.metadata(each) for each in node._operands]
-            self.nodes[node]._set_operands(tuple(operands))
+        # In LLVM 3.7 a subprogram is uniqued, and would stay itself.
+        if self._subprogram is not None:
+            self._anchor(self._subprogram)
 
-    def holders_of(self, roots: list[Metadata]) -> dict[MDNode, list[MDNode]]:
+    def shares_node(self, node: MDNode) -> bool:
+        return node not in self._own
+
+    def _holders(self) -> dict[MDNode, list[MDNode]]:
         """Each node in reach that may be local, with the nodes that have it as an operand."""
         holders: dict[MDNode, list[MDNode]] = {
-            root: [] for root in roots if isinstance(root, MDNode) and self.may_be_local(root)
+            root: []
+            for root in self._roots()
+            if isinstance(root, MDNode) and self._may_be_own(root)
         }
         pending = list(holders)
-        for node in pending:
+        while pending:
+            node = pending.pop()
             for operand in node._operands:
-                if isinstance(operand, MDNode) and self.may_be_local(operand):
+                if isinstance(operand, MDNode) and self._may_be_own(operand):
                     if operand not in holders:
                         holders[operand] = []
                         pending.append(operand)
                     holders[operand].append(node)
         return holders
 
-    def may_be_local(self, node: MDNode) -> bool:
+    def _roots(self) -> list[Metadata | None]:
+        """Not `References`, which would go on through all the module's debug info for each copy."""
+        found: list[Metadata | None] = [self._subprogram]
+        found += [node for _, node in self._function.attachments]
+        for each in self._function.instructions:
+            found.append(each._location)
+            found += [node for _, node in each._attachments]
+            found += [v.metadata for v in each._operands if isinstance(v, MetadataAsValue)]
+            for record in each._debug_records:
+                found += [record.location, *record.operands]
+        return found
+
+    def _may_be_own(self, node: MDNode) -> bool:
         if isinstance(node, DINode):
-            return node is self.subprogram or node.kind in _LOCAL_KINDS
+            return node is self._subprogram or node.kind in _LOCAL_KINDS
         return isinstance(node, MDTuple)
 
-    def is_own(self, node: MDNode) -> bool:
-        if node is self.subprogram or (isinstance(node, DINode) and node.kind == "DIAssignID"):
+    def _is_own(self, node: MDNode) -> bool:
+        if node is self._subprogram or (isinstance(node, DINode) and node.kind == "DIAssignID"):
             return True
         return any(
-            isinstance(each, ValueAsMetadata) and self.value(each._value) is not each._value
-            for each in node._operands
+            isinstance(part, BlockAddress) and part.function is self._function
+            for operand in node._operands
+            if isinstance(operand, ValueAsMetadata)
+            for part in [operand._value, *constants_within(operand._value)]
         )
-
-    def adopt_subprogram(self, old: DINode) -> None:
-        new = self.nodes[old]
-        assert isinstance(new, DINode)
-        if new.kind != "DISubprogram":
-            return
-        if new["linkageName"] == self.original._name:
-            new["linkageName"] = self.twin._name
-        if new["function"] is not None:
-            new["function"] = self.twin
-        for unit, listed in self.original._listed_subprograms():
-            if old in listed._operands:
-                unit["subprograms"] = MDTuple.get(new.context, [*listed._operands, new])
-
-
-def _mentioned(
-    function: Function, instructions: list[Instruction], subprogram: DINode | None
-) -> list[Metadata]:
-    found: list[Metadata] = [] if subprogram is None else [subprogram]
-    found += [node for _, node in function.attachments]
-    for instruction in instructions:
-        if instruction.location is not None:
-            found.append(instruction.location)
-        found += [node for _, node in instruction.attachments]
-        found += [
-            each.metadata for each in instruction._operands if isinstance(each, MetadataAsValue)
-        ]
-        for record in instruction.debug_records:
-            found += [record.location, *record.operands]
-    return found
-
-
-def _blank_like(node: MDNode) -> MDNode:
-    """A node of the same kind that is not uniqued yet, and waits for its operands."""
-    if isinstance(node, DINode):
-        return new_node(node.context, node._kind, (), node._scalars, node.is_distinct)
-    return MDTuple(node.context, (), node.is_distinct)

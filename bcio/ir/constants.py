@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import struct
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, cast
 
 from bcio.errors import IRError
 from bcio.ir import floats
@@ -25,10 +25,25 @@ from bcio.ir.types import (
 )
 from bcio.ir.values import User, Value
 from bcio.records.runtime import sign_extend
+from bcio.support.frozen import enforce_final
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
+    from bcio.ir.map_types import TypeMapper
     from bcio.ir.module import Module
+
+__all__ = [
+    "Constant",
+    "ConstantAggregate",
+    "ConstantData",
+    "ConstantExpr",
+    "ConstantFloat",
+    "ConstantInt",
+    "ConstantNull",
+    "ConstantPoison",
+    "ConstantUndef",
+    "InlineAsm",
+]
 
 _PACK_CODES: Final = {1: "B", 2: "H", 4: "I", 8: "Q"}
 
@@ -60,11 +75,21 @@ class Constant(User):
     @property
     def elements(self) -> list[Constant]:
         """The members of a struct, array or vector, however the constant holds them."""
-        type, count = self.type, element_count(self.type)
+        type, count = self._type, element_count(self._type)
         if not isinstance(self, (ConstantNull, ConstantUndef, ConstantPoison)):
             raise IRError(f"the elements of {self!r} are not known until it is evaluated")
-        members = [self._same_for(subtype) for subtype in type.subtypes]
+        members = [self._same_for(subtype) for subtype in type._subtypes]
         return members if isinstance(type, StructType) else members * count
+
+    def mutate_type(self, type: Type) -> None:
+        raise IRError("a constant cannot be changed: make another of the type that you need")
+
+    def set_operands(self, operands: Iterable[Value]) -> None:
+        raise IRError("a constant cannot be changed: make another with `with_operands`")
+
+    def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
+        """The like constant of mapped types, with these operands."""
+        return self._same_for(mapper.map_type(self._type))
 
     def _same_for(self, type: Type) -> Constant:
         if isinstance(self, ConstantUndef):
@@ -148,8 +173,8 @@ class ConstantInt(Constant):
 
     def __init__(self, type: IntegerType, value: int) -> None:
         super().__init__(type)
-        self.width = type.width
-        self.value = value
+        self.width: Final = type.width
+        self.value: Final = value
 
     @staticmethod
     def get(type: IntegerType, value: int) -> ConstantInt:
@@ -179,13 +204,19 @@ class ConstantInt(Constant):
     def is_null(self) -> bool:
         return self.value == 0
 
+    def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
+        type = mapper.map_type(self._type)
+        return (
+            ConstantInt.get(type, self.value) if isinstance(type, IntegerType) else type(self.value)
+        )
+
 
 class ConstantFloat(Constant):
     """A floating-point number, held exactly as its `bits`."""
 
     def __init__(self, type: FloatType, bits: int) -> None:
         super().__init__(type)
-        self.bits = bits
+        self.bits: Final = bits
 
     @staticmethod
     def get(type: FloatType, value: float) -> ConstantFloat:
@@ -214,11 +245,20 @@ class ConstantFloat(Constant):
     @property
     def value(self) -> float:
         """The nearest Python float."""
-        return floats.from_bits(self.type.kind, self.bits)
+        return floats.from_bits(self._type.kind, self.bits)
 
     @property
     def is_null(self) -> bool:
         return self.bits == 0
+
+    def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
+        type = mapper.map_type(self._type)
+        is_same = isinstance(type, FloatType) and type.kind == self._type.kind
+        return (
+            ConstantFloat.from_bits(cast(FloatType, type), self.bits)
+            if is_same
+            else type(self.value)
+        )
 
 
 class ConstantData(Constant):
@@ -226,7 +266,7 @@ class ConstantData(Constant):
 
     def __init__(self, type: Type, data: bytes) -> None:
         super().__init__(type)
-        self.data = data
+        self.data: Final = data
 
     @staticmethod
     def get(type: Type, data: bytes) -> Constant:
@@ -258,16 +298,20 @@ class ConstantData(Constant):
     @property
     def numbers(self) -> list[int]:
         """The bits of each element."""
-        size = data_element_size(self.type)
+        size = data_element_size(self._type)
         return list(struct.unpack(f"<{len(self.data) // size}{_PACK_CODES[size]}", self.data))
 
     @property
     def elements(self) -> list[Constant]:
-        element = self.type.subtypes[0]
+        element = self._type._subtypes[0]
         if isinstance(element, FloatType):
             return [ConstantFloat.from_bits(element, bits) for bits in self.numbers]
         assert isinstance(element, IntegerType)
         return [ConstantInt.get(element, bits) for bits in self.numbers]
+
+    def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
+        type = mapper.map_type(self._type)
+        return self if type is self._type else ConstantData.get(type, self.data)
 
 
 class InlineAsm(Constant):
@@ -280,10 +324,10 @@ class InlineAsm(Constant):
         self, type: Type, function_type: FunctionType, assembly: str, constraints: str, flags: Flags
     ) -> None:
         super().__init__(type)
-        self.function_type = function_type
-        self.assembly = assembly
-        self.constraints = constraints
-        self.flags = flags
+        self.function_type: Final = function_type
+        self.assembly: Final = assembly
+        self.constraints: Final = constraints
+        self.flags: Final = flags
 
     @staticmethod
     def get(
@@ -301,6 +345,11 @@ class InlineAsm(Constant):
             type._constants[key] = found
         return found
 
+    def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
+        type, signature = mapper.map_type(self._type), mapper.map_type(self.function_type)
+        assert isinstance(type, PointerType) and isinstance(signature, FunctionType)
+        return InlineAsm.get(type, signature, self.assembly, self.constraints, self.flags)
+
 
 class CompoundConstant(Constant):
     """A constant made of others. It counts among their users only while it has users itself."""
@@ -311,7 +360,7 @@ class CompoundConstant(Constant):
         self._parts: int = 1
         self._home: Module | None = None
         for operand in operands:
-            if not isinstance(operand, Constant) or operand.type.context is not type.context:
+            if not isinstance(operand, Constant) or operand._type.context is not type.context:
                 raise IRError(f"{operand!r} is not a constant of this context")
             if isinstance(operand, CompoundConstant):
                 self._depth = max(self._depth, operand._depth + 1)
@@ -360,6 +409,10 @@ class CompoundConstant(Constant):
     def _module(self) -> Module | None:
         return self._home
 
+    def _note_edit(self) -> None:
+        if self._home is not None:
+            self._home._edits += 1
+
     def _find_users(self) -> None:
         if self._home is None:
             super()._find_users()
@@ -397,12 +450,15 @@ class ConstantAggregate(CompoundConstant):
         return [operand for operand in self._operands if isinstance(operand, Constant)]
 
     def with_operands(self, operands: Iterable[Value]) -> Constant:
-        return ConstantAggregate.get(self.type, operands)
+        return ConstantAggregate.get(self._type, operands)
+
+    def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
+        return ConstantAggregate.get(mapper.map_type(self._type), operands)
 
     def _fits_operands(self) -> bool:
-        types = self.type.subtypes
-        wanted = types if isinstance(self.type, StructType) else types * len(self._operands)
-        return tuple([operand.type for operand in self._operands]) == wanted
+        types = self._type._subtypes
+        wanted = types if isinstance(self._type, StructType) else types * len(self._operands)
+        return tuple([operand._type for operand in self._operands]) == wanted
 
 
 def _simplest_aggregate(type: Type, members: tuple[Value, ...]) -> Constant:
@@ -410,8 +466,8 @@ def _simplest_aggregate(type: Type, members: tuple[Value, ...]) -> Constant:
         raise IRError(f"{type} has {element_count(type)} elements, not {len(members)}")
     is_struct = isinstance(type, StructType)
     for index, member in enumerate(members):
-        if member.type is not type.subtypes[index if is_struct else 0]:
-            raise IRError(f"element {index} of {type} cannot have type {member.type}")
+        if member._type is not type._subtypes[index if is_struct else 0]:
+            raise IRError(f"element {index} of {type} cannot have type {member._type}")
     if all(isinstance(member, Constant) and member.is_null for member in members):
         return Constant.null(type)
     if all(isinstance(member, ConstantPoison) for member in members):
@@ -444,11 +500,11 @@ class ConstantExpr(CompoundConstant):
         in_range: tuple[int, ...],
     ) -> None:
         super().__init__(type, operands)
-        self.opcode = opcode
-        self.flags = flags
-        self.predicate = predicate
-        self.source_type = source_type
-        self.in_range = in_range
+        self.opcode: Final = opcode
+        self.flags: Final = flags
+        self.predicate: Final = predicate
+        self.source_type: Final = source_type
+        self.in_range: Final = in_range
 
     @staticmethod
     def get(
@@ -474,9 +530,9 @@ class ConstantExpr(CompoundConstant):
         """A checked cast such as "ptrtoint" or "bitcast"; `value` itself if it has that type."""
         from bcio.ir.operand_rules import check_cast
 
-        if value.type is type and opcode == "bitcast":
+        if value._type is type and opcode == "bitcast":
             return value
-        check_cast(opcode, value.type, type)
+        check_cast(opcode, value._type, type)
         return ConstantExpr.get(opcode, type, [value])
 
     @staticmethod
@@ -498,7 +554,7 @@ class ConstantExpr(CompoundConstant):
     def with_operands(self, operands: Iterable[Value]) -> Constant:
         return ConstantExpr.get(
             self.opcode,
-            self.type,
+            self._type,
             operands,
             self.flags,
             self.predicate,
@@ -506,17 +562,24 @@ class ConstantExpr(CompoundConstant):
             self.in_range,
         )
 
+    def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
+        type = mapper.map_type(self._type)
+        source = None if self.source_type is None else mapper.map_type(self.source_type)
+        return ConstantExpr.get(
+            self.opcode, type, operands, self.flags, self.predicate, source, self.in_range
+        )
+
     def _fits_operands(self) -> bool:
-        pointer = self._operands[0].type
+        pointer = self._operands[0]._type
         if self.source_type is not None:
             return isinstance(pointer, PointerType) and pointer.pointee is self.source_type
         if self.opcode == "icmp":
-            return pointer is self._operands[1].type
+            return pointer is self._operands[1]._type
         if self.opcode == "select":
-            return self._operands[1].type is self.type and self._operands[2].type is self.type
+            return self._operands[1]._type is self._type and self._operands[2]._type is self._type
         if self.opcode == "insertelement":
-            return self._operands[1].type is self.type.scalar
-        return self.opcode != "ptrauth" or pointer is self.type
+            return self._operands[1]._type is self._type.scalar
+        return self.opcode != "ptrauth" or pointer is self._type
 
 
 def element_count(type: Type) -> int:
@@ -525,7 +588,7 @@ def element_count(type: Type) -> int:
     if isinstance(type, VectorType) and not type.is_scalable:
         return type.count
     if isinstance(type, StructType) and not type.is_opaque:
-        return len(type.subtypes)
+        return len(type._subtypes)
     raise IRError(f"{type} has no fixed list of elements")
 
 
@@ -533,7 +596,7 @@ def data_element_size(type: Type) -> int:
     """The size of an element if constants of this type can be `ConstantData`, and else 0."""
     if not isinstance(type, (ArrayType, VectorType)):
         return 0
-    element = type.subtypes[0]
+    element = type._subtypes[0]
     if isinstance(element, IntegerType):
         return element.width // 8 if element.width in (8, 16, 32, 64) else 0
     return element.width // 8 if isinstance(element, FloatType) and element.width <= 64 else 0
@@ -545,7 +608,11 @@ def substitute(value: Value, old: Value, new: Value) -> Value:
         return new
     if not isinstance(value, CompoundConstant) or value._home is None:
         return value
-    return value.with_operands([substitute(operand, old, new) for operand in value.operands])
+    from bcio.ir.map_values import OperandMapper
+
+    mapper = OperandMapper(value._home)
+    mapper.values[old] = new
+    return mapper.map_value(value)
 
 
 def constants_within(value: Value) -> dict[Value, None]:
@@ -572,3 +639,6 @@ def final_users(value: Value) -> list[User]:
                 pending.append(user)
             found[user] = None
     return [user for user in found if not isinstance(user, CompoundConstant)]
+
+
+enforce_final(ConstantInt, ConstantFloat, ConstantData, InlineAsm, ConstantExpr)

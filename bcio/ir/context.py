@@ -10,7 +10,7 @@ from bcio.ir import services
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.diagnostics import Diagnostic, default_handler
 from bcio.ir.types import FloatType, IntegerType, PointerType, Type
-from bcio.records import keywords
+from bcio.records.generated import keywords
 
 if TYPE_CHECKING:
     from bcio.ir.attributes import Attribute
@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from bcio.ir.metadata import DIArgList, MDNode, MDString, MDTuple, ValueAsMetadata
     from bcio.ir.module import Module
     from bcio.ir.values import Value
+
+__all__ = ["Context"]
 
 
 class NameTable:
@@ -90,6 +92,8 @@ class Context:
         self._metadata_holding: dict[Value, dict[ValueAsMetadata, None]] = {}
         # Variables whose typed pointer has changed, which outdates the constants made before.
         self._retyped: set[Value] = set()
+        # Nodes, debug records and structs that were changed in place. They know no module.
+        self._edited_in_place: set[object] = set()
         # The debug types that modules share, and the nodes that tie a type to one module.
         self._shared_types: dict[object, DINode] = {}
         self._module_bound_nodes: set[MDNode] = set()

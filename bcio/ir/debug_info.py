@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Any, Final, TypeVar
 
 from bcio.errors import IRError
 from bcio.ir import services
@@ -18,13 +18,16 @@ from bcio.ir.metadata import (
     values_in,
 )
 from bcio.ir.values import Value
-from bcio.records import debug_nodes, dwarf
+from bcio.records.generated import debug_nodes, dwarf
 from bcio.records.kinds import NodeField, NodeKind
 from bcio.records.runtime import sign_extend
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
 
+__all__ = ["DIExpression", "DILocation", "DINode", "DebugRecord"]
+
+_Field = TypeVar("_Field")
 _LOCATION: Final = debug_nodes.LOCATION
 _EXPRESSION: Final = debug_nodes.EXPRESSION
 # LLVM would cut these short without a word.
@@ -105,6 +108,9 @@ class DINode(MDNode):
     def __setitem__(self, name: str, value: object) -> None:
         """Change the node in place, for everything in the context that refers to it."""
         operands, scalars = self._with_fields({name: value})
+        if operands == self._operands and scalars == self._scalars:
+            return
+        self.context._edited_in_place.add(self)
         self._forget()
         self._scalars = scalars
         self._set_operands(operands)
@@ -112,7 +118,7 @@ class DINode(MDNode):
     def replace(self, /, **fields: object) -> DINode:
         """A node like this one but for the given fields."""
         operands, scalars = self._with_fields(fields)
-        made = new_node(self.context, self._kind, operands, scalars, self.is_distinct)
+        made = new_node(self.context, self._kind, operands, scalars, self._is_distinct)
         return made._intern()
 
     def _field(self, name: str) -> NodeField:
@@ -179,8 +185,11 @@ class DINode(MDNode):
                 scalars[field.index] &= (1 << scalars[width]) - 1
         return tuple(operands), tuple(scalars)
 
+    def _rebuilt(self, context: Context, operands: tuple[Metadata | None, ...]) -> MDNode:
+        return new_node(context, self._kind, operands, self._scalars, self._is_distinct)
+
     def _intern(self) -> DINode:
-        if self.is_distinct:
+        if self._is_distinct:
             return self
         key: object = (self._kind, self._operands, self._scalars)
         return self.context._debug_nodes.setdefault(key, self)
@@ -332,9 +341,36 @@ class DebugRecord:
     """
 
     def __init__(self, kind: str, operands: tuple[Metadata, ...], location: MDNode) -> None:
-        self.kind = kind
-        self.operands = operands
-        self.location = location
+        self._kind: str = kind
+        self._operands: tuple[Metadata, ...] = operands
+        self._location: MDNode = location
+
+    @property
+    def kind(self) -> str:
+        """One of "value", "declare", "declare_value", "assign" and "label"."""
+        return self._kind
+
+    @kind.setter
+    def kind(self, kind: str) -> None:
+        self._kind = self._changed(self._kind, kind)
+
+    @property
+    def operands(self) -> tuple[Metadata, ...]:
+        """In the order of the text."""
+        return self._operands
+
+    @operands.setter
+    def operands(self, operands: tuple[Metadata, ...]) -> None:
+        self._operands = self._changed(self._operands, operands)
+
+    @property
+    def location(self) -> MDNode:
+        """Its place in the source."""
+        return self._location
+
+    @location.setter
+    def location(self, location: MDNode) -> None:
+        self._location = self._changed(self._location, location)
 
     @property
     def variable(self) -> Metadata:
@@ -345,6 +381,11 @@ class DebugRecord:
     def values(self) -> list[Value]:
         """The value that the variable has or lies at, or the several that it is computed from."""
         return values_in(self.operands[0])
+
+    def _changed(self, old: _Field, new: _Field) -> _Field:
+        if new != old:
+            self._location.context._edited_in_place.add(self)
+        return new
 
     def __str__(self) -> str:
         return services.text_of(self)

@@ -1,10 +1,14 @@
 """What a context reports short of an error."""
 
+# build: interpret
+
 from __future__ import annotations
 
 import warnings
 from dataclasses import dataclass
 from typing import Literal
+
+__all__ = ["BcioWarning", "Diagnostic"]
 
 
 class BcioWarning(UserWarning):

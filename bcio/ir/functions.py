@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Final
 
 from bcio.errors import IRError
-from bcio.ir.attributes import AttributeSet
+from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr, final_users
 from bcio.ir.debug_info import DINode
-from bcio.ir.globals import GlobalObject
+from bcio.ir.globals import GlobalObject, GlobalValue
 from bcio.ir.instructions import Instruction, Phi, check_local_name, rename_local
 from bcio.ir.metadata import MDNode, ValueAsMetadata
 from bcio.ir.types import FunctionType, PointerType, Type
@@ -18,6 +18,8 @@ from bcio.ir.values import User, Value
 
 if TYPE_CHECKING:
     from bcio.ir.calls import Call
+
+__all__ = ["Argument", "BlockAddress", "Function"]
 
 # How far before the last edit the next block is looked for first.
 _NEARBY: Final = 8
@@ -54,9 +56,8 @@ class Function(GlobalObject):
 
     def __init__(self, type: PointerType, function_type: FunctionType) -> None:
         super().__init__(type, function_type)
-        self.attributes = type.context.empty_attribute_list
-        #: A keyword such as "fastcc", or "cc" and a number.
-        self.calling_convention = "ccc"
+        self._attributes: AttributeList = type.context.empty_attribute_list
+        self._calling_convention: str = "ccc"
         self._gc = ""
         self._roles: tuple[str, ...] = ()
         self._arguments: tuple[Argument, ...] | None = None
@@ -68,6 +69,24 @@ class Function(GlobalObject):
         self._names: dict[str, Value] | None = None
         self._last_suffix = 0
         self._last_edited = 0
+
+    @property
+    def attributes(self) -> AttributeList:
+        """Its own attributes, and those of its result and parameters."""
+        return self._attributes
+
+    @attributes.setter
+    def attributes(self, attributes: AttributeList) -> None:
+        self._attributes = self._changed(self._attributes, attributes)
+
+    @property
+    def calling_convention(self) -> str:
+        """A keyword such as "fastcc", or "cc" and a number."""
+        return self._calling_convention
+
+    @calling_convention.setter
+    def calling_convention(self, convention: str) -> None:
+        self._calling_convention = self._changed(self._calling_convention, convention)
 
     @property
     def function_type(self) -> FunctionType:
@@ -160,7 +179,7 @@ class Function(GlobalObject):
     def gc(self, name: str) -> None:
         if name:
             self.context.gc_names.id_of(name)
-        self._gc = name
+        self._gc = self._changed(self._gc, name)
 
     @property
     def personality(self) -> Constant | None:
@@ -203,7 +222,7 @@ class Function(GlobalObject):
         self._blocks.insert(
             len(self._blocks) if after is None else self._index_of(after) + 1, block
         )
-        self._blocks_view = None
+        self._note_new_order()
         block.name = name
         return block
 
@@ -219,7 +238,7 @@ class Function(GlobalObject):
             self._release_name(block)
             block._parent = None
         self._blocks = [block for block in self._blocks if block._parent is self]
-        self._blocks_view = None
+        self._note_new_order()
 
     def clone(self, name: str = "") -> Function:
         """A copy in the same module, with debug info of its own.
@@ -231,12 +250,43 @@ class Function(GlobalObject):
 
         return clone_function(self, name or self._name)
 
+    def change_signature(
+        self,
+        parameters: Sequence[int | Type],
+        result: Type | None = None,
+        is_vararg: bool | None = None,
+    ) -> None:
+        """Take other parameters: each a type, or the index of a present one with its attributes.
+
+        Those that are left out must be unused. Users go on seeing the old type, with typed pointers
+        through a cast, so follow with `Call.change_signature` on the `callers`. If the `result`
+        changes, the `ret` instructions are yours to replace.
+        """
+        from bcio.ir.signatures import change_function
+
+        change_function(self, parameters, result, is_vararg)
+
+    def take_body(self, source: Function, arguments: Sequence[Value] | None = None) -> None:
+        """Move the body of another function here, with its personality and metadata.
+
+        `arguments` stand for those of `source`, and are by default this function's own. `source`
+        is left an external declaration.
+        """
+        from bcio.ir.signatures import move_body
+
+        move_body(source, self, arguments)
+
+    def copy_properties_from(self, other: GlobalValue) -> None:
+        super().copy_properties_from(other)
+        if isinstance(other, Function):
+            self.calling_convention, self.gc = other.calling_convention, other.gc
+
     def reorder_blocks(self, blocks: Iterable[BasicBlock]) -> None:
         """Put the blocks in the given order, which must name each of them once."""
         order = list(blocks)
         if len(order) != len(self.blocks) or set(order) != set(self._blocks):
             raise IRError(f"the new order does not name each block of {self!r} once")
-        self._blocks = order
+        self._blocks = self._changed(self._blocks, order)
         self._blocks_view = None
 
     def delete_body(self) -> None:
@@ -262,7 +312,7 @@ class Function(GlobalObject):
             block._erase_contents()
             block._parent = None
         self._blocks = []
-        self._blocks_view = None
+        self._note_new_order()
         self._names = None
         self._roles = ()
         self._attachments = ()
@@ -288,6 +338,31 @@ class Function(GlobalObject):
         for block in blocks:
             block._erase_contents()
 
+    def _note_new_order(self) -> None:
+        self._blocks_view = None
+        self._note_edit()
+
+    def _insert_blocks(self, blocks: list[BasicBlock], after: BasicBlock | None) -> None:
+        """Take over whole blocks: new ones, or those that another function has given up."""
+        self._load_body()
+        has_names = bool(self._blocks) or self._names is not None
+        if has_names:
+            self._name_table()
+        at = len(self._blocks) if after is None else self._index_of(after) + 1
+        self._blocks[at:at] = blocks
+        self._note_new_order()
+        for block in blocks:
+            block._parent = self
+            if has_names:
+                self._adopt_name(block)
+            for instruction in block.instructions if has_names or self._tracks_uses else []:
+                if has_names:
+                    self._adopt_name(instruction)
+                if self._tracks_uses:
+                    instruction._register()
+        if not self._tracks_uses and self._parent is not None and self._parent._tracks_uses:
+            self._parent._untracked.append(self)
+
     def _index_of(self, block: BasicBlock) -> int:
         """Edits mostly move along a function, so that the search seldom needs to start over."""
         start = max(self._last_edited - _NEARBY, 0)
@@ -303,12 +378,12 @@ class Function(GlobalObject):
         if other is not block:
             del self._blocks[self._index_of(block)]
             self._blocks.insert(self._index_of(other) + offset, block)
-            self._blocks_view = None
+            self._note_new_order()
 
     def _remove_block(self, block: BasicBlock) -> None:
         self._release_name(block)
         del self._blocks[self._index_of(block)]
-        self._blocks_view = None
+        self._note_new_order()
         block._parent = None
 
     def _listed_subprograms(self) -> list[tuple[DINode, MDNode]]:
@@ -333,7 +408,8 @@ class Function(GlobalObject):
             each: value if each == role else self._operand_for(each)
             for each in ("personality", "prefix", "prologue")
         }
-        self._roles = tuple([each for each, operand in held.items() if operand is not None])
+        roles = tuple([each for each, operand in held.items() if operand is not None])
+        self._roles = self._changed(self._roles, roles)
         self._set_operands([operand for operand in held.values() if operand is not None])
 
     # Decoding on first use
@@ -344,7 +420,10 @@ class Function(GlobalObject):
 
     def _load_body(self) -> None:
         if self._loader is not None:
+            module = self._home()
+            own, all = self._edits, module._edits
             self._loader()
+            self._edits, module._edits = own, all
 
     def _new_arguments(self) -> tuple[Argument, ...]:
         parameters = self.function_type.parameters
@@ -425,9 +504,9 @@ class BlockAddress(CompoundConstant):
     @staticmethod
     def _of(function: Function, block: BasicBlock) -> BlockAddress:
         """The block may be one that the function will take over when its body is read."""
-        assert isinstance(function.type, PointerType)
-        type = function.type.pointing_to(function.context.i8)
-        if block._address is None or block._address.type is not type:
+        assert isinstance(function._type, PointerType)
+        type = function._type.pointing_to(function.context.i8)
+        if block._address is None or block._address._type is not type:
             block._address = BlockAddress(type, function, block)
         return block._address
 

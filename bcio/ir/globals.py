@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from bcio.errors import IRError
 from bcio.ir import module_flags
+from bcio.ir.attributes import AttributeSet
 from bcio.ir.constants import (
     Constant,
     ConstantExpr,
@@ -17,15 +19,27 @@ from bcio.ir.flags import NO_FLAGS, Flags
 from bcio.ir.memory_image import memory_image
 from bcio.ir.metadata import Attachments, MDNode, as_metadata, find_attachment, with_attachment
 from bcio.ir.types import PointerType, Type
+from bcio.ir.values import User, Value
+from bcio.records.generated.literals import (
+    CodeModel,
+    ComdatSelection,
+    DLLStorage,
+    Linkage,
+    ThreadLocalModel,
+    UnnamedAddr,
+    Visibility,
+)
 
 if TYPE_CHECKING:
     from bcio.ir.module import Module
+
+__all__ = ["Comdat", "GlobalAlias", "GlobalIFunc", "GlobalObject", "GlobalValue", "GlobalVariable"]
 
 
 class Comdat:
     """A group of sections that the linker keeps or drops together. See `Module.get_comdat`."""
 
-    def __init__(self, name: str, selection: str = "any") -> None:
+    def __init__(self, name: str, selection: ComdatSelection = "any") -> None:
         self.name = name
         #: "any", "exactmatch", "largest", "nodeduplicate" or "samesize".
         self.selection = selection
@@ -42,16 +56,88 @@ class GlobalValue(Constant):
 
     def __init__(self, type: PointerType, value_type: Type) -> None:
         super().__init__(type)
-        self.value_type = value_type
-        self.linkage = "external"
-        self.visibility = "default"
-        self.dll_storage = ""
-        #: The TLS model: "generaldynamic", "localdynamic", "initialexec" or "localexec".
-        self.thread_local = ""
-        self.unnamed_addr = ""
-        self.is_dso_local = False
-        self.partition = ""
+        self._value_type: Type = value_type
+        self._linkage: Linkage = "external"
+        self._visibility: Visibility = "default"
+        self._dll_storage: DLLStorage = ""
+        self._thread_local: ThreadLocalModel = ""
+        self._unnamed_addr: UnnamedAddr = ""
+        self._is_dso_local: bool = False
+        self._partition: str = ""
         self._parent: Module | None = None
+        self._edits = 0
+
+    @property
+    def value_type(self) -> Type:
+        """The type of what lies at the global's address."""
+        return self._value_type
+
+    @value_type.setter
+    def value_type(self, type: Type) -> None:
+        self._value_type = self._changed(self._value_type, type)
+
+    @property
+    def linkage(self) -> Linkage:
+        """How a linker treats the symbol: "external", "internal", "linkonce_odr" and so on."""
+        return self._linkage
+
+    @linkage.setter
+    def linkage(self, linkage: Linkage) -> None:
+        self._linkage = self._changed(self._linkage, linkage)
+
+    @property
+    def visibility(self) -> Visibility:
+        """Who may refer to the symbol: "default", "hidden" or "protected"."""
+        return self._visibility
+
+    @visibility.setter
+    def visibility(self, visibility: Visibility) -> None:
+        self._visibility = self._changed(self._visibility, visibility)
+
+    @property
+    def dll_storage(self) -> DLLStorage:
+        """Either "dllimport" or "dllexport", or empty."""
+        return self._dll_storage
+
+    @dll_storage.setter
+    def dll_storage(self, storage: DLLStorage) -> None:
+        self._dll_storage = self._changed(self._dll_storage, storage)
+
+    @property
+    def thread_local(self) -> ThreadLocalModel:
+        """The TLS model, such as "generaldynamic"; empty if threads share the global."""
+        return self._thread_local
+
+    @thread_local.setter
+    def thread_local(self, local: ThreadLocalModel) -> None:
+        self._thread_local = self._changed(self._thread_local, local)
+
+    @property
+    def unnamed_addr(self) -> UnnamedAddr:
+        """Either "unnamed_addr" or "local_unnamed_addr" if the address does not matter."""
+        return self._unnamed_addr
+
+    @unnamed_addr.setter
+    def unnamed_addr(self, addr: UnnamedAddr) -> None:
+        self._unnamed_addr = self._changed(self._unnamed_addr, addr)
+
+    @property
+    def is_dso_local(self) -> bool:
+        """Whether the symbol is stated to resolve within the same program or library."""
+        return self._is_dso_local
+
+    @is_dso_local.setter
+    def is_dso_local(self, local: bool) -> None:
+        self._is_dso_local = self._changed(self._is_dso_local, local)
+
+    @property
+    def partition(self) -> str:
+        """The loadable partition that the global is in, or empty."""
+        return self._partition
+
+    @partition.setter
+    def partition(self, partition: str) -> None:
+        self._partition = self._changed(self._partition, partition)
 
     @property
     def module(self) -> Module | None:
@@ -59,8 +145,8 @@ class GlobalValue(Constant):
 
     @property
     def address_space(self) -> int:
-        assert isinstance(self.type, PointerType)
-        return self.type.address_space
+        assert isinstance(self._type, PointerType)
+        return self._type.address_space
 
     @property
     def is_declaration(self) -> bool:
@@ -75,6 +161,24 @@ class GlobalValue(Constant):
         is_hidden = self.visibility != "default" and self.linkage != "extern_weak"
         return is_hidden or self.has_local_linkage
 
+    @property
+    def edit_count(self) -> int:
+        """Grows with each edit to the global or its body, which tells when an analysis is stale."""
+        return self._edits
+
+    def copy_properties_from(self, other: GlobalValue) -> None:
+        """Take on the linkage, visibility, section and so on of another, but not its attributes."""
+        self.linkage, self.visibility = other.linkage, other.visibility
+        self.dll_storage, self.thread_local = other.dll_storage, other.thread_local
+        self.unnamed_addr, self.is_dso_local = other.unnamed_addr, other.is_dso_local
+        self.partition = other.partition
+
+    def mutate_type(self, type: Type) -> None:
+        self._type = self._changed(self._type, type)
+
+    def set_operands(self, operands: Iterable[Value]) -> None:
+        User.set_operands(self, operands)
+
     def erase(self) -> None:
         """Delete the global from its module. Nothing but itself may use it."""
         for user in final_users(self):
@@ -84,7 +188,7 @@ class GlobalValue(Constant):
         self._drop_contents()
         if self._parent is not None:
             module_flags.forget_global(self._parent, self)
-        self._redirect_metadata(ConstantUndef.get(self.type))
+        self._redirect_metadata(ConstantUndef.get(self._type))
         self._unregister()
         self._is_erased = True
         if self._parent is not None:
@@ -105,6 +209,38 @@ class GlobalValue(Constant):
         operand = self._operands[0] if self._operands else None
         return operand if isinstance(operand, Constant) else None
 
+    def _home(self) -> Module:
+        if self._parent is None:
+            raise IRError(f"{self!r} is not in a module")
+        return self._parent
+
+    def _note_edit(self) -> None:
+        self._edits += 1
+        if self._parent is not None:
+            self._parent._edits += 1
+
+    def _change_value_type(self, type: Type, operand: Constant | None = None) -> None:
+        """Users go on seeing the old type, with typed pointers through a cast."""
+        module = self._home()
+        old, new = self._type, module._pointer_for(type, self.address_space)
+        assert isinstance(old, PointerType)
+        if new is old:
+            self.value_type = type
+            if operand is not None:
+                self._set_operands([operand])
+            return
+        # Constants are rebuilt when an operand changes, but only ever with one of the same type.
+        stand_in = GlobalVariable(old, self.value_type)
+        stand_in._parent = module
+        self._find_users()
+        if operand is not None:
+            self._set_operands([substitute(operand, self, stand_in)])
+        self._replace_uses(stand_in)
+        self._type, self.value_type = new, type
+        self.context._retyped.add(self)
+        stand_in._replace_uses(ConstantExpr.get("bitcast", old, [self]))
+        stand_in._is_erased = True
+
     def _module(self) -> Module | None:
         return self._parent
 
@@ -124,11 +260,37 @@ class GlobalObject(GlobalValue):
 
     def __init__(self, type: PointerType, value_type: Type) -> None:
         super().__init__(type, value_type)
-        self.section = ""
-        #: In bytes; 0 if none is stated.
-        self.alignment = 0
-        self.comdat: Comdat | None = None
+        self._section: str = ""
+        self._alignment: int = 0
+        self._comdat: Comdat | None = None
         self._attachments: Attachments = ()
+
+    @property
+    def section(self) -> str:
+        """The section of the object file, or empty for the usual one."""
+        return self._section
+
+    @section.setter
+    def section(self, section: str) -> None:
+        self._section = self._changed(self._section, section)
+
+    @property
+    def alignment(self) -> int:
+        """In bytes; 0 if none is stated."""
+        return self._alignment
+
+    @alignment.setter
+    def alignment(self, alignment: int) -> None:
+        self._alignment = self._changed(self._alignment, alignment)
+
+    @property
+    def comdat(self) -> Comdat | None:
+        """The group that a linker keeps or drops it with. See `Module.get_comdat`."""
+        return self._comdat
+
+    @comdat.setter
+    def comdat(self, comdat: Comdat | None) -> None:
+        self._comdat = self._changed(self._comdat, comdat)
 
     @property
     def attachments(self) -> Attachments:
@@ -141,7 +303,7 @@ class GlobalObject(GlobalValue):
         for _, node in attachments:
             as_metadata(self.context, node)
         self._load()
-        self._attachments = tuple(attachments)
+        self._attachments = self._changed(self._attachments, tuple(attachments))
 
     def get_metadata(self, kind: str) -> MDNode | None:
         return find_attachment(self.attachments, kind)
@@ -149,6 +311,11 @@ class GlobalObject(GlobalValue):
     def set_metadata(self, kind: str, node: MDNode | None) -> None:
         """Make `node` the only attachment of its kind; None takes them all away."""
         self.attachments = with_attachment(self.context, self.attachments, kind, node)
+
+    def copy_properties_from(self, other: GlobalValue) -> None:
+        super().copy_properties_from(other)
+        if isinstance(other, GlobalObject):
+            self.section, self.alignment = other.section, other.alignment
 
     def _load(self) -> None:
         """Decode whatever of the global is still only in the file."""
@@ -161,13 +328,58 @@ class GlobalVariable(GlobalObject):
 
     def __init__(self, type: PointerType, value_type: Type) -> None:
         super().__init__(type, value_type)
-        self.is_constant = False
-        self.is_externally_initialized = False
-        self.attributes = type.context.empty_attribute_set
-        self.code_model = ""
-        #: Of "no_sanitize_address", "no_sanitize_hwaddress", "sanitize_memtag" and
-        #: "sanitize_address_dyninit".
-        self.sanitizer_flags: Flags = NO_FLAGS
+        self._is_read_only: bool = False
+        self._is_externally_initialized: bool = False
+        self._attributes: AttributeSet = type.context.empty_attribute_set
+        self._code_model: CodeModel = ""
+        self._sanitizer_flags: Flags = NO_FLAGS
+
+    @property
+    def is_constant(self) -> bool:
+        """Whether the program never writes to it."""
+        return self._is_read_only
+
+    @is_constant.setter
+    def is_constant(self, constant: bool) -> None:
+        self._is_read_only = self._changed(self._is_read_only, constant)
+
+    @property
+    def is_externally_initialized(self) -> bool:
+        """Whether something outside the program may set it before the program starts."""
+        return self._is_externally_initialized
+
+    @is_externally_initialized.setter
+    def is_externally_initialized(self, initialized: bool) -> None:
+        self._is_externally_initialized = self._changed(
+            self._is_externally_initialized, initialized
+        )
+
+    @property
+    def attributes(self) -> AttributeSet:
+        """Its string attributes, such as "bss-section"."""
+        return self._attributes
+
+    @attributes.setter
+    def attributes(self, attributes: AttributeSet) -> None:
+        self._attributes = self._changed(self._attributes, attributes)
+
+    @property
+    def code_model(self) -> CodeModel:
+        """Such as "small" or "large"; empty for that of the module."""
+        return self._code_model
+
+    @code_model.setter
+    def code_model(self, model: CodeModel) -> None:
+        self._code_model = self._changed(self._code_model, model)
+
+    @property
+    def sanitizer_flags(self) -> Flags:
+        """Such as "no_sanitize_address" and "sanitize_memtag"."""
+        return self._sanitizer_flags
+
+    @sanitizer_flags.setter
+    def sanitizer_flags(self, flags: Flags) -> None:
+        self._sanitizer_flags = self._changed(self._sanitizer_flags, flags)
 
     @property
     def initializer(self) -> Constant | None:
@@ -177,7 +389,7 @@ class GlobalVariable(GlobalObject):
     def initializer(self, value: Constant | None) -> None:
         if value is not None:
             self._check_operand(value)
-            if value.type is not self.value_type:
+            if value._type is not self.value_type:
                 raise IRError(
                     f"{self!r} holds {self.value_type}, so it cannot start as {value!r}; "
                     "`replace_initializer` can change its type"
@@ -203,27 +415,16 @@ class GlobalVariable(GlobalObject):
         Users go on seeing the old type, with typed pointers through a cast. Keeping them within
         the bounds of the new one is up to you.
         """
-        module = self._parent
-        if module is None:
-            raise IRError(f"{self!r} is not in a module")
         self._check_operand(value)
-        check_variable_type(value.type)
-        old, new = self.type, module._pointer_for(value.type, self.address_space)
-        assert isinstance(old, PointerType)
-        if new is old:
-            self.value_type = value.type
-            self.initializer = value
-            return
-        # Constants are rebuilt when an operand changes, but only ever with one of the same type.
-        stand_in = GlobalVariable(old, self.value_type)
-        stand_in._parent = module
-        self._find_users()
-        self._set_operands([substitute(value, self, stand_in)])
-        self._replace_uses(stand_in)
-        self.type, self.value_type = new, value.type
-        self.context._retyped.add(self)
-        stand_in._replace_uses(ConstantExpr.get("bitcast", old, [self]))
-        stand_in._is_erased = True
+        check_variable_type(value._type)
+        self._change_value_type(value._type, value)
+
+    def copy_properties_from(self, other: GlobalValue) -> None:
+        super().copy_properties_from(other)
+        if isinstance(other, GlobalVariable):
+            self.is_constant, self.code_model = other.is_constant, other.code_model
+            self.is_externally_initialized = other.is_externally_initialized
+            self.sanitizer_flags = other.sanitizer_flags
 
     @property
     def is_declaration(self) -> bool:
@@ -241,8 +442,8 @@ class GlobalAlias(GlobalValue):
     def aliasee(self, value: Constant | None) -> None:
         if value is not None:
             self._check_operand(value)
-            if value.type is not self.type:
-                raise IRError(f"{self!r} has type {self.type}, so it cannot stand for {value!r}")
+            if value._type is not self._type:
+                raise IRError(f"{self!r} has type {self._type}, so it cannot stand for {value!r}")
         self._set_sole_operand(value)
 
 

@@ -1,9 +1,11 @@
 """The part of a `Builder` that knows where instructions go and how operands are given."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Final, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
@@ -11,10 +13,9 @@ from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.functions import Function
 from bcio.ir.instructions import EXCEPTION_PADS, Instruction, check_local_name
 from bcio.ir.metadata import Metadata
-from bcio.ir.operand_rules import checked_flags
+from bcio.ir.operand_rules import checked_flags, kind_of
 from bcio.ir.types import Type
 from bcio.ir.values import Value
-from bcio.records.kinds import FOREVER, Span
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
@@ -26,13 +27,6 @@ Operand = Value | Metadata | int | float | None
 FlagWords = str | Iterable[str]
 
 _Made = TypeVar("_Made", bound=Instruction)
-
-_FUNCLET_OPCODES: Final = ("catchswitch", "catchpad", "cleanuppad", "catchret", "cleanupret")
-_LATER_OPCODES: Final = {
-    **dict.fromkeys(_FUNCLET_OPCODES, Span(308, FOREVER)),
-    "callbr": Span(900, FOREVER),
-    "freeze": Span(1000, FOREVER),
-}
 
 
 class Inserter:
@@ -95,9 +89,8 @@ class Inserter:
 
     def insert(self, instruction: _Made, name: str = "") -> _Made:
         """Put in an instruction that was made in some other way, such as by `clone`."""
-        block, span = self.block, _LATER_OPCODES.get(instruction.opcode)
-        if span is not None:
-            span.require(self.module.release, f"`{instruction.opcode}`")
+        block = self.block
+        kind_of(instruction.opcode).require(self.module.release, f"`{instruction.opcode}`")
         if name and instruction.type.kind == "void":
             raise IRError(f"this `{instruction.opcode}` has no result to name {name!r}")
         check_local_name(name)

@@ -6,69 +6,134 @@ The constructors take the result's type and check nothing; `Builder` works out t
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, Literal, cast
 
 from bcio.errors import IRError
-from bcio.ir.constants import ConstantPoison, ConstantUndef
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.flags import NO_FLAGS, Flags
 from bcio.ir.metadata import Attachments, MDNode, as_metadata, find_attachment, with_attachment
-from bcio.ir.operand_rules import check_cases, check_shuffle_mask, checked_gep_type
+from bcio.ir.operand_rules import (
+    check_cases,
+    check_shuffle_mask,
+    checked_gep_type,
+    kind_of,
+    opcodes_of,
+)
 from bcio.ir.result_types import as_vector
+from bcio.ir.type_rules import result_type
 from bcio.ir.types import Type
 from bcio.ir.values import User, Value, check_text, operand_for
-from bcio.records import keywords
+from bcio.records.generated.instructions import INSTRUCTIONS
+from bcio.records.generated.literals import (
+    AtomicOperation,
+    Opcode,
+    Ordering,
+    Predicate,
+)
+from bcio.records.kinds import InstructionKind
 
 if TYPE_CHECKING:
     from bcio.ir.blocks import BasicBlock
     from bcio.ir.functions import Function
 
-TERMINATORS: Final = frozenset(
-    [
-        "ret",
-        "br",
-        "switch",
-        "indirectbr",
-        "invoke",
-        "callbr",
-        "resume",
-        "unreachable",
-        "catchswitch",
-        "catchret",
-        "cleanupret",
-    ]
-)
-EXCEPTION_PADS: Final = frozenset(["landingpad", "catchpad", "cleanuppad", "catchswitch"])
-CASTS: Final = frozenset(keywords.CAST.by_name)
-BINARY_OPERATIONS: Final = frozenset(
-    [*keywords.INTEGER_OPERATION.by_name, *keywords.FLOAT_OPERATION.by_name]
-)
+__all__ = [
+    "AggregateAccess",
+    "Alloca",
+    "CatchSwitch",
+    "Compare",
+    "GetElementPtr",
+    "Instruction",
+    "MemoryAccess",
+    "Phi",
+    "Switch",
+]
 
+TERMINATORS: Final = frozenset([name for name, kind in INSTRUCTIONS.items() if kind.is_terminator])
+EXCEPTION_PADS: Final = frozenset([name for name, kind in INSTRUCTIONS.items() if kind.is_pad])
+CASTS: Final = opcodes_of("cast")
+BINARY_OPERATIONS: Final = opcodes_of("binary")
+
+_INTERCHANGEABLE: Final = ("binary", "cast")
 _NO_ATTACHMENTS: Final[Attachments] = ()
 _NO_RECORDS: Final[tuple[DebugRecord, ...]] = ()
 
 
 class Instruction(User):
-    """An instruction. Those with more to them than an opcode, operands and flags have subclasses.
-
-    `flags` holds its keywords: "nsw", "inbounds", "nnan", "volatile", "weak", "cleanup" and so on.
-    """
+    """An instruction. Those with more than an opcode, operands and flags have subclasses."""
 
     def __init__(
         self, opcode: str, type: Type, operands: tuple[Value, ...], flags: Flags = NO_FLAGS
     ) -> None:
         super().__init__(type, operands)
-        self.opcode = opcode
-        self.flags = flags
-        #: The `!dbg` attachment.
-        self.location: DILocation | None = None
-        #: The other attachments, as pairs of a kind and a node.
-        self.attachments = _NO_ATTACHMENTS
-        #: The debug records that stand just before this instruction.
-        self.debug_records = _NO_RECORDS
+        self._opcode = cast("Opcode", opcode)
+        self._flags: Flags = flags
+        self._location: DILocation | None = None
+        self._attachments: Attachments = _NO_ATTACHMENTS
+        self._debug_records: tuple[DebugRecord, ...] = _NO_RECORDS
         self._block: BasicBlock | None = None
         self._previous: Instruction | None = None
         self._next: Instruction | None = None
+
+    @property
+    def opcode(self) -> Opcode:
+        """Assigning another is checked: it must have the same form, and fit the types and flags."""
+        return self._opcode
+
+    @opcode.setter
+    def opcode(self, opcode: Opcode) -> None:
+        kind, module = kind_of(opcode), self._module()
+        if opcode == self._opcode:
+            return
+        if kind.form != self.kind.form or kind.form not in _INTERCHANGEABLE:
+            raise IRError(f"{self!r} cannot become `{opcode}`, which has another form")
+        result_type(opcode, self._operands, self._type)
+        if not self._flags <= kind.flag_names:
+            raise IRError(f"`{opcode}` cannot have the flags of {self!r}")
+        if module is not None:
+            kind.require(module.release, f"`{opcode}`")
+        self._opcode = opcode
+        self._note_edit()
+
+    @property
+    def kind(self) -> InstructionKind:
+        """What all instructions of this opcode have in common: operands, flags and traits."""
+        return kind_of(self._opcode)
+
+    @property
+    def flags(self) -> Flags:
+        """Its keywords: "nsw", "inbounds", "nnan", "volatile", "weak", "cleanup" and so on."""
+        return self._flags
+
+    @flags.setter
+    def flags(self, flags: Flags) -> None:
+        self._flags = self._changed(self._flags, flags)
+
+    @property
+    def location(self) -> DILocation | None:
+        """The `!dbg` attachment."""
+        return self._location
+
+    @location.setter
+    def location(self, location: DILocation | None) -> None:
+        self._location = self._changed(self._location, location)
+
+    @property
+    def attachments(self) -> Attachments:
+        """The other attachments, as pairs of a kind and a node."""
+        return self._attachments
+
+    @attachments.setter
+    def attachments(self, attachments: Attachments) -> None:
+        self._attachments = self._changed(self._attachments, attachments)
+
+    @property
+    def debug_records(self) -> tuple[DebugRecord, ...]:
+        """The debug records that stand just before this instruction."""
+        return self._debug_records
+
+    @debug_records.setter
+    def debug_records(self, records: tuple[DebugRecord, ...]) -> None:
+        self._debug_records = self._changed(self._debug_records, records)
 
     @property
     def block(self) -> BasicBlock | None:
@@ -90,17 +155,17 @@ class Instruction(User):
 
     @property
     def is_terminator(self) -> bool:
-        return self.opcode in TERMINATORS
+        return self._opcode in TERMINATORS
 
     @property
     def successors(self) -> list[BasicBlock]:
         """The blocks that a terminator may go to, once for each edge."""
-        return [] if self.opcode not in TERMINATORS else blocks_among(self._edges())
+        return [] if self._opcode not in TERMINATORS else blocks_among(self._edges())
 
     def get_metadata(self, kind: str) -> MDNode | None:
-        if kind == "dbg" and self.location is not None:
-            return self.location
-        return find_attachment(self.attachments, kind)
+        if kind == "dbg" and self._location is not None:
+            return self._location
+        return find_attachment(self._attachments, kind)
 
     def set_metadata(self, kind: str, node: MDNode | None) -> None:
         """Attach `node` under a kind such as "tbaa"; None takes the attachment away."""
@@ -108,7 +173,7 @@ class Instruction(User):
             as_metadata(self.context, node)
             self.location = node if isinstance(node, DILocation) else None
             node = None if isinstance(node, DILocation) else node
-        self.attachments = with_attachment(self.context, self.attachments, kind, node)
+        self.attachments = with_attachment(self.context, self._attachments, kind, node)
 
     def insert_before(self, position: Instruction) -> None:
         """Put the instruction just before another, moving it if it is in a block already.
@@ -138,32 +203,60 @@ class Instruction(User):
         self._discard()
         self._is_erased = True
 
+    def replace_with(self, value: Value | int | float) -> None:
+        """Erase the instruction, and give `value` to its users. A nameless one gets its name."""
+        name = self._name
+        if value is self:
+            return
+        if self._type.kind != "void":
+            self.replace_all_uses_with(value)
+        self.erase()
+        if name and isinstance(value, Instruction) and not value._name:
+            value.name = name
+
     def clone(self) -> Instruction:
         """A copy that has no name. It counts as a user of its operands once it is in a block."""
         twin = self._copy()
-        twin.flags = self.flags
-        twin.location = self.location
-        twin.attachments = self.attachments
+        twin.flags = self._flags
+        twin.location = self._location
+        twin.attachments = self._attachments
         return twin
 
     def _copy(self) -> Instruction:
-        return Instruction(self.opcode, self.type, self._operands)
+        return Instruction(self._opcode, self._type, self._operands)
 
     def _check_operand(self, value: Value) -> None:
         super()._check_operand(value)
-        if self.opcode == "landingpad" and not value._is_constant():
+        if self._opcode == "landingpad" and not value._is_constant():
             raise IRError(f"a clause of `landingpad` must be a constant, not {value!r}")
 
     def _check_operands(self, operands: tuple[Value, ...]) -> None:
-        if self.opcode == "shufflevector" and operands[2] is not self._operands[2]:
-            check_shuffle_mask(as_vector(operands[0].type), operands[2])
+        if self._opcode == "shufflevector" and operands[2] is not self._operands[2]:
+            check_shuffle_mask(as_vector(operands[0]._type), operands[2])
+
+    def _stated_type(self) -> Type:
+        """The type that the text spells out beside the operands. See `result_type`."""
+        return self._type
+
+    def _member_path(self) -> tuple[int, ...]:
+        return ()
+
+    def _check_new_type(self, type: Type) -> None:
+        if not isinstance(type, Type) or type.context is not self.context:
+            raise IRError(f"a type of this context is needed, not {type!r}")
+        stated = type if self._stated_type() is self._type else self._stated_type()
+        due = result_type(self._opcode, self._operands, stated, self._member_path())
+        if due is not type:
+            raise IRError(f"the operands of {self!r} give it type {due}, not {type}")
+        if self.is_used:
+            raise IRError(f"cannot change the type of {self!r}: {self.users[0]!r} uses it")
 
     def _check_block(self, block: Value) -> None:
         self._check_operand(block)
         if block._as_block() is None:
             raise IRError(f"a block is needed, not {block!r}")
 
-    def _is_adrift(self) -> bool:
+    def _is_detached(self) -> bool:
         return self._block is None
 
     def _edges(self) -> tuple[Value, ...]:
@@ -176,14 +269,6 @@ class Instruction(User):
         if self._block is not None:
             self._block._unlink(self)
         self._unregister()
-
-    def _leave_debug_info(self) -> None:
-        """Make the debug info that mentions the result say that it is lost."""
-        if self in self.context._value_metadata:
-            module = self._module()
-            has_poison = module is not None and module.release.has_poison
-            lost = ConstantPoison.get(self.type) if has_poison else ConstantUndef.get(self.type)
-            self._redirect_metadata(lost)
 
     def _home(self) -> BasicBlock:
         if self._block is None:
@@ -198,7 +283,7 @@ class Instruction(User):
             self._block._find_users()
 
     def _rename(self, name: str) -> None:
-        if name and self.type.kind == "void":
+        if name and self._type.kind == "void":
             raise IRError(f"{self!r} has no result to name")
         rename_local(self, name)
 
@@ -228,16 +313,33 @@ class Alloca(Instruction):
 
     def __init__(self, type: Type, allocated_type: Type, count: Value, alignment: int) -> None:
         super().__init__("alloca", type, (count,))
-        self.allocated_type = allocated_type
-        #: In bytes; 0 if none is stated, as releases before 11 allow.
-        self.alignment = alignment
+        self._allocated_type: Type = allocated_type
+        self._alignment: int = alignment
+
+    @property
+    def allocated_type(self) -> Type:
+        """The type of each element."""
+        return self._allocated_type
+
+    @allocated_type.setter
+    def allocated_type(self, type: Type) -> None:
+        self._allocated_type = self._changed(self._allocated_type, type)
+
+    @property
+    def alignment(self) -> int:
+        """In bytes; 0 if none is stated, as releases before 11 allow."""
+        return self._alignment
+
+    @alignment.setter
+    def alignment(self, alignment: int) -> None:
+        self._alignment = self._changed(self._alignment, alignment)
 
     @property
     def count(self) -> Value:
         return self._operands[0]
 
     def _copy(self) -> Instruction:
-        return Alloca(self.type, self.allocated_type, self.count, self.alignment)
+        return Alloca(self._type, self._allocated_type, self.count, self._alignment)
 
 
 class MemoryAccess(Instruction):
@@ -247,36 +349,76 @@ class MemoryAccess(Instruction):
         self, opcode: str, type: Type, operands: tuple[Value, ...], alignment: int = 0
     ) -> None:
         super().__init__(opcode, type, operands)
-        #: In bytes; 0 if none is stated.
-        self.alignment = alignment
-        #: "monotonic", "acquire" and so on; empty if the access is not atomic.
-        self.ordering = ""
-        #: The ordering of a `cmpxchg` that fails.
-        self.failure_ordering = ""
-        #: What an `atomicrmw` does: "add", "xchg" and so on.
-        self.operation = ""
-        #: Empty for the whole system.
-        self.sync_scope = ""
+        self._alignment: int = alignment
+        self._ordering: Ordering = ""
+        self._failure_ordering: Ordering = ""
+        self._operation: AtomicOperation | Literal[""] = ""
+        self._sync_scope: str = ""
+
+    @property
+    def alignment(self) -> int:
+        """In bytes; 0 if none is stated."""
+        return self._alignment
+
+    @alignment.setter
+    def alignment(self, alignment: int) -> None:
+        self._alignment = self._changed(self._alignment, alignment)
+
+    @property
+    def ordering(self) -> Ordering:
+        """Such as "monotonic" or "acquire"; empty if the access is not atomic."""
+        return self._ordering
+
+    @ordering.setter
+    def ordering(self, ordering: Ordering) -> None:
+        self._ordering = self._changed(self._ordering, ordering)
+
+    @property
+    def failure_ordering(self) -> Ordering:
+        """The ordering of a `cmpxchg` that fails."""
+        return self._failure_ordering
+
+    @failure_ordering.setter
+    def failure_ordering(self, ordering: Ordering) -> None:
+        self._failure_ordering = self._changed(self._failure_ordering, ordering)
+
+    @property
+    def operation(self) -> AtomicOperation | Literal[""]:
+        """What an `atomicrmw` does: "add", "xchg" and so on."""
+        return self._operation
+
+    @operation.setter
+    def operation(self, operation: AtomicOperation | Literal[""]) -> None:
+        self._operation = self._changed(self._operation, operation)
+
+    @property
+    def sync_scope(self) -> str:
+        """The threads that an atomic access is ordered with; empty for the whole system."""
+        return self._sync_scope
+
+    @sync_scope.setter
+    def sync_scope(self, scope: str) -> None:
+        self._sync_scope = self._changed(self._sync_scope, scope)
 
     @property
     def pointer(self) -> Value:
-        if self.opcode == "fence":
+        if self._opcode == "fence":
             raise IRError("a fence has no pointer")
-        return self._operands[1 if self.opcode == "store" else 0]
+        return self._operands[1 if self._opcode == "store" else 0]
 
     @property
     def accessed_type(self) -> Type:
         """The type of what is read or written."""
-        if self.opcode in ("load", "fence"):
-            return self.type
-        return self._operands[0 if self.opcode == "store" else 1].type
+        if self._opcode in ("load", "fence"):
+            return self._type
+        return self._operands[0 if self._opcode == "store" else 1]._type
 
     def _copy(self) -> Instruction:
-        twin = MemoryAccess(self.opcode, self.type, self._operands, self.alignment)
-        twin.ordering = self.ordering
+        twin = MemoryAccess(self._opcode, self._type, self._operands, self._alignment)
+        twin.ordering = self._ordering
         twin.failure_ordering = self.failure_ordering
         twin.operation = self.operation
-        twin.sync_scope = self.sync_scope
+        twin.sync_scope = self._sync_scope
         return twin
 
 
@@ -287,7 +429,16 @@ class GetElementPtr(Instruction):
         self, type: Type, source_type: Type, operands: tuple[Value, ...], flags: Flags = NO_FLAGS
     ) -> None:
         super().__init__("getelementptr", type, operands, flags)
-        self.source_type = source_type
+        self._source_type: Type = source_type
+
+    @property
+    def source_type(self) -> Type:
+        """What the first index steps over, and the others go into."""
+        return self._source_type
+
+    @source_type.setter
+    def source_type(self, type: Type) -> None:
+        self._source_type = self._changed(self._source_type, type)
 
     @property
     def pointer(self) -> Value:
@@ -299,12 +450,15 @@ class GetElementPtr(Instruction):
 
     def _check_operands(self, operands: tuple[Value, ...]) -> None:
         # The index of a field decides the type of all that follows it.
-        type = checked_gep_type(self.source_type, operands)
-        if type is not self.type:
+        type = checked_gep_type(self._source_type, operands)
+        if type is not self._type:
             raise IRError(f"the type of {self!r} would change to {type}")
 
     def _copy(self) -> Instruction:
-        return GetElementPtr(self.type, self.source_type, self._operands)
+        return GetElementPtr(self._type, self._source_type, self._operands)
+
+    def _stated_type(self) -> Type:
+        return self._source_type
 
 
 class Compare(Instruction):
@@ -312,10 +466,21 @@ class Compare(Instruction):
 
     def __init__(self, opcode: str, type: Type, predicate: str, lhs: Value, rhs: Value) -> None:
         super().__init__(opcode, type, (lhs, rhs))
-        self.predicate = predicate
+        self._predicate = cast("Predicate", predicate)
+
+    @property
+    def predicate(self) -> Predicate:
+        """Such as "eq", "ult" or "oge"."""
+        return self._predicate
+
+    @predicate.setter
+    def predicate(self, predicate: Predicate) -> None:
+        self._predicate = self._changed(self._predicate, predicate)
 
     def _copy(self) -> Instruction:
-        return Compare(self.opcode, self.type, self.predicate, self._operands[0], self._operands[1])
+        return Compare(
+            self._opcode, self._type, self._predicate, self._operands[0], self._operands[1]
+        )
 
 
 class AggregateAccess(Instruction):
@@ -325,10 +490,22 @@ class AggregateAccess(Instruction):
         self, opcode: str, type: Type, operands: tuple[Value, ...], indices: tuple[int, ...]
     ) -> None:
         super().__init__(opcode, type, operands)
-        self.indices = indices
+        self._indices: tuple[int, ...] = indices
+
+    @property
+    def indices(self) -> tuple[int, ...]:
+        """The way from the aggregate to the member."""
+        return self._indices
+
+    @indices.setter
+    def indices(self, indices: tuple[int, ...]) -> None:
+        self._indices = self._changed(self._indices, indices)
 
     def _copy(self) -> Instruction:
-        return AggregateAccess(self.opcode, self.type, self._operands, self.indices)
+        return AggregateAccess(self._opcode, self._type, self._operands, self.indices)
+
+    def _member_path(self) -> tuple[int, ...]:
+        return self._indices
 
 
 class Phi(Instruction):
@@ -350,13 +527,14 @@ class Phi(Instruction):
 
     def add_incoming(self, incoming: Value | int | float, block: BasicBlock, /) -> None:
         """Add an entry: the phi has this value when control comes from `block`."""
-        value = operand_for(self.type, incoming)
+        value = operand_for(self._type, incoming)
         self._check_operand(value)
         self._check_block(block)
-        if value.type is not self.type:
-            raise IRError(f"a phi of type {self.type} cannot take {value!r}")
+        if value._type is not self._type:
+            raise IRError(f"a phi of type {self._type} cannot take {value!r}")
         self._operands += (value,)
         self._blocks += (block,)
+        self._note_edit()
         if self._is_registered:
             value._add_user(self)
 
@@ -366,7 +544,17 @@ class Phi(Instruction):
 
     def replace_incoming_block(self, old: BasicBlock, new: BasicBlock) -> None:
         self._check_block(new)
-        self._blocks = tuple([new if block is old else block for block in self._blocks])
+        blocks = tuple([new if block is old else block for block in self._blocks])
+        self._blocks = self._changed(self._blocks, blocks)
+
+    def _merge_entries(self, old: BasicBlock, new: BasicBlock) -> None:
+        """Give `new` the first entry for `old`, and drop the others."""
+        if old in self._blocks:
+            at = self._blocks.index(old)
+            self._blocks = (*self._blocks[:at], new, *self._blocks[at + 1 :])
+            self._note_edit()
+            if old in self._blocks:
+                self._drop_entries({old})
 
     def _drop_entries(self, blocks: set[BasicBlock]) -> None:
         kept = [pair for pair in self.incoming if pair[1] not in blocks]
@@ -375,14 +563,14 @@ class Phi(Instruction):
             self._blocks = tuple([source for _, source in kept])
 
     def _copy(self) -> Instruction:
-        return Phi(self.type, self._operands, self._blocks)
+        return Phi(self._type, self._operands, self._blocks)
 
 
 class Switch(Instruction):
     """Its operands are the condition, the default block, then a value and a block for each case."""
 
     def __init__(self, operands: tuple[Value, ...]) -> None:
-        super().__init__("switch", operands[0].type.context.void, operands)
+        super().__init__("switch", operands[0]._type.context.void, operands)
 
     @property
     def cases(self) -> list[tuple[Value, BasicBlock]]:
@@ -399,13 +587,14 @@ class Switch(Instruction):
         if number in self._operands[2:]:
             raise IRError(f"`switch` has the case {number} already")
         self._operands += (number, block)
+        self._note_edit()
         if self._is_registered:
             number._add_user(self)
             block._add_user(self)
 
     def remove_case(self, value: Value | int) -> None:
         """The phis of the block that the case led to are left as they are."""
-        number, operands = operand_for(self._operands[0].type, value), self._operands
+        number, operands = operand_for(self._operands[0]._type, value), self._operands
         if not number._is_constant() or number not in operands[2:]:
             raise IRError(f"`switch` has no case {number}")
         at = operands.index(number, 2)
@@ -422,8 +611,17 @@ class CatchSwitch(Instruction):
     """Its operands are the parent pad, the handlers, and last the block to unwind to, if any."""
 
     def __init__(self, operands: tuple[Value, ...], unwinds_to_caller: bool) -> None:
-        super().__init__("catchswitch", operands[0].type.context.token, operands)
-        self.unwinds_to_caller = unwinds_to_caller
+        super().__init__("catchswitch", operands[0]._type.context.token, operands)
+        self._unwinds_to_caller: bool = unwinds_to_caller
+
+    @property
+    def unwinds_to_caller(self) -> bool:
+        """Whether an exception that no handler takes leaves the function."""
+        return self._unwinds_to_caller
+
+    @unwinds_to_caller.setter
+    def unwinds_to_caller(self, unwinds: bool) -> None:
+        self._unwinds_to_caller = self._changed(self._unwinds_to_caller, unwinds)
 
     @property
     def handlers(self) -> list[BasicBlock]:

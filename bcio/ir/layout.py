@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
+from collections.abc import Iterable
 from typing import Final, NamedTuple
 
 from bcio.errors import IRError
+from bcio.ir.constants import ConstantInt
+from bcio.ir.result_types import constant_index, member_at_index
 from bcio.ir.types import (
     ArrayType,
     FloatType,
@@ -16,12 +20,16 @@ from bcio.ir.types import (
     Type,
     VectorType,
 )
+from bcio.ir.values import Value
+
+__all__ = ["AddressOffset", "DataLayout", "MemberPath", "StructLayout"]
 
 _DEFAULTS: Final = (
     "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64"
 )
 _SIZED: Final = re.compile(r"([ifva]|p[ue]*)(\d{0,8})(?:\(\w+\))?((?::\d{1,8})+)")
 _ADDRESS_SPACE: Final = re.compile(r"([PAG])(\d{1,8})")
+_NON_INTEGRAL: Final = re.compile(r"ni(:\d{1,8})+")
 _FIXED_SIZES: Final = {"x86_mmx": 64, "x86_amx": 8192}
 
 
@@ -31,6 +39,21 @@ class StructLayout(NamedTuple):
     size: int
     alignment: int
     offsets: tuple[int, ...]
+
+
+class AddressOffset(NamedTuple):
+    """What a GEP adds to its pointer: `constant` bytes, and each of `scaled` times its number."""
+
+    constant: int
+    scaled: tuple[tuple[Value, int], ...]
+
+
+class MemberPath(NamedTuple):
+    """The `indices` of a GEP, the `type` that they reach, and the bytes that are left over."""
+
+    indices: tuple[int, ...]
+    type: Type
+    remainder: int
 
 
 class DataLayout:
@@ -45,6 +68,10 @@ class DataLayout:
         self.program_address_space = 0
         self.alloca_address_space = 0
         self.global_address_space = 0
+        #: How names become symbols: "e" for ELF, "o" for Mach-O, "w" or "x" for Windows; or empty.
+        self.mangling = ""
+        #: The address spaces whose pointers have no stable value as integers.
+        self.non_integral_address_spaces: frozenset[int] = frozenset()
         # By letter and then by width or address space, the numbers after the colons.
         self._specs: dict[str, dict[int, list[int]]] = {letter: {} for letter in "pifva"}
         self._structs: dict[Type, StructLayout] = {}
@@ -57,6 +84,10 @@ class DataLayout:
         if sized is not None:
             numbers = [int(number) for number in sized[3][1:].split(":")]
             self._specs[part[0]][int(sized[2] or "0")] = numbers
+        elif part.startswith("m:"):
+            self.mangling = part[2:]
+        elif _NON_INTEGRAL.fullmatch(part):
+            self.non_integral_address_spaces |= {int(each) for each in part.split(":")[1:]}
         elif part in ("e", "E"):
             self.is_big_endian = part == "E"
         elif space is not None and space[1] == "P":
@@ -124,6 +155,68 @@ class DataLayout:
             pending += inner
         return self._structs[type]
 
+    def gep_offset(self, source_type: Type, indices: Iterable[Value]) -> AddressOffset | None:
+        """What a GEP with these indices adds; None if that depends on `vscale` or on the lane.
+
+        Nothing is wrapped to the width of an index. Each scaled value counts as signed.
+        """
+        if not source_type.has_fixed_size:
+            return None
+        constant, type = 0, source_type
+        scaled: list[tuple[Value, int]] = []
+        for position, index in enumerate(indices):
+            if not isinstance(index._type, IntegerType):
+                return None
+            if position and isinstance(type, StructType):
+                constant += self.struct_layout(type).offsets[constant_index(index)]
+                type = member_at_index(type, index)
+                continue
+            step = self.stride(type) if position else self.alloc_size(type)
+            if step == 0 and isinstance(type, VectorType):
+                return None
+            type = member_at_index(type, index) if position else type
+            if isinstance(index, ConstantInt):
+                constant += index.signed * step
+            elif step:
+                scaled.append((index, step))
+        return AddressOffset(constant, tuple(scaled))
+
+    def gep_indices(self, source_type: Type, offset: int, until: Type | None = None) -> MemberPath:
+        """The way to the innermost member at `offset`, or to the first there of type `until`."""
+        size = self.alloc_size(source_type) if source_type.has_fixed_size else 0
+        first, rest = divmod(offset, size) if size else (0, offset)
+        indices, type = [first], source_type
+        while not (type is until and rest == 0):
+            step = self.member_at(type, rest)
+            if step is None:
+                break
+            indices.append(step[0])
+            type, rest = type._subtypes[step[0] if isinstance(type, StructType) else 0], step[1]
+        return MemberPath(tuple(indices), type, rest)
+
+    def stride(self, type: Type) -> int:
+        """The distance between the elements of an array or vector; 0 if they have no addresses."""
+        if not isinstance(type, (ArrayType, VectorType)) or not type.has_fixed_size:
+            return 0
+        element = type._subtypes[0]
+        size = self.alloc_size(element)
+        return size if isinstance(type, ArrayType) or self.size_in_bits(element) == size * 8 else 0
+
+    def member_at(self, type: Type, offset: int) -> tuple[int, int] | None:
+        """The index of the member that `offset` falls in, and the offset within that.
+
+        An array has no bounds here, nor a struct that ends in one of no length. Padding has none.
+        """
+        if not isinstance(type, StructType):
+            stride = self.stride(type)
+            return divmod(offset, stride) if stride else None
+        if offset < 0 or not type.elements or not type.has_fixed_size:
+            return None
+        offsets = self.struct_layout(type).offsets
+        index = bisect_right(offsets, offset) - 1
+        field, rest = type.elements[index], offset - offsets[index]
+        return (index, rest) if rest < self.alloc_size(field) or is_open_ended(field) else None
+
     def _lay_out(self, type: StructType) -> StructLayout:
         if type.is_opaque:
             raise IRError(f"{type} has no size")
@@ -167,34 +260,22 @@ class DataLayout:
         return f"<DataLayout {self.text!r}>"
 
 
+def is_open_ended(type: Type) -> bool:
+    """Whether the type ends in an array of unstated length."""
+    if isinstance(type, StructType) and type.elements:
+        type = type.elements[-1]
+    return isinstance(type, ArrayType) and type.count == 0
+
+
 def align_up(offset: int, alignment: int) -> int:
     return (offset + alignment - 1) // alignment * alignment
 
 
 def _stand_in(type: TargetType) -> Type:
-    """The ordinary type that a target's own is laid out as."""
-    context, name, numbers = type.context, type.name, type.integers
-    if name == "aarch64.svcount":
-        return VectorType.get(context.i1, 16, True)
-    if name == "amdgcn.named.barrier":
-        return VectorType.get(context.i32, 4)
-    register = type.subtypes[0] if type.subtypes else None
-    if name == "riscv.vector.tuple" and isinstance(register, VectorType) and numbers:
-        return VectorType.get(context.i8, max(register.count, 8) * numbers[0], True)
-    if name == "spirv.Padding" and numbers:
-        return ArrayType.get(context.i8, numbers[0])
-    if name == "spirv.Type" and len(numbers) == 3:
-        # The size is in bytes, and the alignment in bits.
-        size, alignment = numbers[1], numbers[2]
-        if size == 0 or alignment == 0:
-            return context.i32
-        return ArrayType.get(IntegerType.get(context, alignment), size * 8 // alignment)
-    if name.startswith(("spirv.", "dx.")) and name not in (
-        "spirv.IntegralConstant",
-        "spirv.Literal",
-    ):
-        return context.ptr
-    raise IRError(f"{type} has no size")
+    found = type._laid_out_as()
+    if found is None:
+        raise IRError(f"{type} has no size")
+    return found
 
 
 def _pick(alignments: list[int], which: int) -> int:

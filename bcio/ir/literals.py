@@ -1,8 +1,9 @@
 """Constants from plain Python values, where a type says what they are to be."""
 
+# build: interpret
+
 from __future__ import annotations
 
-from bcio import strings
 from bcio.errors import IRError
 from bcio.ir.constants import (
     Constant,
@@ -24,6 +25,7 @@ from bcio.ir.types import (
     VectorType,
 )
 from bcio.ir.values import Value
+from bcio.support import strings
 
 
 def constant_of(type: Type, value: object) -> Constant:

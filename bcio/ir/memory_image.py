@@ -1,5 +1,7 @@
 """Constants as the bytes that they are in memory."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Literal

@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.constants import CompoundConstant, ConstantInt, constants_within
 from bcio.ir.values import Value, check_alive
+from bcio.support.frozen import enforce_final
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
     from bcio.ir.functions import Function
     from bcio.ir.module import Module
+
+__all__ = [
+    "DIArgList",
+    "MDNode",
+    "MDString",
+    "MDTuple",
+    "Metadata",
+    "MetadataAsValue",
+    "ValueAsMetadata",
+]
 
 
 class Metadata:
@@ -26,14 +37,14 @@ class Metadata:
         return services.text_of(self)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {services.call('brief', self)}>"
+        return f"<{type(self).__name__} {services.provider().brief_text_of(self)}>"
 
 
 class MDString(Metadata):
     """A string as an operand of metadata. Its text is `value`."""
 
     def __init__(self, value: str) -> None:
-        self.value = value
+        self.value: Final = value
 
     @staticmethod
     def get(context: Context, value: str) -> MDString:
@@ -53,7 +64,7 @@ class ValueAsMetadata(Metadata):
 
     @staticmethod
     def get(value: Value) -> ValueAsMetadata:
-        found = value.type.context._value_metadata.get(value)
+        found = value._type.context._value_metadata.get(value)
         if found is None:
             found = ValueAsMetadata(value)
             found._bind(value)
@@ -70,7 +81,7 @@ class ValueAsMetadata(Metadata):
         if twins is not None:
             for twin in twins:
                 twin._value = value
-        context = value.type.context
+        context = value._type.context
         first = context._value_metadata.setdefault(value, self)
         if first is not self:
             if first._twins is None:
@@ -87,7 +98,7 @@ class DIArgList(Metadata):
     """The several values that one variable's location is computed from."""
 
     def __init__(self, arguments: tuple[ValueAsMetadata, ...]) -> None:
-        self.arguments = arguments
+        self.arguments: Final = arguments
 
     @staticmethod
     def get(context: Context, arguments: Iterable[ValueAsMetadata]) -> DIArgList:
@@ -104,9 +115,22 @@ class MDNode(Metadata):
     def __init__(
         self, context: Context, operands: tuple[Metadata | None, ...], is_distinct: bool
     ) -> None:
-        self.context = context
+        self.context: Final = context
         self._operands = operands
-        self.is_distinct = is_distinct
+        self._is_distinct = is_distinct
+
+    @property
+    def is_distinct(self) -> bool:
+        """Whether the node has an identity of its own, so that an equal one is another object."""
+        return self._is_distinct
+
+    @is_distinct.setter
+    def is_distinct(self, is_distinct: bool) -> None:
+        if is_distinct != self._is_distinct:
+            self._forget()
+            self._is_distinct = is_distinct
+            self._intern()
+            self.context._edited_in_place.add(self)
 
     @property
     def operands(self) -> tuple[Metadata | None, ...]:
@@ -118,13 +142,19 @@ class MDNode(Metadata):
             raise IRError(f"{self!r} has no operand {index}")
         operands = list(self._operands)
         operands[index] = node_operand(self.context, operand)
-        self._set_operands(tuple(operands))
+        if operands[index] is not self._operands[index]:
+            self._set_operands(tuple(operands))
+            self.context._edited_in_place.add(self)
+
+    def _rebuilt(self, context: Context, operands: tuple[Metadata | None, ...]) -> MDNode:
+        """A node like this one but for its operands, not yet uniqued."""
+        return MDTuple(context, operands, self._is_distinct)
 
     def _set_operands(self, operands: tuple[Metadata | None, ...]) -> None:
         self._forget()
         self._operands = operands
         # A node that holds itself can equal no other, and LLVM makes it distinct.
-        self.is_distinct = self.is_distinct or self in operands
+        self._is_distinct = self._is_distinct or self in operands
         self._intern()
 
     def _intern(self) -> MDNode:
@@ -149,7 +179,7 @@ class MDTuple(MDNode):
         return MDTuple(context, members, is_distinct)._intern()
 
     def _intern(self) -> MDNode:
-        return self if self.is_distinct else self.context._tuples.setdefault(self._operands, self)
+        return self if self._is_distinct else self.context._tuples.setdefault(self._operands, self)
 
     def _forget(self) -> None:
         if self.context._tuples.get(self._operands) is self:
@@ -163,6 +193,9 @@ class UnknownNode(MDNode):
         super().__init__(context, (), False)
         self.code = code
         self.record = record
+
+    def _rebuilt(self, context: Context, operands: tuple[Metadata | None, ...]) -> MDNode:
+        return UnknownNode(context, self.code, self.record)
 
 
 class MetadataAsValue(Value):
@@ -200,7 +233,7 @@ def as_metadata(context: Context, operand: Metadata | Value | str | None) -> Met
         return operand.metadata
     if isinstance(operand, Value):
         check_alive(operand)
-        if operand.type.kind in ("void", "label"):
+        if operand._type.kind in ("void", "label"):
             raise IRError(f"metadata cannot hold {operand!r}")
         operand = ValueAsMetadata.get(operand)
     if operand is not None and not isinstance(operand, Metadata):
@@ -218,7 +251,7 @@ def node_operand(context: Context, operand: Metadata | Value | str | None) -> Me
         return MDString.get(context, metadata.value)
     if isinstance(metadata, ValueAsMetadata):
         value = metadata._value
-        if value._function() is not None or value._is_adrift():
+        if value._function() is not None or value._is_detached():
             raise IRError(f"{value!r} is local to a function, so no node can hold it")
     return metadata
 
@@ -256,3 +289,6 @@ def with_attachment(
     context.metadata_kinds.id_of(kind)
     kept = tuple([pair for pair in attachments if pair[0] != kind])
     return kept if node is None else (*kept, (kind, node))
+
+
+enforce_final(MDString, DIArgList)

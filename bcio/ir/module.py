@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Any, Final
+from typing import TYPE_CHECKING, Any
 
-from bcio import strings
 from bcio.errors import IRError
 from bcio.ir import module_flags, services
 from bcio.ir.collector import paused_collector
@@ -24,16 +23,17 @@ from bcio.ir.globals import (
 from bcio.ir.layout import DataLayout
 from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.origin import Origin
+from bcio.ir.triple import Triple
 from bcio.ir.types import FunctionType, PointerType, StructType, Type
 from bcio.ir.values import check_text
-from bcio.records.kinds import Span
-from bcio.releases import NEWEST, Release
+from bcio.releases import DEFAULT, Release
+from bcio.releases.generated import spans
+from bcio.support import strings
 
 if TYPE_CHECKING:
     from bcio.ir.summary import Summary
 
-# Later releases keep a module to one form of pointer.
-_MIXES_POINTERS: Final = Span(1300, 1300)
+__all__ = ["Module"]
 
 
 class Module:
@@ -46,7 +46,7 @@ class Module:
     def __init__(
         self,
         name: str = "",
-        release: Release | str | int | float = NEWEST,
+        release: Release | str | int | float = DEFAULT,
         *,
         context: Context | None = None,
         opaque_pointers: bool | None = None,
@@ -95,6 +95,12 @@ class Module:
         self._layout = DataLayout("")
         self._summary: Summary | None = None
         self._origin = Origin()
+        self._edits = 0
+        # What `is_edited` compares with. Dictionaries that are edited in place leave no other mark.
+        self._edits_when_read = 0
+        self._header_when_read: list[object] = []
+        self._lists_when_read: dict[str, list[MDNode]] = {}
+        self._note_unedited()
         self.context._modules.append(self)
 
     @staticmethod
@@ -109,8 +115,7 @@ class Module:
         check_text(text)
         chosen = None if release is None else Release.get(release)
         owner = Context() if context is None else context
-        module: Module = services.call("parse", strings.encode(text), name, owner, chosen)
-        return module
+        return services.provider().parse(strings.encode(text), name, owner, chosen)
 
     @property
     def release(self) -> Release:
@@ -127,6 +132,18 @@ class Module:
         if self._layout.text != self.data_layout:
             self._layout = DataLayout(self.data_layout)
         return self._layout
+
+    @property
+    def target(self) -> Triple:
+        """The `triple`, taken apart."""
+        return Triple.parse(self.triple)
+
+    @property
+    def is_edited(self) -> bool:
+        """Whether anything in the module has been changed since it was read, parsed or made."""
+        if self._edits != self._edits_when_read or self._header() != self._header_when_read:
+            return True
+        return self._named_metadata != self._lists_when_read or self._holds_edited_part()
 
     # What the module holds. Each list is a snapshot, so the module may be edited meanwhile.
 
@@ -157,8 +174,7 @@ class Module:
 
         They are found by a walk over the whole module, so keep the list if you need it again.
         """
-        found: list[StructType] = services.call("structs", self)
-        return found
+        return services.provider().structs_of(self)
 
     @property
     def flags(self) -> dict[str, Metadata | None]:
@@ -245,7 +261,7 @@ class Module:
             check_text(text)
         data = strings.encode(text) if isinstance(text, str) else text
         value = ConstantData.string(self.context, data + b"\0")
-        variable = self.add_global(name, value.type, value, self.layout.global_address_space)
+        variable = self.add_global(name, value._type, value, self.layout.global_address_space)
         variable.linkage, variable.unnamed_addr = "private", "unnamed_addr"
         variable.is_constant, variable.alignment = True, 1
         return variable
@@ -303,8 +319,7 @@ class Module:
         With a `target` such as "llvm-14" or "dxil", a copy is converted first. What the copy loses
         is reported as a warning, or with `strict` as an error.
         """
-        data: bytes = services.call("to_bytes", self, target, strict)
-        return data
+        return services.provider().to_bytes(self, target, strict)
 
     def save(
         self,
@@ -314,12 +329,13 @@ class Module:
         strict: bool = False,
     ) -> None:
         """Write `to_bytes` to a file. If that fails, a file that was there stays whole."""
-        services.call("write_file", path, self.to_bytes(target=target, strict=strict))
+        services.provider().write_file(path, self.to_bytes(target=target, strict=strict))
 
     def clone(self) -> Module:
-        """A copy, made through bitcode, in a new context that has the same settings."""
-        twin: Module = services.call("clone", self)
-        return twin
+        """A copy, in a new context that has the same settings."""
+        from bcio.ir.cloning import clone_module
+
+        return clone_module(self)
 
     def __copy__(self) -> Module:
         return self.clone()
@@ -328,9 +344,10 @@ class Module:
         return self.clone()
 
     def __reduce__(self) -> Any:
-        return services.call("reduce", self)
+        return services.provider().reduce(self)
 
     def __str__(self) -> str:
+        self._drop_stale_summary()
         return services.text_of(self)
 
     def __repr__(self) -> str:
@@ -342,7 +359,7 @@ class Module:
         if type.context is not self.context:
             raise IRError(f"the type {type} belongs to another context")
         is_opaque = self._has_opaque_pointers
-        if self._checked_types.get(type) is is_opaque or _MIXES_POINTERS.has(self._release):
+        if self._checked_types.get(type) is is_opaque or spans.MIXED_POINTERS.has(self._release):
             return
         if isinstance(type, PointerType) and (type.pointee is None) != is_opaque:
             form = "opaque" if is_opaque else "typed"
@@ -352,7 +369,7 @@ class Module:
             )
         # Only through an identified struct could this go deeper than types may nest.
         if not isinstance(type, StructType) or type.is_literal:
-            for subtype in type.subtypes:
+            for subtype in type._subtypes:
                 self._check_type(subtype)
         self._checked_types[type] = is_opaque
 
@@ -363,12 +380,14 @@ class Module:
     def _adopt(self, value: GlobalValue, name: str) -> None:
         value._parent = self
         self._rename_global(value, name)
+        self._edits += 1
         if self._tracks_uses:
             value._register()
 
     def _remove(self, value: GlobalValue) -> None:
         self._symbols.pop(value._name, None)
         value._parent = None
+        self._edits += 1
         if isinstance(value, Function):
             del self._functions[value]
         elif isinstance(value, GlobalVariable):
@@ -389,6 +408,36 @@ class Module:
         if unique:
             self._symbols[unique] = value
 
+    def _header(self) -> list[object]:
+        texts = (self.source_filename, self.triple, self.data_layout, self.assembly)
+        comdats = [(each.name, each.selection) for each in self.comdats.values()]
+        return [self._release, self._has_opaque_pointers, texts, comdats]
+
+    def _note_unedited(self) -> None:
+        self._edits_when_read, self._header_when_read = self._edits, self._header()
+        self._note_named_metadata()
+
+    def _note_named_metadata(self) -> None:
+        self._lists_when_read = {name: list(nodes) for name, nodes in self._named_metadata.items()}
+
+    def _holds_edited_part(self) -> bool:
+        edited = self.context._edited_in_place
+        if not edited:
+            return False
+        from bcio.ir.walk import References
+
+        found = References(self)
+        instructions = [each for function in self._functions for each in function.instructions]
+        return any(part in found for part in edited) or any(
+            record in edited for each in instructions for record in each._debug_records
+        )
+
+    def _drop_stale_summary(self) -> None:
+        if self._summary is not None and self.is_edited:
+            self._drop_summary()
+            place = f"{self._origin.place}: " if self._origin.place else ""
+            self.context.warn(f"{place}dropping the ThinLTO summary, since the module has changed")
+
     def _drop_summary(self) -> None:
         """A flag that describes the summary goes too: it would clash in a full LTO link."""
         self._summary = None
@@ -404,7 +453,10 @@ class Module:
 
     def _load_metadata(self) -> None:
         if self._metadata_loader is not None:
+            edits = self._edits
             self._metadata_loader()
+            self._edits = edits
+            self._note_named_metadata()
 
     def _track_uses(self) -> None:
         if not self._tracks_uses:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Final
 from bcio.errors import IRError
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
 from bcio.ir.values import Value
-from bcio.records.kinds import FOREVER, Span
+from bcio.releases.generated import spans
 
 if TYPE_CHECKING:
     from bcio.ir.module import Module
@@ -17,7 +17,7 @@ _LIST: Final = "llvm.module.flags"
 _BEHAVIORS: Final = (
     "error", "warning", "require", "override", "append", "append_unique", "max", "min",
 )  # fmt: skip
-_LATER_BEHAVIORS: Final = {"max": Span(500, FOREVER), "min": Span(1500, FOREVER)}
+_LATER_BEHAVIORS: Final = {"max": spans.FLAG_BEHAVIOR_MAX, "min": spans.FLAG_BEHAVIOR_MIN}
 
 
 def flags_of(module: Module) -> dict[str, Metadata | None]:

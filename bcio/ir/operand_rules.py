@@ -3,39 +3,29 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, TypeVar
 
 from bcio.errors import IRError
 from bcio.ir.constants import Constant, ConstantInt, ConstantPoison, ConstantUndef
 from bcio.ir.flags import FAST_MATH, NO_FLAGS, Flags
-from bcio.ir.result_types import gep_type, indexed_type, takes_fast_math
+from bcio.ir.result_types import gep_type, member_at_index, takes_fast_math
 from bcio.ir.types import FloatType, IntegerType, PointerType, StructType, Type, VectorType
 from bcio.ir.values import Value
-from bcio.records import keywords
-from bcio.records.kinds import Keywords
+from bcio.records.generated import keywords
+from bcio.records.generated.instructions import INSTRUCTIONS
+from bcio.records.generated.literals import (
+    Ordering,
+)
+from bcio.records.kinds import InstructionKind, Keywords
 from bcio.releases import Release
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
 
-#: The family of the source, that of the result, and the sign of the change in width, if it matters.
-CONVERSIONS: Final = {
-    "trunc": ("integer", "integer", -1),
-    "zext": ("integer", "integer", 1),
-    "sext": ("integer", "integer", 1),
-    "fptrunc": ("float", "float", -1),
-    "fpext": ("float", "float", 1),
-    "fptoui": ("float", "integer", 0),
-    "fptosi": ("float", "integer", 0),
-    "uitofp": ("integer", "float", 0),
-    "sitofp": ("integer", "float", 0),
-    "ptrtoint": ("pointer", "integer", 0),
-    "ptrtoaddr": ("pointer", "integer", 0),
-    "inttoptr": ("integer", "pointer", 0),
-    "addrspacecast": ("pointer", "pointer", 0),
-}
+_Name = TypeVar("_Name", bound=str)
 _PLURALS: Final = {"integer": "integers", "float": "floating-point numbers", "pointer": "pointers"}
 _REGISTER_BITS: Final = {"x86_mmx": 64, "x86_amx": 8192}
+_ON_FAILURE: Final[dict[Ordering, Ordering]] = {"release": "monotonic", "acq_rel": "acquire"}
 _ORDERINGS: Final = {
     "load": ("unordered", "monotonic", "acquire", "seq_cst"),
     "store": ("unordered", "monotonic", "release", "seq_cst"),
@@ -46,13 +36,24 @@ _ORDERINGS: Final = {
 }
 
 
+def kind_of(opcode: str) -> InstructionKind:
+    kind = INSTRUCTIONS.get(opcode)
+    if kind is None:
+        raise IRError(f"there is no instruction {opcode!r}")
+    return kind
+
+
+def opcodes_of(*forms: str) -> frozenset[str]:
+    return frozenset([name for name, kind in INSTRUCTIONS.items() if kind.form in forms])
+
+
 def family_of(type: Type) -> str:
     """The kind of a type or of a vector's elements, with "float" for all the formats."""
     scalar = type.scalar
     return "float" if isinstance(scalar, FloatType) else scalar.kind
 
 
-def require_family(opcode: str, type: Type, *families: str) -> None:
+def require_family(opcode: str, type: Type, families: tuple[str, ...]) -> None:
     if family_of(type) not in families:
         wanted = " or ".join([_PLURALS[family] for family in families])
         raise IRError(f"`{opcode}` takes {wanted}, not {type}")
@@ -80,7 +81,7 @@ def scalar_width(type: Type) -> int:
 
 
 def check_cast(opcode: str, source: Type, target: Type) -> None:
-    if opcode != "bitcast" and opcode not in CONVERSIONS:
+    if opcode not in keywords.CAST.by_name:
         raise IRError(f"there is no cast `{opcode}`")
     problem = _problem(opcode, source, target)
     if problem:
@@ -94,7 +95,8 @@ def can_cast(opcode: str, source: Type, target: Type) -> bool:
 def _problem(opcode: str, source: Type, target: Type) -> str:
     if opcode == "bitcast":
         return _bitcast_problem(source, target)
-    before, after, growth = CONVERSIONS[opcode]
+    kind = INSTRUCTIONS[opcode]
+    before, after, growth = kind.takes[0], kind.gives, kind.growth
     if family_of(source) != before or family_of(target) != after:
         return f"it turns {_PLURALS[before]} into {_PLURALS[after]}"
     if lanes_of(source) != lanes_of(target):
@@ -127,27 +129,35 @@ def index_operand(context: Context, index: object) -> Value:
     """A Python number is an `i32`, as the index of a field must be, unless it needs an `i64`."""
     if isinstance(index, int):
         return (context.i32 if -(1 << 31) <= index < 1 << 31 else context.i64)(index)
-    if not isinstance(index, Value) or family_of(index.type) != "integer":
+    if not isinstance(index, Value) or family_of(index._type) != "integer":
         raise IRError(f"an index or a count must be an integer, not {index!r}")
     return index
 
 
 def checked_gep_type(source_type: Type, operands: tuple[Value, ...]) -> Type:
-    reached = source_type
-    for index in operands[2:]:
-        if isinstance(reached, StructType) and index.type.scalar is not index.context.i32:
-            raise IRError(f"an index into a struct must be an i32, not {index!r}")
-        reached = indexed_type(reached, (operands[0], operands[1], index))
-    if len({lanes_of(operand.type) for operand in operands} - {0}) > 1:
-        raise IRError("the vectors of a `getelementptr` must all have one length")
+    lanes, reached = lanes_of(operands[0]._type), source_type
+    for at in range(1, len(operands)):
+        index = operands[at]
+        type = index._type
+        if not isinstance(type, IntegerType):
+            require_family("getelementptr", type, ("integer",))
+            if lanes not in (0, lanes_of(type)):
+                raise IRError("the vectors of a `getelementptr` must all have one length")
+            lanes = lanes_of(type)
+        if at == 1:
+            continue
+        is_field = isinstance(reached, StructType)
+        if is_field and (type.scalar is not type.context.i32 or lanes_of(type) < 0):
+            raise IRError(f"an index into a struct must be an i32, not {type}")
+        reached = member_at_index(reached, index)
     return gep_type(source_type, operands)
 
 
 def check_shuffle_mask(type: VectorType, mask: Value) -> None:
-    if not isinstance(mask, Constant) or mask.type.scalar is not type.context.i32:
+    if not isinstance(mask, Constant) or mask._type.scalar is not type.context.i32:
         raise IRError(f"a mask is a constant vector of i32, not {mask!r}")
     is_uniform = mask.is_null or isinstance(mask, (ConstantUndef, ConstantPoison))
-    lanes = lanes_of(mask.type)
+    lanes = lanes_of(mask._type)
     if lanes == 0 or type.is_scalable != (lanes < 0) or (type.is_scalable and not is_uniform):
         raise IRError(f"{mask!r} cannot be the mask for {type}")
     limit = 2 * type.count
@@ -167,17 +177,23 @@ def check_cases(cases: tuple[Value, ...]) -> None:
         seen.add(case)
 
 
-def check_keyword(table: Keywords, name: str, release: Release) -> None:
+def check_keyword(table: Keywords[_Name], name: str, release: Release) -> _Name:
     if name not in table.by_name:
         known = ", ".join([word.name for word in table.words if word.name and word.has(release)])
         raise IRError(f"unknown {table.what} {name!r}: choose from {known}")
     table.encode(name, release)
+    return table.checked(name)
 
 
 def check_ordering(opcode: str, ordering: str) -> None:
     if ordering not in _ORDERINGS[opcode]:
         known = ", ".join(_ORDERINGS[opcode])
         raise IRError(f"{opcode} cannot have the ordering {ordering!r}: choose from {known}")
+
+
+def strongest_failure(success: Ordering) -> Ordering:
+    """The strongest ordering that a failing `cmpxchg` can have with no stronger one on success."""
+    return _ON_FAILURE.get(success, success)
 
 
 def check_alignment(alignment: int, release: Release) -> None:

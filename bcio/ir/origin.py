@@ -1,5 +1,7 @@
 """What a module remembers of the file that it was read from, apart from its IR."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from dataclasses import dataclass, field

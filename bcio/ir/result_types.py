@@ -12,14 +12,14 @@ from bcio.ir.values import Value
 
 def gep_type(source_type: Type, operands: tuple[Value, ...]) -> Type:
     """`operands` are the pointer and then the indices."""
-    pointer = operands[0].type.scalar
+    pointer = operands[0]._type.scalar
     if not isinstance(pointer, PointerType):
-        raise IRError(f"getelementptr needs a pointer, not {operands[0].type}")
+        raise IRError(f"getelementptr needs a pointer, not {operands[0]._type}")
     if pointer.pointee is not None and pointer.pointee is not source_type:
         raise IRError(f"getelementptr on {source_type} cannot start from {pointer}")
     result = pointer.pointing_to(indexed_type(source_type, operands))
     for operand in operands:
-        type = operand.type
+        type = operand._type
         if isinstance(type, VectorType):
             return type.of(result)
     return result
@@ -29,13 +29,17 @@ def indexed_type(source_type: Type, operands: tuple[Value, ...]) -> Type:
     """What a GEP with these operands points to."""
     current = source_type
     for position in range(2, len(operands)):
-        if isinstance(current, StructType):
-            current = _element(current, constant_index(operands[position]))
-        elif isinstance(current, (ArrayType, VectorType)):
-            current = current.subtypes[0]
-        else:
-            raise IRError(f"getelementptr cannot index into {current}")
+        current = member_at_index(current, operands[position])
     return current
+
+
+def member_at_index(aggregate: Type, index: Value) -> Type:
+    """What one index of a GEP picks."""
+    if isinstance(aggregate, StructType):
+        return _element(aggregate, constant_index(index))
+    if isinstance(aggregate, (ArrayType, VectorType)):
+        return aggregate._subtypes[0]
+    raise IRError(f"getelementptr cannot index into {aggregate}")
 
 
 def constant_index(index: Value) -> int:
@@ -61,8 +65,8 @@ def extracted_type(aggregate: Type, indices: Sequence[int]) -> Type:
 
 
 def _element(aggregate: Type, index: int) -> Type:
-    if isinstance(aggregate, StructType) and 0 <= index < len(aggregate.subtypes):
-        return aggregate.subtypes[index]
+    if isinstance(aggregate, StructType) and 0 <= index < len(aggregate._subtypes):
+        return aggregate._subtypes[index]
     if isinstance(aggregate, ArrayType) and 0 <= index < aggregate.count:
         return aggregate.element
     raise IRError(f"{aggregate} has no element {index}")

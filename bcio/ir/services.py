@@ -1,29 +1,54 @@
-"""The way up from the IR to the printer and the writer, which it must not import.
+"""The way up from the IR to the printer, the parser and the writer, which it must not import.
 
-`bcio/__init__.py` plugs them in, so that `str(value)` and `module.save` work.
+`bcio/__init__.py` installs the provider, so that `str(value)` and `module.save` work.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, Final
+import os
+from typing import TYPE_CHECKING, Any, Final, Protocol
 
 from bcio.errors import IRError
 
-_providers: Final[dict[str, Callable[..., Any]]] = {}
+if TYPE_CHECKING:
+    from bcio.ir.context import Context
+    from bcio.ir.module import Module
+    from bcio.ir.types import StructType
+    from bcio.releases import Release
 
 
-def provide(name: str, provider: Callable[..., Any]) -> None:
-    _providers[name] = provider
+class Provider(Protocol):
+    def text_of(self, entity: object) -> str: ...
+
+    def brief_text_of(self, entity: object) -> str: ...
+
+    def structs_of(self, module: Module) -> list[StructType]: ...
+
+    def parse(
+        self, text: bytes, name: str, context: Context, release: Release | None
+    ) -> Module: ...
+
+    def to_bytes(self, module: Module, target: Release | str | None, strict: bool) -> bytes: ...
+
+    def write_file(self, path: str | os.PathLike[str], data: bytes) -> None: ...
+
+    def reduce(self, module: Module) -> Any: ...
 
 
-def call(name: str, *arguments: object) -> Any:
-    return _providers[name](*arguments)
+_installed: Final[list[Provider]] = []
+
+
+def install(provider: Provider) -> None:
+    _installed[:] = [provider]
+
+
+def provider() -> Provider:
+    return _installed[0]
 
 
 def text_of(entity: object) -> str:
     """The IR text of a module or of anything in one."""
-    return str(call("text", entity))
+    return provider().text_of(entity)
 
 
 def unpicklable(what: str) -> IRError:

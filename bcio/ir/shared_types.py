@@ -5,13 +5,15 @@ declaration turns into the first definition that follows it. Unlike in LLVM, a t
 compile unit, a function's scope or a global is left alone, so each module can still be written.
 """
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
 from bcio.ir.debug_info import DINode
 from bcio.ir.metadata import MDNode, Metadata, ValueAsMetadata
-from bcio.records import debug_nodes
+from bcio.records.generated import debug_nodes
 
 if TYPE_CHECKING:
     from bcio.ir.module import Module
@@ -84,7 +86,7 @@ def _shared_type(module: Module, node: DINode) -> DINode:
     shared = module.context._shared_types.setdefault(key, node)
     if not shared.is_distinct:
         shared._forget()
-        shared.is_distinct = True
+        shared._is_distinct = True
     if shared["flags"] & _FORWARD_DECLARATION and not node["flags"] & _FORWARD_DECLARATION:
         shared._operands, shared._scalars = node._operands, node._scalars
     return shared

@@ -1,5 +1,7 @@
 """A module's ThinLTO summary, kept as it was read."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from dataclasses import dataclass, field

@@ -3,25 +3,38 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Final
 
 from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.limits import MAX_EXPANDED_PARTS, MAX_INTEGER_WIDTH, MAX_NESTING
+from bcio.support.frozen import enforce_final
 
 if TYPE_CHECKING:
     from bcio.ir.constants import Constant
     from bcio.ir.context import Context
+
+__all__ = [
+    "ArrayType",
+    "FloatType",
+    "FunctionType",
+    "IntegerType",
+    "PointerType",
+    "StructType",
+    "TargetType",
+    "Type",
+    "VectorType",
+]
 
 
 class Type:
     """A type. `kind` is its keyword ("void", "float") or its family ("integer", "struct")."""
 
     def __init__(self, context: Context, kind: str, subtypes: tuple[Type, ...] = ()) -> None:
-        self.context = context
-        self.kind = kind
-        #: The types that this one is made of.
-        self.subtypes = subtypes
+        self.context: Final = context
+        self.kind: Final = kind
+        self._subtypes = subtypes
+        self._is_known_sized = False
         self._constants: dict[object, Constant] = {}
         self._depth = 0
         self._parts = 1
@@ -34,6 +47,43 @@ class Type:
             raise IRError(f"a type is nested more than {MAX_NESTING} deep")
         if self._parts > MAX_EXPANDED_PARTS:
             raise IRError(f"a type has more than {MAX_EXPANDED_PARTS} parts")
+
+    @property
+    def subtypes(self) -> tuple[Type, ...]:
+        """The types that this one is made of."""
+        return self._subtypes
+
+    @property
+    def is_sized(self) -> bool:
+        """Whether values of this type can lie in memory, though the size may be scalable."""
+        if self._is_known_sized:
+            return True
+        # Identified structs may nest without limit, and may contain themselves.
+        entered: set[Type] = set()
+        pending: list[tuple[Type, bool]] = [(self, False)]
+        while pending:
+            type, is_done = pending.pop()
+            if is_done:
+                type._is_known_sized = True
+            elif not type._is_known_sized:
+                if type in entered or not type._may_have_size():
+                    return False
+                entered.add(type)
+                pending.append((type, True))
+                if isinstance(type, (StructType, ArrayType)):
+                    pending += [(each, False) for each in type._subtypes]
+        return True
+
+    @property
+    def has_fixed_size(self) -> bool:
+        """Whether the type is sized, and its size does not depend on `vscale`."""
+        if not self.is_sized:
+            return False
+        type: Type = self
+        # A sized struct holds either scalable vectors alone or none.
+        while isinstance(type, (ArrayType, StructType)) and type._subtypes:
+            type = type._subtypes[0]
+        return not type._is_scalable()
 
     @property
     def scalar(self) -> Type:
@@ -50,6 +100,20 @@ class Type:
 
         return constant_of(self, value)
 
+    def with_subtypes(self, subtypes: Iterable[Type]) -> Type:
+        """The type like this one that is made of others. An identified struct has none such."""
+        return self._rebuilt(self.context, list(subtypes))
+
+    def _rebuilt(self, context: Context, parts: list[Type]) -> Type:
+        plain: Type = getattr(context, self.kind)
+        return plain
+
+    def _may_have_size(self) -> bool:
+        return self.kind not in ("void", "label", "metadata", "token", "function")
+
+    def _is_scalable(self) -> bool:
+        return False
+
     def __reduce__(self) -> Any:
         raise services.unpicklable("a type")
 
@@ -65,7 +129,7 @@ class IntegerType(Type):
 
     def __init__(self, context: Context, width: int) -> None:
         super().__init__(context, "integer")
-        self.width = width
+        self.width: Final = width
 
     @staticmethod
     def get(context: Context, width: int) -> IntegerType:
@@ -77,13 +141,16 @@ class IntegerType(Type):
         made = context._types[width] = IntegerType(context, int(width))
         return made
 
+    def _rebuilt(self, context: Context, parts: list[Type]) -> Type:
+        return IntegerType.get(context, self.width)
+
 
 class FloatType(Type):
     """The context's `half`, `bfloat`, `float`, `double`, `x86_fp80`, `fp128` or `ppc_fp128`."""
 
     def __init__(self, context: Context, kind: str, width: int) -> None:
         super().__init__(context, kind)
-        self.width = width
+        self.width: Final = width
 
 
 class PointerType(Type):
@@ -91,8 +158,8 @@ class PointerType(Type):
 
     def __init__(self, context: Context, pointee: Type | None, address_space: int) -> None:
         super().__init__(context, "pointer", () if pointee is None else (pointee,))
-        self.pointee = pointee
-        self.address_space = address_space
+        self.pointee: Final = pointee
+        self.address_space: Final = address_space
 
     @staticmethod
     def opaque(context: Context, address_space: int = 0) -> PointerType:
@@ -106,6 +173,9 @@ class PointerType(Type):
     def pointing_to(self, pointee: Type) -> PointerType:
         """A pointer like this one, but to `pointee`. An opaque pointer is that already."""
         return self if self.pointee is None else PointerType.to(pointee, self.address_space)
+
+    def _rebuilt(self, context: Context, parts: list[Type]) -> Type:
+        return _pointer(context, parts[0] if parts else None, self.address_space)
 
 
 def _pointer(context: Context, pointee: Type | None, address_space: int) -> PointerType:
@@ -126,8 +196,8 @@ class ArrayType(Type):
 
     def __init__(self, element: Type, count: int) -> None:
         super().__init__(element.context, "array", (element,))
-        self.element = element
-        self.count = count
+        self.element: Final = element
+        self.count: Final = count
 
     @staticmethod
     def get(element: Type, count: int) -> ArrayType:
@@ -141,15 +211,18 @@ class ArrayType(Type):
         made = element.context._types[key] = ArrayType(element, count)
         return made
 
+    def _rebuilt(self, context: Context, parts: list[Type]) -> Type:
+        return ArrayType.get(parts[0], self.count)
+
 
 class VectorType(Type):
     """A vector of `count` elements, or of `vscale` times as many if it is scalable."""
 
     def __init__(self, element: Type, count: int, is_scalable: bool) -> None:
         super().__init__(element.context, "vector", (element,))
-        self.element = element
-        self.count = count
-        self.is_scalable = is_scalable
+        self.element: Final = element
+        self.count: Final = count
+        self.is_scalable: Final = is_scalable
 
     @staticmethod
     def get(element: Type, count: int, is_scalable: bool = False) -> VectorType:
@@ -172,6 +245,12 @@ class VectorType(Type):
         """A vector of the same length, with other elements."""
         return VectorType.get(element, self.count, self.is_scalable)
 
+    def _rebuilt(self, context: Context, parts: list[Type]) -> Type:
+        return self.of(parts[0])
+
+    def _is_scalable(self) -> bool:
+        return self.is_scalable
+
 
 class StructType(Type):
     """A literal struct, which is uniqued, or an identified one, which is not.
@@ -183,10 +262,33 @@ class StructType(Type):
         self, context: Context, elements: tuple[Type, ...], is_packed: bool, is_literal: bool
     ) -> None:
         super().__init__(context, "struct", elements)
-        self.name = ""
-        self.is_packed = is_packed
-        self.is_literal = is_literal
-        self.is_opaque = not is_literal
+        self._name = ""
+        self._is_packed = is_packed
+        self.is_literal: Final = is_literal
+        self._is_opaque = not is_literal
+
+    @property
+    def name(self) -> str:
+        """That of an identified struct, such as "struct.point"; else empty."""
+        return self._name
+
+    @name.setter
+    def name(self, name: str) -> None:
+        if name != self._name:
+            if self.is_literal:
+                raise IRError(f"{self} is a literal struct, so it cannot have a name")
+            self._name = name
+            self.context._edited_in_place.add(self)
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether the members follow each other with no padding."""
+        return self._is_packed
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether this is an identified struct that has no body yet."""
+        return self._is_opaque
 
     @staticmethod
     def get(context: Context, elements: Iterable[Type], is_packed: bool = False) -> StructType:
@@ -209,17 +311,22 @@ class StructType(Type):
     ) -> StructType:
         """A new identified struct; without `elements`, an opaque one."""
         made = StructType(context, (), False, False)
-        made.name = name
+        made._name = name
         context._has_identified_structs = True
         if elements is not None:
-            made.set_body(elements, is_packed)
+            made._set_body(elements, is_packed)
         return made
 
     @property
     def elements(self) -> tuple[Type, ...]:
-        return self.subtypes
+        return self._subtypes
 
     def set_body(self, elements: Iterable[Type], is_packed: bool = False) -> None:
+        """Give an opaque struct its members."""
+        self._set_body(elements, is_packed)
+        self.context._edited_in_place.add(self)
+
+    def _set_body(self, elements: Iterable[Type], is_packed: bool) -> None:
         if not self.is_opaque:
             raise IRError(f"{self} already has a body")
         members = tuple(elements)
@@ -227,9 +334,19 @@ class StructType(Type):
             _check_element(member, "a struct")
             if member.context is not self.context:
                 raise IRError(f"the type {member} belongs to another context")
-        self.subtypes = members
-        self.is_packed = is_packed
-        self.is_opaque = False
+        self._subtypes = members
+        self._is_packed = is_packed
+        self._is_opaque = False
+
+    def _rebuilt(self, context: Context, parts: list[Type]) -> Type:
+        if not self.is_literal:
+            raise IRError(f"{self} is identified: `StructType.create` makes another")
+        return StructType.get(context, parts, self._is_packed)
+
+    def _may_have_size(self) -> bool:
+        # Scalable vectors have a layout only among their equals.
+        is_scalable = any(each._is_scalable() for each in self._subtypes)
+        return not self._is_opaque and (not is_scalable or len(set(self._subtypes)) == 1)
 
 
 class FunctionType(Type):
@@ -237,9 +354,9 @@ class FunctionType(Type):
 
     def __init__(self, result: Type, parameters: tuple[Type, ...], is_vararg: bool) -> None:
         super().__init__(result.context, "function", (result, *parameters))
-        self.result = result
-        self.parameters = parameters
-        self.is_vararg = is_vararg
+        self.result: Final = result
+        self.parameters: Final = parameters
+        self.is_vararg: Final = is_vararg
 
     @staticmethod
     def get(result: Type, parameters: Iterable[Type] = (), is_vararg: bool = False) -> FunctionType:
@@ -256,6 +373,9 @@ class FunctionType(Type):
         made = result.context._types[key] = FunctionType(result, members, is_vararg)
         return made
 
+    def _rebuilt(self, context: Context, parts: list[Type]) -> Type:
+        return FunctionType.get(parts[0], parts[1:], self.is_vararg)
+
 
 class TargetType(Type):
     """A target extension type, such as `target("spirv.Image", float, 1)`."""
@@ -264,8 +384,8 @@ class TargetType(Type):
         self, context: Context, name: str, types: tuple[Type, ...], integers: tuple[int, ...]
     ) -> None:
         super().__init__(context, "target", types)
-        self.name = name
-        self.integers = integers
+        self.name: Final = name
+        self.integers: Final = integers
 
     @staticmethod
     def get(
@@ -279,7 +399,45 @@ class TargetType(Type):
         made = context._types[key] = TargetType(context, name, type_tuple, integer_tuple)
         return made
 
+    def _rebuilt(self, context: Context, parts: list[Type]) -> Type:
+        return TargetType.get(context, self.name, parts, self.integers)
+
+    def _may_have_size(self) -> bool:
+        return self._laid_out_as() is not None
+
+    def _is_scalable(self) -> bool:
+        stand_in = self._laid_out_as()
+        return stand_in is not None and stand_in._is_scalable()
+
+    def _laid_out_as(self) -> Type | None:
+        """The ordinary type that a target's own is laid out as."""
+        context, name, numbers = self.context, self.name, self.integers
+        if name == "aarch64.svcount":
+            return VectorType.get(context.i1, 16, True)
+        if name == "amdgcn.named.barrier":
+            return VectorType.get(context.i32, 4)
+        register = self._subtypes[0] if self._subtypes else None
+        if name == "riscv.vector.tuple" and isinstance(register, VectorType) and numbers:
+            return VectorType.get(context.i8, max(register.count, 8) * numbers[0], True)
+        if name == "spirv.Padding" and numbers:
+            return ArrayType.get(context.i8, numbers[0])
+        if name == "spirv.Type" and len(numbers) == 3:
+            # The size is in bytes, and the alignment in bits.
+            size, alignment = numbers[1], numbers[2]
+            if size == 0 or alignment == 0:
+                return context.i32
+            return ArrayType.get(IntegerType.get(context, alignment), size * 8 // alignment)
+        if name.startswith(("spirv.", "dx.", "llvm.test.")) and name not in (
+            "spirv.IntegralConstant",
+            "spirv.Literal",
+        ):
+            return context.ptr
+        return None
+
 
 def _check_element(element: Type, holder: str) -> None:
     if element.kind in ("void", "label", "metadata", "function", "token"):
         raise IRError(f"{holder} cannot hold {element}")
+
+
+enforce_final(Type)

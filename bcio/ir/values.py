@@ -8,18 +8,30 @@ the function, and from then on every edit keeps the lists true.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
-from bcio import strings
 from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.types import Type
+from bcio.support import strings
 
 if TYPE_CHECKING:
     from bcio.ir.blocks import BasicBlock
     from bcio.ir.context import Context
     from bcio.ir.functions import Function
     from bcio.ir.module import Module
+
+__all__ = ["Use", "User", "Value"]
+
+
+_Field = TypeVar("_Field")
+
+
+class Use(NamedTuple):
+    """One operand of one user. `use.user.set_operand(use.index, value)` changes it."""
+
+    user: User
+    index: int  # type: ignore[assignment]
 
 
 class Value:
@@ -28,13 +40,24 @@ class Value:
     _is_erased: bool = False
 
     def __init__(self, type: Type) -> None:
-        self.type = type
+        self._type = type
         self._name = ""
         self._users: dict[User, int] | None = None
 
     @property
+    def type(self) -> Type:
+        """Assigning another is checked: only an unused cast, load or the like can take it."""
+        return self._type
+
+    @type.setter
+    def type(self, type: Type) -> None:
+        if type is not self._type:
+            self._check_new_type(type)
+            self.mutate_type(type)
+
+    @property
     def context(self) -> Context:
-        return self.type.context
+        return self._type.context
 
     @property
     def name(self) -> str:
@@ -46,12 +69,23 @@ class Value:
         if name != self._name:
             check_text(name)
             self._rename(name)
+            self._note_edit()
 
     @property
     def users(self) -> list[User]:
         """The instructions, globals and constants that have this as an operand, once each."""
         self._find_users()
         return [] if self._users is None else list(self._users)
+
+    @property
+    def uses(self) -> list[Use]:
+        """Each operand that this value is: the user, and the index among its `operands`."""
+        return [
+            Use(user, index)
+            for user in self.users
+            for index, operand in enumerate(user._operands)
+            if operand is self
+        ]
 
     @property
     def use_count(self) -> int:
@@ -72,7 +106,7 @@ class Value:
         The instructions and globals in `except_in` are left alone, and so is metadata if there are
         any. Name there an instruction that computes the replacement from this value.
         """
-        new = operand_for(self.type, replacement)
+        new = operand_for(self._type, replacement)
         if new is self:
             return
         self._check_replacement(new)
@@ -86,6 +120,10 @@ class Value:
         else:
             self._replace_uses(new)
 
+    def mutate_type(self, type: Type) -> None:
+        """Change the type with no check, for a rewrite that goes on to put all the users right."""
+        self._type = self._changed(self._type, type)
+
     def __reduce__(self) -> Any:
         raise services.unpicklable("a value")
 
@@ -93,12 +131,20 @@ class Value:
         return services.text_of(self)
 
     def __repr__(self) -> str:
-        return f"<{type(self).__name__} {services.call('brief', self)}>"
+        return f"<{type(self).__name__} {services.provider().brief_text_of(self)}>"
 
     # What subclasses fill in
 
     def _rename(self, name: str) -> None:
         raise IRError(f"{self!r} cannot have a name")
+
+    def _check_new_type(self, type: Type) -> None:
+        raise IRError(f"the type of {self!r} follows from what it is, so it cannot be assigned")
+
+    def _note_edit(self) -> None:
+        function = self._function()
+        if function is not None:
+            function._note_edit()
 
     def _find_users(self) -> None:
         """Make sure that everything that could use this value has been registered."""
@@ -118,7 +164,7 @@ class Value:
     def _as_block(self) -> BasicBlock | None:
         return None
 
-    def _is_adrift(self) -> bool:
+    def _is_detached(self) -> bool:
         """Whether this is an instruction in no block, which cannot look for its users."""
         return False
 
@@ -132,13 +178,29 @@ class Value:
 
     # Bookkeeping
 
+    def _changed(self, old: _Field, new: _Field) -> _Field:
+        """`new`, for a field that holds `old`. If they differ, that is an edit."""
+        if new is not old and new != old:
+            self._note_edit()
+        return new
+
+    def _leave_debug_info(self) -> None:
+        """Make the debug info that mentions the value say that it is lost."""
+        if self in self.context._value_metadata:
+            from bcio.ir.constants import ConstantPoison, ConstantUndef
+
+            module = self._module()
+            has_poison = module is not None and module.release.has_poison
+            lost = ConstantPoison.get(self._type) if has_poison else ConstantUndef.get(self._type)
+            self._redirect_metadata(lost)
+
     def _check_replacement(self, replacement: Value) -> None:
         if replacement.context is not self.context:
             raise IRError(f"{replacement!r} belongs to another context")
-        if replacement.type is not self.type:
+        if replacement._type is not self._type:
             raise IRError(
                 f"cannot replace {self!r} with {replacement!r}: "
-                f"the type would change from {self.type} to {replacement.type}"
+                f"the type would change from {self._type} to {replacement._type}"
             )
 
     def _check_successor(self, replacement: Value) -> None:
@@ -165,6 +227,7 @@ class Value:
         wrapper = self.context._value_metadata.pop(self, None)
         if wrapper is not None:
             wrapper._bind(replacement)
+            self._note_edit()
 
     def _add_user(self, user: User) -> None:
         users = self._users
@@ -214,8 +277,15 @@ class User(Value):
         self._check_operands(operands)
         self._set_operands(operands)
 
+    def set_operands(self, operands: Iterable[Value]) -> None:
+        """Replace all the operands at once. That their number and types fit is up to you."""
+        new = tuple(operands)
+        for value in new:
+            self._check_operand(value)
+        self._set_operands(new)
+
     def _checked_substitute(self, old: Value, new: Value | int | float) -> Value:
-        value = operand_for(old.type, new)
+        value = operand_for(old._type, new)
         old._check_replacement(value)
         self._check_operand(value)
         return value
@@ -226,7 +296,7 @@ class User(Value):
         check_reach(value, self.context, function, self._module())
         if self._is_constant() and not value._is_constant():
             raise IRError(f"{self!r} can only refer to constants, and {value!r} is none")
-        if function is not None and value._is_adrift():
+        if function is not None and value._is_detached():
             function._track_uses()
 
     def _check_operands(self, operands: tuple[Value, ...]) -> None:
@@ -238,7 +308,10 @@ class User(Value):
     def _set_operands(self, operands: Iterable[Value]) -> None:
         """Replace all the operands, with no check of their number or types."""
         old, new = self._operands, tuple(operands)
+        if new == old:
+            return
         self._operands = new
+        self._note_edit()
         if self._is_registered:
             for operand in new:
                 operand._add_user(self)
@@ -273,7 +346,7 @@ def check_reach(
     """Refuse a value that cannot be used in that context, function and module."""
     if not isinstance(value, Value):
         raise IRError(f"a value is needed, not {value!r}")
-    if value.type.context is not context:
+    if value._type.context is not context:
         raise IRError(f"{value!r} belongs to another context")
     check_alive(value)
     owner = value._function()

@@ -1,1 +1,3 @@
 """Records to IR, with a file for each block."""
+
+# build: compile

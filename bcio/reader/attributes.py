@@ -12,8 +12,9 @@ from bcio.ir.limits import MAX_INTEGER_WIDTH, MAX_PARAMETER_INDEX
 from bcio.ir.types import PointerType, Type
 from bcio.reader.places import unknown_record
 from bcio.reader.state import ModuleState
-from bcio.records import tables, values
-from bcio.records.attributes import BY_CODE, BY_NAME, MASK_BITS
+from bcio.records import values
+from bcio.records.generated import tables
+from bcio.records.generated.attributes import BY_CODE, BY_NAME, MASK_BITS
 from bcio.records.runtime import sign_extend, to_range, to_text, too_short
 
 _MEMORY: Final = BY_NAME["memory"].code

@@ -39,8 +39,8 @@ class Body:
             self.used_placeholder = True
             return Placeholder(type, value_id)
         value = self.values[value_id]
-        if value.type is not type:
-            raise FormatError(f"value {value_id} has type {value.type}, where {type} is needed")
+        if value._type is not type:
+            raise FormatError(f"value {value_id} has type {value._type}, where {type} is needed")
         return value
 
     def typed(self, value_id: int, type_id: int) -> Value:
@@ -81,4 +81,4 @@ class Body:
             return value
         if value.value_id >= len(self.values):
             raise FormatError(f"an operand refers to value {value.value_id} of {len(self.values)}")
-        return self.value(value.value_id, value.type)
+        return self.value(value.value_id, value._type)

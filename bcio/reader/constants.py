@@ -23,8 +23,8 @@ from bcio.ir.types import FloatType, FunctionType, IntegerType, PointerType, Typ
 from bcio.reader.expressions import RECIPES, Recipe
 from bcio.reader.places import located, unknown_record
 from bcio.reader.state import ModuleState, Placeholder
-from bcio.records import blocks
-from bcio.records import constants as records
+from bcio.records.generated import blocks
+from bcio.records.generated import constants as records
 from bcio.records.runtime import MASK64, to_bytes, to_wide
 from bcio.records.values import ASM_FLAGS
 

@@ -15,8 +15,8 @@ from bcio.ir.values import Value
 from bcio.reader.attributes import with_implied_types
 from bcio.reader.body import Body
 from bcio.reader.instructions import InstructionReader
-from bcio.records import function as records
 from bcio.records.flags import decode_flags
+from bcio.records.generated import function as records
 from bcio.records.runtime import to_wide, too_short
 from bcio.records.values import BUNDLE_METADATA, decode_convention
 
@@ -131,8 +131,8 @@ def _call_of(
 ) -> Call:
     state = body.state
     callee = body.typed(record.callee, record.callee_type)
-    type = state.type(record.function_type) if record.explicit_type else pointee_of(callee.type)
-    pointer = callee.type
+    type = state.type(record.function_type) if record.explicit_type else pointee_of(callee._type)
+    pointer = callee._type
     if not isinstance(type, FunctionType) or not isinstance(pointer, PointerType):
         raise FormatError(f"cannot call {pointer} as {type}")
     if pointer.pointee is not None and pointer.pointee is not type:
@@ -141,7 +141,7 @@ def _call_of(
     count = len(operands)
     attributes = state.attributes(record.attributes)
     if state.has_untyped_attributes:
-        attributes = with_implied_types(state, attributes, [each.type for each in operands])
+        attributes = with_implied_types(state, attributes, [each._type for each in operands])
     for bundle in body.bundles:
         operands += bundle.inputs
     for index in successors:
@@ -149,7 +149,7 @@ def _call_of(
     operands.append(callee)
     call = Call(opcode, type, tuple(operands), count, attributes)
     if record.calling_convention:
-        call.calling_convention = decode_convention(record.calling_convention)
+        call._calling_convention = decode_convention(record.calling_convention)
     if body.bundles:
         call._bundle_sizes = tuple([(each.tag, len(each.inputs)) for each in body.bundles])
         body.bundles = []
@@ -178,9 +178,9 @@ def _call(body: Body, ops: list[int]) -> Instruction:
     record = records.InstCall(ops, body.ids)
     call = _call_of(body, "call", record, _NO_BLOCKS)
     if record.tail or record.musttail or record.notail:
-        call.tail = "notail" if record.notail else "musttail" if record.musttail else "tail"
+        call._tail = "notail" if record.notail else "musttail" if record.musttail else "tail"
     if record.flags:
-        call.flags = decode_flags("call", record.flags)
+        call._flags = decode_flags("call", record.flags)
     return call
 
 

@@ -8,8 +8,8 @@ from bcio.errors import FormatError
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.metadata import Metadata, ValueAsMetadata
 from bcio.reader.body import Body
-from bcio.records import debug_nodes
-from bcio.records import function as records
+from bcio.records.generated import debug_nodes
+from bcio.records.generated import function as records
 
 _LOCATION: Final = debug_nodes.LOCATION
 

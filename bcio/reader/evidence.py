@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
+from typing import Any, Final
 
 from bcio.bitstream.cursor import BLOCK, END, Cursor
 from bcio.errors import BcioError
 from bcio.reader.file import ModuleSpan
 from bcio.reader.places import located_at
-from bcio.records import (
+from bcio.records import values
+from bcio.records.generated import (
     blocks,
     constants,
     debug_nodes,
@@ -20,14 +21,13 @@ from bcio.records import (
     summary,
     tables,
     types,
-    values,
 )
-from bcio.records.attributes import BY_CODE
-from bcio.records.debug_codecs import DECODERS
-from bcio.records.kinds import FOREVER, OLDEST_VERSION, Keywords
+from bcio.records.generated.attributes import BY_CODE
+from bcio.records.generated.debug_codecs import DECODERS
+from bcio.records.generated.shapes import BLOCKS, RECORDS, Shape
+from bcio.records.kinds import Keywords
 from bcio.records.runtime import Numbering, to_range
-from bcio.records.shapes import BLOCKS, RECORDS, Shape
-from bcio.releases import RELEASES
+from bcio.releases import FOREVER, OLDEST_VERSION, RELEASES
 
 
 def _first(capability: str) -> int:
@@ -83,7 +83,7 @@ class Evidence:
     def end(self, until: int) -> None:
         self.written_until = min(self.written_until, until)
 
-    def need_word(self, table: Keywords, code: int) -> None:
+    def need_word(self, table: Keywords[Any], code: int) -> None:
         word = table.by_code.get(code)
         if word is not None:
             self.need(word.since, f"`{word.name}`")

@@ -15,9 +15,9 @@ from bcio.ir.result_types import gep_type, is_floating, pointee_of
 from bcio.ir.types import Type
 from bcio.ir.values import Value
 from bcio.reader.state import ModuleState
-from bcio.records import constants as records
-from bcio.records import keywords
 from bcio.records.flags import decode_flags
+from bcio.records.generated import constants as records
+from bcio.records.generated import keywords
 from bcio.records.runtime import sign_extend, to_range
 
 
@@ -57,7 +57,7 @@ class _GepRecipe(Recipe):
     def make(self, state: ModuleState, operands: tuple[Value, ...]) -> Constant:
         if not operands:
             raise FormatError("getelementptr has no pointer")
-        source_type = self.source_type or pointee_of(operands[0].type)
+        source_type = self.source_type or pointee_of(operands[0]._type)
         if gep_type(source_type, operands) is not self.type:
             raise FormatError(f"this getelementptr cannot have type {self.type}")
         self.source_type = source_type

@@ -7,7 +7,7 @@ from bcio.bitstream.tree import at_top_level_block
 from bcio.errors import BcioError, FormatError
 from bcio.ir.origin import UnknownBlock
 from bcio.reader.places import located_at
-from bcio.records import blocks, tables
+from bcio.records.generated import blocks, tables
 from bcio.records.values import MAGIC
 
 

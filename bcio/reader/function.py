@@ -18,8 +18,8 @@ from bcio.reader.constants import finish_constants, read_constants
 from bcio.reader.metadata import MetadataReader, read_attachments
 from bcio.reader.places import block_name, located, located_at, unknown_record
 from bcio.reader.state import ModuleState
-from bcio.records import blocks, metadata, tables
-from bcio.records import function as records
+from bcio.records.generated import blocks, metadata, tables
+from bcio.records.generated import function as records
 
 _READERS: Final = {**instructions.READERS, **control_flow.READERS}
 
@@ -62,9 +62,9 @@ class _FunctionReader:
                 self.add(instruction)
             elif code == records.DEBUG_LOC:
                 self.location = debug_records.read_location(body, cursor.operands)
-                self.last().location = self.location
+                self.last()._location = self.location
             elif code == records.DEBUG_LOC_AGAIN:
-                self.last().location = self.location
+                self.last()._location = self.location
             elif code == BLOCK:
                 self.nested_block()
                 body.ids.next_id = len(body.values)
@@ -75,7 +75,7 @@ class _FunctionReader:
     def other_record(self, code: int, ops: list[int]) -> None:
         if code in debug_records.KINDS:
             record = debug_records.read_debug_record(self.body, code, ops)
-            self.last().debug_records += (record,)
+            self.last()._debug_records += (record,)
         elif code == records.DECLAREBLOCKS:
             self.declare_blocks(records.decode_declareblocks(ops))
         elif code == records.OPERAND_BUNDLE:
@@ -117,10 +117,10 @@ class _FunctionReader:
             raise FormatError("an operand bundle comes before an instruction that is not a call")
         self.place(instruction)
         self.instructions.append(instruction)
-        if instruction.type is not body.context.void:
+        if instruction._type is not body.context.void:
             body.values.append(instruction)
             body.ids.next_id += 1
-        if instruction.opcode in TERMINATORS:
+        if instruction._opcode in TERMINATORS:
             self.block_index += 1
 
     def finish(self) -> None:
@@ -200,10 +200,10 @@ class _FunctionReader:
             # LLVM 3.5 could attach a local value, which every later release leaves out.
             if not isinstance(node, MDNode):
                 self.state.warn("dropping an attachment that is not a node, as LLVM does")
-            elif instruction.attachments or kind == "dbg":
+            elif instruction._attachments or kind == "dbg":
                 instruction.set_metadata(kind, node)
             else:
-                instruction.attachments = ((kind, node),)
+                instruction._attachments = ((kind, node),)
 
     def read_use_orders(self) -> None:
         """Only the order of a block's uses shows in the text, so only that is kept."""

@@ -21,13 +21,16 @@ from bcio.ir.types import FunctionType, PointerType, Type
 from bcio.reader.attributes import with_implied_types
 from bcio.reader.places import record_name
 from bcio.reader.state import ModuleState
-from bcio.records import blocks, keywords
-from bcio.records import module as records
+from bcio.records.generated import blocks, keywords
+from bcio.records.generated import module as records
+from bcio.records.generated.literals import (
+    DLLStorage,
+)
 from bcio.records.values import SANITIZER_FLAGS, decode_alignment, decode_convention
 
 # Linkages from before comdats and DLL storage classes were properties of their own.
 _IMPLY_COMDAT: Final = (1, 4, 10, 11)
-_IMPLY_DLL_STORAGE: Final = {5: "dllimport", 6: "dllexport"}
+_IMPLY_DLL_STORAGE: Final[dict[int, DLLStorage]] = {5: "dllimport", 6: "dllexport"}
 # The operands that each record has today, besides its name.
 _KNOWN_LENGTHS: Final = {
     records.GLOBALVAR: 18,

@@ -17,20 +17,19 @@ from bcio.ir.instructions import (
     MemoryAccess,
     Phi,
 )
+from bcio.ir.operand_rules import strongest_failure
 from bcio.ir.result_types import as_vector, is_floating, pointee_of, takes_fast_math
 from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
 from bcio.reader.body import Body
 from bcio.reader.expressions import binary_opcode
-from bcio.records import function as records
-from bcio.records import keywords
 from bcio.records.flags import decode_flags
+from bcio.records.generated import function as records
+from bcio.records.generated import keywords
 from bcio.records.runtime import to_signed
 from bcio.records.values import decode_alignment
 
 InstructionReader = Callable[[Body, list[int]], Instruction]
-
-_STRONGEST_FAILURE: Final = {"release": "monotonic", "acq_rel": "acquire"}
 
 
 def _flags(opcode: str, bits: int) -> Flags:
@@ -42,15 +41,15 @@ def _unary(body: Body, ops: list[int]) -> Instruction:
     if record.opcode != 0:
         raise FormatError(f"unknown unary operation {record.opcode}")
     value = body.typed(record.value, record.value_type)
-    return Instruction("fneg", value.type, (value,), _flags("fneg", record.flags))
+    return Instruction("fneg", value._type, (value,), _flags("fneg", record.flags))
 
 
 def _binary(body: Body, ops: list[int]) -> Instruction:
     record = records.InstBinop(ops, body.ids)
     lhs = body.typed(record.lhs, record.lhs_type)
-    opcode = binary_opcode(record.opcode, lhs.type)
-    rhs = body.value(record.rhs, lhs.type)
-    return Instruction(opcode, lhs.type, (lhs, rhs), _flags(opcode, record.flags))
+    opcode = binary_opcode(record.opcode, lhs._type)
+    rhs = body.value(record.rhs, lhs._type)
+    return Instruction(opcode, lhs._type, (lhs, rhs), _flags(opcode, record.flags))
 
 
 def _cast(body: Body, ops: list[int]) -> Instruction:
@@ -63,30 +62,31 @@ def _cast(body: Body, ops: list[int]) -> Instruction:
 def _freeze(body: Body, ops: list[int]) -> Instruction:
     record = records.InstFreeze(ops, body.ids)
     value = body.typed(record.value, record.value_type)
-    return Instruction("freeze", value.type, (value,))
+    return Instruction("freeze", value._type, (value,))
 
 
 def _compare(body: Body, ops: list[int]) -> Instruction:
     record = records.InstCmp2(ops, body.ids)
     lhs = body.typed(record.lhs, record.lhs_type)
-    if is_floating(lhs.type):
+    predicate: str
+    if is_floating(lhs._type):
         opcode, predicate = "fcmp", keywords.FLOAT_PREDICATE.decode(record.predicate)
     else:
         opcode, predicate = "icmp", keywords.INTEGER_PREDICATE.decode(record.predicate)
-    type = result_types.comparison_type(lhs.type)
-    compare = Compare(opcode, type, predicate, lhs, body.value(record.rhs, lhs.type))
-    compare.flags = _flags(opcode, record.flags)
+    type = result_types.comparison_type(lhs._type)
+    compare = Compare(opcode, type, predicate, lhs, body.value(record.rhs, lhs._type))
+    compare._flags = _flags(opcode, record.flags)
     return compare
 
 
 def _select(body: Body, ops: list[int]) -> Instruction:
     record = records.InstVselect(ops, body.ids)
     if_true = body.typed(record.if_true, record.if_true_type)
-    if_false = body.value(record.if_false, if_true.type)
+    if_false = body.value(record.if_false, if_true._type)
     operands = (body.typed(record.condition, record.condition_type), if_true, if_false)
-    select = Instruction("select", if_true.type, operands)
-    if record.flags and takes_fast_math(select.type):
-        select.flags = decode_flags("select", record.flags)
+    select = Instruction("select", if_true._type, operands)
+    if record.flags and takes_fast_math(select._type):
+        select._flags = decode_flags("select", record.flags)
     return select
 
 
@@ -94,8 +94,8 @@ def _old_select(body: Body, ops: list[int]) -> Instruction:
     record = records.InstSelect(ops, body.ids)
     if_true = body.typed(record.if_true, record.if_true_type)
     condition = body.value(record.condition, body.context.i1)
-    operands = (condition, if_true, body.value(record.if_false, if_true.type))
-    return Instruction("select", if_true.type, operands)
+    operands = (condition, if_true, body.value(record.if_false, if_true._type))
+    return Instruction("select", if_true._type, operands)
 
 
 def _phi(body: Body, ops: list[int]) -> Instruction:
@@ -110,14 +110,14 @@ def _phi(body: Body, ops: list[int]) -> Instruction:
         blocks.append(body.block(pairs[at + 1]))
     phi = Phi(type, tuple(values), tuple(blocks))
     if len(pairs) % 2 and takes_fast_math(type):
-        phi.flags = _flags("phi", pairs[-1])
+        phi._flags = _flags("phi", pairs[-1])
     return phi
 
 
 def _gep_of(source_type: Type | None, operands: list[Value], flags: Flags) -> Instruction:
     if not operands:
         raise FormatError("getelementptr has no pointer")
-    source = pointee_of(operands[0].type) if source_type is None else source_type
+    source = pointee_of(operands[0]._type) if source_type is None else source_type
     fixed = tuple(operands)
     return GetElementPtr(result_types.gep_type(source, fixed), source, fixed, flags)
 
@@ -140,7 +140,7 @@ def _old_inbounds_gep(body: Body, ops: list[int]) -> Instruction:
 def _extract_value(body: Body, ops: list[int]) -> Instruction:
     record = records.InstExtractval(ops, body.ids)
     aggregate = body.typed(record.aggregate, record.aggregate_type)
-    type = result_types.extracted_type(aggregate.type, record.indices)
+    type = result_types.extracted_type(aggregate._type, record.indices)
     return AggregateAccess("extractvalue", type, (aggregate,), tuple(record.indices))
 
 
@@ -148,32 +148,34 @@ def _insert_value(body: Body, ops: list[int]) -> Instruction:
     record = records.InstInsertval(ops, body.ids)
     aggregate = body.typed(record.aggregate, record.aggregate_type)
     value = body.typed(record.value, record.value_type)
-    if result_types.extracted_type(aggregate.type, record.indices) is not value.type:
-        raise FormatError(f"that member of {aggregate.type} is not of type {value.type}")
-    return AggregateAccess("insertvalue", aggregate.type, (aggregate, value), tuple(record.indices))
+    if result_types.extracted_type(aggregate._type, record.indices) is not value._type:
+        raise FormatError(f"that member of {aggregate._type} is not of type {value._type}")
+    return AggregateAccess(
+        "insertvalue", aggregate._type, (aggregate, value), tuple(record.indices)
+    )
 
 
 def _extract_element(body: Body, ops: list[int]) -> Instruction:
     record = records.InstExtractelt(ops, body.ids)
     vector = body.typed(record.vector, record.vector_type)
     index = body.typed(record.index, record.index_type)
-    return Instruction("extractelement", as_vector(vector.type).element, (vector, index))
+    return Instruction("extractelement", as_vector(vector._type).element, (vector, index))
 
 
 def _insert_element(body: Body, ops: list[int]) -> Instruction:
     record = records.InstInsertelt(ops, body.ids)
     vector = body.typed(record.vector, record.vector_type)
-    element = body.value(record.element, as_vector(vector.type).element)
+    element = body.value(record.element, as_vector(vector._type).element)
     index = body.typed(record.index, record.index_type)
-    return Instruction("insertelement", vector.type, (vector, element, index))
+    return Instruction("insertelement", vector._type, (vector, element, index))
 
 
 def _shuffle(body: Body, ops: list[int]) -> Instruction:
     record = records.InstShufflevec(ops, body.ids)
     lhs = body.typed(record.lhs, record.lhs_type)
     mask = body.typed(record.mask, record.mask_type)
-    type = result_types.shuffle_type(lhs.type, mask.type)
-    return Instruction("shufflevector", type, (lhs, body.value(record.rhs, lhs.type), mask))
+    type = result_types.shuffle_type(lhs._type, mask._type)
+    return Instruction("shufflevector", type, (lhs, body.value(record.rhs, lhs._type), mask))
 
 
 def _va_arg(body: Body, ops: list[int]) -> Instruction:
@@ -194,7 +196,7 @@ def _alloca(body: Body, ops: list[int]) -> Instruction:
     alignment = decode_alignment(record.alignment_high << 5 | record.alignment_low)
     alloca = Alloca(state.module.pointer_to(allocated, space), allocated, count, alignment)
     if record.inalloca or record.swifterror:
-        alloca.flags = frozenset(
+        alloca._flags = frozenset(
             ["inalloca"] * record.inalloca + ["swifterror"] * record.swifterror
         )
     return alloca
@@ -204,21 +206,21 @@ def _access(
     opcode: str, type: Type, operands: tuple[Value, ...], alignment: int, is_volatile: int
 ) -> MemoryAccess:
     access = MemoryAccess(opcode, type, operands, decode_alignment(alignment))
-    pointer = access.pointer.type
+    pointer = access.pointer._type
     if not isinstance(pointer, PointerType):
         raise FormatError(f"{opcode} needs a pointer, not {pointer}")
     if pointer.pointee is not None and pointer.pointee is not access.accessed_type:
         raise FormatError(f"{opcode} of {access.accessed_type} cannot go through {pointer}")
     if is_volatile:
-        access.flags = VOLATILE
+        access._flags = VOLATILE
     return access
 
 
 def _atomic(body: Body, access: MemoryAccess, ordering: int, sync_scope: int) -> MemoryAccess:
     if ordering == 0:
         raise FormatError("an atomic instruction has no ordering")
-    access.ordering = keywords.ORDERING.decode(ordering)
-    access.sync_scope = body.state.sync_scope(sync_scope)
+    access._ordering = keywords.ORDERING.decode(ordering)
+    access._sync_scope = body.state.sync_scope(sync_scope)
     return access
 
 
@@ -241,7 +243,7 @@ def _old_load(body: Body, ops: list[int]) -> MemoryAccess:
     record = records.InstLoadOld(ops, body.ids)
     pointer = body.typed(record.pointer, record.pointer_type)
     return _access(
-        "load", pointee_of(pointer.type), (pointer,), record.alignment, record.is_volatile
+        "load", pointee_of(pointer._type), (pointer,), record.alignment, record.is_volatile
     )
 
 
@@ -263,7 +265,7 @@ def _store(body: Body, ops: list[int]) -> MemoryAccess:
 def _old_store(body: Body, ops: list[int]) -> MemoryAccess:
     record = records.InstStoreOld(ops, body.ids)
     pointer = body.typed(record.pointer, record.pointer_type)
-    operands = (body.value(record.value, pointee_of(pointer.type)), pointer)
+    operands = (body.value(record.value, pointee_of(pointer._type)), pointer)
     return _access("store", body.context.void, operands, record.alignment, record.is_volatile)
 
 
@@ -289,19 +291,19 @@ def _exchange(
     pointer: Value,
     expected: Value,
 ) -> Instruction:
-    operands = (pointer, expected, body.value(record.new, expected.type))
-    type = result_types.cmpxchg_type(expected.type)
+    operands = (pointer, expected, body.value(record.new, expected._type))
+    type = result_types.cmpxchg_type(expected._type)
     access = _access("cmpxchg", type, operands, record.alignment, record.is_volatile)
     _atomic(body, access, record.ordering, record.sync_scope)
-    implied = _STRONGEST_FAILURE.get(access.ordering, access.ordering)
+    implied = strongest_failure(access._ordering)
     access.failure_ordering = keywords.ORDERING.decode(record.failure_ordering) or implied
     if record.is_weak > 0:
-        access.flags |= {"weak"}
+        access._flags |= {"weak"}
     if record.is_weak >= 0:
         return access
     # Before `weak`, the result was the old value alone.
     body.prelude = access
-    return AggregateAccess("extractvalue", expected.type, (access,), (0,))
+    return AggregateAccess("extractvalue", expected._type, (access,), (0,))
 
 
 def _cmpxchg(body: Body, ops: list[int]) -> Instruction:
@@ -313,7 +315,7 @@ def _cmpxchg(body: Body, ops: list[int]) -> Instruction:
 def _old_cmpxchg(body: Body, ops: list[int]) -> Instruction:
     record = records.InstCmpxchgOld(ops, body.ids)
     pointer = body.typed(record.pointer, record.pointer_type)
-    return _exchange(body, record, pointer, body.value(record.expected, pointee_of(pointer.type)))
+    return _exchange(body, record, pointer, body.value(record.expected, pointee_of(pointer._type)))
 
 
 def _update(
@@ -323,7 +325,7 @@ def _update(
     value: Value,
 ) -> Instruction:
     access = _access(
-        "atomicrmw", value.type, (pointer, value), record.alignment, record.is_volatile
+        "atomicrmw", value._type, (pointer, value), record.alignment, record.is_volatile
     )
     access.operation = keywords.ATOMIC_OPERATION.decode(record.operation)
     return _atomic(body, access, record.ordering, record.sync_scope)
@@ -338,7 +340,7 @@ def _atomicrmw(body: Body, ops: list[int]) -> Instruction:
 def _old_atomicrmw(body: Body, ops: list[int]) -> Instruction:
     record = records.InstAtomicrmwOld(ops, body.ids)
     pointer = body.typed(record.pointer, record.pointer_type)
-    return _update(body, record, pointer, body.value(record.value, pointee_of(pointer.type)))
+    return _update(body, record, pointer, body.value(record.value, pointee_of(pointer._type)))
 
 
 READERS: Final[dict[int, InstructionReader]] = {

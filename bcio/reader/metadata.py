@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from bcio import strings
 from bcio.bitstream.cursor import END, Cursor, read_vbr6_run
 from bcio.errors import BcioError, FormatError
 from bcio.ir.constants import ConstantInt
@@ -26,11 +25,12 @@ from bcio.ir.types import Type
 from bcio.reader.old_debug_info import settle_expression, settle_import, settle_subprogram
 from bcio.reader.places import located
 from bcio.reader.state import ModuleState, Placeholder
-from bcio.records import blocks, debug_nodes
-from bcio.records import metadata as records
-from bcio.records.debug_codecs import DECODERS
+from bcio.records.generated import blocks, debug_nodes
+from bcio.records.generated import metadata as records
+from bcio.records.generated.debug_codecs import DECODERS
 from bcio.records.kinds import NodeKind
 from bcio.records.values import order_accessors
+from bcio.support import strings
 
 _NO_OPERANDS: Final[tuple[Metadata | None, ...]] = ()
 _KINDS: Final = debug_nodes.BY_CODE
@@ -89,7 +89,7 @@ class MetadataReader:
                 merged = [entry.values.get(at, each) for at, each in enumerate(node._operands)]
                 node._operands = tuple(merged)
             # A node that holds itself cannot be equal to another, and LLVM makes it distinct.
-            node.is_distinct = node.is_distinct or node in node._operands
+            node._is_distinct = node._is_distinct or node in node._operands
             node._intern()
         self.unfinished = []
         if self.context.unique_debug_types:
@@ -157,7 +157,7 @@ class MetadataReader:
             wrapper = ValueAsMetadata(Placeholder(type, value_id))
             self.unbound.append(wrapper)
             return wrapper
-        if values[value_id].type is not type:
+        if values[value_id]._type is not type:
             raise FormatError(f"value {value_id} does not have type {type}")
         return ValueAsMetadata.get(values[value_id])
 

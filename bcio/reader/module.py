@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from bcio import strings
 from bcio.bitstream.cursor import BLOCK, END, Cursor
 from bcio.errors import BcioError, FormatError
 from bcio.ir.collector import paused_collector, paused_collector_for_piece
@@ -25,9 +24,10 @@ from bcio.reader.places import block_name, located, located_at
 from bcio.reader.state import ModuleState
 from bcio.reader.summary import read_guid_table, read_module_table, read_summary
 from bcio.reader.types import read_types
-from bcio.records import blocks, tables
-from bcio.records import module as records
+from bcio.records.generated import blocks, tables
+from bcio.records.generated import module as records
 from bcio.releases import OLDEST, Release
+from bcio.support import strings
 
 BlockReader = Callable[[ModuleState, Cursor], None]
 
@@ -90,6 +90,7 @@ def read_module(
         raise error.within(place) from None
     for block in span.foreign_blocks:
         state.warn(f"{block_name(block.id)} is unknown to bcio, and is kept as it is")
+    module._note_unedited()
     if is_before_oldest and drop_outdated_debug_info(module):
         state.warn(f"dropping debug info from before {OLDEST}, as LLVM does")
     return module

@@ -1,5 +1,7 @@
 """Debug info in a form older than the rest of its file."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final
@@ -7,7 +9,7 @@ from typing import Final
 from bcio.ir.calls import Call
 from bcio.ir.metadata import integer_in
 from bcio.ir.module import Module
-from bcio.records import debug_nodes, dwarf
+from bcio.records.generated import debug_nodes, dwarf
 from bcio.releases import Release
 
 _DEBUG_INFO_VERSION: Final = 3

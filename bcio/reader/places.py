@@ -7,13 +7,13 @@ from bcio.errors import BcioError, CancelledError, FormatError, LocatedError
 
 
 def block_name(block_id: int) -> str:
-    from bcio.records.shapes import BLOCKS
+    from bcio.records.generated.shapes import BLOCKS
 
     return f"{BLOCKS[block_id][0]} block" if block_id in BLOCKS else f"block {block_id}"
 
 
 def record_name(block_id: int, code: int) -> str:
-    from bcio.records.shapes import RECORDS
+    from bcio.records.generated.shapes import RECORDS
 
     shapes = RECORDS.get((block_id, code))
     return shapes[0][0] if shapes else f"record {code}"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bcio import strings
 from bcio.errors import FormatError
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.blocks import BasicBlock
@@ -12,6 +11,7 @@ from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.module import Module
 from bcio.ir.types import Type
 from bcio.ir.values import Value
+from bcio.support import strings
 
 
 class Placeholder(Value):

@@ -1,12 +1,14 @@
 """The summary block, and the table of modules that a combined index has beside it."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from bcio.bitstream.cursor import END, Cursor
 from bcio.ir.globals import GlobalValue
 from bcio.ir.summary import Summary, SummaryRecord
 from bcio.reader.state import ModuleState
-from bcio.records import summary as records
+from bcio.records.generated import summary as records
 from bcio.records.operand_queue import OperandQueue
 
 # A type id has its name, then six numbers on its type test, then how each slot is devirtualised.

@@ -19,7 +19,7 @@ from bcio.ir.types import (
 )
 from bcio.reader.places import unknown_record
 from bcio.reader.state import ModuleState
-from bcio.records import types as records
+from bcio.records.generated import types as records
 from bcio.records.values import PLAIN_TYPES
 
 
@@ -47,7 +47,7 @@ class _TypeReader:
 
     def identified_struct(self) -> StructType:
         struct = self.promised.pop(len(self.state.types), None) or StructType.create(self.context)
-        struct.name = self.take_name()
+        struct._name = self.take_name()
         return struct
 
 
@@ -96,7 +96,7 @@ def _named_struct(reader: _TypeReader, ops: list[int]) -> Type:
     record = records.StructNamed(ops)
     elements = reader.types(record.elements)
     struct = reader.identified_struct()
-    struct.set_body(elements, record.is_packed != 0)
+    struct._set_body(elements, record.is_packed != 0)
     return struct
 
 

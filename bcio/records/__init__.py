@@ -1,5 +1,3 @@
-"""Codecs and tables for LLVM's records.
+"""Codecs and tables for LLVM's records. Those in `generated/` come from `schemas/`."""
 
-`runtime.py`, `kinds.py`, `flags.py` and `values.py` are written by hand. The rest is generated from
-`schemas/`.
-"""
+# build: compile

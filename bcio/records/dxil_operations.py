@@ -1,5 +1,7 @@
 """DXIL's operations, by the number that a `dx.op.*` call has as its first argument."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.errors import TargetError
-from bcio.records.keywords import FLAGS
+from bcio.records.generated.keywords import FLAGS
 from bcio.releases import Release
 
 _EVERYTHING: Final = frozenset(FLAGS["fadd"].by_name)

@@ -10,8 +10,8 @@ from __future__ import annotations
 import os
 from typing import Final
 
-from bcio.records.kinds import FOREVER, Span
-from bcio.releases import Release
+from bcio.releases import FOREVER, Release, Span
+from bcio.releases.generated.capabilities import Capabilities
 
 GENERIC: Final = "generic"
 _OPTIONAL_SUFFIXES: Final = 700
@@ -33,7 +33,7 @@ class Intrinsic(Span):
         #: Whether any release adds type suffixes to the name.
         self.is_overloaded = "*" in row
 
-    def has(self, release: Release) -> bool:
+    def has(self, release: Capabilities) -> bool:
         return self._state(release) != "-"
 
     def accepts(self, has_suffix: bool, release: Release) -> bool:
@@ -49,7 +49,7 @@ class Intrinsic(Span):
         line = _lines("attribute_lists")[int(self._state(release).rstrip("*"))]
         return [group.split() for group in line.split("|")]
 
-    def _state(self, release: Release) -> str:
+    def _state(self, release: Capabilities) -> str:
         current = "-"
         for version, state in self._changes:
             if version <= release.version:

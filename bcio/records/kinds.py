@@ -2,31 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, Generic, TypeVar, cast
 
-from bcio.errors import FormatError, TargetError
-from bcio.releases import Release, release_at
+from bcio.errors import FormatError, IRError, TargetError
+from bcio.releases import FOREVER, Release, Span
 
-OLDEST_VERSION: Final = 307
-FOREVER: Final = 9900
+__all__ = ["InstructionKind"]
 
-
-class Span:
-    """A run of releases, by `Release.version`."""
-
-    def __init__(self, since: int, until: int) -> None:
-        self.since = since
-        self.until = until
-
-    def has(self, release: Release) -> bool:
-        return self.since <= release.version <= self.until
-
-    def require(self, release: Release, what: str) -> None:
-        """Refuse `what` unless `release` is in this run."""
-        if release.version < self.since:
-            raise TargetError(f"{release} has no {what}: it came in {release_at(self.since)}")
-        if release.version > self.until:
-            raise TargetError(f"{release} has no {what}: it went after {release_at(self.until)}")
+_Name = TypeVar("_Name", bound=str)
+_ANY_NUMBER: Final = 1 << 32
 
 
 class Word(Span):
@@ -38,8 +22,8 @@ class Word(Span):
         self.code = code
 
 
-class Keywords:
-    """An enumeration."""
+class Keywords(Generic[_Name]):
+    """An enumeration. Its parameter is the `Literal` type of its names."""
 
     def __init__(self, what: str, rows: list[tuple[str, int, int, int]]) -> None:
         self.what = what
@@ -47,11 +31,18 @@ class Keywords:
         self.by_name = {word.name: word for word in reversed(self.words)}
         self.by_code = {word.code: word for word in reversed(self.words)}
 
-    def decode(self, code: int) -> str:
+    def decode(self, code: int) -> _Name:
         word = self.by_code.get(code)
         if word is None:
             raise FormatError(f"unknown {self.what} {code}")
-        return word.name
+        return cast("_Name", word.name)
+
+    def checked(self, name: str) -> _Name:
+        """`name`, if it is one of the keywords in any release."""
+        if name not in self.by_name:
+            known = ", ".join([each for each in reversed(self.by_name) if each])
+            raise IRError(f"unknown {self.what} {name!r}: choose from {known}")
+        return cast("_Name", name)
 
     def encode(self, name: str, release: Release) -> int:
         word = self.by_name.get(name)
@@ -60,6 +51,45 @@ class Keywords:
         if not word.has(release):
             word.require(release, f"{self.what} `{name}`")
         return word.code
+
+
+class InstructionKind(Span):
+    """A row of the table of instructions. `schemas/instructions.py` describes its columns."""
+
+    def __init__(
+        self,
+        name: str,
+        form: str,
+        operands: str,
+        result: str,
+        types: tuple[str, str, int],
+        code: int,
+        flags: list[tuple[str, int, int, int]],
+        traits: str,
+        since: int,
+    ) -> None:
+        super().__init__(since, FOREVER)
+        self.name = name
+        self.form = form
+        self.result = result
+        self.takes = tuple(types[0].split())
+        self.gives = types[1]
+        self.growth = types[2]
+        self.code = code
+        names = operands.split()
+        self.operands = tuple([each.rstrip("?*") for each in names])
+        self.least_operands = len([each for each in names if each[-1] not in "?*"])
+        self.most_operands = _ANY_NUMBER if "*" in operands else len(names)
+        self.flags: Keywords[str] = Keywords("flag", flags)
+        self.flag_names = frozenset(self.flags.by_name)
+        has = traits.split()
+        self.is_terminator = "terminator" in has
+        self.is_pad = "pad" in has
+        self.reads = "reads" in has
+        self.writes = "writes" in has
+        self.may_trap = "may_trap" in has
+        self.has_effects = "has_effects" in has
+        self.commutes = "commutes" in has
 
 
 class AttributeKind(Span):

@@ -1,5 +1,7 @@
 """Going through a record whose layout depends on counts within it."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from bcio.errors import FormatError

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio import strings
 from bcio.errors import FormatError, TargetError
+from bcio.support import strings
 
 MASK64: Final = 0xFFFFFFFFFFFFFFFF
 

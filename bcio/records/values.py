@@ -5,9 +5,10 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.errors import FormatError, TargetError
-from bcio.records import keywords, types
-from bcio.records.keywords import CALLING_CONVENTION
+from bcio.records.generated import keywords, types
+from bcio.records.generated.keywords import CALLING_CONVENTION
 from bcio.releases import Release
+from bcio.releases.generated import spans
 
 MAGIC: Final = b"BC\xc0\xde"
 
@@ -49,6 +50,15 @@ PLAIN_TYPES: Final = {
     types.X86_MMX: "x86_mmx",
     types.X86_AMX: "x86_amx",
     types.TOKEN: "token",
+}
+
+#: By `Type.kind`, those that only some releases have.
+TYPE_SPANS: Final = {
+    "token": spans.TOKENS,
+    "bfloat": spans.BFLOAT,
+    "x86_amx": spans.X86_AMX,
+    "x86_mmx": spans.X86_MMX,
+    "target": spans.TARGET_TYPES,
 }
 
 _MAX_ALIGNMENT_CODE: Final = 33

@@ -7,22 +7,24 @@ from typing import Final
 
 from bcio.ir.constants import Constant
 from bcio.ir.instructions import Instruction, MemoryAccess, Phi
+from bcio.ir.operand_rules import strongest_failure
 from bcio.ir.result_types import cmpxchg_type
 from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
 from bcio.ir.values import Value
-from bcio.records import keywords
-from bcio.records.kinds import Span
-from bcio.targets import features
+from bcio.records.generated import keywords
+from bcio.records.generated.literals import (
+    Ordering,
+)
+from bcio.releases import Span
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.emitter import Emitter, replace
 from bcio.targets.intrinsics.lowering import IntrinsicEmitter
 
 _Update = Callable[[IntrinsicEmitter, Value, Value], Value]
 
-#: The strongest ordering that a failed `cmpxchg` could have, by that of a successful one.
-_FAILURE_ORDERINGS: Final = {"release": "monotonic", "acq_rel": "acquire"}
 #: The weakest ordering for success that covers an `acquire` failure.
-_ACQUIRING: Final = {"monotonic": "acquire", "release": "acq_rel"}
+_ACQUIRING: Final[dict[Ordering, Ordering]] = {"monotonic": "acquire", "release": "acq_rel"}
 
 
 def _increment_with_wrap(e: IntrinsicEmitter, old: Value, limit: Value) -> Value:
@@ -54,16 +56,16 @@ _UPDATES: Final[dict[str, _Update]] = {
 #: Which releases let an operation work on a class of type other than integers.
 _OPERAND_TYPES: Final[dict[tuple[str, type[Type]], Span]] = {
     **{
-        (opcode, kind): features.ATOMIC_ACCESS_TO_FLOATS_AND_POINTERS
+        (opcode, kind): spans.ATOMIC_ACCESS_TO_FLOATS_AND_POINTERS
         for opcode in ("load", "store")
         for kind in (FloatType, PointerType)
     },
-    ("load", VectorType): features.ATOMIC_ACCESS_TO_VECTORS,
-    ("store", VectorType): features.ATOMIC_ACCESS_TO_VECTORS,
-    ("cmpxchg", PointerType): features.CMPXCHG_OF_POINTERS,
-    ("atomicrmw", FloatType): features.XCHG_OF_FLOATS,
-    ("atomicrmw", PointerType): features.XCHG_OF_POINTERS,
-    ("atomicrmw", VectorType): features.ATOMIC_UPDATE_OF_VECTORS,
+    ("load", VectorType): spans.ATOMIC_ACCESS_TO_VECTORS,
+    ("store", VectorType): spans.ATOMIC_ACCESS_TO_VECTORS,
+    ("cmpxchg", PointerType): spans.CMPXCHG_OF_POINTERS,
+    ("atomicrmw", FloatType): spans.XCHG_OF_FLOATS,
+    ("atomicrmw", PointerType): spans.XCHG_OF_POINTERS,
+    ("atomicrmw", VectorType): spans.ATOMIC_UPDATE_OF_VECTORS,
 }
 
 
@@ -74,12 +76,12 @@ def convert_atomic(conversion: Conversion, access: MemoryAccess) -> None:
         conversion.losses.add("sync scope (widened to the whole system)")
     if access.opcode in ("cmpxchg", "atomicrmw"):
         _convert_alignment(conversion, access)
-    if access.opcode == "cmpxchg" and conversion.lacks(features.STRONGER_FAILURE_ORDERING):
+    if access.opcode == "cmpxchg" and conversion.lacks(spans.STRONGER_FAILURE_ORDERING):
         if access.failure_ordering == "seq_cst":
             access.ordering = "seq_cst"
         elif access.failure_ordering == "acquire":
             access.ordering = _ACQUIRING.get(access.ordering, access.ordering)
-    feature = _OPERAND_TYPES.get((access.opcode, type(access.accessed_type)), features.ALWAYS)
+    feature = _OPERAND_TYPES.get((access.opcode, type(access.accessed_type)), spans.ALWAYS)
     if access.operation in _UPDATES:
         operation = keywords.ATOMIC_OPERATION.by_name[access.operation]
         if conversion.lacks(feature) or conversion.lacks(operation):
@@ -95,7 +97,7 @@ def _convert_alignment(conversion: Conversion, access: MemoryAccess) -> None:
         access.alignment = access.alignment or size
         return
     if 0 < access.alignment < size:
-        conversion.require(features.UNDERALIGNED_ATOMICS, f"under-aligned `{access.opcode}`")
+        conversion.require(spans.UNDERALIGNED_ATOMICS, f"under-aligned `{access.opcode}`")
     access.alignment = 0
 
 
@@ -118,12 +120,12 @@ def _access_as_integer(access: MemoryAccess) -> None:
         e.put(twin)
         replace(access, None)
     elif access.opcode == "cmpxchg":
-        twin.type = cmpxchg_type(integer)
+        twin._type = cmpxchg_type(integer)
         e.put(twin)
         parts = [e.reinterpret(e.member(twin, 0), type), e.member(twin, 1)]
         replace(access, e.assemble(access.type, parts))
     else:
-        twin.type = integer
+        twin._type = integer
         replace(access, e.reinterpret(e.put(twin), type))
 
 
@@ -156,7 +158,7 @@ def _expand_to_loop(conversion: Conversion, update: MemoryAccess) -> None:
     new = e.reinterpret(_UPDATES[update.operation](e, old, update.operands[1]), integer)
     swap = MemoryAccess("cmpxchg", cmpxchg_type(integer), (pointer, seen, new), update.alignment)
     swap.flags, swap.sync_scope, swap.ordering = update.flags, update.sync_scope, update.ordering
-    swap.failure_ordering = _FAILURE_ORDERINGS.get(update.ordering, update.ordering)
+    swap.failure_ordering = strongest_failure(update.ordering)
     e.put(swap)
     seen.add_incoming(e.member(swap, 0), loop)
     repeat.set_operand(0, e.member(swap, 1))

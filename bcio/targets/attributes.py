@@ -10,10 +10,11 @@ from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
 from bcio.ir.types import PointerType, Type
-from bcio.records.attributes import BY_NAME
+from bcio.records.generated.attributes import BY_NAME
 from bcio.records.values import decode_memory, encode_memory
-from bcio.targets import features
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
+from bcio.targets.tables import since
 
 #: These decide how values are passed, what the code means, or how it is protected.
 _INDISPENSABLE: Final = frozenset(
@@ -39,8 +40,8 @@ _ACCESS_ATTRIBUTES: Final = ("readnone", "readonly", "writeonly")
 _PLACE_ATTRIBUTES: Final = ("argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly")
 #: Newer values of "frame-pointer", each with one that keeps the pointer at least as often.
 _FRAME_POINTER_KINDS: Final = {
-    "reserved": (features.since(19), "all"),
-    "non-leaf-no-reserve": (features.since(22), "non-leaf"),
+    "reserved": (since(19), "all"),
+    "non-leaf-no-reserve": (since(22), "non-leaf"),
 }
 _MAX_BYVAL_ALIGNMENT: Final = 1 << 14
 _ASYNC_UNWIND_TABLE: Final = 2
@@ -130,11 +131,11 @@ def _frame_pointer(s: _SetConverter) -> None:
     if kind in _FRAME_POINTER_KINDS and conversion.lacks(_FRAME_POINTER_KINDS[kind][0]):
         kind = _FRAME_POINTER_KINDS[kind][1]
         s.swap("frame-pointer", s.string("frame-pointer", kind))
-    if kind is not None and conversion.lacks(features.FRAME_POINTER_STRING):
+    if kind is not None and conversion.lacks(spans.FRAME_POINTER_STRING):
         s.swap("frame-pointer", s.string(every, "true" if kind == "all" else "false"))
         if kind != "none":
             s.swap(non_leaf, s.string(non_leaf))
-    elif conversion.lacks(features.OLD_FRAME_POINTER_STRINGS) and (
+    elif conversion.lacks(spans.OLD_FRAME_POINTER_STRINGS) and (
         every in attributes or non_leaf in attributes
     ):
         kind = "non-leaf" if non_leaf in attributes else "none"
@@ -148,7 +149,7 @@ def _null_pointer(s: _SetConverter) -> None:
     if s.has(keyword) and string in s.attributes:
         s.swap(string, *([keyword] if is_valid else []))
     elif is_valid and not s.has(keyword):
-        s.conversion.require(features.NULL_POINTER_STRING, f"attribute `{keyword}`")
+        s.conversion.require(spans.NULL_POINTER_STRING, f"attribute `{keyword}`")
         s.swap(keyword, s.string(string, "true"))
 
 
@@ -163,14 +164,14 @@ def _coroutine(s: _SetConverter) -> None:
 def _stack_probe(s: _SetConverter) -> None:
     # An older release would take the word for the name of a function to call.
     is_inline = s.attributes.string("probe-stack") == "inline-asm"
-    if is_inline and s.conversion.lacks(features.INLINE_STACK_PROBES):
+    if is_inline and s.conversion.lacks(spans.INLINE_STACK_PROBES):
         s.swap("probe-stack")
         s.lost.append("inline stack probes")
 
 
 def _target_features(s: _SetConverter) -> None:
     listed = s.attributes.string("target-features")
-    if listed and s.conversion.loses(features.EMPTY_TARGET_FEATURES):
+    if listed and s.conversion.loses(spans.EMPTY_TARGET_FEATURES):
         names = ",".join(filter(None, listed.split(",")))
         s.swap("target-features", s.string("target-features", names))
 
@@ -184,20 +185,20 @@ def _captures(s: _SetConverter) -> None:
 
 def _newer_positions(s: _SetConverter) -> None:
     """Kinds that a function could have before its parameters could."""
-    if "nofree" in s.attributes and s.conversion.lacks(features.NOFREE_PARAMETERS):
+    if "nofree" in s.attributes and s.conversion.lacks(spans.NOFREE_PARAMETERS):
         s.lose("nofree")
     if "alignstack" in s.attributes:
-        s.conversion.require(features.ALIGNSTACK_PARAMETERS, "`alignstack` on a parameter")
+        s.conversion.require(spans.ALIGNSTACK_PARAMETERS, "`alignstack` on a parameter")
 
 
 def _huge_alignment(s: _SetConverter) -> None:
     alignment = s.attributes.alignment or 0
     is_copied = alignment > _MAX_BYVAL_ALIGNMENT and "byval" in s.attributes
-    if is_copied and s.conversion.loses(features.HIGHLY_ALIGNED_BYVAL):
-        s.conversion.require(features.HIGHLY_ALIGNED_BYVAL, f"`byval` aligned to {alignment}")
+    if is_copied and s.conversion.loses(spans.HIGHLY_ALIGNED_BYVAL):
+        s.conversion.require(spans.HIGHLY_ALIGNED_BYVAL, f"`byval` aligned to {alignment}")
     if alignment > s.conversion.target.max_alignment:
         if is_copied:
-            s.conversion.require(features.HUGE_ALIGNMENTS, f"alignment of {alignment}")
+            s.conversion.require(spans.HUGE_ALIGNMENTS, f"alignment of {alignment}")
         s.lose("align")
 
 
@@ -246,7 +247,7 @@ def convert_attributes(conversion: Conversion) -> None:
         # LLVM gives an intrinsic its attributes anew whenever it reads one.
         converter.convert(function, counts_losses=not function.is_intrinsic)
         section = function.attributes.function.string("implicit-section-name")
-        if section is not None and conversion.lacks(features.IMPLICIT_SECTION_NAMES):
+        if section is not None and conversion.lacks(spans.IMPLICIT_SECTION_NAMES):
             function.section = section
             function.attributes = function.attributes.remove_function("implicit-section-name")
         for call in function.instructions:
@@ -259,7 +260,7 @@ def convert_attributes(conversion: Conversion) -> None:
 def _settle_strictfp(conversion: Conversion, caller: Function, call: Call) -> None:
     """In a function that is not strict itself, `strictfp` on a call once meant `nobuiltin`."""
     if (
-        conversion.gains(features.STRICTFP_ONLY_WITHIN_STRICTFP)
+        conversion.gains(spans.STRICTFP_ONLY_WITHIN_STRICTFP)
         and "strictfp" in call.attributes.function
         and "strictfp" not in caller.attributes.function
         and not call.callee.name.startswith("llvm.experimental.constrained.")
@@ -281,8 +282,8 @@ def _rejects_alignment(conversion: Conversion, attributes: AttributeSet, type: T
     if attributes.alignment is None or isinstance(type, PointerType):
         return False
     is_of_pointers = isinstance(type.scalar, PointerType)
-    is_rejected = conversion.lacks(features.ALIGNED_VALUES) and (
-        conversion.lacks(features.ALIGNED_POINTER_VECTORS) or not is_of_pointers
+    is_rejected = conversion.lacks(spans.ALIGNED_VALUES) and (
+        conversion.lacks(spans.ALIGNED_POINTER_VECTORS) or not is_of_pointers
     )
     conversion.losses.add("attribute `align`", is_rejected)
     return is_rejected

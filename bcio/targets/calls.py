@@ -11,10 +11,10 @@ from bcio.ir.functions import BlockAddress
 from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import MetadataAsValue
 from bcio.ir.types import FunctionType, PointerType
-from bcio.records import keywords
-from bcio.records.attributes import BY_NAME
+from bcio.records.generated import keywords
+from bcio.records.generated.attributes import BY_NAME
 from bcio.records.values import encode_convention
-from bcio.targets import features
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 
 _ENTRY_POINTS: Final = ("spir_kernel", "ptx_kernel", "amdgpu_kernel")
@@ -32,7 +32,7 @@ def _convert_call(conversion: Conversion, call: Call) -> None:
     _check_convention(conversion, call.calling_convention)
     if call.calling_convention in _ENTRY_POINTS:
         what = f"calls to `{call.calling_convention}` functions"
-        conversion.require(features.CALLS_TO_ENTRY_POINTS, what)
+        conversion.require(spans.CALLS_TO_ENTRY_POINTS, what)
     if call.tail == "notail" and not conversion.target.has_notail:
         call.tail = ""
         conversion.losses.add("`notail`")
@@ -40,7 +40,7 @@ def _convert_call(conversion: Conversion, call: Call) -> None:
         call.bundles = [each for each in call.bundles if _keeps_bundle(conversion, call, each)]
     callee = call.callee
     if isinstance(callee, InlineAsm) and "unwind" in callee.flags:
-        conversion.require(features.UNWINDING_ASSEMBLY, "inline assembly that unwinds")
+        conversion.require(spans.UNWINDING_ASSEMBLY, "inline assembly that unwinds")
     if call.opcode == "callbr":
         _convert_branching_call(conversion, call)
 
@@ -60,32 +60,32 @@ def _check_convention(conversion: Conversion, name: str) -> None:
 def _keeps_bundle(conversion: Conversion, call: Call, bundle: OperandBundle) -> bool:
     tag = bundle.tag
     if call.callee.name == "llvm.assume":
-        kind = features.SEPARATE_STORAGE_BUNDLES if tag == "separate_storage" else BY_NAME.get(tag)
-        if conversion.lacks(features.ASSUME_BUNDLES) or conversion.lacks(kind or features.ALWAYS):
+        kind = spans.SEPARATE_STORAGE_BUNDLES if tag == "separate_storage" else BY_NAME.get(tag)
+        if conversion.lacks(spans.ASSUME_BUNDLES) or conversion.lacks(kind or spans.ALWAYS):
             conversion.losses.add("operand bundle of `llvm.assume`")
             return False
         return True
-    feature = keywords.BUNDLE_TAG.by_name.get(tag) or features.OPERAND_BUNDLES
+    feature = keywords.BUNDLE_TAG.by_name.get(tag) or spans.OPERAND_BUNDLES
     conversion.require(feature, f'operand bundle "{tag}"')
     if any(isinstance(value, MetadataAsValue) for value in bundle.inputs):
-        conversion.require(features.METADATA_IN_BUNDLES, "metadata in operand bundles")
+        conversion.require(spans.METADATA_IN_BUNDLES, "metadata in operand bundles")
     return True
 
 
 def _convert_branching_call(conversion: Conversion, call: Call) -> None:
-    conversion.require(features.CALLBR, "`callbr`")
+    conversion.require(spans.CALLBR, "`callbr`")
     assembly = call.callee
     if not isinstance(assembly, InlineAsm):
-        conversion.require(features.CALLBR_OF_INTRINSICS, "`callbr` of an intrinsic")
+        conversion.require(spans.CALLBR_OF_INTRINSICS, "`callbr` of an intrinsic")
         return
     if len(set(call.successors)) < len(call.successors):
-        conversion.require(features.CALLBR_WITH_A_LABEL_TWICE, "`callbr` with one label twice")
+        conversion.require(spans.CALLBR_WITH_A_LABEL_TWICE, "`callbr` with one label twice")
     if call.type.kind != "void":
-        conversion.require(features.CALLBR_OUTPUTS, "`callbr` with outputs")
-        if conversion.loses(features.CALLBR_OUTPUTS_ON_INDIRECT_EDGES) and _is_used_off_path(call):
+        conversion.require(spans.CALLBR_OUTPUTS, "`callbr` with outputs")
+        if conversion.loses(spans.CALLBR_OUTPUTS_ON_INDIRECT_EDGES) and _is_used_off_path(call):
             what = "outputs of `callbr` on its indirect edges"
-            conversion.require(features.CALLBR_OUTPUTS_ON_INDIRECT_EDGES, what)
-    if conversion.gains(features.LABEL_CONSTRAINTS) or conversion.loses(features.LABEL_CONSTRAINTS):
+            conversion.require(spans.CALLBR_OUTPUTS_ON_INDIRECT_EDGES, what)
+    if conversion.gains(spans.LABEL_CONSTRAINTS) or conversion.loses(spans.LABEL_CONSTRAINTS):
         _convert_labels(conversion, call, assembly)
 
 
@@ -107,7 +107,7 @@ def _convert_labels(conversion: Conversion, call: Call, assembly: InlineAsm) -> 
     addresses = [BlockAddress.get(block) for block in call.successors[1:]]
     constraints = assembly.constraints.split(",")
     arguments = list(call.arguments)
-    if conversion.lacks(features.LABEL_CONSTRAINTS):
+    if conversion.lacks(spans.LABEL_CONSTRAINTS):
         constraints = ["X" if each.startswith("!") else each for each in constraints]
         rest = call.operands[len(arguments) : -1]
         arguments += addresses

@@ -17,9 +17,9 @@ from bcio.ir.functions import BlockAddress
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import EXCEPTION_PADS, Compare, GetElementPtr, Instruction, Phi
 from bcio.ir.values import User, Value
-from bcio.records import keywords
-from bcio.records.kinds import Span
-from bcio.targets import features
+from bcio.records.generated import keywords
+from bcio.releases import Span
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.emitter import Emitter, number, splat, split_edge
 from bcio.targets.instructions import available_flags
@@ -93,9 +93,9 @@ class ConstantConverter:
             if opcode in _SYMBOLIC:
                 conversion.require(_WORDS[opcode], f"`{opcode}`")
         if opcode == "ptrauth" and not _is_null(operands[-1]):
-            conversion.require(features.DEACTIVATION_SYMBOLS, "deactivation symbol in `ptrauth`")
+            conversion.require(spans.DEACTIVATION_SYMBOLS, "deactivation symbol in `ptrauth`")
         in_range = old.in_range
-        form = features.INRANGE_INDICES if len(in_range) == 1 else features.INRANGE_OFFSETS
+        form = spans.INRANGE_INDICES if len(in_range) == 1 else spans.INRANGE_OFFSETS
         if in_range and conversion.lacks(form):
             in_range = ()
             conversion.losses.add("`inrange`")
@@ -110,7 +110,7 @@ def _is_null(value: Value) -> bool:
 
 
 def _form_of(value: Value) -> Span:
-    return _WORDS[value.opcode] if isinstance(value, ConstantExpr) else features.ALWAYS
+    return _WORDS[value.opcode] if isinstance(value, ConstantExpr) else spans.ALWAYS
 
 
 def _other_form(old: ConstantExpr) -> Value | None:

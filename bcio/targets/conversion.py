@@ -10,9 +10,8 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import Instruction
 from bcio.ir.module import Module
-from bcio.records.kinds import Span
-from bcio.releases import Release
-from bcio.strings import quote_name
+from bcio.releases import Release, Span
+from bcio.support.strings import quote_name
 from bcio.targets.losses import Losses
 
 _Global = TypeVar("_Global", bound=GlobalValue)

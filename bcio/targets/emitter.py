@@ -25,7 +25,7 @@ from bcio.ir.instructions import AggregateAccess, Compare, Instruction
 from bcio.ir.module import Module
 from bcio.ir.types import FloatType, FunctionType, IntegerType, PointerType, Type, VectorType
 from bcio.ir.values import Value
-from bcio.records.attributes import BY_NAME
+from bcio.records.generated.attributes import BY_NAME
 from bcio.records.intrinsic_names import find_intrinsic
 
 Operand = Value | int | float

@@ -11,8 +11,8 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalObject, GlobalValue, GlobalVariable
 from bcio.ir.operand_rules import address_space
 from bcio.ir.types import ArrayType, PointerType, StructType
-from bcio.records import keywords
-from bcio.targets import features
+from bcio.records.generated import keywords
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 
 _CONSTRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
@@ -20,12 +20,12 @@ _COFF: Final = r"-(windows|win32|mingw32|cygwin|uefi)(?!.*-elf$)"
 
 
 def convert_globals(conversion: Conversion) -> None:
-    if conversion.loses(features.ELF_GROUPS_THAT_KEEP_DUPLICATES):
+    if conversion.loses(spans.ELF_GROUPS_THAT_KEEP_DUPLICATES):
         _dissolve_plain_groups(conversion)
     for value in conversion.visit(conversion.module.global_values):
         _check_symbol(conversion, value)
         _convert_hints(conversion, value)
-        if _is_private_key(value) and conversion.loses(features.PRIVATE_COMDAT_KEYS):
+        if _is_private_key(value) and conversion.loses(spans.PRIVATE_COMDAT_KEYS):
             # It stays local, and only gains an entry in the object's symbol table.
             value.linkage = "internal"
         if isinstance(value, GlobalVariable):
@@ -52,21 +52,21 @@ def _is_private_key(value: GlobalValue) -> bool:
 
 def _check_symbol(conversion: Conversion, value: GlobalValue) -> None:
     if value.partition:
-        conversion.require(features.PARTITIONS, "`partition`")
+        conversion.require(spans.PARTITIONS, "`partition`")
     if isinstance(value, GlobalObject) and value.alignment > conversion.target.max_alignment:
-        conversion.require(features.HUGE_ALIGNMENTS, f"alignment of {value.alignment}")
+        conversion.require(spans.HUGE_ALIGNMENTS, f"alignment of {value.alignment}")
     if value.dll_storage == "dllimport" and value.linkage == "extern_weak":
-        conversion.require(features.WEAK_IMPORTS, "`extern_weak dllimport`")
+        conversion.require(spans.WEAK_IMPORTS, "`extern_weak dllimport`")
     if isinstance(value, GlobalIFunc):
-        conversion.require(features.IFUNCS, "`ifunc`")
+        conversion.require(spans.IFUNCS, "`ifunc`")
         resolver = value.operands[0]
         if address_space(strip_pointer_casts(resolver).type) != address_space(resolver.type):
             what = "`ifunc` with a resolver in another address space"
-            conversion.require(features.RESOLVERS_IN_OTHER_ADDRESS_SPACES, what)
+            conversion.require(spans.RESOLVERS_IN_OTHER_ADDRESS_SPACES, what)
     elif isinstance(value, Function) and value.address_space:
-        conversion.require(features.FUNCTION_ADDRESS_SPACES, "functions in an address space")
+        conversion.require(spans.FUNCTION_ADDRESS_SPACES, "functions in an address space")
     elif isinstance(value, GlobalAlias) and value.linkage == "available_externally":
-        conversion.require(features.AVAILABLE_EXTERNALLY_ALIASES, "`available_externally` alias")
+        conversion.require(spans.AVAILABLE_EXTERNALLY_ALIASES, "`available_externally` alias")
 
 
 def _convert_hints(conversion: Conversion, value: GlobalValue) -> None:
@@ -78,7 +78,7 @@ def _convert_hints(conversion: Conversion, value: GlobalValue) -> None:
     if value.is_implicitly_dso_local:
         value.is_dso_local = has_implicit
     elif value.is_dso_local and (
-        conversion.lacks(features.DSO_LOCAL) or (is_ifunc and not has_implicit)
+        conversion.lacks(spans.DSO_LOCAL) or (is_ifunc and not has_implicit)
     ):
         value.is_dso_local = False
         conversion.losses.add("`dso_local`")
@@ -87,14 +87,14 @@ def _convert_hints(conversion: Conversion, value: GlobalValue) -> None:
 def _convert_variable(conversion: Conversion, variable: GlobalVariable) -> None:
     conversion.require(keywords.CODE_MODEL.by_name[variable.code_model], "`code_model`")
     if variable.attributes:
-        conversion.require(features.GLOBAL_VARIABLE_ATTRIBUTES, "attributes on a variable")
+        conversion.require(spans.GLOBAL_VARIABLE_ATTRIBUTES, "attributes on a variable")
     if "sanitize_memtag" in variable.sanitizer_flags:
-        conversion.require(features.SANITIZER_FLAGS, "`sanitize_memtag` on a variable")
-    if conversion.lacks(features.SANITIZER_FLAGS):
+        conversion.require(spans.SANITIZER_FLAGS, "`sanitize_memtag` on a variable")
+    if conversion.lacks(spans.SANITIZER_FLAGS):
         for flag in variable.sanitizer_flags:
             conversion.losses.add(f"`{flag}`")
         variable.sanitizer_flags = frozenset()
-    if variable.name in _CONSTRUCTOR_LISTS and conversion.lacks(features.TWO_FIELD_CONSTRUCTORS):
+    if variable.name in _CONSTRUCTOR_LISTS and conversion.lacks(spans.TWO_FIELD_CONSTRUCTORS):
         _add_associated_data(conversion, variable)
 
 
@@ -108,7 +108,7 @@ def _add_associated_data(conversion: Conversion, variable: GlobalVariable) -> No
     old = variable.initializer
     assert isinstance(variable.type, PointerType)
     variable.value_type = ArrayType.get(entry, array.count)
-    variable.type = variable.type.pointing_to(variable.value_type)
+    variable._type = variable.type.pointing_to(variable.value_type)
     if isinstance(old, ConstantAggregate):
         entries = [
             ConstantAggregate.get(entry, [*each.operands, nothing])

@@ -9,9 +9,9 @@ from bcio.ir.flags import FAST_MATH, Flags
 from bcio.ir.instructions import Alloca, Instruction, MemoryAccess
 from bcio.ir.operand_rules import family_of, lanes_of
 from bcio.ir.types import ArrayType, PointerType, StructType
-from bcio.records import keywords
-from bcio.records.attributes import BY_NAME
-from bcio.targets import features
+from bcio.records.generated import keywords
+from bcio.records.generated.attributes import BY_NAME
+from bcio.releases.generated import spans
 from bcio.targets.atomics import convert_atomic
 from bcio.targets.conversion import Conversion
 from bcio.targets.emitter import Emitter, replace
@@ -21,7 +21,7 @@ _FUNCLET_OPCODES: Final = ("catchswitch", "catchpad", "catchret", "cleanuppad", 
 
 def state_alignments(conversion: Conversion) -> None:
     """Spell out the alignments that the source's data layout implies, if the target needs them."""
-    if not conversion.gains(features.STATED_ALIGNMENTS):
+    if not conversion.gains(spans.STATED_ALIGNMENTS):
         return
     for instruction in conversion.instructions():
         state_alignment(conversion, instruction)
@@ -65,14 +65,14 @@ def _convert_flags(conversion: Conversion, instruction: Instruction) -> None:
     type = instruction.type
     if instruction.flags & FAST_MATH and isinstance(type, (ArrayType, StructType)):
         is_array = isinstance(type, ArrayType)
-        feature = features.FAST_MATH_ON_ARRAYS if is_array else features.FAST_MATH_ON_STRUCTS
+        feature = spans.FAST_MATH_ON_ARRAYS if is_array else spans.FAST_MATH_ON_STRUCTS
         if conversion.lacks(feature):
             instruction.flags -= FAST_MATH
             conversion.losses.add("fast-math flags on an aggregate")
 
 
 def _negation(conversion: Conversion, negation: Instruction) -> None:
-    if conversion.lacks(features.FNEG):
+    if conversion.lacks(spans.FNEG):
         # Code generators of the time knew this form, and flipped only the sign for it.
         flags = available_flags(conversion, "fsub", negation.flags)
         subtraction = Emitter(negation).op("fsub", -0.0, negation.operands[0], flags)
@@ -82,7 +82,7 @@ def _negation(conversion: Conversion, negation: Instruction) -> None:
 
 
 def _freeze(conversion: Conversion, freeze: Instruction) -> None:
-    if not conversion.lacks(features.FREEZE):
+    if not conversion.lacks(spans.FREEZE):
         return
     value = freeze.operands[0]
     # In unreachable code an instruction may be its own operand.
@@ -99,32 +99,32 @@ def _address(conversion: Conversion, cast: Instruction) -> None:
 
 
 def _phi(conversion: Conversion, phi: Instruction) -> None:
-    if not phi._operands and conversion.lacks(features.EMPTY_PHIS):
+    if not phi._operands and conversion.lacks(spans.EMPTY_PHIS):
         replace(phi, ConstantUndef.get(phi.type))
 
 
 def _bitcast(conversion: Conversion, cast: Instruction) -> None:
     value, type = cast.operands[0], cast.type
     is_reshaping = family_of(type) == "pointer" and lanes_of(value.type) != lanes_of(type)
-    if is_reshaping and conversion.lacks(features.CASTS_OF_ONE_POINTER_VECTORS):
+    if is_reshaping and conversion.lacks(spans.CASTS_OF_ONE_POINTER_VECTORS):
         e = Emitter(cast)
         pointer = e.cast("bitcast", value if lanes_of(type) else e.lane(value, 0), type.scalar)
         replace(cast, e.assemble(type, [pointer]) if lanes_of(type) else pointer)
 
 
 def _funclet(conversion: Conversion, instruction: Instruction) -> None:
-    conversion.require(features.FUNCLETS, f"`{instruction.opcode}`")
+    conversion.require(spans.FUNCLETS, f"`{instruction.opcode}`")
 
 
 def _alloca(conversion: Conversion, alloca: Instruction) -> None:
     assert isinstance(alloca, Alloca) and isinstance(alloca.type, PointerType)
     if alloca.alignment > conversion.target.max_alignment:
-        conversion.require(features.HUGE_ALIGNMENTS, f"alignment of {alloca.alignment}")
+        conversion.require(spans.HUGE_ALIGNMENTS, f"alignment of {alloca.alignment}")
     if "swifterror" in alloca.flags:
         conversion.require(BY_NAME["swifterror"], "`swifterror`")
     if alloca.type.address_space != conversion.module.layout.alloca_address_space:
         what = "`alloca` outside the data layout's address space for it"
-        conversion.require(features.ALLOCAS_IN_ANY_ADDRESS_SPACE, what)
+        conversion.require(spans.ALLOCAS_IN_ANY_ADDRESS_SPACE, what)
 
 
 def _access(conversion: Conversion, access: Instruction) -> None:

@@ -10,11 +10,11 @@ import re
 from typing import Final, NamedTuple
 
 from bcio.ir.layout import DataLayout
-from bcio.records.kinds import Span
-from bcio.targets import features
+from bcio.releases import Span
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.features import since
 from bcio.targets.padding import Padder, may_differ
+from bcio.targets.tables import since
 
 
 class _Change(NamedTuple):
@@ -106,7 +106,7 @@ def convert_layout(conversion: Conversion) -> None:
 def _target_text(conversion: Conversion) -> tuple[str, list[str]]:
     """The target's data layout, and the parts that it cannot say."""
     text, triple = conversion.module.data_layout, conversion.module.triple
-    flat = features.AMDGPU_FLAT_IS_SPACE_ZERO
+    flat = spans.AMDGPU_FLAT_IS_SPACE_ZERO
     if re.match(_AMD, triple) and (conversion.gains(flat) or conversion.loses(flat)):
         raise conversion.refusal("AMDGPU's address spaces were renumbered in LLVM 7")
     if not text:

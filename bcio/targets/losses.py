@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
+__all__ = ["Losses"]
+
 
 class Losses(Mapping[str, int]):
     """How many times each kind of thing was dropped or weakened. Empty if nothing was.

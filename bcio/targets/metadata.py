@@ -12,8 +12,8 @@ from bcio.ir.globals import GlobalObject
 from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
 from bcio.ir.types import VectorType
-from bcio.records import keywords
-from bcio.targets import features
+from bcio.records.generated import keywords
+from bcio.releases.generated import spans
 from bcio.targets.constants import ConstantConverter
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.fields import FieldConverter
@@ -81,7 +81,7 @@ def _convert_attachments(conversion: Conversion, holder: _Holder) -> None:
 def _can_attach(conversion: Conversion, holder: _Holder, kind: str) -> bool:
     is_body = isinstance(holder, Function) and not holder.is_declaration
     if kind == "dbg" and isinstance(holder, Function) and not is_body:
-        return not conversion.lacks(features.DEBUG_INFO_ON_DECLARATIONS)
+        return not conversion.lacks(spans.DEBUG_INFO_ON_DECLARATIONS)
     word = keywords.METADATA_KIND.by_name.get(kind)
     if word is not None and kind in _INDISPENSABLE:
         conversion.require(word, f"metadata `!{kind}`")
@@ -105,14 +105,14 @@ def _text_at(node: MDNode, index: int) -> str:
 def _profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     name, operands = _text_at(node, 0), node.operands
     needed = {
-        "unknown": features.UNKNOWN_PROFILES,
-        "synthetic_function_entry_count": features.SYNTHETIC_ENTRY_COUNTS,
-    }.get(name, features.ALWAYS)
-    if name == "branch_weights" and _text_at(node, 1) and conversion.lacks(features.WEIGHT_ORIGINS):
+        "unknown": spans.UNKNOWN_PROFILES,
+        "synthetic_function_entry_count": spans.SYNTHETIC_ENTRY_COUNTS,
+    }.get(name, spans.ALWAYS)
+    if name == "branch_weights" and _text_at(node, 1) and conversion.lacks(spans.WEIGHT_ORIGINS):
         operands = (operands[0], *operands[2:])
     if name == "branch_weights" and isinstance(holder, Instruction) and holder.opcode == "invoke":
-        needed = features.WEIGHTS_ON_INVOKES
-    if name == "function_entry_count" and conversion.lacks(features.ENTRY_COUNTS_WITH_IMPORTS):
+        needed = spans.WEIGHTS_ON_INVOKES
+    if name == "function_entry_count" and conversion.lacks(spans.ENTRY_COUNTS_WITH_IMPORTS):
         operands = operands[:2]
     if conversion.loses(needed):
         return None
@@ -124,25 +124,25 @@ def _promise(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | 
     if not isinstance(holder, Instruction) or holder.opcode != "load":
         return node
     may_be_broken = holder.get_metadata("noundef") is None
-    return None if may_be_broken and conversion.loses(features.POISONING_METADATA) else node
+    return None if may_be_broken and conversion.loses(spans.POISONING_METADATA) else node
 
 
 def _range(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
-    if isinstance(holder.type, VectorType) and conversion.loses(features.RANGES_ON_VECTORS):
+    if isinstance(holder.type, VectorType) and conversion.loses(spans.RANGES_ON_VECTORS):
         return None
     return _promise(conversion, holder, node)
 
 
 def _dereferenceable(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     is_on_cast = isinstance(holder, Instruction) and holder.opcode == "inttoptr"
-    return None if is_on_cast and conversion.lacks(features.DEREFERENCEABLE_CASTS) else node
+    return None if is_on_cast and conversion.lacks(spans.DEREFERENCEABLE_CASTS) else node
 
 
 def _memory_profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     """Each context is a call stack and a verdict, and then perhaps sizes."""
     contexts = [each.operands for each in node.operands if isinstance(each, MDNode)]
     has_sizes = any(len(operands) > 2 for operands in contexts)
-    if not has_sizes or not conversion.lacks(features.SIZES_IN_MEMORY_PROFILES):
+    if not has_sizes or not conversion.lacks(spans.SIZES_IN_MEMORY_PROFILES):
         return node
     conversion.losses.add("sizes in `!memprof`")
     return MDTuple.get(node.context, [MDTuple.get(node.context, each[:2]) for each in contexts])
@@ -153,7 +153,7 @@ def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode
     base = operands[0] if operands else None
     if isinstance(base, MDNode) and len(operands) >= 3:
         is_sized = len(base.operands) >= 3 and isinstance(base.operands[0], MDNode)
-        return None if is_sized and conversion.lacks(features.SIZED_TBAA) else node
+        return None if is_sized and conversion.lacks(spans.SIZED_TBAA) else node
     # The oldest tags name a scalar type, and no path through a struct.
     scalar = MDTuple.get(context, operands[:2]) if len(operands) == 3 else node
     return MDTuple.get(context, [scalar, scalar, Constant.null(context.i64), *operands[2:3]])

@@ -8,14 +8,14 @@ from bcio.ir.functions import Function
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction
 from bcio.ir.types import FunctionType, PointerType, Type, VectorType
 from bcio.ir.values import Value
-from bcio.targets import features
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.emitter import replace
 
 
 def replace_mmx(conversion: Conversion) -> None:
     """Within functions only: the two are passed in different registers, so the rest is refused."""
-    if not conversion.loses(features.X86_MMX):
+    if not conversion.loses(spans.X86_MMX):
         return
     mmx = conversion.context.x86_mmx
     for function in conversion.module.functions:
@@ -63,7 +63,7 @@ def _convert(instruction: Instruction) -> None:
         instruction.allocated_type = _type(instruction.allocated_type)
     elif isinstance(instruction, GetElementPtr):
         instruction.source_type = _type(instruction.source_type)
-    instruction.type = _type(instruction.type)
+    instruction._type = _type(instruction.type)
     operands = tuple([_operand(operand) for operand in instruction._operands])
     if operands != instruction._operands:
         instruction._set_operands(operands)

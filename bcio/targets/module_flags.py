@@ -12,9 +12,9 @@ from bcio.ir.constants import ConstantInt
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, integer_in
 from bcio.ir.module import Module
 from bcio.ir.values import Value
-from bcio.targets import features
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.features import since
+from bcio.targets.tables import since
 
 ERROR, WARNING, OVERRIDE, APPEND_UNIQUE, MAX, MIN = 1, 2, 4, 6, 7, 8
 
@@ -60,7 +60,7 @@ def remove_flag(module: Module, key: str) -> Metadata | None:
 
 def convert_module_flags(conversion: Conversion) -> None:
     module = conversion.module
-    if conversion.lacks(features.ASSIGNMENT_TRACKING):
+    if conversion.lacks(spans.ASSIGNMENT_TRACKING):
         remove_flag(module, "debug-info-assignment-tracking")
     _move_linker_options(conversion)
     flags = module.named_metadata.get(_FLAGS, [])
@@ -80,7 +80,7 @@ def _convert_flag(conversion: Conversion, flag: MDNode) -> MDNode:
         return flag
     value: Metadata | Value | str | None = flag.operands[2]
     number = integer_in(flag.operands[2])
-    if key == "Dwarf Version" and conversion.loses(features.DWARF_5):
+    if key == "Dwarf Version" and conversion.loses(spans.DWARF_5):
         if number is not None and number.value > _DWARF_BEFORE_5:
             value = ConstantInt.get(context.i32, _DWARF_BEFORE_5)
             conversion.losses.add("debug info: DWARF version 5 (it becomes 4)")
@@ -97,7 +97,7 @@ def _behaviour_for(conversion: Conversion, key: str, behaviour: int) -> int:
     first, changes = _HISTORIES.get(key, (0, []))
     if behaviour in (first, *[each for _, each in changes]):
         return [first, *[each for feature, each in changes if not conversion.lacks(feature)]][-1]
-    if conversion.lacks(_BEHAVIOURS.get(behaviour, features.ALWAYS)):
+    if conversion.lacks(_BEHAVIOURS.get(behaviour, spans.ALWAYS)):
         conversion.losses.add(f'the way that the module flag "{key}" is merged')
         return WARNING
     return behaviour
@@ -105,11 +105,11 @@ def _behaviour_for(conversion: Conversion, key: str, behaviour: int) -> int:
 
 def _move_linker_options(conversion: Conversion) -> None:
     module = conversion.module
-    if conversion.lacks(features.LINKER_OPTIONS_NODE):
+    if conversion.lacks(spans.LINKER_OPTIONS_NODE):
         options = module.named_metadata.pop(_LINKER_OPTIONS, [])
         if options and module.get_flag("Linker Options") is None:
             add_flag(module, APPEND_UNIQUE, "Linker Options", MDTuple.get(module.context, options))
-    elif conversion.gains(features.LINKER_OPTIONS_NODE):
+    elif conversion.gains(spans.LINKER_OPTIONS_NODE):
         listed = remove_flag(module, "Linker Options")
         if isinstance(listed, MDNode):
             nodes = [option for option in listed.operands if isinstance(option, MDNode)]

@@ -9,7 +9,7 @@ from bcio.ir.constants import ConstantInt
 from bcio.ir.functions import Function
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata, integer_in
 from bcio.targets.conversion import Conversion
-from bcio.targets.features import since
+from bcio.targets.tables import since
 
 _ANNOTATIONS: Final = "nvvm.annotations"
 _KERNEL_CONVENTION: Final = since(20)

@@ -11,7 +11,7 @@ from bcio.ir.functions import Function
 from bcio.ir.metadata import MDString, MDTuple
 from bcio.ir.types import FunctionType, Type
 from bcio.records.intrinsic_names import is_known_intrinsic
-from bcio.targets import features
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.emitter import Emitter, declare, replace, split_edge
 from bcio.targets.module_flags import ERROR, add_flag, remove_flag
@@ -55,7 +55,7 @@ def convert_runtime_calls(conversion: Conversion) -> None:
     _convert_marker(conversion)
     if (
         min(conversion.source.version, conversion.target.version)
-        < features.ATTACHED_ARC_FUNCTIONS.since
+        < spans.ATTACHED_ARC_FUNCTIONS.since
     ):
         for call in conversion.instructions():
             if isinstance(call, Call) and call._bundle_sizes and call.get_bundle(_BUNDLE):
@@ -64,12 +64,12 @@ def convert_runtime_calls(conversion: Conversion) -> None:
         if function.name.startswith(_PREFIX):
             if not is_known_intrinsic(function.name, conversion.target):
                 _make_plain(conversion, function)
-        elif function.name == _KEEP_ALIVE and not conversion.lacks(features.OBJC_INTRINSICS):
+        elif function.name == _KEEP_ALIVE and not conversion.lacks(spans.OBJC_INTRINSICS):
             function.name = _PREFIX + _KEEP_ALIVE
-        elif is_counted and conversion.gains(features.ARC_MARKER_FLAG):
+        elif is_counted and conversion.gains(spans.ARC_MARKER_FLAG):
             # As in LLVM, only the marker tells this module from one that counts by hand.
             _make_intrinsic(conversion, function)
-    if conversion.gains(features.OBJC_CALLS_NAME_THEIR_FUNCLET):
+    if conversion.gains(spans.OBJC_CALLS_NAME_THEIR_FUNCLET):
         for function in module.functions:
             if not function.is_declaration:
                 _name_funclets(function)
@@ -86,7 +86,7 @@ def _name_funclets(function: Function) -> None:
 
 def _convert_marker(conversion: Conversion) -> None:
     module, context = conversion.module, conversion.context
-    if conversion.lacks(features.ARC_MARKER_FLAG):
+    if conversion.lacks(spans.ARC_MARKER_FLAG):
         marker = remove_flag(module, _MARKER)
         if marker is not None:
             module.named_metadata[_MARKER] = [MDTuple.get(context, [marker])]
@@ -113,7 +113,7 @@ def _convert_attached_call(conversion: Conversion, call: Call) -> None:
     if isinstance(named, ConstantInt):
         type = FunctionType.get(objects, [objects])
         function = declare(conversion.module, _PREFIX + _ATTACHED[named.value != 0], type)
-    if not conversion.lacks(features.ATTACHED_ARC_FUNCTIONS):
+    if not conversion.lacks(spans.ATTACHED_ARC_FUNCTIONS):
         call.bundles = [*others, bundle._replace(inputs=(function,))]
         return
     call.bundles = others

@@ -267,7 +267,7 @@ class Padder:
             access._set_operands([self._padded_value(e, access.operands[0]), access.pointer])
         else:
             load = access.clone()
-            load.type = self._pad(type).type
+            load._type = self._pad(type).type
             replace(access, self._plain_value(e, e.put(load), type))
 
     def _padded_value(self, e: Emitter, value: Value) -> Value:

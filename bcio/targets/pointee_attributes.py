@@ -12,8 +12,8 @@ from bcio.ir.attributes import AttributeList
 from bcio.ir.calls import Call
 from bcio.ir.constants import InlineAsm
 from bcio.ir.functions import Function
-from bcio.records.attributes import BY_NAME
-from bcio.targets import features
+from bcio.records.generated.attributes import BY_NAME
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.pointers.attributes import call_attributes_with_pointees, with_pointees
 
@@ -36,7 +36,7 @@ def add_types(conversion: Conversion) -> None:
 def _mark_interrupt_frame(conversion: Conversion, holder: Function | Call) -> None:
     takes_frame = holder.calling_convention == "x86_intrcc" and holder.function_type.parameters
     is_bare = takes_frame and "byval" not in holder.attributes.parameter(0)
-    if is_bare and not conversion.lacks(features.BYVAL_INTERRUPT_FRAMES):
+    if is_bare and not conversion.lacks(spans.BYVAL_INTERRUPT_FRAMES):
         holder.attributes = holder.attributes.add_parameter(0, "byval")
 
 
@@ -67,6 +67,6 @@ def _takes_element_types(conversion: Conversion, holder: Function | Call) -> boo
     if not isinstance(holder, Call):
         return False
     if isinstance(holder.callee, InlineAsm):
-        return not conversion.lacks(features.ELEMENT_TYPES_ON_ASSEMBLY)
+        return not conversion.lacks(spans.ELEMENT_TYPES_ON_ASSEMBLY)
     is_access = holder.callee.name.startswith("llvm.preserve.")
     return is_access and not conversion.lacks(BY_NAME["elementtype"])

@@ -31,6 +31,8 @@ from bcio.targets.losses import Losses
 from bcio.targets.pointers.opaque import to_opaque_pointers
 from bcio.targets.pointers.typed import to_typed_pointers
 
+__all__ = ["retarget"]
+
 _DXIL: Final = "dxil"
 
 # A step may leave work to those after it: an expansion can use `fneg`, say.

@@ -5,7 +5,15 @@ from __future__ import annotations
 from functools import cached_property
 from importlib import resources
 
-from bcio.releases import Release
+from bcio.releases import FOREVER, OLDEST_VERSION, Release, Span
+
+
+def since(first: float) -> Span:
+    return Span(Release.get(first).version, FOREVER)
+
+
+def until(last: float) -> Span:
+    return Span(OLDEST_VERSION, Release.get(last).version)
 
 
 class ReleaseTable:

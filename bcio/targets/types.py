@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import Final
 
 from bcio.ir.calls import Call
 from bcio.ir.constants import CompoundConstant, ConstantExpr
@@ -12,16 +11,9 @@ from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction
 from bcio.ir.types import ArrayType, PointerType, StructType, Type, VectorType
 from bcio.ir.values import User
-from bcio.targets import features
+from bcio.records.values import TYPE_SPANS
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-
-_KINDS: Final = {
-    "token": features.TOKENS,
-    "bfloat": features.BFLOAT,
-    "x86_amx": features.X86_AMX,
-    "x86_mmx": features.X86_MMX,
-    "target": features.TARGET_TYPES,
-}
 
 
 def check_types(conversion: Conversion) -> None:
@@ -47,7 +39,7 @@ def check_types(conversion: Conversion) -> None:
 
 
 def _uncastable_address_spaces(conversion: Conversion) -> list[str]:
-    if not conversion.lacks(features.CASTS_OF_NON_INTEGRAL_POINTERS):
+    if not conversion.lacks(spans.CASTS_OF_NON_INTEGRAL_POINTERS):
         return []
     parts = [part.split(":") for part in conversion.module.data_layout.split("-")]
     return [space for name, *spaces in parts if name == "ni" for space in spaces]
@@ -57,12 +49,12 @@ def _check_operation(
     conversion: Conversion, user: Instruction | ConstantExpr, uncastable: list[str]
 ) -> None:
     if user.opcode == "shufflevector" and _is_scalable(user.type):
-        conversion.require(features.SCALABLE_SHUFFLES, "`shufflevector` of scalable vectors")
+        conversion.require(spans.SCALABLE_SHUFFLES, "`shufflevector` of scalable vectors")
     elif uncastable and user.opcode in ("ptrtoint", "inttoptr"):
         pointer = (user if user.opcode == "inttoptr" else user.operands[0]).type.scalar
         if isinstance(pointer, PointerType) and str(pointer.address_space) in uncastable:
             what = f"`{user.opcode}` for non-integral pointers"
-            conversion.require(features.CASTS_OF_NON_INTEGRAL_POINTERS, what)
+            conversion.require(spans.CASTS_OF_NON_INTEGRAL_POINTERS, what)
 
 
 def _types_of(user: User) -> Iterator[Type]:
@@ -85,13 +77,13 @@ def _check(conversion: Conversion, root: Type, checked: set[Type]) -> None:
             continue
         checked.add(type)
         pending += type.subtypes
-        feature = _KINDS.get(type.kind, features.ALWAYS)
+        feature = TYPE_SPANS.get(type.kind, spans.ALWAYS)
         if _is_scalable(type):
-            feature = features.SCALABLE_VECTORS
+            feature = spans.SCALABLE_VECTORS
         elif isinstance(type, ArrayType) and _is_scalable(type.element):
-            feature = features.SCALABLE_ARRAYS
+            feature = spans.SCALABLE_ARRAYS
         elif isinstance(type, StructType) and any(map(_is_scalable, type.elements)):
-            feature = features.SCALABLE_STRUCTS
+            feature = spans.SCALABLE_STRUCTS
         if conversion.lacks(feature):
             conversion.require(feature, f"type `{type}`")
 

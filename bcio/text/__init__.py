@@ -1,1 +1,3 @@
 """LLVM's assembly language: the printer and the parser."""
+
+# build: compile

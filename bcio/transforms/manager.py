@@ -10,8 +10,10 @@ from bcio.errors import BcioError, PassError
 from bcio.ir.collector import paused_collector
 from bcio.ir.functions import Function
 from bcio.ir.module import Module
-from bcio.strings import quote_name
+from bcio.support.strings import quote_name
 from bcio.transforms.registry import Pass, describe_failure, find_pass
+
+__all__ = ["run_passes"]
 
 #: Wraps each run of a pass on a function or a module, to time it or to look at the result.
 Instrument = Callable[[Pass, Function | Module], AbstractContextManager[object]]

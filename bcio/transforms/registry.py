@@ -13,6 +13,8 @@ from bcio.errors import PassError
 from bcio.ir.functions import Function
 from bcio.ir.module import Module
 
+__all__ = ["function_pass", "module_pass"]
+
 ENTRY_POINT_GROUP: Final = "bcio.passes"
 _PACKAGE: Final = os.path.dirname(os.path.dirname(__file__)) + os.sep
 

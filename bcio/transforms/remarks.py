@@ -11,6 +11,8 @@ from bcio.ir.diagnostics import Diagnostic
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
 
+__all__ = ["Remark", "emit_remark"]
+
 RemarkKind = Literal["Passed", "Missed", "Analysis"]
 
 

@@ -12,7 +12,7 @@ from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
 from bcio.ir.types import FunctionType, PointerType, Type
 from bcio.ir.values import User, Value
-from bcio.strings import quote_name
+from bcio.support.strings import quote_name
 from bcio.transforms.remarks import emit_remark
 
 _NAME: Final = "strip-pointer-casts"

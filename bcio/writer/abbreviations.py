@@ -1,11 +1,22 @@
 """The abbreviations that bcio defines. A record takes the first that fits it, or else none."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final
 
 from bcio.bitstream.abbreviations import Abbreviation, Encoding
-from bcio.records import blocks, constants, debug_nodes, function, metadata, module, tables, types
+from bcio.records.generated import (
+    blocks,
+    constants,
+    debug_nodes,
+    function,
+    metadata,
+    module,
+    tables,
+    types,
+)
 from bcio.writer.output import Output
 
 # After the code: `f8` is fixed, `v6` variable, `c6` a char6, `type` as wide as a type id, `=0` a

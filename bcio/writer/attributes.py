@@ -5,8 +5,9 @@ from __future__ import annotations
 from bcio.errors import TargetError
 from bcio.ir.attributes import Attribute
 from bcio.ir.types import Type
-from bcio.records import blocks, tables, values
-from bcio.records.attributes import BY_CODE
+from bcio.records import values
+from bcio.records.generated import blocks, tables
+from bcio.records.generated.attributes import BY_CODE
 from bcio.records.runtime import from_range, from_text
 from bcio.writer.abbreviations import enter
 from bcio.writer.enumerator import groups_of

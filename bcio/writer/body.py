@@ -6,8 +6,8 @@ from collections.abc import Callable
 
 from bcio.ir.instructions import Instruction
 from bcio.ir.values import Value
-from bcio.records import blocks
 from bcio.records.flags import encode_flags
+from bcio.records.generated import blocks
 from bcio.records.runtime import Numbering
 from bcio.writer.output import Output
 
@@ -34,15 +34,15 @@ class InstructionWriter:
         return self.ids.value_id(value)
 
     def type(self, value: Value) -> int:
-        return self.ids.type_id(value.type)
+        return self.ids.type_id(value._type)
 
     def forward_type(self, value: Value, value_id: int) -> int:
         """A record has an operand's type only if the operand is not defined yet."""
         return self.type(value) if value_id >= self.numbering.next_id else 0
 
     def flags(self, instruction: Instruction) -> int:
-        flags = instruction.flags
-        return encode_flags(instruction.opcode, flags, self.release) if flags else 0
+        flags = instruction._flags
+        return encode_flags(instruction._opcode, flags, self.release) if flags else 0
 
     def push_typed(self, value: Value, operands: list[int]) -> None:
         value_id = self.id(value)

@@ -20,9 +20,9 @@ from bcio.ir.functions import BlockAddress
 from bcio.ir.instructions import BINARY_OPERATIONS, CASTS
 from bcio.ir.types import ArrayType, Type
 from bcio.ir.values import Value
-from bcio.records import blocks, keywords
-from bcio.records import constants as records
 from bcio.records.flags import encode_flags
+from bcio.records.generated import blocks, keywords
+from bcio.records.generated import constants as records
 from bcio.records.runtime import MASK64, from_range, from_wide
 from bcio.records.values import ASM_FLAGS, encode_operation, encode_predicate
 from bcio.writer.abbreviations import enter
@@ -38,8 +38,8 @@ def write_constants(out: Output, constants: list[Constant]) -> None:
     enter(out, blocks.CONSTANTS)
     type: Type = out.module.context.i32
     for constant in constants:
-        if constant.type is not type or constant is constants[0]:
-            type = constant.type
+        if constant._type is not type or constant is constants[0]:
+            type = constant._type
             stream.record(records.SETTYPE, records.encode_settype(out.ids.type_id(type)))
         code, operands = _record(out, constant)
         stream.record(code, operands)
@@ -67,7 +67,7 @@ def _record(out: Output, constant: Constant) -> _Record:
         ids, function = out.ids, constant.function
         block = ids.addressed_block_id(constant)
         operands = records.encode_blockaddress(
-            ids.type_id(function.type), ids.value_id(function), block
+            ids.type_id(function._type), ids.value_id(function), block
         )
         return records.BLOCKADDRESS, operands
     if isinstance(constant, ConstantPoison):
@@ -88,14 +88,14 @@ def _number(number: Value) -> _Record:
     if not isinstance(number, ConstantFloat):
         raise TargetError(f"only a number can be a `splat`, and {number!r} is none")
     bits = number.bits
-    if number.type.kind == "x86_fp80":
+    if number._type.kind == "x86_fp80":
         return records.FLOAT, records.encode_float(bits >> 16, bits & 0xFFFF)
-    is_wide = number.type.kind in ("fp128", "ppc_fp128")
+    is_wide = number._type.kind in ("fp128", "ppc_fp128")
     return records.FLOAT, records.encode_float(bits & MASK64, bits >> 64 if is_wide else -1)
 
 
 def _data(constant: ConstantData) -> _Record:
-    type, data = constant.type, constant.data
+    type, data = constant._type, constant.data
     if not isinstance(type, ArrayType) or type.element is not type.context.i8:
         return records.DATA, records.encode_data(constant.numbers)
     if data.find(0) == len(data) - 1:
@@ -117,7 +117,7 @@ def _inline_asm(out: Output, asm: InlineAsm) -> _Record:
 
 
 def _operand_type(out: Output, expression: ConstantExpr, index: int) -> int:
-    return out.ids.type_id(expression._operands[index].type)
+    return out.ids.type_id(expression._operands[index]._type)
 
 
 def _binary(out: Output, expression: ConstantExpr, ids: list[int]) -> _Record:
@@ -171,7 +171,7 @@ def _insert_element(out: Output, expression: ConstantExpr, ids: list[int]) -> _R
 
 
 def _shuffle(out: Output, expression: ConstantExpr, ids: list[int]) -> _Record:
-    if expression.type is expression._operands[0].type:
+    if expression._type is expression._operands[0]._type:
         return records.CE_SHUFFLEVEC, records.encode_ce_shufflevec(ids[0], ids[1], ids[2])
     type = _operand_type(out, expression, 0)
     return records.CE_SHUFVEC_EX, records.encode_ce_shufvec_ex(type, ids[0], ids[1], ids[2])

@@ -9,8 +9,8 @@ from bcio.ir.calls import Call
 from bcio.ir.instructions import CatchSwitch, Instruction
 from bcio.ir.metadata import MetadataAsValue
 from bcio.ir.types import ArrayType
-from bcio.records import blocks
-from bcio.records import function as records
+from bcio.records.generated import blocks
+from bcio.records.generated import function as records
 from bcio.records.values import BUNDLE_METADATA, encode_convention
 from bcio.writer.body import Encoder, InstructionWriter
 
@@ -71,17 +71,17 @@ def _write_bundles(w: InstructionWriter, call: Call) -> None:
 
 
 def _arguments(w: InstructionWriter, call: Call) -> list[int]:
-    parameters, count = call.function_type.parameters, call._argument_count
-    if count < len(parameters) or (count > len(parameters) and not call.function_type.is_vararg):
-        raise IRError(f"{call!r} has the wrong number of arguments for {call.function_type}")
+    parameters, count = call._function_type.parameters, call._argument_count
+    if count < len(parameters) or (count > len(parameters) and not call._function_type.is_vararg):
+        raise IRError(f"{call!r} has the wrong number of arguments for {call._function_type}")
     ops: list[int] = []
     for at in range(count):
         argument = call._operands[at]
         if at >= len(parameters):
             w.push_typed(argument, ops)
-        elif argument.type is not parameters[at]:
+        elif argument._type is not parameters[at]:
             raise IRError(f"argument {at} of {call!r} is not of type {parameters[at]}")
-        elif argument.type.kind == "label":
+        elif argument._type.kind == "label":
             ops.append(w.ids.block_id(argument))
         else:
             ops.append(w.numbering.relative(w.id(argument)))
@@ -92,14 +92,14 @@ def _call(w: InstructionWriter, call: Instruction) -> None:
     assert isinstance(call, Call)
     if call._bundle_sizes:
         _write_bundles(w, call)
-    attributes, type = w.ids.list_id(call.attributes), w.ids.type_id(call.function_type)
-    convention = encode_convention(call.calling_convention)
+    attributes, type = w.ids.list_id(call._attributes), w.ids.type_id(call._function_type)
+    convention = encode_convention(call._calling_convention)
     callee = w.id(call._operands[-1])
     callee_type, arguments = w.forward_type(call._operands[-1], callee), _arguments(w, call)
-    flags, tail = w.flags(call), call.tail
-    if tail and (call.opcode != "call" or tail not in ("tail", "musttail", "notail")):
-        raise IRError(f"`{call.opcode}` cannot be marked {tail!r}")
-    if call.opcode == "call":
+    flags, tail = w.flags(call), call._tail
+    if tail and (call._opcode != "call" or tail not in ("tail", "musttail", "notail")):
+        raise IRError(f"`{call._opcode}` cannot be marked {tail!r}")
+    if call._opcode == "call":
         if tail == "notail" and not w.release.has_notail:
             raise TargetError(f"{w.release} has no `notail`")
         code, ops = records.INST_CALL, records.encode_inst_call(
@@ -107,7 +107,7 @@ def _call(w: InstructionWriter, call: Instruction) -> None:
             int(tail == "notail"), int(flags != 0), flags, type, callee, callee_type, arguments,
             w.numbering,
         )  # fmt: skip
-    elif call.opcode == "invoke":
+    elif call._opcode == "invoke":
         normal, unwind = w.blocks(call._edges())
         code, ops = records.INST_INVOKE, records.encode_inst_invoke(
             attributes, convention, 1, normal, unwind, type, callee, callee_type, arguments,
@@ -130,9 +130,9 @@ def _resume(w: InstructionWriter, resume: Instruction) -> None:
 def _landing_pad(w: InstructionWriter, pad: Instruction) -> None:
     clauses: list[int] = []
     for clause in pad._operands:
-        clauses.append(int(isinstance(clause.type, ArrayType)))
+        clauses.append(int(isinstance(clause._type, ArrayType)))
         w.push_typed(clause, clauses)
-    is_cleanup = int("cleanup" in pad.flags)
+    is_cleanup = int("cleanup" in pad._flags)
     ops = records.encode_inst_landingpad(w.type(pad), is_cleanup, len(pad._operands), clauses)
     w.emit(records.INST_LANDINGPAD, ops)
 
@@ -140,7 +140,7 @@ def _landing_pad(w: InstructionWriter, pad: Instruction) -> None:
 def _pad(w: InstructionWriter, pad: Instruction) -> None:
     parent, arguments = w.id(pad._operands[0]), pad._operands[1:]
     ops = records.encode_inst_catchpad(parent, len(arguments), w.all_typed(arguments), w.numbering)
-    w.emit(records.INST_CATCHPAD if pad.opcode == "catchpad" else records.INST_CLEANUPPAD, ops)
+    w.emit(records.INST_CATCHPAD if pad._opcode == "catchpad" else records.INST_CLEANUPPAD, ops)
 
 
 def _catch_switch(w: InstructionWriter, switch: Instruction) -> None:

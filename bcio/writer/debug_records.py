@@ -7,7 +7,7 @@ from typing import Final
 from bcio.errors import IRError
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.metadata import MDNode, ValueAsMetadata
-from bcio.records import function as records
+from bcio.records.generated import function as records
 from bcio.writer.body import InstructionWriter
 from bcio.writer.enumerator import Enumerator
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Any, Final
 
-from bcio import strings
 from bcio.errors import BcioError, IRError
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.blocks import BasicBlock
@@ -17,9 +16,10 @@ from bcio.ir.metadata import Attachments, MetadataAsValue
 from bcio.ir.module import Module
 from bcio.ir.types import StructType, Type
 from bcio.ir.values import Value
-from bcio.records import keywords
+from bcio.records.generated import keywords
 from bcio.records.kinds import Keywords
 from bcio.records.values import FUNCTION_POSITION
+from bcio.support import strings
 from bcio.writer.metadata_order import MODULE, MetadataOrder
 
 _RECORD_OPERANDS: Final = {"label": 1, "value": 3, "declare": 3, "declare_value": 3, "assign": 6}
@@ -105,7 +105,7 @@ class Enumerator:
             local[constant] = first + len(local)
         void = function.context.void
         for instruction in instructions:
-            if instruction.type is not void:
+            if instruction._type is not void:
                 local[instruction] = first + len(local)
         self.local_ids = local
         self.block_ids = {block: index for index, block in enumerate(function._blocks)}
@@ -114,7 +114,7 @@ class Enumerator:
     def parts_of(self, constant: Constant) -> tuple[Value, ...]:
         """The constants that the record of this one refers to."""
         if isinstance(constant, ConstantData) and not self.release.has_half_data:
-            is_half = constant.type.subtypes[0].kind == "half"
+            is_half = constant._type._subtypes[0].kind == "half"
             return tuple(constant.elements) if is_half else ()
         return constant._operands
 
@@ -124,7 +124,7 @@ class Enumerator:
         for value in self.globals:
             self.value_ids[value] = len(self.value_ids)
             self._add_type(value.value_type)
-            self._add_type(value.type)
+            self._add_type(value._type)
             if isinstance(value, Function):
                 self._add_attributes(value.attributes)
             elif isinstance(value, GlobalVariable) and value.attributes:
@@ -151,7 +151,7 @@ class Enumerator:
             instruction = block._first
             while instruction is not None:
                 self._add_instruction(instruction, owner)
-                location = instruction.location
+                location = instruction._location
                 if location is not None and location is not last_location:
                     last_location = location
                     for scope in location._operands:
@@ -160,29 +160,29 @@ class Enumerator:
                 instruction = instruction._next
 
     def _add_instruction(self, instruction: Instruction, owner: int) -> None:
-        if instruction.type not in self.type_ids:
-            self._add_type(instruction.type)
+        if instruction._type not in self.type_ids:
+            self._add_type(instruction._type)
         for operand in instruction._operands:
             if isinstance(operand, Constant):
                 if operand not in self._typed_constants:
                     self._add_constant_types(operand)
             elif isinstance(operand, MetadataAsValue):
-                self._add_type(operand.type)
+                self._add_type(operand._type)
                 self.metadata.add_argument(operand.metadata, owner)
         if isinstance(instruction, Call):
-            self._add_type(instruction.function_type)
-            self._add_attributes(instruction.attributes)
+            self._add_type(instruction._function_type)
+            self._add_attributes(instruction._attributes)
             for tag, _ in instruction._bundle_sizes:
                 self.tag_ids.setdefault(tag, len(self.tag_ids))
         elif isinstance(instruction, GetElementPtr):
-            self._add_type(instruction.source_type)
+            self._add_type(instruction._source_type)
         elif isinstance(instruction, Alloca):
-            self._add_type(instruction.allocated_type)
-        elif isinstance(instruction, MemoryAccess) and instruction.sync_scope:
-            self.scope_ids.setdefault(instruction.sync_scope, len(self.scope_ids))
-        if instruction.attachments:
-            self._add_attachments(instruction.attachments, owner)
-        for record in instruction.debug_records:
+            self._add_type(instruction._allocated_type)
+        elif isinstance(instruction, MemoryAccess) and instruction._sync_scope:
+            self.scope_ids.setdefault(instruction._sync_scope, len(self.scope_ids))
+        if instruction._attachments:
+            self._add_attachments(instruction._attachments, owner)
+        for record in instruction._debug_records:
             if _RECORD_OPERANDS.get(record.kind) != len(record.operands):
                 raise IRError(f"{record!r} is no debug record that LLVM has")
             self.metadata.add(record.location, owner)
@@ -208,7 +208,7 @@ class Enumerator:
         if constant in self._typed_constants:
             return
         self._typed_constants.add(constant)
-        self._add_type(constant.type)
+        self._add_type(constant._type)
         if isinstance(constant, InlineAsm):
             self._add_type(constant.function_type)
         elif isinstance(constant, CompoundConstant):
@@ -234,7 +234,7 @@ class Enumerator:
                 if isinstance(type, StructType) and not type.is_literal:
                     open_structs.add(type)
                 pending.append((type, True))
-                pending += [(subtype, False) for subtype in reversed(type.subtypes)]
+                pending += [(subtype, False) for subtype in reversed(type._subtypes)]
 
     def _order_constants(self, pending: list[Value]) -> list[Constant]:
         """Each after its operands, and those of one type together, as a change costs a record."""
@@ -248,7 +248,7 @@ class Enumerator:
             seen.add(value)
             parts = self.parts_of(value)
             depth = value._depth + 1 if isinstance(value, CompoundConstant) else min(len(parts), 1)
-            planes.setdefault((depth, value.type), []).append(value)
+            planes.setdefault((depth, value._type), []).append(value)
             pending += parts
         return [each for key in sorted(planes, key=_depth_of) for each in planes[key]]
 
@@ -269,6 +269,6 @@ def _depth_of(plane: tuple[int, Type]) -> int:
     return plane[0]
 
 
-def _fixed_ids(table: Keywords, module: Module) -> dict[str, int]:
+def _fixed_ids(table: Keywords[Any], module: Module) -> dict[str, int]:
     names = [word.name for word in table.words if word.has(module.release)]
     return {name: index for index, name in enumerate(names)}

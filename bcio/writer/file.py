@@ -1,5 +1,7 @@
 """A whole bitstream: the signature, one or more modules, and their string table."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from collections.abc import Sequence
@@ -8,7 +10,7 @@ from bcio.bitstream.writer import StreamWriter
 from bcio.errors import BcioError, TargetError
 from bcio.ir.collector import paused_collector
 from bcio.ir.module import Module
-from bcio.records import blocks, tables
+from bcio.records.generated import blocks, tables
 from bcio.records.values import MAGIC
 from bcio.writer.abbreviations import enter
 from bcio.writer.enumerator import Enumerator
@@ -17,7 +19,7 @@ from bcio.writer.output import Output, StringTable
 from bcio.writer.summary import write_combined_index
 
 
-def encode_modules(modules: Sequence[Module], with_summaries: bool = True) -> bytes:
+def encode_modules(modules: Sequence[Module]) -> bytes:
     """Bare bitcode. The caller must have dropped any summary that is stale.
 
     There is no symbol table for linkers: they build one from the IR when a file has none.
@@ -28,7 +30,7 @@ def encode_modules(modules: Sequence[Module], with_summaries: bool = True) -> by
         module.materialize()
         try:
             with paused_collector():
-                last = _write_identified_module(stream, strtab, module, with_summaries)
+                last = _write_identified_module(stream, strtab, module)
         except BcioError as error:
             raise error.within(module._origin.place) from None
     if last is not None and any(module.release.has_string_table for module in modules):
@@ -39,9 +41,7 @@ def encode_modules(modules: Sequence[Module], with_summaries: bool = True) -> by
     return stream.getvalue() + b"".join(foreign)
 
 
-def _write_identified_module(
-    stream: StreamWriter, strtab: StringTable, module: Module, with_summary: bool
-) -> Output:
+def _write_identified_module(stream: StreamWriter, strtab: StringTable, module: Module) -> Output:
     unknown = module._origin.unknown_parts
     if unknown:
         raise TargetError(
@@ -49,7 +49,7 @@ def _write_identified_module(
             "which may hold ids that a rewrite would change"
         )
     out = Output(stream, Enumerator(module), strtab)
-    summary = module._summary if with_summary else None
+    summary = module._summary
     if summary is not None and summary.modules is not None:
         write_combined_index(out, summary)
         return out

@@ -10,9 +10,9 @@ from bcio.ir.functions import BlockAddress, Function
 from bcio.ir.instructions import TERMINATORS, Instruction
 from bcio.ir.metadata import DIArgList, Metadata, MetadataAsValue, ValueAsMetadata
 from bcio.ir.values import Value
-from bcio.records import blocks, metadata, tables
-from bcio.records import function as records
-from bcio.records.keywords import FLAGS
+from bcio.records.generated import blocks, metadata, tables
+from bcio.records.generated import function as records
+from bcio.records.generated.keywords import FLAGS
 from bcio.writer import control_flow, instructions
 from bcio.writer.abbreviations import enter
 from bcio.writer.body import InstructionWriter
@@ -66,12 +66,12 @@ class FunctionWriter:
         mentioned: list[Metadata] = []
         void = self.out.module.context.void
         for instruction in body:
-            if instruction.type is not void:
+            if instruction._type is not void:
                 next_id += 1
             for operand in instruction._operands:
                 if isinstance(operand, MetadataAsValue):
                     mentioned.append(operand.metadata)
-            for record in instruction.debug_records:
+            for record in instruction._debug_records:
                 if direct_value_id(self.ids, record, next_id) < 0:
                     mentioned.extend(record.operands)
         lists = [each for each in mentioned if isinstance(each, DIArgList)]
@@ -89,23 +89,23 @@ class FunctionWriter:
         writer.numbering.next_id = first_id
         last_location = None
         for instruction in body:
-            encode = _ENCODERS.get(instruction.opcode)
+            encode = _ENCODERS.get(instruction._opcode)
             if encode is None:
-                raise IRError(f"there is no instruction `{instruction.opcode}`")
-            writer.what = instruction.opcode
-            if instruction.flags and instruction.opcode not in FLAGS:
+                raise IRError(f"there is no instruction `{instruction._opcode}`")
+            writer.what = instruction._opcode
+            if instruction._flags and instruction._opcode not in FLAGS:
                 _check_own_flags(instruction)
             encode(writer, instruction)
-            if instruction.type is not void:
+            if instruction._type is not void:
                 writer.numbering.next_id += 1
-            location = instruction.location
+            location = instruction._location
             if location is not None:
                 if location is last_location:
                     self.stream.record(records.DEBUG_LOC_AGAIN, [])
                 else:
                     write_location(writer, location)
                     last_location = location
-            for record in instruction.debug_records:
+            for record in instruction._debug_records:
                 write_debug_record(writer, record)
 
     def _write_names(self, function: Function, body: list[Instruction]) -> None:
@@ -128,8 +128,8 @@ class FunctionWriter:
             [self.metadata.attachment_pairs(function.attachments)] if function.attachments else []
         )
         for index, instruction in enumerate(body):
-            if instruction.attachments:
-                entries.append([index, *self.metadata.attachment_pairs(instruction.attachments)])
+            if instruction._attachments:
+                entries.append([index, *self.metadata.attachment_pairs(instruction._attachments)])
         self._write_block(blocks.METADATA_ATTACHMENT, metadata.ATTACHMENT, entries)
 
     def _write_use_orders(self, function: Function) -> None:
@@ -149,9 +149,9 @@ class FunctionWriter:
 
 
 def _check_own_flags(instruction: Instruction) -> None:
-    for flag in sorted(instruction.flags):
-        if flag not in _OWN_FLAGS.get(instruction.opcode, ()):
-            raise IRError(f"`{instruction.opcode}` cannot have the flag `{flag}`")
+    for flag in sorted(instruction._flags):
+        if flag not in _OWN_FLAGS.get(instruction._opcode, ()):
+            raise IRError(f"`{instruction._opcode}` cannot have the flag `{flag}`")
 
 
 def _instructions_of(function: Function) -> list[Instruction]:
@@ -159,7 +159,7 @@ def _instructions_of(function: Function) -> list[Instruction]:
     found = []
     for block in function._blocks:
         instruction = block._first
-        while instruction is not None and instruction.opcode not in TERMINATORS:
+        while instruction is not None and instruction._opcode not in TERMINATORS:
             found.append(instruction)
             instruction = instruction._next
         if instruction is None or instruction._next is not None:

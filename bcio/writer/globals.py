@@ -7,10 +7,10 @@ from bcio.ir.attributes import AttributeList
 from bcio.ir.functions import Function
 from bcio.ir.globals import Comdat, GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
 from bcio.ir.values import Value
-from bcio.records import blocks, keywords
-from bcio.records import module as records
+from bcio.records.generated import blocks, keywords
+from bcio.records.generated import module as records
 from bcio.records.values import SANITIZER_FLAGS, encode_alignment, encode_convention
-from bcio.strings import quote_name
+from bcio.support.strings import quote_name
 from bcio.writer.output import Output
 
 # The operands of a variable that has nothing unusual, besides its name.
@@ -179,7 +179,7 @@ class GlobalsWriter:
         if symbol.dso_local or alias.partition:
             raise TargetError(f"{self.release} has no `dso_local` or `partition`")
         return records.encode_alias_old(
-            pointer_type=self.ids.type_id(alias.type),
+            pointer_type=self.ids.type_id(alias._type),
             aliasee=self.ids.value_id(alias._operands[0]),
             linkage=symbol.linkage,
             visibility=symbol.visibility,

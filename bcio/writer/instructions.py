@@ -17,8 +17,8 @@ from bcio.ir.instructions import (
     Phi,
 )
 from bcio.ir.types import PointerType
-from bcio.records import function as records
-from bcio.records import keywords
+from bcio.records.generated import function as records
+from bcio.records.generated import keywords
 from bcio.records.runtime import from_signed
 from bcio.records.values import (
     encode_alignment,
@@ -30,7 +30,7 @@ from bcio.writer.body import Encoder, InstructionWriter
 
 def _binary(w: InstructionWriter, instruction: Instruction) -> None:
     lhs, rhs = instruction._operands
-    left, code = w.id(lhs), encode_operation(instruction.opcode)
+    left, code = w.id(lhs), encode_operation(instruction._opcode)
     ops = records.encode_inst_binop(
         left, w.forward_type(lhs, left), w.id(rhs), code, w.flags(instruction), w.numbering
     )
@@ -53,7 +53,7 @@ def _freeze(w: InstructionWriter, instruction: Instruction) -> None:
 
 def _cast(w: InstructionWriter, cast: Instruction) -> None:
     value = cast._operands[0]
-    source, code = w.id(value), keywords.CAST.encode(cast.opcode, w.release)
+    source, code = w.id(value), keywords.CAST.encode(cast._opcode, w.release)
     ops = records.encode_inst_cast(
         source, w.forward_type(value, source), w.type(cast), code, w.flags(cast), w.numbering
     )
@@ -63,7 +63,7 @@ def _cast(w: InstructionWriter, cast: Instruction) -> None:
 def _compare(w: InstructionWriter, compare: Instruction) -> None:
     assert isinstance(compare, Compare)
     lhs, rhs = compare._operands
-    left, predicate = w.id(lhs), encode_predicate(compare.opcode, compare.predicate, w.release)
+    left, predicate = w.id(lhs), encode_predicate(compare._opcode, compare._predicate, w.release)
     ops = records.encode_inst_cmp2(
         left, w.forward_type(lhs, left), w.id(rhs), predicate, w.flags(compare), w.numbering
     )
@@ -84,14 +84,14 @@ def _phi(w: InstructionWriter, phi: Instruction) -> None:
     for at, value in enumerate(phi._operands):
         incoming.append(from_signed(w.numbering.next_id - w.id(value)))
         incoming.append(w.ids.block_id(phi._blocks[at]))
-    if phi.flags:
+    if phi._flags:
         incoming.append(w.flags(phi))
     w.emit(records.INST_PHI, records.encode_inst_phi(w.type(phi), incoming))
 
 
 def _gep(w: InstructionWriter, gep: Instruction) -> None:
     assert isinstance(gep, GetElementPtr)
-    source = w.ids.type_id(gep.source_type)
+    source = w.ids.type_id(gep._source_type)
     w.emit(
         records.INST_GEP, records.encode_inst_gep(w.flags(gep), source, w.all_typed(gep._operands))
     )
@@ -100,7 +100,7 @@ def _gep(w: InstructionWriter, gep: Instruction) -> None:
 def _aggregate(w: InstructionWriter, access: Instruction) -> None:
     assert isinstance(access, AggregateAccess)
     whole, part, indices = access._operands[0], access._operands[-1], list(access.indices)
-    if access.opcode == "extractvalue":
+    if access._opcode == "extractvalue":
         ops = records.encode_inst_extractval(w.id(whole), w.type(whole), indices, w.numbering)
         w.emit(records.INST_EXTRACTVAL, ops)
     else:
@@ -143,21 +143,21 @@ def _va_arg(w: InstructionWriter, instruction: Instruction) -> None:
 
 
 def _alloca(w: InstructionWriter, alloca: Instruction) -> None:
-    assert isinstance(alloca, Alloca) and isinstance(alloca.type, PointerType)
-    space = alloca.type.address_space
+    assert isinstance(alloca, Alloca) and isinstance(alloca._type, PointerType)
+    space = alloca._type.address_space
     if space == w.out.module.layout.alloca_address_space:
         space = -1
     elif not w.release.has_alloca_address_operand:
         raise TargetError(f"in {w.release} an alloca must be in the data layout's address space")
-    alignment = encode_alignment(alloca.alignment, w.release)
+    alignment = encode_alignment(alloca._alignment, w.release)
     ops = records.encode_inst_alloca(
-        type=w.ids.type_id(alloca.allocated_type),
+        type=w.ids.type_id(alloca._allocated_type),
         count_type=w.type(alloca.count),
         count=w.id(alloca.count),
         alignment_low=alignment & 31,
-        inalloca=int("inalloca" in alloca.flags),
+        inalloca=int("inalloca" in alloca._flags),
         explicit_type=1,
-        swifterror=int("swifterror" in alloca.flags),
+        swifterror=int("swifterror" in alloca._flags),
         alignment_high=alignment >> 5,
         address_space=space,
     )
@@ -169,21 +169,21 @@ def _ordering(w: InstructionWriter, name: str) -> int:
 
 
 def _scope(w: InstructionWriter, access: MemoryAccess) -> int:
-    scope = w.ids.scope_ids[access.sync_scope]
+    scope = w.ids.scope_ids[access._sync_scope]
     if scope > 1 and not w.release.has_named_sync_scopes:
-        raise TargetError(f"{w.release} has no sync scope {access.sync_scope!r}")
+        raise TargetError(f"{w.release} has no sync scope {access._sync_scope!r}")
     return scope
 
 
 def _load(w: InstructionWriter, load: Instruction) -> None:
     assert isinstance(load, MemoryAccess)
     pointer = load._operands[0]
-    address, alignment = w.id(pointer), encode_alignment(load.alignment, w.release)
-    volatile = int("volatile" in load.flags)
+    address, alignment = w.id(pointer), encode_alignment(load._alignment, w.release)
+    volatile = int("volatile" in load._flags)
     ops = records.encode_inst_load(
         address, w.forward_type(pointer, address), w.type(load), alignment, volatile, w.numbering
     )
-    _emit_access(w, load, records.INST_LOADATOMIC if load.ordering else records.INST_LOAD, ops)
+    _emit_access(w, load, records.INST_LOADATOMIC if load._ordering else records.INST_LOAD, ops)
 
 
 def _store(w: InstructionWriter, store: Instruction) -> None:
@@ -195,11 +195,11 @@ def _store(w: InstructionWriter, store: Instruction) -> None:
         w.forward_type(pointer, address),
         stored,
         w.forward_type(value, stored),
-        encode_alignment(store.alignment, w.release),
-        int("volatile" in store.flags),
+        encode_alignment(store._alignment, w.release),
+        int("volatile" in store._flags),
         w.numbering,
     )
-    _emit_access(w, store, records.INST_STOREATOMIC if store.ordering else records.INST_STORE, ops)
+    _emit_access(w, store, records.INST_STOREATOMIC if store._ordering else records.INST_STORE, ops)
 
 
 def _fence(w: InstructionWriter, fence: Instruction) -> None:
@@ -209,8 +209,8 @@ def _fence(w: InstructionWriter, fence: Instruction) -> None:
 
 def _emit_access(w: InstructionWriter, access: MemoryAccess, code: int, ops: list[int]) -> None:
     """An atomic load or store is the plain one followed by the operands of a fence."""
-    if access.ordering:
-        ops += records.encode_inst_fence(_ordering(w, access.ordering), _scope(w, access))
+    if access._ordering:
+        ops += records.encode_inst_fence(_ordering(w, access._ordering), _scope(w, access))
     w.emit(code, ops)
 
 
@@ -223,12 +223,12 @@ def _cmpxchg(w: InstructionWriter, access: Instruction) -> None:
         w.id(expected),
         w.type(expected),
         w.id(new),
-        int("volatile" in access.flags),
-        _ordering(w, access.ordering),
+        int("volatile" in access._flags),
+        _ordering(w, access._ordering),
         _scope(w, access),
         _ordering(w, access.failure_ordering),
-        int("weak" in access.flags),
-        encode_alignment(access.alignment, w.release),
+        int("weak" in access._flags),
+        encode_alignment(access._alignment, w.release),
         w.numbering,
         w.out.version,
     )
@@ -240,10 +240,10 @@ def _atomicrmw(w: InstructionWriter, access: Instruction) -> None:
     pointer, value = access._operands
     operation = keywords.ATOMIC_OPERATION.encode(access.operation, w.release)
     volatile, alignment = (
-        int("volatile" in access.flags),
-        encode_alignment(access.alignment, w.release),
+        int("volatile" in access._flags),
+        encode_alignment(access._alignment, w.release),
     )
-    ordering, scope = _ordering(w, access.ordering), _scope(w, access)
+    ordering, scope = _ordering(w, access._ordering), _scope(w, access)
     if w.has(records.INST_ATOMICRMW):
         ops = records.encode_inst_atomicrmw(
             w.id(pointer), w.type(pointer), w.id(value), w.type(value),

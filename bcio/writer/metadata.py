@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bcio import strings
 from bcio.bitstream.writer import StreamWriter
 from bcio.errors import TargetError
 from bcio.ir.debug_info import DINode
@@ -17,13 +16,14 @@ from bcio.ir.metadata import (
     ValueAsMetadata,
     integer_in,
 )
-from bcio.records import blocks, debug_nodes
-from bcio.records import metadata as records
-from bcio.records.debug_codecs import ENCODERS
+from bcio.records.generated import blocks, debug_nodes
+from bcio.records.generated import metadata as records
+from bcio.records.generated.debug_codecs import ENCODERS
 from bcio.records.kinds import NodeField, NodeKind
 from bcio.records.runtime import MASK64
 from bcio.records.values import order_accessors
 from bcio.releases import Release, release_at
+from bcio.support import strings
 from bcio.writer.abbreviations import enter
 from bcio.writer.metadata_order import MODULE
 from bcio.writer.output import Output
@@ -90,13 +90,13 @@ class MetadataWriter:
             if isinstance(metadata, DINode):
                 self.stream.record(metadata._kind.code, self._debug_node(metadata))
             elif isinstance(metadata, MDTuple):
-                code = records.DISTINCT_NODE if metadata.is_distinct else records.NODE
+                code = records.DISTINCT_NODE if metadata._is_distinct else records.NODE
                 self.stream.record(code, records.encode_node(self._refs(metadata._operands)))
             elif isinstance(metadata, ValueAsMetadata):
                 ids, value = self.out.ids, metadata._value
                 value_id = ids.value_id(value)
                 self.stream.record(
-                    records.VALUE, records.encode_value(ids.type_id(value.type), value_id)
+                    records.VALUE, records.encode_value(ids.type_id(value._type), value_id)
                 )
             elif isinstance(metadata, DIArgList):
                 self.out.require(blocks.METADATA, records.ARG_LIST, "DIArgList")
@@ -131,7 +131,7 @@ class MetadataWriter:
         version = self._version_for(node)
         inline = self.order.inline.get(kind)
         refs = self._refs(node._operands) if inline is None else self._inline_refs(node, inline)
-        operands = ENCODERS[kind.code](node.is_distinct, refs, node._scalars, version)
+        operands = ENCODERS[kind.code](node._is_distinct, refs, node._scalars, version)
         if (
             kind is debug_nodes.FILE
             and node["source"] == ""

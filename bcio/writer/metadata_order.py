@@ -8,7 +8,7 @@ from bcio.errors import IRError
 from bcio.ir.debug_info import DINode
 from bcio.ir.metadata import DIArgList, MDNode, MDString, Metadata, ValueAsMetadata
 from bcio.ir.values import Value
-from bcio.records import debug_nodes
+from bcio.records.generated import debug_nodes
 from bcio.records.kinds import NodeKind
 from bcio.releases import Release
 
@@ -93,7 +93,7 @@ class MetadataOrder:
             owners[current] = owner
             if not isinstance(current, MDNode):
                 self._add_leaf(current)
-            elif current.is_distinct and self._delays_distinct:
+            elif current._is_distinct and self._delays_distinct:
                 self._distinct.append(current)
                 delayed.append(current)
             else:

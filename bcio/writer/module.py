@@ -6,12 +6,12 @@ import hashlib
 import struct
 from collections.abc import Iterable
 
-from bcio import strings
 from bcio.errors import BcioError
 from bcio.ir.functions import Function
 from bcio.ir.summary import Summary
-from bcio.records import blocks, tables
-from bcio.records import module as records
+from bcio.records.generated import blocks, tables
+from bcio.records.generated import module as records
+from bcio.support import strings
 from bcio.writer.abbreviations import enter, write_block_info
 from bcio.writer.attributes import write_attributes
 from bcio.writer.constants import write_constants

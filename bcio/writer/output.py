@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from bcio import strings
 from bcio.bitstream.writer import StreamWriter
-from bcio.records.kinds import Span
-from bcio.records.shapes import RECORDS
-from bcio.releases import is_stock_producer
+from bcio.records.generated.shapes import RECORDS
+from bcio.releases import Span, is_stock_producer
+from bcio.support import strings
 from bcio.writer.enumerator import Enumerator
 
 

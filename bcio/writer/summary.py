@@ -1,10 +1,12 @@
 """A ThinLTO summary. It is written as it was read, but for its places in the string table."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from bcio.ir.summary import Summary, SummaryRecord
-from bcio.records import blocks
-from bcio.records import module as records
+from bcio.records.generated import blocks
+from bcio.records.generated import module as records
 from bcio.writer.abbreviations import enter
 from bcio.writer.output import Output
 

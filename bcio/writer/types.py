@@ -15,8 +15,8 @@ from bcio.ir.types import (
     Type,
     VectorType,
 )
-from bcio.records import blocks
-from bcio.records import types as records
+from bcio.records.generated import blocks
+from bcio.records.generated import types as records
 from bcio.records.values import PLAIN_TYPES
 from bcio.writer.abbreviations import enter
 from bcio.writer.output import Output
@@ -39,7 +39,7 @@ def write_types(out: Output) -> None:
 
 
 def _record(out: Output, type: Type) -> tuple[int, list[int]]:
-    parts = [out.ids.type_id(subtype) for subtype in type.subtypes]
+    parts = [out.ids.type_id(subtype) for subtype in type._subtypes]
     if isinstance(type, IntegerType):
         return records.INTEGER, records.encode_integer(type.width)
     if isinstance(type, PointerType):

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 import bcio
-from bcio import files
+from bcio.io import files
 from tests.support import FIXTURES, run_bcio
 
 COMPILED = FIXTURES / "compiled"

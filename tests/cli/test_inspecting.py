@@ -8,7 +8,7 @@ import pytest
 import bcio
 from bcio.bitstream import Abbreviation, Block, Encoding, Record, Stream
 from bcio.inspection.fields import Surroundings, name_record
-from bcio.records.shapes import RECORDS
+from bcio.records.generated.shapes import RECORDS
 from tests.containers.building import FOLDER, ar, bare_bitcode, call, fixture
 from tests.support import llvm, llvm_as, llvm_dis, parse, run_bcio
 

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
-from bcio import roundtrip
-from bcio.roundtrip import Input, check_all
-from bcio.saving import encode_file
+from bcio.io import roundtrip
+from bcio.io.roundtrip import Input, check_all
+from bcio.io.saving import encode_file
 from tests.containers.building import FOLDER, bare_bitcode, call, fixture
 from tests.support import run_bcio
 

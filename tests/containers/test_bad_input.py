@@ -8,13 +8,13 @@ import zlib
 import pytest
 
 import bcio
-from bcio.archives import rewrite_members
 from bcio.containers.archive import Rewritten, is_archive, rewrite_archive
 from bcio.containers.formats import recognise
 from bcio.containers.members import NoBitcodeError
 from bcio.containers.search import MAX_NESTING, find_bitcode
 from bcio.containers.view import View
 from bcio.errors import BcioError, FormatError
+from bcio.io.archives import rewrite_members
 from tests.containers.building import (
     FOLDER,
     ar,

@@ -2,7 +2,7 @@
 
 import bcio
 from bcio.bitstream import Block, Record, Stream
-from bcio.records import blocks
+from bcio.records.generated import blocks
 from tests.support import FIXTURES
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import bcio
 from bcio.bitstream import Abbreviation, Encoding
-from bcio.records import blocks, constants, function, metadata, types
+from bcio.records.generated import blocks, constants, function, metadata, types
 from tests.reader.streams import blocks_in, records_in, stream_of
 from tools import fuzz
 

@@ -4,7 +4,7 @@ import pytest
 
 import bcio
 from bcio.bitstream import Abbreviation, Block, Encoding, Record, Stream
-from bcio.records import blocks, debug_nodes, function, module, tables, types
+from bcio.records.generated import blocks, debug_nodes, function, module, tables, types
 from bcio.records.values import MAGIC
 from tests.reader.streams import blocks_in, records_in, set_producer, stream_of
 from tests.support import FIXTURES, llvm_dis, parse, without_header

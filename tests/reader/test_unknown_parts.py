@@ -4,7 +4,7 @@ import pytest
 
 import bcio
 from bcio.bitstream import Block, Record, Stream
-from bcio.records import blocks, debug_nodes, function, metadata, tables
+from bcio.records.generated import blocks, debug_nodes, function, metadata, tables
 from tests.reader.streams import blocks_in, load_with_warnings, records_in, set_producer, stream_of
 
 

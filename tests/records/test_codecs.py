@@ -11,7 +11,7 @@ import pytest
 
 import bcio.records
 from bcio.errors import BcioError
-from bcio.records import debug_codecs, debug_nodes
+from bcio.records.generated import debug_codecs, debug_nodes
 from bcio.records.runtime import Numbering
 from bcio.releases import RELEASES
 from schemas.blocks import BLOCKS
@@ -61,7 +61,7 @@ def _is_written_as_read(parsed):
 
 def call(function, known):
     """Call a codec with those of `known` that its source names."""
-    source = (Path(bcio.records.__file__).parent / f"{known['file']}.py").read_text()
+    source = (Path(bcio.records.__file__).parent / f"generated/{known['file']}.py").read_text()
     is_class = inspect.isclass(function)
     start = source.index(f"class {function.__name__}:" if is_class else f"def {function.__name__}(")
     signature = source[source.index("(", start) + 1 : source.index(") ->", start)]
@@ -70,7 +70,7 @@ def call(function, known):
 
 
 def test_the_committed_codecs_are_what_the_schemas_generate():
-    folder = Path(bcio.records.__file__).parent
+    folder = Path(bcio.__file__).parent
     stale = [name for name, text in generate().items() if (folder / name).read_text() != text]
     assert not stale, "run `python -m tools.generate_codecs`"
 
@@ -78,7 +78,7 @@ def test_the_committed_codecs_are_what_the_schemas_generate():
 @pytest.mark.parametrize("name", RECORDS)
 def test_a_record_decodes_and_encodes_as_construct_does(name):
     block, record = RECORDS[name]
-    module = importlib.import_module(f"bcio.records.{block.module}")
+    module = importlib.import_module(f"bcio.records.generated.{block.module}")
     single = getattr(module, f"decode_{record.name.lower()}", None)
     decoder = single or getattr(module, record.name.title().replace("_", ""))
     encoder = getattr(module, f"encode_{record.name.lower()}", None)

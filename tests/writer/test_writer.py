@@ -5,7 +5,7 @@ import pytest
 
 import bcio
 from bcio.bitstream import Stream
-from bcio.records import blocks
+from bcio.records.generated import blocks
 from tests.support import FIXTURES, llvm, llvm_dis, llvm_tool, parse, run_bcio
 
 THIN = FIXTURES / "compiled" / "hello-thin.bc"

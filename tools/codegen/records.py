@@ -125,7 +125,7 @@ def _sequence(codec: _Codec, name: str, subcon: Any) -> None:
 
 
 def shape_of(subcon: Any) -> str:
-    """A word for how a field is stored, which is also how `bcio.records.shapes` names it."""
+    """A word for how a field is stored, as `generated/shapes.py` has it."""
     singletons = {
         id(schema.Int): "int",
         id(schema.Value): "value",

@@ -7,7 +7,9 @@ from typing import Any
 from schemas import attributes, dwarf, keywords, metadata
 from schemas.blocks import BLOCKS
 from schemas.debug_nodes import NODES
+from schemas.instructions import OPCODES
 from schemas.operands import version
+from tools.codegen import instructions
 from tools.codegen.records import shape_of
 
 _FINAL = "from typing import Final\n"
@@ -59,23 +61,56 @@ def shapes_module() -> str:
     )
 
 
-def _word_rows(words: list[keywords.Word]) -> str:
-    return repr(
-        [(word.name, word.code, version(word.since), version(word.until)) for word in words]
-    )
+_ENUMERATIONS = {**keywords.KEYWORDS, **instructions.ENUMERATIONS}
+#: The `Literal` type of each enumeration whose names the public API takes or gives.
+_LITERALS = {
+    "LINKAGE": "Linkage",
+    "VISIBILITY": "Visibility",
+    "DLL_STORAGE": "DLLStorage",
+    "THREAD_LOCAL": "ThreadLocalModel",
+    "UNNAMED_ADDR": "UnnamedAddr",
+    "CODE_MODEL": "CodeModel",
+    "COMDAT_SELECTION": "ComdatSelection",
+    "ORDERING": "Ordering",
+    "INTEGER_PREDICATE": "IntegerPredicate",
+    "FLOAT_PREDICATE": "FloatPredicate",
+    "ATOMIC_OPERATION": "AtomicOperation",
+}
+_PUBLIC = {
+    "Opcode": 'The type of `Instruction.opcode`: "add", "call" and so on.',
+    "Linkage": "The type of `GlobalValue.linkage`.",
+    "Ordering": "The type of `MemoryAccess.ordering`.",
+    "Predicate": "The type of `Compare.predicate`.",
+}
+
+
+def literals_module() -> str:
+    names = {alias: [w.name for w in _ENUMERATIONS[table]] for table, alias in _LITERALS.items()}
+    names["Opcode"] = [each.name for each in OPCODES]
+    names["Predicate"] = names["IntegerPredicate"] + names["FloatPredicate"]
+    rows = [
+        (f"#: {_PUBLIC[alias]}\n" if alias in _PUBLIC else "")
+        + f"{alias} = Literal{list(dict.fromkeys(words))!r}"
+        for alias, words in names.items()
+    ]
+    return "\n".join(["from typing import Literal", f"__all__ = {sorted(_PUBLIC)!r}", *rows])
 
 
 def keywords_module() -> str:
-    lines = [_FINAL, "from bcio.records.kinds import Keywords"]
-    for name, words in keywords.KEYWORDS.items():
-        what = name.lower().replace("_", " ")
-        lines.append(f"{name}: Final = Keywords({what!r}, {_word_rows(words)})")
-    flags = [
-        f"{op!r}: Keywords('flag', {_word_rows(words)})" for op, words in keywords.FLAGS.items()
+    lines = [
+        _FINAL,
+        "from bcio.records.generated import literals",
+        "from bcio.records.generated.instructions import INSTRUCTIONS",
+        "from bcio.records.kinds import Keywords",
     ]
-    lines.append(f"FLAGS: Final = {{{', '.join(flags)}}}")
-    expressions = _word_rows(keywords.EXPRESSIONS)
-    lines.append(f"EXPRESSIONS: Final = Keywords('constant expression', {expressions})")
+    for name, words in {**_ENUMERATIONS, "EXPRESSIONS": instructions.EXPRESSIONS}.items():
+        what = "constant expression" if name == "EXPRESSIONS" else name.lower().replace("_", " ")
+        names = f"literals.{_LITERALS[name]}" if name in _LITERALS else "str"
+        rows = instructions.word_rows(words)
+        lines.append(f"{name}: Final[Keywords[{names}]] = Keywords({what!r}, {rows})")
+    opcodes = [each.name for each in instructions.WITH_FLAG_BITS]
+    lines.append("# By opcode, the flags that its record holds as the bits of one operand.")
+    lines.append(f"FLAGS: Final = {{name: INSTRUCTIONS[name].flags for name in {opcodes!r}}}")
     return "\n".join(lines)
 
 
@@ -109,6 +144,11 @@ def dwarf_module() -> str:
     names |= {table: _numbered(runs, "") for table, runs in dwarf.BARE.items()}
     operators = {name: number for number, name in names["DW_OP"].items()}
     arguments = {operators[f"DW_OP_{n}"]: count for n, count in dwarf.OPERATOR_ARGUMENTS.items()}
+    arrivals = {
+        operators[f"DW_OP_{name}"]: version(first)
+        for first, listed in dwarf.OPERATOR_ARRIVALS.items()
+        for name in listed.split()
+    }
     flags = {
         table: [(table + n, value, mask, version(a), version(b)) for n, value, mask, a, b in rows]
         for table, rows in dwarf.FLAGS.items()
@@ -118,6 +158,8 @@ def dwarf_module() -> str:
         f"NAMES: Final = {names!r}",
         "NUMBERS: Final = {name: n for table in NAMES.values() for n, name in table.items()}",
         f"OPERATOR_ARGUMENTS: Final = {arguments!r}",
+        "# The first release whose expressions may have each operator.",
+        f"OPERATOR_ARRIVALS: Final = {arrivals!r}",
         "# In the order printed: (name, value, bits to compare, since, until).",
         f"FLAGS: Final = {flags!r}",
     ])  # fmt: skip

@@ -1,5 +1,7 @@
 """Calls to inline assembly: that the constraints account for the arguments and the result."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from bcio.analysis.verifier.checker import Checker

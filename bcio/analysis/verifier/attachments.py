@@ -53,13 +53,13 @@ _ENTRY_COUNTS: Final = ("function_entry_count", "synthetic_function_entry_count"
 
 
 def check_instruction_attachments(checker: Checker, instruction: Instruction) -> None:
-    for kind, node in instruction.attachments:
+    for kind, node in instruction._attachments:
         if checker.is_new(kind, node):
             _check_node(checker, kind, node)
         place = _PLACES.get(kind)
-        if place is not None and instruction.opcode not in place[0]:
-            checker.fail(f"`{instruction.opcode}` cannot have !{kind}", since=place[1])
-        elif kind in _ON_POINTERS and not isinstance(instruction.type, PointerType):
+        if place is not None and instruction._opcode not in place[0]:
+            checker.fail(f"`{instruction._opcode}` cannot have !{kind}", since=place[1])
+        elif kind in _ON_POINTERS and not isinstance(instruction._type, PointerType):
             checker.fail(f"!{kind} applies only to a pointer", since=_PLACES[kind][1])
         else:
             rule = _INSTRUCTION_RULES.get(kind)
@@ -100,7 +100,7 @@ def _sole_number(node: MDNode, width: int) -> int:
 
 def _is_accuracy(node: MDNode) -> bool:
     value = _sole_value(node)
-    is_float = isinstance(value, ConstantFloat) and value.type.kind == "float"
+    is_float = isinstance(value, ConstantFloat) and value._type.kind == "float"
     return is_float and isinstance(value, ConstantFloat) and 0 < value.value < float("inf")
 
 
@@ -133,7 +133,7 @@ def _is_memory_profile(node: MDNode) -> bool:
 
 
 def _is_access_group(metadata: Metadata | None) -> bool:
-    return isinstance(metadata, MDNode) and metadata.is_distinct and not metadata._operands
+    return isinstance(metadata, MDNode) and metadata._is_distinct and not metadata._operands
 
 
 def _is_access_groups(node: MDNode) -> bool:
@@ -189,7 +189,7 @@ def _is_named(node: MDNode, length: int) -> bool:
 
 
 def _range(checker: Checker, instruction: Instruction, node: MDNode) -> None:
-    type = instruction.type.scalar if checker.major >= 16 else instruction.type
+    type = instruction._type.scalar if checker.major >= 16 else instruction._type
     if checker.is_new("range of", (node, type)):
         _check_ranges(checker, node, type, may_be_full=False)
 
@@ -201,7 +201,7 @@ def _address_spaces(checker: Checker, instruction: Instruction, node: MDNode) ->
 
 def _check_ranges(checker: Checker, node: MDNode, type: Type, may_be_full: bool) -> None:
     numbers = [integer_in(operand) for operand in node._operands]
-    bounds = [each.signed for each in numbers if each is not None and each.type is type]
+    bounds = [each.signed for each in numbers if each is not None and each._type is type]
     if (
         not isinstance(type, IntegerType)
         or not bounds
@@ -219,13 +219,13 @@ def _check_ranges(checker: Checker, node: MDNode, type: Type, may_be_full: bool)
 
 
 def _accuracy(checker: Checker, instruction: Instruction, node: MDNode) -> None:
-    if not takes_fast_math(instruction.type):
+    if not takes_fast_math(instruction._type):
         checker.fail("!fpmath applies only to a floating-point result")
 
 
 def _access_tag(checker: Checker, instruction: Instruction, node: MDNode) -> None:
-    if instruction.opcode not in _WITH_TBAA:
-        checker.tolerate(f"`{instruction.opcode}` cannot have !tbaa", since=4)
+    if instruction._opcode not in _WITH_TBAA:
+        checker.tolerate(f"`{instruction._opcode}` cannot have !tbaa", since=4)
 
 
 def _profile(checker: Checker, instruction: Instruction, node: MDNode) -> None:
@@ -236,9 +236,11 @@ def _profile(checker: Checker, instruction: Instruction, node: MDNode) -> None:
     elif name.value == "branch_weights":
         # A second string says where the weights came from.
         weights = operands[2 if len(operands) > 1 and isinstance(operands[1], MDString) else 1 :]
-        counts = _WEIGHT_COUNTS.get(instruction.opcode) or (len(instruction.successors),)
+        counts = _WEIGHT_COUNTS.get(instruction._opcode) or (len(instruction.successors),)
         if len(weights) not in counts or not weights:
-            checker.tolerate(f"`{instruction.opcode}` cannot have {len(weights)} weights", since=10)
+            checker.tolerate(
+                f"`{instruction._opcode}` cannot have {len(weights)} weights", since=10
+            )
         elif any(integer_in(weight) is None for weight in weights):
             checker.fail("branch weights must be integers", node, since=10)
 
@@ -299,7 +301,7 @@ def _is_entry_count(node: MDNode) -> bool:
 
 def _check_association(checker: Checker, value: GlobalValue, node: MDNode) -> None:
     other = _sole_value(node)
-    if not isinstance(other, Constant) or not isinstance(other.type, PointerType):
+    if not isinstance(other, Constant) or not isinstance(other._type, PointerType):
         checker.fail("!associated must hold one pointer", node, since=17)
     elif strip_pointer_casts_and_aliases(other) is value:
         checker.fail("a global cannot be associated with itself", since=17)

@@ -22,7 +22,7 @@ from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
 from bcio.ir.operand_rules import address_space, can_cast, scalar_width
 from bcio.ir.result_types import takes_fast_math
 from bcio.ir.types import FunctionType, IntegerType, PointerType, Type
-from bcio.records.attributes import BY_CODE
+from bcio.records.generated.attributes import BY_CODE
 
 _POSITIONS: Final = {"f": "a function", "p": "a parameter", "r": "a result"}
 _FOR_POINTERS: Final = """

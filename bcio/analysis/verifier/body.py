@@ -54,7 +54,7 @@ def _check_block(checker: Checker, function: Function, block: BasicBlock) -> Non
     instruction = block._first
     while instruction is not None:
         checker.instruction = instruction
-        type = instruction.type
+        type = instruction._type
         if type not in seen_types:
             check_type(checker, type)
         if isinstance(instruction, Phi):
@@ -66,34 +66,34 @@ def _check_block(checker: Checker, function: Function, block: BasicBlock) -> Non
             available.add(instruction)
         elif instruction._name:
             checker.fail("an instruction with no result cannot have a name")
-        if instruction.location is not location and instruction.location is not None:
-            location = instruction.location
+        if instruction._location is not location and instruction._location is not None:
+            location = instruction._location
             check_location(checker, location)
-        if instruction.attachments:
+        if instruction._attachments:
             check_instruction_attachments(checker, instruction)
-        for record in instruction.debug_records:
+        for record in instruction._debug_records:
             check_record(checker, record)
         instruction = instruction._next
     checker.instruction = None
-    if block._last is None or block._last.opcode not in TERMINATORS:
+    if block._last is None or block._last._opcode not in TERMINATORS:
         checker.fail("the block does not end in a terminator")
 
 
 def _check_instruction(checker: Checker, instruction: Instruction) -> None:
-    shape = SHAPES.get(instruction.opcode)
+    shape = SHAPES.get(instruction._opcode)
     count = len(instruction._operands)
     if shape is None:
-        checker.fail(f"there is no instruction {instruction.opcode!r}")
+        checker.fail(f"there is no instruction {instruction._opcode!r}")
     elif not isinstance(instruction, shape.made_as):
-        checker.fail(f"`{instruction.opcode}` must be made as {shape.made_as.__name__}")
+        checker.fail(f"`{instruction._opcode}` must be made as {shape.made_as.__name__}")
     elif not shape.least_operands <= count <= shape.most_operands:
-        checker.fail(f"`{instruction.opcode}` cannot have {count} operands")
+        checker.fail(f"`{instruction._opcode}` cannot have {count} operands")
     else:
         if shape.is_terminator and instruction._next is not None:
             checker.fail("a terminator must be the last in its block")
         if shape.is_void:
-            expect_result(checker, instruction.type, checker.context.void)
-        if instruction.flags:
+            expect_result(checker, instruction._type, checker.context.void)
+        if instruction._flags:
             _check_flags(checker, instruction, shape)
         try:
             shape.rule(checker, instruction)
@@ -102,12 +102,12 @@ def _check_instruction(checker: Checker, instruction: Instruction) -> None:
 
 
 def _check_flags(checker: Checker, instruction: Instruction, shape: Shape) -> None:
-    opcode = instruction.opcode
-    if not instruction.flags <= shape.flags:
-        for flag in sorted(instruction.flags - shape.flags):
+    opcode = instruction._opcode
+    if not instruction._flags <= shape.flags:
+        for flag in sorted(instruction._flags - shape.flags):
             checker.fail(f"`{opcode}` cannot have the flag {flag!r}")
-    elif opcode in ("call", "phi", "select") and not takes_fast_math(instruction.type):
-        checker.fail(f"a `{opcode}` of type {instruction.type} cannot have fast-math flags")
+    elif opcode in ("call", "phi", "select") and not takes_fast_math(instruction._type):
+        checker.fail(f"a `{opcode}` of type {instruction._type} cannot have fast-math flags")
 
 
 def _check_operands(
@@ -169,7 +169,7 @@ def _check_result(
     if home._parent is not function:
         checker.fail(f"an operand is an instruction of {checker.name(home._parent)}")
         return
-    if value.type is checker.context.void:
+    if value._type is checker.context.void:
         checker.fail("an operand is an instruction with no result")
         return
     flow = checker.body.flow
@@ -177,7 +177,7 @@ def _check_result(
         is_available = flow.is_available(value, home, block)
     elif not isinstance(user, Phi):
         is_available = not flow.tree.is_reachable(block)
-    elif value.opcode == "invoke":
+    elif value._opcode == "invoke":
         is_normal_edge = value.successors[:1] == [user._block]
         is_available = is_normal_edge or not flow.tree.is_reachable(block)
     else:

@@ -1,5 +1,7 @@
 """Operand bundles whose tags LLVM gives a meaning."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -12,7 +14,7 @@ from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
 from bcio.ir.types import PointerType
 from bcio.ir.values import Value
-from bcio.records import keywords
+from bcio.records.generated import keywords
 
 Inputs = tuple[Value, ...]
 

@@ -33,14 +33,14 @@ _CONTEXTUAL: Final = frozenset(
 
 
 def check_call(checker: Checker, call: Call) -> None:
-    callee, type = call._operands[-1], call.function_type
+    callee, type = call._operands[-1], call._function_type
     if not _check_arguments(checker, call):
         return
-    expect_result(checker, call.type, type.result)
-    if call.opcode != "call" or len(call._operands) != call._argument_count + 1:
+    expect_result(checker, call._type, type.result)
+    if call._opcode != "call" or len(call._operands) != call._argument_count + 1:
         _check_successors(checker, call)
-    if not points_to(callee.type, type):
-        checker.fail(f"cannot call {callee.type} as {type}")
+    if not points_to(callee._type, type):
+        checker.fail(f"cannot call {callee._type} as {type}")
     elif isinstance(callee, Function) and callee.is_intrinsic:
         check_intrinsic_call(checker, call, callee)
     else:
@@ -48,31 +48,31 @@ def check_call(checker: Checker, call: Call) -> None:
             _check_ordinary_type(checker, type)
         if isinstance(callee, InlineAsm):
             check_assembly_call(checker, call, callee)
-        elif call.opcode == "callbr":
+        elif call._opcode == "callbr":
             checker.fail("`callbr` can only call inline assembly")
-        elif call.location is None and isinstance(callee, Function) and callee.value_type is type:
+        elif call._location is None and isinstance(callee, Function) and callee.value_type is type:
             check_unlocated_call(checker, callee)
-    if call.attributes is not checker.context.empty_attribute_list:
+    if call._attributes is not checker.context.empty_attribute_list:
         _check_attributes(checker, call)
-    if call.calling_convention != "ccc":
+    if call._calling_convention != "ccc":
         check_call_convention(checker, call)
     if call._bundle_sizes:
         check_bundles(checker, call)
-    if call.tail:
-        if call.tail not in _TAIL_KINDS or call.opcode != "call":
-            checker.fail(f"`{call.opcode}` cannot be marked {call.tail!r}")
-        elif call.tail == "musttail":
+    if call._tail:
+        if call._tail not in _TAIL_KINDS or call._opcode != "call":
+            checker.fail(f"`{call._opcode}` cannot be marked {call._tail!r}")
+        elif call._tail == "musttail":
             check_guaranteed_tail_call(checker, call)
 
 
 def check_variable_argument(checker: Checker, instruction: Instruction) -> None:
-    if instruction.type.kind in ("void", "function"):
-        checker.fail(f"`va_arg` cannot read {instruction.type}")
+    if instruction._type.kind in ("void", "function"):
+        checker.fail(f"`va_arg` cannot read {instruction._type}")
 
 
 def _check_arguments(checker: Checker, call: Call) -> bool:
     """The result says whether they fit the call's type."""
-    type, count, operands = call.function_type, call._argument_count, call._operands
+    type, count, operands = call._function_type, call._argument_count, call._operands
     parameters = type.parameters
     if call._successors_start() >= len(operands):
         checker.fail("the call has no callee")
@@ -82,7 +82,7 @@ def _check_arguments(checker: Checker, call: Call) -> bool:
         return False
     fits = True
     for index in range(len(parameters)):
-        given = operands[index].type
+        given = operands[index]._type
         if given is not parameters[index]:
             checker.fail(f"argument {index} should have type {parameters[index]}, not {given}")
             fits = False
@@ -93,18 +93,18 @@ def _check_successors(checker: Checker, call: Call) -> None:
     edges = call._edges()
     check_targets(checker, edges, 0)
     is_right = len(edges) == 0
-    if call.opcode == "invoke":
+    if call._opcode == "invoke":
         is_right = len(edges) == 2
         checker.body.exception_handling.append(call)
-    elif call.opcode == "callbr":
+    elif call._opcode == "callbr":
         is_right = len(edges) > 0
     if not is_right:
-        checker.fail(f"`{call.opcode}` cannot have {len(edges)} successors")
+        checker.fail(f"`{call._opcode}` cannot have {len(edges)} successors")
 
 
 def _check_ordinary_type(checker: Checker, type: FunctionType) -> None:
     check_type(checker, type)
-    for each in type.subtypes:
+    for each in type._subtypes:
         if each.kind in ("metadata", "token"):
             checker.fail(f"only an intrinsic can take or return {each}")
         elif isinstance(each, VectorType) and (
@@ -116,9 +116,9 @@ def _check_ordinary_type(checker: Checker, type: FunctionType) -> None:
 
 
 def _check_attributes(checker: Checker, call: Call) -> None:
-    attributes, type = call.attributes, call.function_type
+    attributes, type = call._attributes, call._function_type
     if call._argument_count > len(type.parameters):
-        given = tuple([argument.type for argument in call.arguments])
+        given = tuple([argument._type for argument in call.arguments])
         if checker.is_new("attributes", (attributes, type, given)):
             check_attribute_list(checker, attributes, type, given)
         variable = attributes.parameters[len(type.parameters) :]
@@ -147,25 +147,25 @@ def _check_contextual_attributes(checker: Checker, call: Call) -> None:
     name = intrinsic_name(checker, function) if function is not None and is_intrinsic else ""
     declared = checker.context.empty_attribute_list if function is None else function.attributes
     takes_element_types = is_intrinsic or isinstance(callee, InlineAsm)
-    own = call.attributes.function
+    own = call._attributes.function
     if "speculatable" in own and not name and "speculatable" not in declared.function:
         checker.fail("a call can be `speculatable` only if its callee is")
     if "preallocated" in own and name != "llvm.call.preallocated.arg":
         checker.fail("only a call to llvm.call.preallocated.arg can be `preallocated`")
     for index, argument in enumerate(call.arguments):
-        attributes = call.attributes.parameter(index)
+        attributes = call._attributes.parameter(index)
         if "immarg" in attributes and not name and "immarg" not in declared.parameter(index):
             checker.fail("an argument can be `immarg` only if the intrinsic's parameter is")
-        is_fixed = index < len(call.function_type.parameters)
+        is_fixed = index < len(call._function_type.parameters)
         if "elementtype" in attributes and is_fixed and not takes_element_types:
             checker.fail("`elementtype` applies only to intrinsics and inline assembly")
         origin = strip_in_bounds_constant_offsets(argument)
         if "swifterror" in attributes and not is_swifterror(origin):
             checker.fail("a `swifterror` argument must be a `swifterror` alloca or parameter")
         if "inalloca" in attributes and isinstance(origin, Alloca):
-            if "inalloca" not in origin.flags:
+            if "inalloca" not in origin._flags:
                 checker.fail("an `inalloca` argument must come from an `inalloca` alloca")
         elif "preallocated" in attributes:
             has_bundle = call.get_bundle("preallocated") is not None
-            if has_bundle == (call.tail == "musttail"):
+            if has_bundle == (call._tail == "musttail"):
                 checker.fail("a `preallocated` argument needs either its bundle or `musttail`")

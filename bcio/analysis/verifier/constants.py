@@ -14,7 +14,7 @@ from bcio.ir.functions import BlockAddress, Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.types import PointerType, VectorType
 from bcio.ir.values import User, Value
-from bcio.records import keywords
+from bcio.records.generated import keywords
 
 #: The variables that LLVM reads by name, and that no code may use.
 RESERVED_VARIABLES: Final = frozenset(
@@ -30,7 +30,7 @@ def check_constant(checker: Checker, root: Value) -> None:
     pending = [root]
     while pending:
         constant = pending.pop()
-        check_type(checker, constant.type)
+        check_type(checker, constant._type)
         if isinstance(constant, GlobalValue):
             _check_reference(checker, constant)
             continue
@@ -101,21 +101,21 @@ def _check_expression(checker: Checker, expression: ConstantExpr) -> None:
 
 def _check_signed_pointer(checker: Checker, signed: ConstantExpr) -> None:
     pointer, key, discriminator, address, symbol = signed._operands
-    expect_result(checker, signed.type, pointer.type)
+    expect_result(checker, signed._type, pointer._type)
     if not (
-        isinstance(pointer.type, PointerType)
+        isinstance(pointer._type, PointerType)
         and isinstance(key, ConstantInt)
         and key.width == 32
         and isinstance(discriminator, ConstantInt)
         and discriminator.width == 64
-        and isinstance(address.type, PointerType)
+        and isinstance(address._type, PointerType)
         and isinstance(symbol, (GlobalValue, ConstantNull))
     ):
         checker.fail("`ptrauth` takes a pointer, an i32, an i64, a pointer and a global", signed)
 
 
 def _check_splat(checker: Checker, splat: ConstantExpr) -> None:
-    type, element = splat.type, splat._operands[0].type
+    type, element = splat._type, splat._operands[0]._type
     if not isinstance(type, VectorType) or type.element is not element:
         checker.fail(f"a splat of {element} cannot have type {type}")
 
@@ -123,4 +123,4 @@ def _check_splat(checker: Checker, splat: ConstantExpr) -> None:
 def _check_wrapped_global(checker: Checker, wrapper: ConstantExpr) -> None:
     if not isinstance(wrapper._operands[0], GlobalValue):
         checker.fail(f"`{wrapper.opcode}` takes a global", wrapper)
-    expect_result(checker, wrapper.type, wrapper._operands[0].type)
+    expect_result(checker, wrapper._type, wrapper._operands[0]._type)

@@ -12,7 +12,7 @@ from bcio.ir.values import Value
 
 def check_return(checker: Checker, instruction: Instruction) -> None:
     operands = instruction._operands
-    given = operands[0].type if operands else checker.context.void
+    given = operands[0]._type if operands else checker.context.void
     expected = checker.body.function.function_type.result
     if given is not expected:
         checker.fail(f"the function returns {expected}, not {given}")
@@ -26,13 +26,13 @@ def check_branch(checker: Checker, branch: Instruction) -> None:
         checker.fail("`br` takes one block, or a condition and two blocks")
     else:
         check_targets(checker, operands, 1)
-        if operands[0].type is not checker.context.i1:
-            checker.fail(f"the condition must be an i1, not {operands[0].type}")
+        if operands[0]._type is not checker.context.i1:
+            checker.fail(f"the condition must be an i1, not {operands[0]._type}")
 
 
 def check_switch(checker: Checker, switch: Switch) -> None:
     operands = switch._operands
-    type = operands[0].type
+    type = operands[0]._type
     if not isinstance(type, IntegerType):
         checker.fail(f"cannot switch on {type}")
     if len(operands) % 2:
@@ -40,7 +40,7 @@ def check_switch(checker: Checker, switch: Switch) -> None:
     check_targets(checker, operands[1::2], 0)
     cases: set[Value] = set()
     for value in operands[2::2]:
-        if not isinstance(value, ConstantInt) or value.type is not type:
+        if not isinstance(value, ConstantInt) or value._type is not type:
             checker.fail(f"the case {checker.name(value)} is not a constant {type}")
         elif value in cases:
             checker.fail(f"there are two cases for {checker.name(value)}")
@@ -49,8 +49,8 @@ def check_switch(checker: Checker, switch: Switch) -> None:
 
 def check_indirect_branch(checker: Checker, branch: Instruction) -> None:
     check_targets(checker, branch._operands, 1)
-    if not isinstance(branch._operands[0].type, PointerType):
-        checker.fail(f"the address must be a pointer, not {branch._operands[0].type}")
+    if not isinstance(branch._operands[0]._type, PointerType):
+        checker.fail(f"the address must be a pointer, not {branch._operands[0]._type}")
 
 
 def check_unreachable(checker: Checker, instruction: Instruction) -> None:
@@ -68,19 +68,19 @@ def check_targets(checker: Checker, operands: tuple[Value, ...], first: int) -> 
 
 
 def check_phi(checker: Checker, phi: Phi) -> None:
-    type, block, previous = phi.type, phi._block, phi._previous
+    type, block, previous = phi._type, phi._block, phi._previous
     assert block is not None
     if previous is not None and not isinstance(previous, Phi):
         checker.fail("phis must come first in their block")
     if type.kind == "token" or type.kind == "void":
         checker.fail(f"a phi cannot have type {type}")
-    if phi.debug_records:
+    if phi._debug_records:
         checker.fail("no debug record may stand before a phi")
     if not phi._operands:
         checker.fail("the phi has no entries", until=11)
     for value in phi._operands:
-        if value.type is not type:
-            checker.fail(f"a phi of type {type} has an entry of type {value.type}")
+        if value._type is not type:
+            checker.fail(f"a phi of type {type} has an entry of type {value._type}")
     if len(phi._blocks) != len(phi._operands):
         checker.fail("the phi does not have one block for each value")
     else:

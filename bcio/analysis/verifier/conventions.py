@@ -1,5 +1,7 @@
 """What calling conventions demand of a function and of the calls to it."""
 
+# build: interpret
+
 from __future__ import annotations
 
 import re
@@ -9,7 +11,7 @@ from bcio.analysis.verifier.checker import Checker
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
 from bcio.ir.operand_rules import address_space
-from bcio.records import keywords
+from bcio.records.generated import keywords
 
 _NUMBERED: Final = re.compile(r"cc\d{1,4}")
 _KERNELS: Final = ("amdgpu_kernel", "spir_kernel")

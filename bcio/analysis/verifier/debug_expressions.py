@@ -7,7 +7,7 @@ from typing import Final
 from bcio.analysis.verifier.checker import Checker
 from bcio.ir.debug_info import DINode
 from bcio.ir.metadata import Metadata
-from bcio.records import dwarf
+from bcio.records.generated import dwarf
 
 _OPERATOR_NAMES: Final = dwarf.NAMES["DW_OP"]
 _USABLE: Final = """

@@ -10,7 +10,7 @@ from typing import Final
 
 from bcio.ir.debug_info import DINode
 from bcio.ir.metadata import MDString, MDTuple, Metadata, ValueAsMetadata
-from bcio.records import debug_nodes
+from bcio.records.generated import debug_nodes
 from bcio.records.kinds import NodeField, NodeKind
 
 # No debug-info record has one of these codes.

@@ -11,7 +11,7 @@ from bcio.analysis.verifier.debug_expressions import check_expression, check_fra
 from bcio.analysis.verifier.debug_fields import FieldRule, field_rules, sort_of
 from bcio.ir.debug_info import DINode
 from bcio.ir.metadata import MDNode, MDTuple, Metadata, integer_in
-from bcio.records import debug_nodes, dwarf
+from bcio.records.generated import debug_nodes, dwarf
 from bcio.records.kinds import NodeKind
 
 
@@ -165,7 +165,7 @@ def _composite_type(checker: Checker, node: DINode) -> None:
 
 def _compile_unit(checker: Checker, node: DINode) -> None:
     file = operand(node, "file")
-    if not node.is_distinct:
+    if not node._is_distinct:
         checker.tolerate("a compile unit must be distinct", node, since=4)
     if isinstance(file, DINode) and not file["filename"]:
         checker.fail_debug("the file of a compile unit needs a name", node)
@@ -183,7 +183,7 @@ def _subprogram(checker: Checker, node: DINode) -> None:
     if isinstance(declaration, DINode) and is_definition(declaration):
         checker.fail_debug("`declaration` cannot be a definition", node)
     if is_definition(node):
-        if not node.is_distinct or not has_unit:
+        if not node._is_distinct or not has_unit:
             checker.fail_debug("a definition must be distinct, and have a `unit`", node, since=4)
     elif has_unit or scalar(node, "flags") & _ALL_CALLS_DESCRIBED:
         checker.fail_debug("only a definition can have `unit` or DIFlagAllCallsDescribed", node)
@@ -225,7 +225,7 @@ def _macro(checker: Checker, node: DINode) -> None:
 
 
 def _assignment_id(checker: Checker, node: DINode) -> None:
-    if not node.is_distinct:
+    if not node._is_distinct:
         checker.fail_debug("a DIAssignID must be distinct", node)
 
 

@@ -26,7 +26,7 @@ from bcio.ir.functions import Argument, Function
 from bcio.ir.globals import GlobalObject
 from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import MDNode, Metadata, MetadataAsValue, ValueAsMetadata, find_attachment
-from bcio.records import debug_nodes
+from bcio.records.generated import debug_nodes
 
 # A value, a DIArgList, or the empty node that is left when the value has gone.
 _PLACE: Final = VALUE | OTHER | TUPLE
@@ -50,9 +50,9 @@ def check_global_debug_info(
     elif is_repeated or sort_of(node) != SUBPROGRAM:
         checker.fail_debug("a function can have one !dbg, which must be a DISubprogram", node)
     elif value.is_declaration:
-        if node.is_distinct:
+        if node._is_distinct:
             checker.fail_debug("the subprogram of a declaration cannot be distinct", node)
-    elif not node.is_distinct:
+    elif not node._is_distinct:
         checker.fail_debug("the subprogram of a definition must be distinct", node, since=12)
     elif checker.node_owners.setdefault(node, value) is not value:
         other = checker.name(checker.node_owners[node])
@@ -136,7 +136,7 @@ def check_unlocated_call(checker: Checker, callee: Function) -> None:
 
 
 def check_assignment_id(checker: Checker, instruction: Instruction, node: MDNode) -> None:
-    if sort_of(node) != _ASSIGNMENT_ID or instruction.opcode not in _ASSIGNING:
+    if sort_of(node) != _ASSIGNMENT_ID or instruction._opcode not in _ASSIGNING:
         checker.fail_debug("!DIAssignID is a DIAssignID on an alloca, a store or a call", since=16)
 
 
@@ -154,7 +154,7 @@ def check_debug_call(checker: Checker, call: Call, name: str) -> None:
     operands = [each.metadata for each in call._operands if isinstance(each, MetadataAsValue)]
     kind = name.removeprefix("llvm.dbg.")
     if len(operands) == len(_OPERANDS[kind]):
-        _check_description(checker, kind, tuple(operands), call.location, call)
+        _check_description(checker, kind, tuple(operands), call._location, call)
 
 
 def _has_entry_value(place: Metadata) -> bool:

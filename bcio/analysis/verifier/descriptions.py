@@ -1,5 +1,7 @@
 """The places and the IR text in messages. Nothing here runs for a module that is well formed."""
 
+# build: interpret
+
 from __future__ import annotations
 
 import re
@@ -14,7 +16,7 @@ from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.module import Module
 from bcio.ir.values import Value
-from bcio.strings import printable
+from bcio.support.strings import printable
 from bcio.text.printer.instructions import InstructionPrinter
 from bcio.text.printer.nodes import NodePrinter
 

@@ -1,5 +1,7 @@
 """Exception handling: the pads, the edges that lead to them, and how funclets nest and unwind."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final

@@ -29,7 +29,7 @@ class Flow:
 
     def is_available(self, value: Instruction, home: BasicBlock, block: BasicBlock) -> bool:
         """Whether `value`, which is in `home`, is defined on every way to the end of `block`."""
-        if value.opcode != "invoke":
+        if value._opcode != "invoke":
             is_plain = home is block or home is self._function._blocks[0]
             return is_plain or self.tree.dominates(home, block)
         if value not in self._result_blocks:

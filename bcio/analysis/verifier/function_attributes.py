@@ -1,5 +1,7 @@
 """The attributes of a function or a call as a whole, with the string ones that LLVM reads."""
 
+# build: interpret
+
 from __future__ import annotations
 
 import re

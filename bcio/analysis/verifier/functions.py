@@ -18,7 +18,7 @@ def check_function(checker: Checker, function: Function) -> None:
     if function.is_declaration and function.personality is not None:
         checker.fail("a declaration cannot have a personality")
     if function._arguments is not None and type.parameters != tuple(
-        [argument.type for argument in function._arguments]
+        [argument._type for argument in function._arguments]
     ):
         checker.fail(f"the arguments do not have the types of {type}")
     if type.result.kind == "metadata":
@@ -33,7 +33,7 @@ def check_function(checker: Checker, function: Function) -> None:
 
 
 def _check_ordinary_prototype(checker: Checker, function: Function) -> None:
-    for type in function.function_type.subtypes:
+    for type in function.function_type._subtypes:
         if type.kind == "metadata" or type.kind == "token":
             checker.fail(f"only an intrinsic can take or return {type}")
         elif type.kind == "x86_amx":

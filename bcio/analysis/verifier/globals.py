@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Any, Final
 
 from bcio.analysis.pointer_casts import (
     INTERPOSABLE,
@@ -26,10 +26,10 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalObject, GlobalValue, GlobalVariable
 from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
 from bcio.ir.values import Value
-from bcio.records import keywords
+from bcio.records.generated import keywords
 from bcio.records.kinds import Keywords
 from bcio.records.values import SANITIZER_FLAGS
-from bcio.strings import quote_name
+from bcio.support.strings import quote_name
 
 _INDIRECT_LINKAGES: Final = frozenset(
     ["external", "internal", "private", "weak", "weak_odr", "linkonce", "linkonce_odr"]
@@ -44,10 +44,10 @@ def check_symbol(checker: Checker, value: GlobalValue) -> None:
     _check_keyword(checker, keywords.DLL_STORAGE, value.dll_storage)
     _check_keyword(checker, keywords.THREAD_LOCAL, value.thread_local)
     _check_keyword(checker, keywords.UNNAMED_ADDR, value.unnamed_addr)
-    check_type(checker, value.type)
+    check_type(checker, value._type)
     check_type(checker, value.value_type)
-    if not points_to(value.type, value.value_type):
-        checker.fail(f"{value.type} is not a pointer to {value.value_type}")
+    if not points_to(value._type, value.value_type):
+        checker.fail(f"{value._type} is not a pointer to {value.value_type}")
     if value.is_declaration:
         if linkage != "external" and linkage != "extern_weak":
             checker.fail(f"a declaration cannot have `{linkage}` linkage")
@@ -66,7 +66,7 @@ def check_symbol(checker: Checker, value: GlobalValue) -> None:
         _check_object(checker, value)
 
 
-def _check_keyword(checker: Checker, table: Keywords, word: str) -> None:
+def _check_keyword(checker: Checker, table: Keywords[Any], word: str) -> None:
     if word not in table.by_name:
         checker.fail(f"there is no {table.what} {word!r}")
 
@@ -124,8 +124,8 @@ def check_variable(checker: Checker, variable: GlobalVariable) -> None:
         checker.fail(f"a global cannot hold {type}", since=20 if type.kind != "target" else 16)
     if initializer is None:
         return
-    if initializer.type is not type:
-        checker.fail(f"the initializer has type {initializer.type}, not {type}")
+    if initializer._type is not type:
+        checker.fail(f"the initializer has type {initializer._type}, not {type}")
         return
     if not is_sized(checker, type):
         checker.fail(f"a global with an initializer cannot hold {type}: it has no size", since=21)
@@ -177,8 +177,8 @@ def check_alias(checker: Checker, alias: GlobalAlias) -> None:
     if aliasee is None or not isinstance(aliasee, (GlobalValue, ConstantExpr)):
         checker.fail("an alias must name a global, or an expression on one")
         return
-    if aliasee.type is not alias.type:
-        checker.fail(f"the alias has type {alias.type}, but names {aliasee.type}")
+    if aliasee._type is not alias._type:
+        checker.fail(f"the alias has type {alias._type}, but names {aliasee._type}")
     for target in _globals_in(aliasee):
         if is_external:
             if target.linkage != "available_externally":

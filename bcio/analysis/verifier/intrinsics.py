@@ -47,12 +47,12 @@ def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None
     name = intrinsic_name(checker, callee)
     if not name and _is_retired(checker, callee):
         return
-    if callee.value_type is not call.function_type:
+    if callee.value_type is not call._function_type:
         checker.fail(f"the intrinsic has type {callee.value_type}, but is called as another")
         return
-    if call.opcode == "invoke" and name not in _INVOKABLE:
+    if call._opcode == "invoke" and name not in _INVOKABLE:
         checker.fail(f"{checker.name(callee)} cannot be invoked")
-    elif call.opcode == "callbr" and name != "llvm.amdgcn.kill":
+    elif call._opcode == "callbr" and name != "llvm.amdgcn.kill":
         checker.fail(f"`callbr` cannot call {checker.name(callee)}")
     if callee not in checker.immediates:
         checker.immediates[callee] = _check_declaration(checker, callee, name)
@@ -68,7 +68,7 @@ def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None
         rule(checker, call, name)
     elif name.startswith("llvm.x86.t"):
         for argument in call.arguments:
-            if isinstance(argument, Constant) and argument.type.kind == "x86_amx":
+            if isinstance(argument, Constant) and argument._type.kind == "x86_amx":
                 checker.fail("a tile cannot be a constant", since=13)
 
 

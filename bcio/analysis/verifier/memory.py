@@ -18,7 +18,7 @@ from bcio.ir.instructions import Alloca, MemoryAccess
 from bcio.ir.operand_rules import address_space
 from bcio.ir.result_types import cmpxchg_type
 from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
-from bcio.records import keywords
+from bcio.records.generated import keywords
 
 _ORDERINGS: Final = {
     "load": ("unordered", "monotonic", "acquire", "seq_cst"),
@@ -45,21 +45,21 @@ _AMDGPU_STACK: Final = 5
 
 
 def check_alloca(checker: Checker, alloca: Alloca) -> None:
-    allocated, count = alloca.allocated_type, alloca._operands[0]
+    allocated, count = alloca._allocated_type, alloca._operands[0]
     check_type(checker, allocated)
-    check_alignment(checker, alloca.alignment)
-    if not points_to(alloca.type, allocated):
-        checker.fail(f"the result should point to {allocated}, but has type {alloca.type}")
+    check_alignment(checker, alloca._alignment)
+    if not points_to(alloca._type, allocated):
+        checker.fail(f"the result should point to {allocated}, but has type {alloca._type}")
     elif not is_sized(checker, allocated):
         checker.fail(f"cannot allocate {allocated}, which has no size")
-    if not isinstance(count.type, IntegerType):
-        checker.fail(f"the number of elements must be an integer, not {count.type}")
-    space = address_space(alloca.type)
+    if not isinstance(count._type, IntegerType):
+        checker.fail(f"the number of elements must be an integer, not {count._type}")
+    space = address_space(alloca._type)
     if space != checker.module.layout.alloca_address_space:
         checker.fail("the data layout puts the stack in another address space", until=12)
     if space != _AMDGPU_STACK and checker.module.triple.startswith("amdgcn"):
         checker.fail(f"AMDGPU has its stack in address space {_AMDGPU_STACK}", since=21)
-    if "swifterror" in alloca.flags:
+    if "swifterror" in alloca._flags:
         checker.body.has_swifterror = True
         is_single = isinstance(count, ConstantInt) and count.value == 1
         if not isinstance(allocated, PointerType) or not is_single:
@@ -67,49 +67,49 @@ def check_alloca(checker: Checker, alloca: Alloca) -> None:
 
 
 def check_load(checker: Checker, load: MemoryAccess) -> None:
-    _check_transfer(checker, load, load._operands[0].type, load.type)
+    _check_transfer(checker, load, load._operands[0]._type, load._type)
 
 
 def check_store(checker: Checker, store: MemoryAccess) -> None:
-    _check_transfer(checker, store, store._operands[1].type, store._operands[0].type)
+    _check_transfer(checker, store, store._operands[1]._type, store._operands[0]._type)
 
 
 def _check_transfer(checker: Checker, access: MemoryAccess, pointer: Type, type: Type) -> None:
     _check_access(checker, access, pointer, type)
-    if access.ordering:
+    if access._ordering:
         _check_atomic(checker, access, type, "load")
-        if access.alignment == 0:
-            checker.fail(f"an atomic `{access.opcode}` must state its alignment")
-    elif access.sync_scope:
+        if access._alignment == 0:
+            checker.fail(f"an atomic `{access._opcode}` must state its alignment")
+    elif access._sync_scope:
         checker.fail("only an atomic access can have a sync scope")
 
 
 def _check_access(checker: Checker, access: MemoryAccess, pointer: Type, type: Type) -> None:
-    check_alignment(checker, access.alignment)
+    check_alignment(checker, access._alignment)
     if not points_to(pointer, type):
-        checker.fail(f"`{access.opcode}` cannot reach {type} through {pointer}")
+        checker.fail(f"`{access._opcode}` cannot reach {type} through {pointer}")
     elif not is_sized(checker, type):
-        checker.fail(f"`{access.opcode}` cannot move {type}, which has no size", since=4)
+        checker.fail(f"`{access._opcode}` cannot move {type}, which has no size", since=4)
 
 
 def check_compare_exchange(checker: Checker, access: MemoryAccess) -> None:
-    pointer, expected, new = [operand.type for operand in access._operands]
+    pointer, expected, new = [operand._type for operand in access._operands]
     _check_access(checker, access, pointer, expected)
     if expected is not new:
         checker.fail(f"`cmpxchg` cannot compare with {expected} and store {new}")
     elif _check_atomic(checker, access, expected, "cmpxchg"):
-        expect_result(checker, access.type, cmpxchg_type(expected))
+        expect_result(checker, access._type, cmpxchg_type(expected))
     strong_enough = _FAILURE_ORDERINGS.get(access.failure_ordering)
     if strong_enough is None:
         checker.fail(f"`cmpxchg` cannot fail with the ordering {access.failure_ordering!r}")
-    elif access.ordering not in strong_enough:
+    elif access._ordering not in strong_enough:
         checker.fail("the ordering on failure is stronger than that on success", until=12)
 
 
 def check_read_modify_write(checker: Checker, access: MemoryAccess) -> None:
-    operation, type = access.operation, access._operands[1].type
-    _check_access(checker, access, access._operands[0].type, type)
-    expect_result(checker, access.type, type)
+    operation, type = access.operation, access._operands[1]._type
+    _check_access(checker, access, access._operands[0]._type, type)
+    expect_result(checker, access._type, type)
     if operation not in keywords.ATOMIC_OPERATION.by_name:
         checker.fail(f"`atomicrmw` has no operation {operation!r}")
     else:
@@ -118,8 +118,8 @@ def check_read_modify_write(checker: Checker, access: MemoryAccess) -> None:
 
 
 def check_ordering(checker: Checker, access: MemoryAccess) -> None:
-    if access.ordering not in _ORDERINGS[access.opcode]:
-        checker.fail(f"`{access.opcode}` cannot have the ordering {access.ordering!r}")
+    if access._ordering not in _ORDERINGS[access._opcode]:
+        checker.fail(f"`{access._opcode}` cannot have the ordering {access._ordering!r}")
 
 
 def _check_atomic(checker: Checker, access: MemoryAccess, type: Type, group: str) -> bool:
@@ -127,7 +127,7 @@ def _check_atomic(checker: Checker, access: MemoryAccess, type: Type, group: str
     check_ordering(checker, access)
     since = _ATOMIC_TYPES[group].get(_atomic_family(type))
     if since is None or checker.major < since:
-        what = f"{access.opcode} {access.operation}".strip()
+        what = f"{access._opcode} {access.operation}".strip()
         checker.fail(f"an atomic `{what}` cannot work on {type}", since=4)
         return False
     bits = checker.module.layout.size_in_bits(type)

@@ -12,7 +12,7 @@ from bcio.ir.debug_info import DINode
 from bcio.ir.globals import GlobalValue
 from bcio.ir.metadata import DIArgList, MDNode, MDString, Metadata, ValueAsMetadata
 from bcio.ir.values import Value
-from bcio.records import debug_nodes
+from bcio.records.generated import debug_nodes
 
 #: Lists of nodes that each hold one string, and the release that began to mind.
 _STRING_LISTS: Final = {"llvm.ident": 0, "llvm.commandline": 8}
@@ -58,7 +58,7 @@ def _check_wrapped(checker: Checker, value: Value) -> None:
 
 
 def _check_wrapped_constant(checker: Checker, constant: Value, node: MDNode | None) -> None:
-    check_type(checker, constant.type)
+    check_type(checker, constant._type)
     if not isinstance(constant, (GlobalValue, CompoundConstant)):
         return
     pending: list[Value] = [constant]

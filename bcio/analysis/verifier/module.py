@@ -15,6 +15,8 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalVariable
 from bcio.ir.module import Module
 
+__all__ = ["verify"]
+
 
 def verify(module: Module, *, strict: bool = False) -> None:
     """Check that the module is well formed for its release, or raise `VerificationError`.

@@ -1,5 +1,7 @@
 """Module flags: triples of how to merge, a key and a value."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final

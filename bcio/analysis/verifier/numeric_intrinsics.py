@@ -1,5 +1,7 @@
 """What the arithmetic, vector and matrix intrinsics demand beyond their signatures."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -13,7 +15,7 @@ from bcio.ir.constants import ConstantInt
 from bcio.ir.metadata import MDString, MetadataAsValue
 from bcio.ir.operand_rules import address_space, can_cast, lanes_of, scalar_width
 from bcio.ir.result_types import is_floating
-from bcio.records import keywords
+from bcio.records.generated import keywords
 
 _ROUNDINGS: Final = tuple(
     ["round." + mode for mode in ["tonearest", "tonearestaway", "downward", "upward", "towardzero"]]

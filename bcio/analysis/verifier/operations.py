@@ -37,21 +37,21 @@ from bcio.ir.types import (
     VectorType,
 )
 from bcio.ir.values import Value
-from bcio.records import keywords
+from bcio.records.generated import keywords
 
 Operation = Instruction | ConstantExpr
 
 
 def check_integer_arithmetic(checker: Checker, operation: Operation) -> None:
     _check_uniform(checker, operation)
-    if not is_integral(operation.type):
-        checker.fail(f"`{operation.opcode}` works on integers, not {operation.type}", operation)
+    if not is_integral(operation._type):
+        checker.fail(f"`{operation.opcode}` works on integers, not {operation._type}", operation)
 
 
 def check_float_arithmetic(checker: Checker, operation: Operation) -> None:
     _check_uniform(checker, operation)
-    if not is_floating(operation.type):
-        checker.fail(f"`{operation.opcode}` works on floats, not {operation.type}", operation)
+    if not is_floating(operation._type):
+        checker.fail(f"`{operation.opcode}` works on floats, not {operation._type}", operation)
 
 
 def check_freeze(checker: Checker, operation: Instruction) -> None:
@@ -59,15 +59,15 @@ def check_freeze(checker: Checker, operation: Instruction) -> None:
 
 
 def _check_uniform(checker: Checker, operation: Operation) -> None:
-    type = operation.type
+    type = operation._type
     for operand in operation._operands:
-        if operand.type is not type:
-            checker.fail(f"an operand has type {operand.type}, but the result {type}", operation)
+        if operand._type is not type:
+            checker.fail(f"an operand has type {operand._type}, but the result {type}", operation)
             return
 
 
 def check_conversion(checker: Checker, cast: Operation) -> None:
-    opcode, source, target = cast.opcode, cast._operands[0].type, cast.type
+    opcode, source, target = cast.opcode, cast._operands[0]._type, cast._type
     if opcode == "addrspacecast" and address_space(source) == address_space(target) >= 0:
         checker.fail("`addrspacecast` must change the address space", cast)
     elif not can_cast(opcode, source, target):
@@ -79,7 +79,7 @@ def check_conversion(checker: Checker, cast: Operation) -> None:
 
 
 def check_bitcast(checker: Checker, cast: Operation) -> None:
-    source, target = cast._operands[0].type, cast.type
+    source, target = cast._operands[0]._type, cast._type
     if can_cast("bitcast", source, target) or (source is target and source.kind == "target"):
         return
     if isinstance(source, PointerType) and isinstance(target, PointerType):
@@ -89,57 +89,59 @@ def check_bitcast(checker: Checker, cast: Operation) -> None:
 
 
 def check_comparison(checker: Checker, compare: Compare | ConstantExpr) -> None:
-    opcode, type, other = compare.opcode, compare._operands[0].type, compare._operands[1].type
+    opcode, type, other = compare.opcode, compare._operands[0]._type, compare._operands[1]._type
     if opcode == "icmp":
         is_comparable = isinstance(type.scalar, (IntegerType, PointerType))
-        predicates = keywords.INTEGER_PREDICATE
+        predicates = keywords.INTEGER_PREDICATE.by_name
     else:
         is_comparable = is_floating(type)
-        predicates = keywords.FLOAT_PREDICATE
-    if compare.predicate not in predicates.by_name:
+        predicates = keywords.FLOAT_PREDICATE.by_name
+    if compare.predicate not in predicates:
         checker.fail(f"`{opcode}` has no predicate {compare.predicate!r}", compare)
     elif type is not other or not is_comparable:
         checker.fail(f"`{opcode}` cannot compare {type} with {other}", compare)
     else:
-        expect_result(checker, compare.type, comparison_type(type))
+        expect_result(checker, compare._type, comparison_type(type))
 
 
 def check_select(checker: Checker, select: Operation) -> None:
-    condition, type, other = [operand.type for operand in select._operands]
+    condition, type, other = [operand._type for operand in select._operands]
     if type is not other or type.kind == "token":
         checker.fail(f"`select` cannot choose between {type} and {other}", select)
     elif condition is not checker.context.i1 and condition is not comparison_type(type):
         checker.fail(f"`select` cannot choose {type} by {condition}", select)
     else:
-        expect_result(checker, select.type, type)
+        expect_result(checker, select._type, type)
 
 
 def check_element_access(checker: Checker, access: Operation) -> None:
     operands = access._operands
-    vector, index = operands[0].type, operands[-1].type
+    vector, index = operands[0]._type, operands[-1]._type
     if not isinstance(vector, VectorType):
         checker.fail(f"`{access.opcode}` needs a vector, not {vector}", access)
     elif not isinstance(index, IntegerType):
         checker.fail(f"the index must be an integer, not {index}", access)
     elif len(operands) == 2:
-        expect_result(checker, access.type, vector.element)
-    elif operands[1].type is not vector.element:
-        checker.fail(f"{vector} cannot hold {operands[1].type}", access)
+        expect_result(checker, access._type, vector.element)
+    elif operands[1]._type is not vector.element:
+        checker.fail(f"{vector} cannot hold {operands[1]._type}", access)
     else:
-        expect_result(checker, access.type, vector)
+        expect_result(checker, access._type, vector)
 
 
 def check_shuffle(checker: Checker, shuffle: Operation) -> None:
     first, second, mask = shuffle._operands
-    vector = first.type
-    if not isinstance(vector, VectorType) or second.type is not vector:
-        checker.fail(f"`shufflevector` cannot mix {vector} with {second.type}", shuffle)
-    elif lanes_of(mask.type) * lanes_of(vector) <= 0 or mask.type.scalar is not checker.context.i32:
-        checker.fail(f"{mask.type} cannot be the mask for {vector}", shuffle)
+    vector = first._type
+    if not isinstance(vector, VectorType) or second._type is not vector:
+        checker.fail(f"`shufflevector` cannot mix {vector} with {second._type}", shuffle)
+    elif (
+        lanes_of(mask._type) * lanes_of(vector) <= 0 or mask._type.scalar is not checker.context.i32
+    ):
+        checker.fail(f"{mask._type} cannot be the mask for {vector}", shuffle)
     elif not _is_mask(mask, 2 * vector.count):
         checker.fail(f"the mask must be a constant with indices below {2 * vector.count}", shuffle)
     else:
-        expect_result(checker, shuffle.type, shuffle_type(vector, mask.type))
+        expect_result(checker, shuffle._type, shuffle_type(vector, mask._type))
 
 
 def _is_mask(mask: Value, limit: int) -> bool:
@@ -155,14 +157,14 @@ def _is_mask(mask: Value, limit: int) -> bool:
 
 
 def check_member_access(checker: Checker, access: AggregateAccess) -> None:
-    aggregate = access._operands[0].type
+    aggregate = access._operands[0]._type
     member = extracted_type(aggregate, access.indices)
     if len(access._operands) == 1:
-        expect_result(checker, access.type, member)
-    elif access._operands[1].type is not member:
-        checker.fail(f"the member has type {member}, not {access._operands[1].type}")
+        expect_result(checker, access._type, member)
+    elif access._operands[1]._type is not member:
+        checker.fail(f"the member has type {member}, not {access._operands[1]._type}")
     else:
-        expect_result(checker, access.type, aggregate)
+        expect_result(checker, access._type, aggregate)
 
 
 def check_address(checker: Checker, gep: GetElementPtr | ConstantExpr) -> None:
@@ -172,7 +174,7 @@ def check_address(checker: Checker, gep: GetElementPtr | ConstantExpr) -> None:
         return
     check_type(checker, source)
     type = gep_type(source, operands)
-    expect_result(checker, gep.type, type)
+    expect_result(checker, gep._type, type)
     if isinstance(gep, GetElementPtr):
         if not is_sized(checker, source):
             checker.fail(f"`getelementptr` cannot step over {source}, which has no size")
@@ -181,7 +183,7 @@ def check_address(checker: Checker, gep: GetElementPtr | ConstantExpr) -> None:
     current = source
     for position in range(1, len(operands)):
         index = operands[position]
-        index_type = index.type
+        index_type = index._type
         if not is_integral(index_type):
             checker.fail(f"an index must be an integer, not {index_type}", gep)
         elif isinstance(index_type, VectorType) and lanes_of(index_type) != lanes_of(type):
@@ -189,8 +191,8 @@ def check_address(checker: Checker, gep: GetElementPtr | ConstantExpr) -> None:
         if position == 1:
             continue
         if not isinstance(current, StructType):
-            current = current.subtypes[0]
+            current = current._subtypes[0]
             continue
         if index_type.scalar is not checker.context.i32:
             checker.fail(f"an index into a struct must be an i32, not {index_type}", gep)
-        current = current.subtypes[constant_index(index)]
+        current = current._subtypes[constant_index(index)]

@@ -1,5 +1,7 @@
 """What the verifier reports."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final, NamedTuple
@@ -9,6 +11,8 @@ from mypy_extensions import mypyc_attr
 from bcio.errors import BcioError
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
+
+__all__ = ["Problem", "VerificationError"]
 
 _PROBLEMS_SHOWN: Final = 20
 

@@ -1,5 +1,7 @@
 """What the intrinsics for memory, frames and garbage collection demand beyond their signatures."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -19,7 +21,7 @@ from bcio.ir.instructions import Alloca, Instruction
 from bcio.ir.metadata import MDNode, MetadataAsValue
 from bcio.ir.types import FunctionType, IntegerType, PointerType
 from bcio.ir.values import Value
-from bcio.records.attributes import BY_NAME
+from bcio.records.generated.attributes import BY_NAME
 
 STATEPOINT: Final = "llvm.experimental.gc.statepoint"
 # A statepoint has an id, a patch size, a callee, an argument count and flags, then the arguments.

@@ -9,6 +9,7 @@ from bcio.analysis.verifier import calls, control, exceptions, memory, operation
 from bcio.analysis.verifier.checker import Checker
 from bcio.ir.calls import Call
 from bcio.ir.instructions import (
+    CASTS,
     TERMINATORS,
     AggregateAccess,
     Alloca,
@@ -20,8 +21,7 @@ from bcio.ir.instructions import (
     Phi,
     Switch,
 )
-from bcio.ir.operand_rules import CONVERSIONS
-from bcio.records import keywords
+from bcio.records.generated import keywords
 
 Rule = Callable[[Checker, Any], None]
 
@@ -58,7 +58,7 @@ _ROWS: Final[list[tuple[Iterable[str], type, int, int, Rule]]] = [
     (keywords.FLOAT_OPERATION.by_name, Instruction, 2, 2, operations.check_float_arithmetic),
     (["fneg"], Instruction, 1, 1, operations.check_float_arithmetic),
     (["freeze"], Instruction, 1, 1, operations.check_freeze),
-    (CONVERSIONS, Instruction, 1, 1, operations.check_conversion),
+    (CASTS - {"bitcast"}, Instruction, 1, 1, operations.check_conversion),
     (["bitcast"], Instruction, 1, 1, operations.check_bitcast),
     (["icmp", "fcmp"], Compare, 2, 2, operations.check_comparison),
     (["select"], Instruction, 3, 3, operations.check_select),

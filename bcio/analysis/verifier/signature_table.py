@@ -5,6 +5,8 @@ A row is `result (parameters): names`. `N>` in front says that the names took th
 have an intrinsic at all, and which arguments must be constants, is in `records/intrinsics/`.
 """
 
+# build: interpret
+
 from typing import Final
 
 TABLE: Final = """

@@ -11,6 +11,8 @@ such type, and are numbered from 0 as they come. The other words are:
 Several results are a struct, and none is `void`.
 """
 
+# build: interpret
+
 from __future__ import annotations
 
 import re

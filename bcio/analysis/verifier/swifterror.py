@@ -1,5 +1,7 @@
 """The few things that may be done with a `swifterror` slot, which lives in a register."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from bcio.analysis.verifier.checker import Checker

@@ -1,5 +1,7 @@
 """`musttail`: that the callee can take over the caller's frame."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final

@@ -1,5 +1,7 @@
 """The rules that tie a call which makes a token to the calls that take it."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final

@@ -50,7 +50,7 @@ def check_type(checker: Checker, type: Type) -> None:
         if is_misfit and checker.major != _MIXES_POINTERS:
             style = "opaque" if is_opaque else "typed"
             checker.fail(f"the module has {style} pointers, so it cannot use {current}")
-        for subtype in current.subtypes:
+        for subtype in current._subtypes:
             if subtype not in seen:
                 seen.add(subtype)
                 pending.append(subtype)
@@ -78,7 +78,7 @@ def traits(checker: Checker, type: Type) -> int:
             known[current] = UNSIZED
             pending.append((current, True))
             if isinstance(current, (ArrayType, StructType)):
-                pending += [(member, False) for member in current.subtypes]
+                pending += [(member, False) for member in current._subtypes]
     return known[type]
 
 
@@ -90,10 +90,10 @@ def _own_traits(checker: Checker, type: Type) -> int:
     if not isinstance(type, (ArrayType, StructType)):
         return UNSIZED if type.kind in _UNSIZED_KINDS else 0
     found = 0
-    for member in type.subtypes:
+    for member in type._subtypes:
         found |= checker.type_traits[member]
     if isinstance(type, StructType):
-        is_tuple = checker.major >= 17 and len(set(type.subtypes)) == 1
+        is_tuple = checker.major >= 17 and len(set(type._subtypes)) == 1
         if type.is_opaque or (found & SCALABLE and not is_tuple and checker.major >= 12):
             found |= UNSIZED
     return found

@@ -5,11 +5,9 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.reader.old_debug_info import modern_elements
-from bcio.records import dwarf
-from bcio.records.kinds import Span
-from bcio.releases import Release
-from bcio.targets import features
-from bcio.targets.features import since
+from bcio.records.generated import dwarf
+from bcio.releases import FOREVER, Release, Span
+from bcio.releases.generated import spans
 
 Operation = tuple[int, ...]
 
@@ -24,25 +22,11 @@ ARGUMENT: Final = operator("LLVM_arg")
 _CONSTANT, _SIGNED_CONSTANT = operator("constu"), operator("consts")
 _OFFSET, _PLUS, _MINUS = operator("plus_uconst"), operator("plus"), operator("minus")
 
-_ARRIVALS: Final = {
-    3.7: "deref LLVM_fragment plus_uconst",
-    4: "constu stack_value",
-    5: "plus minus swap xderef",
-    6: "mul",
-    7: "div mod or and xor shl shr shra lit0 not dup",
-    9: "deref_size LLVM_tag_offset LLVM_convert",
-    10: "LLVM_entry_value regx bregx " + " ".join(f"reg{n} breg{n}" for n in range(32)),
-    11: "push_object_address",
-    12: "over consts LLVM_implicit_pointer",
-    13: "LLVM_arg",
-    17: "eq ne gt ge lt le",
-    19: "LLVM_extract_bits_sext LLVM_extract_bits_zext",
-    22: "rot neg abs",
+_OPERATORS: Final = {
+    **{number: Span(first, FOREVER) for number, first in dwarf.OPERATOR_ARRIVALS.items()},
+    # Older releases have other spellings for these.
+    **dict.fromkeys([FRAGMENT, _OFFSET], spans.ALWAYS),
 }
-_OPERATORS: Final[dict[int, Span]] = {
-    operator(name): since(first) for first, names in _ARRIVALS.items() for name in names.split()
-}
-_NEGATIVE_OFFSETS: Final = since(3.8)
 
 
 def operations_of(elements: tuple[int, ...], release: Release) -> list[Operation]:
@@ -67,7 +51,7 @@ def elements_for(operations: list[Operation], release: Release) -> tuple[int, ..
     elements = tuple([element for operation in operations for element in operation])
     if not release.has_stack_expressions:
         return _old_elements(operations, list(elements), release)
-    is_known = all(_OPERATORS.get(op[0], features.ALWAYS).has(release) for op in operations)
+    is_known = all(_OPERATORS.get(op[0], spans.ALWAYS).has(release) for op in operations)
     return elements if is_known else None
 
 
@@ -77,7 +61,7 @@ def fragment_of(operations: list[Operation]) -> list[Operation]:
 
 
 def _version_of(release: Release) -> int:
-    return 1 if features.FRAGMENTS.has(release) else 0
+    return 1 if spans.FRAGMENTS.has(release) else 0
 
 
 def _old_elements(
@@ -91,13 +75,13 @@ def _old_elements(
     old: list[Operation] = []
     for op in body:
         follows_constant = len(old) > 0 and old[-1][0] == _CONSTANT
-        if op[0] == _MINUS and follows_constant and _NEGATIVE_OFFSETS.has(release):
+        if op[0] == _MINUS and follows_constant and spans.NEGATIVE_DEBUG_OFFSETS.has(release):
             old[-1] = (_MINUS, *old[-1][1:])
         elif op[0] in _OPERATORS and _OPERATORS[op[0]].has(release):
             old.append((_PLUS, *op[1:]) if op[0] == _OFFSET else op)
         else:
             return None
-    piece = FRAGMENT if features.FRAGMENTS.has(release) else operator("bit_piece")
+    piece = FRAGMENT if spans.FRAGMENTS.has(release) else operator("bit_piece")
     elements = [each for op in (*old, *[(piece, *op[1:]) for op in fragment]) for each in op]
     means_the_same = modern_elements(elements, _version_of(release)) == modern
     return tuple(elements) if means_the_same else None

@@ -8,13 +8,14 @@ from typing import Any, Final
 from bcio.ir.debug_info import DIExpression, DINode
 from bcio.ir.metadata import MDNode, MDTuple
 from bcio.ir.module import Module
-from bcio.records import debug_nodes, dwarf
-from bcio.records.kinds import NodeField, NodeKind, Span
-from bcio.targets import features
+from bcio.records.generated import debug_nodes, dwarf
+from bcio.records.kinds import NodeField, NodeKind
+from bcio.releases import Span
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.expressions import elements_for, operations_of
-from bcio.targets.features import since
 from bcio.targets.metadata_graph import all_nodes
+from bcio.targets.tables import since
 
 _Edits = dict[str, Any]
 _N: Final = dwarf.NUMBERS
@@ -87,7 +88,7 @@ class FieldConverter:
                     self._newer[debug_nodes.BY_NAME[kind]].append((field, _N[name], _N[nearest]))
         self._kept_flags = {style: self._common_flags(style) for style in dwarf.FLAGS}
         file = debug_nodes.BY_NAME["DIFile"]
-        if conversion.loses(features.PARTLY_EMBEDDED_SOURCE) and _embeds_partly(conversion.module):
+        if conversion.loses(spans.PARTLY_EMBEDDED_SOURCE) and _embeds_partly(conversion.module):
             self._missing[file].append(file.by_name["source"])
 
     def edits(self, node: DINode) -> _Edits:
@@ -182,15 +183,15 @@ def _file(conversion: Conversion, node: DINode) -> _Edits:
 
 def _subrange(conversion: Conversion, node: DINode) -> _Edits:
     count, lower, upper = node["count"], node["lowerBound"], node["upperBound"]
-    if not conversion.lacks(features.GENERAL_BOUNDS):
-        is_open = count is None and upper is None and conversion.lacks(features.OPTIONAL_BOUNDS)
+    if not conversion.lacks(spans.GENERAL_BOUNDS):
+        is_open = count is None and upper is None and conversion.lacks(spans.OPTIONAL_BOUNDS)
         return {"count": -1} if is_open else {}
     edits: _Edits = {"lowerBound": lower if isinstance(lower, int) and lower else None}
     if isinstance(upper, int) and isinstance(lower, int):
         count, edits["upperBound"] = upper - lower + 1, None
     is_variable = isinstance(count, DINode) and count.kind.endswith("Variable")
     if not isinstance(count, int) and not (
-        is_variable and not conversion.lacks(features.VARIABLE_COUNTS)
+        is_variable and not conversion.lacks(spans.VARIABLE_COUNTS)
     ):
         if count is not None:
             _lose(conversion, node, "count")
@@ -201,14 +202,14 @@ def _subrange(conversion: Conversion, node: DINode) -> _Edits:
 
 
 def _enumerator(conversion: Conversion, node: DINode) -> _Edits:
-    if conversion.lacks(features.WIDE_ENUMERATORS) and node["valueWidth"] != 64:
+    if conversion.lacks(spans.WIDE_ENUMERATORS) and node["valueWidth"] != 64:
         return {"valueWidth": 64, "value": node["value"] % (1 << 64)}
     return {}
 
 
 def _sized_type(conversion: Conversion, node: DINode) -> _Edits:
     edits: _Edits = {}
-    for name in ("size", "offset") if conversion.lacks(features.COMPUTED_SIZES) else ():
+    for name in ("size", "offset") if conversion.lacks(spans.COMPUTED_SIZES) else ():
         if name in node and isinstance(node[name], MDNode):
             edits[name] = None
             _lose(conversion, node, name)
@@ -220,7 +221,7 @@ def _sized_type(conversion: Conversion, node: DINode) -> _Edits:
 def _derived_type(conversion: Conversion, node: DINode) -> _Edits:
     edits, space = _sized_type(conversion, node), node._kind.by_name["dwarfAddressSpace"]
     is_located = node["tag"] == _N["DW_TAG_rvalue_reference_type"] and node._is_set(space)
-    if is_located and conversion.lacks(features.ADDRESS_SPACES_OF_RVALUE_REFERENCES):
+    if is_located and conversion.lacks(spans.ADDRESS_SPACES_OF_RVALUE_REFERENCES):
         edits[space.name] = space.default
         _lose(conversion, node, space.name)
     return edits
@@ -233,12 +234,12 @@ def _composite_type(conversion: Conversion, node: DINode) -> _Edits:
         edits["discriminator"] = None
         _lose(conversion, node, "discriminator")
     is_class = becomes_union or node["tag"] in _CLASS_TAGS
-    needs_file = is_class and conversion.lacks(features.CLASSES_WITH_NO_FILE)
+    needs_file = is_class and conversion.lacks(spans.CLASSES_WITH_NO_FILE)
     if needs_file and not _of_file(node, "filename"):
         edits["file"] = DINode.get(node.context, "DIFile", filename="<unknown>")
     elements = node["elements"]
     has_gaps = isinstance(elements, MDTuple) and None in elements.operands
-    if has_gaps and conversion.gains(features.ELEMENTS_ARE_REQUIRED):
+    if has_gaps and conversion.gains(spans.ELEMENTS_ARE_REQUIRED):
         edits["elements"] = MDTuple.get(node.context, filter(None, elements.operands))
     return edits
 
@@ -251,7 +252,7 @@ def _local_variable(conversion: Conversion, node: DINode) -> _Edits:
 
 
 def _global_variable(conversion: Conversion, node: DINode) -> _Edits:
-    if not node["name"] and conversion.lacks(features.NAMELESS_GLOBAL_VARIABLES):
+    if not node["name"] and conversion.lacks(spans.NAMELESS_GLOBAL_VARIABLES):
         return {"name": node["linkageName"] or "<unnamed>"}
     return {}
 
@@ -259,7 +260,7 @@ def _global_variable(conversion: Conversion, node: DINode) -> _Edits:
 def _variable_expression(conversion: Conversion, node: DINode) -> _Edits:
     old = node["expr"]
     if not isinstance(old, DIExpression):
-        is_required = not conversion.lacks(features.EXPRESSION_IS_REQUIRED)
+        is_required = not conversion.lacks(spans.EXPRESSION_IS_REQUIRED)
         return {"expr": DIExpression.of(node.context)} if is_required else {}
     elements = elements_for(operations_of(old.elements, conversion.source), conversion.target)
     return (

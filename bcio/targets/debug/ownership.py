@@ -14,8 +14,8 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalVariable
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
 from bcio.ir.values import Value
-from bcio.records import debug_nodes
-from bcio.targets import features
+from bcio.records.generated import debug_nodes
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.expressions import operator
 from bcio.targets.metadata_graph import all_nodes
@@ -39,24 +39,24 @@ _TYPE_FIELDS: Final = (
 def convert_ownership(conversion: Conversion) -> None:
     module = conversion.module
     units = _nodes(module.named_metadata.get(_UNITS, []), "DICompileUnit")
-    if conversion.loses(features.TYPE_REFERENCES_BY_NAME):
+    if conversion.loses(spans.TYPE_REFERENCES_BY_NAME):
         _resolve_type_names(conversion)
-    if conversion.gains(features.SUBPROGRAM_ATTACHMENTS):
+    if conversion.gains(spans.SUBPROGRAM_ATTACHMENTS):
         _attach_subprograms(conversion)
-    if conversion.loses(features.UNITS_LIST_SUBPROGRAMS):
+    if conversion.loses(spans.UNITS_LIST_SUBPROGRAMS):
         _point_to_units(units)
-    may_be_bare = features.BARE_VARIABLES.has(conversion.source)
-    if may_be_bare and not conversion.lacks(features.VARIABLE_EXPRESSIONS):
+    may_be_bare = spans.BARE_VARIABLES.has(conversion.source)
+    if may_be_bare and not conversion.lacks(spans.VARIABLE_EXPRESSIONS):
         _attach_variables(conversion, units)
-    if conversion.gains(features.RETAINED_IMPORTS):
+    if conversion.gains(spans.RETAINED_IMPORTS):
         _retain_imports(units)
-    if conversion.loses(features.RETAINED_IMPORTS) or conversion.loses(features.RETAINED_TYPES):
+    if conversion.loses(spans.RETAINED_IMPORTS) or conversion.loses(spans.RETAINED_TYPES):
         _release_retained_nodes(conversion)
-    if conversion.loses(features.VARIABLE_EXPRESSIONS):
+    if conversion.loses(spans.VARIABLE_EXPRESSIONS):
         _point_to_variables(conversion, units)
-    if conversion.gains(features.UNITS_LIST_SUBPROGRAMS):
+    if conversion.gains(spans.UNITS_LIST_SUBPROGRAMS):
         _list_subprograms(conversion)
-    if conversion.loses(features.SUBPROGRAM_ATTACHMENTS):
+    if conversion.loses(spans.SUBPROGRAM_ATTACHMENTS):
         _point_to_functions(conversion)
 
 
@@ -246,5 +246,5 @@ def _unit_list_for(conversion: Conversion, node: Metadata | None) -> str:
     if not isinstance(node, DINode):
         return ""
     if node.kind == "DIImportedEntity":
-        return "imports" if conversion.lacks(features.RETAINED_IMPORTS) else ""
+        return "imports" if conversion.lacks(spans.RETAINED_IMPORTS) else ""
     return "retainedTypes" if node.kind.endswith("Type") else ""

@@ -15,7 +15,7 @@ from bcio.ir.instructions import Alloca
 from bcio.ir.metadata import DIArgList, MDNode, Metadata, MetadataAsValue, ValueAsMetadata
 from bcio.ir.types import FunctionType
 from bcio.ir.values import Value
-from bcio.targets import features
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.expressions import (
     ARGUMENT,
@@ -69,7 +69,7 @@ def _lift(conversion: Conversion, call: Call, kinds: dict[Value, str]) -> list[D
 
 def convert_records(conversion: Conversion) -> None:
     for function in conversion.visit(conversion.module.functions):
-        if conversion.lacks(features.ASSIGNMENT_TRACKING):
+        if conversion.lacks(spans.ASSIGNMENT_TRACKING):
             _untrack_assignments(conversion, function)
         for instruction in function.instructions:
             if instruction.debug_records:
@@ -85,31 +85,29 @@ def _operations(conversion: Conversion, expression: Metadata) -> list[Operation]
 def _convert(conversion: Conversion, record: DebugRecord) -> bool:
     """The result says whether to keep the record."""
     if record.kind == "label":
-        conversion.losses.add(
-            "debug info: where a label is", conversion.lacks(features.DEBUG_LABELS)
-        )
-        return not conversion.lacks(features.DEBUG_LABELS)
+        conversion.losses.add("debug info: where a label is", conversion.lacks(spans.DEBUG_LABELS))
+        return not conversion.lacks(spans.DEBUG_LABELS)
     value, variable, expression, *rest = record.operands
     operations = _operations(conversion, expression)
     fragment = fragment_of(operations)
-    if record.kind == "addr" and conversion.lacks(features.DEBUG_ADDRESSES):
+    if record.kind == "addr" and conversion.lacks(spans.DEBUG_ADDRESSES):
         record.kind = "value"
         operations.insert(len(operations) - len(fragment), (DEREF,))
     address = value.value if isinstance(value, ValueAsMetadata) else None
     if record.kind == "declare" and isinstance(address, Argument):
         # An argument that is itself the variable's address once came with a `deref`.
-        if conversion.gains(features.STACK_EXPRESSIONS) and operations[:1] == [(DEREF,)]:
+        if conversion.gains(spans.STACK_EXPRESSIONS) and operations[:1] == [(DEREF,)]:
             del operations[0]
-        elif conversion.loses(features.STACK_EXPRESSIONS) and "byval" not in address.attributes:
+        elif conversion.loses(spans.STACK_EXPRESSIONS) and "byval" not in address.attributes:
             operations.insert(0, (DEREF,))
-    if isinstance(value, DIArgList) and conversion.lacks(features.ARGUMENT_LISTS):
+    if isinstance(value, DIArgList) and conversion.lacks(spans.ARGUMENT_LISTS):
         if len(value.arguments) == 1 and operations[:1] == [(ARGUMENT, 0)]:
             value, operations = value.arguments[0], operations[1:]
         elif not any(operation[0] == ARGUMENT for operation in operations):
             value = _nowhere(conversion, value)
     elements = elements_for(operations, conversion.target)
     if elements is None or (
-        record.kind == "declare_value" and conversion.lacks(features.DECLARED_VALUES)
+        record.kind == "declare_value" and conversion.lacks(spans.DECLARED_VALUES)
     ):
         conversion.losses.add(_LOST_PLACE)
         # The variable stays, but the value that it had before must not seem to last.
@@ -179,7 +177,7 @@ def _bits(conversion: Conversion, record: DebugRecord) -> range:
 def lower_records(conversion: Conversion) -> None:
     if conversion.target.has_debug_records:
         return
-    context, has_offsets = conversion.context, not conversion.lacks(features.DEBUG_VALUE_OFFSETS)
+    context, has_offsets = conversion.context, not conversion.lacks(spans.DEBUG_VALUE_OFFSETS)
     for instruction in conversion.instructions():
         records, instruction.debug_records = instruction.debug_records, ()
         for record in records:

@@ -7,11 +7,11 @@ from typing import Final
 
 from bcio.ir.debug_info import DIExpression, DINode
 from bcio.ir.metadata import Metadata
-from bcio.records import debug_nodes, dwarf
-from bcio.targets import features
+from bcio.records.generated import debug_nodes, dwarf
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.expressions import elements_for, operations_of
-from bcio.targets.features import since
+from bcio.targets.tables import since
 
 #: Qualifiers, for which the type that they qualify stands in.
 _QUALIFIERS: Final = {
@@ -49,7 +49,7 @@ def _base_type(node: DINode) -> Metadata:
 
 
 def _derived_type(conversion: Conversion, node: DINode) -> Metadata:
-    if not conversion.lacks(_QUALIFIERS.get(node["tag"], features.ALWAYS)):
+    if not conversion.lacks(_QUALIFIERS.get(node["tag"], spans.ALWAYS)):
         return node
     conversion.losses.add(f"debug info: {dwarf.NAMES['DW_TAG'][node['tag']]}")
     return _base_type(node)
@@ -57,7 +57,7 @@ def _derived_type(conversion: Conversion, node: DINode) -> Metadata:
 
 def _enumerator(conversion: Conversion, node: DINode) -> Metadata | None:
     fits = -(1 << 63) <= node["value"] < 1 << (64 if node["isUnsigned"] else 63)
-    if fits or not conversion.lacks(features.WIDE_ENUMERATORS):
+    if fits or not conversion.lacks(spans.WIDE_ENUMERATORS):
         return node
     conversion.losses.add("debug info: enumerator of more than 64 bits")
     return None

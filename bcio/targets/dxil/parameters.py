@@ -19,7 +19,7 @@ from bcio.ir.result_types import pointee_of
 from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
 from bcio.ir.values import Value
 from bcio.records.dxil_operations import PREFIX
-from bcio.strings import quote_name
+from bcio.support.strings import quote_name
 from bcio.targets.dxil import metadata
 from bcio.targets.dxil.addresses import Addresses, is_step
 from bcio.targets.dxil.metadata import Declarations, Entry
@@ -193,8 +193,8 @@ def _retype(function: Function, type: FunctionType) -> None:
     for argument, new in zip(function.arguments, type.parameters, strict=True):
         if new is not argument.type and argument.is_used:
             _change_type(argument, new, Emitter(function.entry_block.instructions[0]))
-        argument.type = new
-    function.value_type, function.type = type, function.type.pointing_to(type)
+        argument._type = new
+    function.value_type, function._type = type, function.type.pointing_to(type)
     for call in function.users:
         assert isinstance(call, Call) and call.next is not None
         emit, count = Emitter(call), len(type.parameters)
@@ -207,7 +207,7 @@ def _retype(function: Function, type: FunctionType) -> None:
 
 def _change_type(value: Value, type: Type, emit: Emitter) -> None:
     users, old = value.users, value.type
-    value.type = type
+    value._type = type
     cast = emit.cast("bitcast", value, old)
     for user in users:
         user._replace_operand(value, cast)

@@ -15,7 +15,7 @@ from bcio.ir.calls import Call
 from bcio.ir.functions import Function
 from bcio.ir.types import PointerType
 from bcio.records.dxil_operations import PREFIX
-from bcio.strings import printable, quote_name
+from bcio.support.strings import printable, quote_name
 from bcio.targets.dxil import metadata
 from bcio.targets.dxil.flags import Flag, Usage
 from bcio.targets.dxil.metadata import GROUP_SHARED_SPACE, Binding, Entry, named

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any, Final
 
-from bcio.strings import printable
+from bcio.support.strings import printable
 
 _REGISTER_LETTERS: Final = {"srv": "t", "uav": "u", "cbuffer": "b", "sampler": "s"}
 _SIGNATURES: Final = {

@@ -18,6 +18,8 @@ from bcio.targets.dxil.metadata import STAGES, Declarations, is_shader, read_dec
 from bcio.targets.dxil.parts import check_parts
 from bcio.writer.file import encode_modules
 
+__all__ = ["use_container"]
+
 
 def use_container(module: Module, container: bytes) -> None:
     """From now on, save `module` as the program of this DXBC container, among its other parts.

@@ -8,7 +8,7 @@ from bcio.ir.instructions import Alloca, GetElementPtr, Instruction
 from bcio.ir.layout import DataLayout
 from bcio.ir.types import PointerType, Type, VectorType
 from bcio.ir.values import Value
-from bcio.targets import features
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 
 UNKNOWN_SIZE = -1
@@ -19,8 +19,8 @@ def settle_markers(conversion: Conversion) -> None:
 
     They go all together, since an object with some of its markers missing would seem dead.
     """
-    needs_allocas = conversion.loses(features.SIZED_LIFETIMES)
-    if not needs_allocas and not conversion.loses(features.LIFETIMES_IN_ANY_ADDRESS_SPACE):
+    needs_allocas = conversion.loses(spans.SIZED_LIFETIMES)
+    if not needs_allocas and not conversion.loses(spans.LIFETIMES_IN_ANY_ADDRESS_SPACE):
         return
     for function in conversion.module.functions:
         markers = [

@@ -21,13 +21,14 @@ from bcio.ir.result_types import takes_fast_math
 from bcio.ir.types import FunctionType, Type, VectorType
 from bcio.ir.values import Value
 from bcio.records.intrinsic_names import find_intrinsic, is_known_intrinsic, is_machine_specific
-from bcio.records.kinds import Span
-from bcio.targets import features
+from bcio.releases import Span
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.emitter import Emitter, declare, replace
 from bcio.targets.intrinsics import floats, hints, integers, lifetimes, shapes, signatures, vectors
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
 from bcio.targets.pointers.mangling import mangle
+from bcio.targets.tables import since
 
 _EXPANSIONS: Final[dict[str, Expansion]] = {
     **integers.EXPANSIONS,
@@ -38,29 +39,29 @@ _EXPANSIONS: Final[dict[str, Expansion]] = {
 
 #: Names that releases knew well before their code generators compiled them right for any machine.
 _COMPILED: Final = {
-    **dict.fromkeys(["minimum", "maximum"], features.since(19)),
-    **dict.fromkeys(["vector.reduce.fminimum", "vector.reduce.fmaximum"], features.since(19)),
-    **dict.fromkeys(["fshl", "fshr"], features.since(8)),
-    "ptrmask": features.since(11),
-    "get.active.lane.mask": features.since(12),
-    "smul.fix.sat": features.since(13),
-    **dict.fromkeys(["vector.insert", "experimental.vector.insert"], features.since(22)),
-    "expect.with.probability": features.since(20),
-    "experimental.vector.extract.last.active": features.since(22),
-    **dict.fromkeys(["minimumnum", "maximumnum"], features.since(22)),
+    **dict.fromkeys(["minimum", "maximum"], since(19)),
+    **dict.fromkeys(["vector.reduce.fminimum", "vector.reduce.fmaximum"], since(19)),
+    **dict.fromkeys(["fshl", "fshr"], since(8)),
+    "ptrmask": since(11),
+    "get.active.lane.mask": since(12),
+    "smul.fix.sat": since(13),
+    **dict.fromkeys(["vector.insert", "experimental.vector.insert"], since(22)),
+    "expect.with.probability": since(20),
+    "experimental.vector.extract.last.active": since(22),
+    **dict.fromkeys(["minimumnum", "maximumnum"], since(22)),
 }
 #: Names that took scalars only, until these releases.
 _ON_VECTORS: Final = {
     **{
-        f"{sign}{operation}.with.overflow": features.since(9)
+        f"{sign}{operation}.with.overflow": since(9)
         for sign in "su"
         for operation in ("add", "sub", "mul")
     },
-    **dict.fromkeys(["lrint", "llrint"], features.since(18)),
-    **dict.fromkeys(["lround", "llround"], features.since(20)),
+    **dict.fromkeys(["lrint", "llrint"], since(18)),
+    **dict.fromkeys(["lround", "llround"], since(20)),
 }
 #: Names that could be called before they could be invoked.
-_INVOCABLE: Final = {"wasm.rethrow": features.since(12), "wasm.throw": features.since(21)}
+_INVOCABLE: Final = {"wasm.rethrow": since(12), "wasm.throw": since(21)}
 _ABOUT_RESULTS: Final = ("range", "fpmath")
 
 
@@ -104,13 +105,13 @@ class IntrinsicEmitter(Emitter):
 
 def _lack_of(conversion: Conversion, site: Site) -> TargetError:
     for feature in (find_intrinsic(site.full_name), _releases_for_shape(site)):
-        conversion.require(feature or features.ALWAYS, f"intrinsic `{site.full_name}`")
+        conversion.require(feature or spans.ALWAYS, f"intrinsic `{site.full_name}`")
     return conversion.refusal(f"it has no intrinsic `{site.full_name}`")
 
 
 def _releases_for_shape(site: Site) -> Span:
     is_on_vectors = site.name in _ON_VECTORS and isinstance(site.arguments[0].type, VectorType)
-    return _ON_VECTORS[site.name] if is_on_vectors else features.ALWAYS
+    return _ON_VECTORS[site.name] if is_on_vectors else spans.ALWAYS
 
 
 def _exists(conversion: Conversion, site: Site) -> bool:
@@ -120,7 +121,7 @@ def _exists(conversion: Conversion, site: Site) -> bool:
 
 
 def _is_usable(conversion: Conversion, site: Site) -> bool:
-    is_reliable = not conversion.loses(_COMPILED.get(site.name, features.ALWAYS))
+    is_reliable = not conversion.loses(_COMPILED.get(site.name, spans.ALWAYS))
     return is_reliable and _exists(conversion, site)
 
 
@@ -208,13 +209,13 @@ def _change_result(call: Call, result: Type) -> None:
     """To or from `void` if nothing uses it, and else to the same bits as another type."""
     if "void" in (call.type.kind, result.kind):
         assert not call.is_used
-        call.name, call.type = "", result
+        call.name, call._type = "", result
         return
     assert call.next is not None
     as_before = Instruction("bitcast", call.type, (ConstantUndef.get(result),))
     Emitter(call.next).put(as_before).location = call.location
     call.replace_all_uses_with(as_before)
-    call.type, call.flags = result, NO_FLAGS
+    call._type, call.flags = result, NO_FLAGS
     as_before.set_operand(0, call)
     for kind in _ABOUT_RESULTS:
         call.set_metadata(kind, None)

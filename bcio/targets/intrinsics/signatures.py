@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 from bcio.ir.attributes import Attribute
 from bcio.ir.constants import Constant
 from bcio.ir.types import IntegerType, PointerType, Type, VectorType
-from bcio.records.kinds import Span
-from bcio.targets import features
+from bcio.releases import Span
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.emitter import number
-from bcio.targets.features import since, until
 from bcio.targets.intrinsics import lifetimes, shapes
 from bcio.targets.intrinsics.site import Site
+from bcio.targets.tables import since, until
 
 if TYPE_CHECKING:
     from bcio.targets.intrinsics.lowering import IntrinsicEmitter
@@ -307,7 +307,7 @@ _CHANGES: Final = (
         _splice_by_direction,
         _splice_by_sign,
     ),
-    _Change(_LIFETIMES, features.SIZED_LIFETIMES, _add_lifetime_size, _remove_lifetime_size),
+    _Change(_LIFETIMES, spans.SIZED_LIFETIMES, _add_lifetime_size, _remove_lifetime_size),
     _Change(
         "masked.load masked.store masked.gather masked.scatter",
         until(21),

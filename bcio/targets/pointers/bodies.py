@@ -63,7 +63,7 @@ class BodyConverter:
         dead = [i for b in self._function.blocks if b not in reachable for i in b.instructions]
         for instruction in live + dead:
             if instruction.type.kind in AGGREGATE_KINDS:
-                instruction.type = self._plain(instruction.type)
+                instruction._type = self._plain(instruction.type)
         for instruction in live:
             _HANDLERS.get(instruction.opcode, BodyConverter._other)(self, instruction)
         for instruction in dead:
@@ -103,7 +103,7 @@ class BodyConverter:
 
     def _choose_type(self, instruction: Instruction) -> None:
         if isinstance(instruction.type.scalar, PointerType):
-            instruction.type = self._inference.type_of(instruction)
+            instruction._type = self._inference.type_of(instruction)
 
     def _other(self, instruction: Instruction) -> None:
         """For what takes pointers of any type, and gives one of any."""
@@ -114,7 +114,7 @@ class BodyConverter:
         self._phis.append(phi)
         if isinstance(phi.type.scalar, PointerType):
             is_free = all(map(has_room_for_casts, (phi, *phi._operands)))
-            phi.type = self._inference.type_of(phi) if is_free else self._plain(phi.type)
+            phi._type = self._inference.type_of(phi) if is_free else self._plain(phi.type)
 
     def _same_pointee(self, instruction: Instruction) -> None:
         """For what hands one of its operands on, or elements of them."""
@@ -124,7 +124,7 @@ class BodyConverter:
             return
         pointers = [each for each in operands if isinstance(each.type.scalar, PointerType)]
         pointee = self._common_pointee(pointers) or pointee_of(self._inference.type_of(instruction))
-        instruction.type = with_pointee(instruction.type, pointee)
+        instruction._type = with_pointee(instruction.type, pointee)
         instruction._set_operands(
             [self._casts.to_pointee(v, pointee, instruction) for v in operands]
         )
@@ -132,7 +132,7 @@ class BodyConverter:
     def _bitcast(self, cast: Instruction) -> None:
         if is_musttail(cast._operands[0]) and isinstance(cast.type.scalar, PointerType):
             # No second cast may come before the `ret`.
-            cast.type = self._function.function_type.result
+            cast._type = self._function.function_type.result
         else:
             self._same_pointee(cast)
 
@@ -166,7 +166,7 @@ class BodyConverter:
         aggregate = self._casts.natural(access._operands[0])
         member = extracted_type(aggregate.type, access.indices)
         if access.opcode == "extractvalue":
-            access.type = member
+            access._type = member
         access._set_operands(
             [aggregate, *[self._casts.to(each, member, access) for each in access._operands[1:]]]
         )

@@ -70,7 +70,7 @@ class CallConverter:
         arguments = self._casts.to_each(call.arguments, types, call)
         others = map(self._casts.natural, call._operands[len(arguments) : -1])
         call._set_operands([*arguments, *others, callee])
-        call.function_type, call.type = signature, signature.result
+        call.function_type, call._type = signature, signature.result
 
     def _for_callee(self, call: Call, types: list[Type]) -> tuple[Type, list[Type]]:
         """The callee's own types if it has fitting ones, and else those of the arguments."""

@@ -51,13 +51,13 @@ class MemoryConverter:
             size, unit = self._geometry.size(type), self._geometry.size(view)
             if size and unit and size % unit == 0 and not is_bytes(view):
                 type = view if size == unit else ArrayType.get(view, size // unit)
-        alloca.allocated_type, alloca.type = type, with_pointee(alloca.type, type)
+        alloca.allocated_type, alloca._type = type, with_pointee(alloca.type, type)
         alloca._set_operands([self._casts.natural(alloca.count)])
 
     def convert_access(self, access: MemoryAccess) -> None:
         type = self._accessed_type(access)
         if access.opcode == "load":
-            access.type = type
+            access._type = type
         address = 1 if access.opcode == "store" else 0
         access._set_operands(
             [
@@ -86,7 +86,7 @@ class MemoryConverter:
             if self._erase(source) is not gep.source_type:
                 source = self._inference.content_type(gep, gep.source_type)
         gep._set_operands([self._casts.to_pointee(gep.pointer, source, gep), *indices])
-        gep.source_type, gep.type = source, gep_type(source, gep._operands)
+        gep.source_type, gep._type = source, gep_type(source, gep._operands)
 
     def finish(self) -> None:
         if not self._bypassed:

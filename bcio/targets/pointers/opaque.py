@@ -50,7 +50,7 @@ class _Conversion:
             self._state_pointees(function)
         merged = self._rename_intrinsics()
         for value in module.global_values:
-            value.type, value.value_type = self._erase(value.type), self._erase(value.value_type)
+            value._type, value.value_type = self._erase(value.type), self._erase(value.value_type)
         for value in module.global_values:
             value._set_operands([self._constant(operand) for operand in value._operands])
         for function in module.functions:
@@ -87,11 +87,11 @@ class _Conversion:
         erase = self._erase
         function.attributes = self._attributes(function.attributes)
         for argument in function._arguments or ():
-            argument.type = erase(argument.type)
+            argument._type = erase(argument.type)
         instructions = function.instructions
         sources = _cast_sources([each for each in instructions if self._is_idle_cast(each)])
         for instruction in instructions:
-            instruction.type = erase(instruction.type)
+            instruction._type = erase(instruction.type)
             operands = [sources.get(each, each) for each in instruction._operands]
             instruction._set_operands(
                 [self._constant(each) if isinstance(each, Constant) else each for each in operands]

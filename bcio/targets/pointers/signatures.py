@@ -86,6 +86,6 @@ class Signatures:
 
 
 def set_function_type(function: Function, type: FunctionType) -> None:
-    function.type, function.value_type = PointerType.to(type, function.address_space), type
+    function._type, function.value_type = PointerType.to(type, function.address_space), type
     for argument in function._arguments or ():
-        argument.type = type.parameters[argument.index]
+        argument._type = type.parameters[argument.index]

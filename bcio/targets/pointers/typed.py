@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio import strings
 from bcio.errors import BcioError
 from bcio.ir.collector import paused_collector
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue
 from bcio.ir.module import Module
 from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
+from bcio.support import strings
 from bcio.targets.pointers.addresses import Router
 from bcio.targets.pointers.bodies import BodyConverter
 from bcio.targets.pointers.constants import TypedConstants
@@ -67,7 +67,7 @@ def _retype_global(value: GlobalValue, inference: Inference, signatures: Signatu
         return
     if value.name in _STRUCTOR_LISTS:
         type = _structor_list(type)
-    value.type, value.value_type = PointerType.to(type, value.address_space), type
+    value._type, value.value_type = PointerType.to(type, value.address_space), type
 
 
 def _structor_list(type: Type) -> Type:

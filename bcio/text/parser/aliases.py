@@ -1,11 +1,14 @@
 """Aliases and ifuncs, in the two steps of every global."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue
 from bcio.ir.instructions import CASTS
 from bcio.ir.result_types import constant_index, extracted_type, pointee_of
 from bcio.ir.types import PointerType, StructType, Type
+from bcio.releases.generated import spans
 from bcio.text.parser.constants import parse_expression, parse_typed_constant
 from bcio.text.parser.metadata import is_name, parse_attachment
 from bcio.text.parser.state import Parser
@@ -14,13 +17,13 @@ from bcio.text.parser.types import parse_type
 
 def declare_indirect(p: Parser, name: str) -> GlobalValue:
     """From `alias` or `ifunc` up to the target."""
-    is_ifunc = p.accept_feature("ifunc", "`ifunc`")
+    is_ifunc = p.accept_feature("ifunc", spans.IFUNCS, "`ifunc`")
     if not is_ifunc:
         p.expect("alias")
     start = p.at
     stated = None if _is_untyped(p.peek()) else parse_type(p)
     if stated is None or not p.accept(","):
-        p.need("aliases without a value type", start)
+        p.require(spans.UNTYPED_ALIASES, "aliases without a value type", start)
         stated, p.at = None, start
     target_at = p.at
     pointer = _type_of_target(p)
@@ -42,9 +45,9 @@ def finish_indirect(p: Parser, value: GlobalValue) -> None:
     attachments = []
     while p.accept(","):
         if isinstance(value, GlobalIFunc) and is_name(p.peek()):
-            p.need("metadata on ifuncs", p.at)
+            p.require(spans.IFUNC_ATTACHMENTS, "metadata on ifuncs", p.at)
             attachments.append(parse_attachment(p))
-        elif p.accept_feature("partition", "`partition`"):
+        elif p.accept_feature("partition", spans.PARTITIONS, "`partition`"):
             value.partition = p.string()
         else:
             raise p.expected("`partition`")

@@ -15,13 +15,14 @@ from bcio.ir.attribute_values import (
 )
 from bcio.ir.attributes import Attribute, AttributeSet
 from bcio.ir.types import IntegerType
-from bcio.records import keywords
-from bcio.records.attributes import BY_NAME
-from bcio.records.kinds import FOREVER, AttributeKind, Span
+from bcio.records.generated import keywords
+from bcio.records.generated.attributes import BY_NAME
+from bcio.records.kinds import AttributeKind
 from bcio.records.runtime import sign_extend
 from bcio.records.values import decode_convention
+from bcio.releases import FOREVER, Span
+from bcio.releases.generated import spans
 from bcio.text.parser import literals
-from bcio.text.parser.features import FEATURES, OLD_MEMORY_ATTRIBUTES
 from bcio.text.parser.state import U32, U64, Parser
 from bcio.text.parser.types import parse_type
 
@@ -32,6 +33,10 @@ RESULT: Final = "r"
 _GROUP: Final = "g"
 
 _POSITION_NAMES: Final = {FUNCTION: "a function", PARAMETER: "a parameter", RESULT: "a result"}
+_LATER_MEMORY: Final = {
+    "errnomem": spans.ERRNO_MEMORY,
+    **dict.fromkeys(["target_mem0", "target_mem1"], spans.TARGET_MEMORY),
+}
 _OLD_MEMORY: Final = frozenset(
     [
         *("readnone", "readonly", "writeonly", "argmemonly"),
@@ -185,7 +190,9 @@ def _alignment(p: Parser, position: str) -> int:
 
 def _with_memory_upgraded(p: Parser, attributes: AttributeSet, start: int) -> AttributeSet:
     old = [each for each in attributes if each.form == "enum" and each.name in _OLD_MEMORY]
-    if not old or not p.is_outdated(OLD_MEMORY_ATTRIBUTES, f"`{old[0].name}` on functions", start):
+    if not old or not p.is_outdated(
+        spans.OLD_MEMORY_ATTRIBUTES, f"`{old[0].name}` on functions", start
+    ):
         return attributes
     effects = AttributeSet.get(p.context, old).memory
     return attributes.remove(*old).add(Attribute.get(p.context, "memory", effects.to_int()))
@@ -253,8 +260,7 @@ def _memory(p: Parser) -> int:
     while True:
         start, kind = p.at, p.peek().removesuffix(":")
         if kind in kinds and kind != "other" and _accept_label(p, kind):
-            if f"`{kind}`" in FEATURES:
-                p.need(f"`{kind}`", start)
+            p.require(_LATER_MEMORY.get(kind, spans.ALWAYS), f"`{kind}`", start)
             stated[kind] = _choice(p, accesses)
         else:
             default = _choice(p, accesses)
@@ -297,7 +303,7 @@ def _range(p: Parser) -> IntegerRange:
     if bounds.lower == bounds.upper:
         if bounds.lower != 0:
             raise p.error("the ends of a range can be equal only if both are 0", start)
-        p.need("empty ranges", start)
+        p.require(spans.EMPTY_RANGES, "empty ranges", start)
     return bounds
 
 

@@ -10,6 +10,8 @@ from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS, Instruction
 from bcio.ir.metadata import MDNode
+from bcio.records.generated.instructions import INSTRUCTIONS
+from bcio.releases import OLDEST
 from bcio.text.parser import calls, control_flow, debug_records, literals, memory, operations
 from bcio.text.parser.metadata import parse_attachment
 from bcio.text.parser.operations import InstructionReader
@@ -23,6 +25,7 @@ _READERS: Final[dict[str, InstructionReader]] = {
     **control_flow.READERS,
     **calls.READERS,
 }
+_LATER_OPCODES: Final = {name: kind for name, kind in INSTRUCTIONS.items() if not kind.has(OLDEST)}
 
 
 def parse_body(p: Parser, function: Function, names: list[int]) -> None:
@@ -59,10 +62,10 @@ def _block(scope: Scope) -> BasicBlock:
             records += debug_records.replacing_call(p, instruction)
             continue
         if records:
-            instruction.debug_records = tuple(records)
+            instruction._debug_records = tuple(records)
             records = []
         block._append_unregistered(instruction)
-        if instruction.opcode in TERMINATORS:
+        if instruction._opcode in TERMINATORS:
             return block
 
 
@@ -92,6 +95,9 @@ def _instruction(scope: Scope) -> Instruction:
     if read is None:
         is_unfinished = not name and (opcode == "}" or opcode.endswith(":"))
         raise p.expected("a terminator for the block" if is_unfinished else "an instruction")
+    later = _LATER_OPCODES.get(opcode)
+    if later is not None:
+        p.require(later, f"`{opcode}`", p.at)
     p.at += 1
     instruction = read(scope, opcode)
     if p.tokens[p.at] == ",":
@@ -99,7 +105,7 @@ def _instruction(scope: Scope) -> Instruction:
     if scope.has_forward_operand:
         scope.has_forward_operand = False
         scope.incomplete.append(instruction)
-    if instruction.type is not p.context.void:
+    if instruction._type is not p.context.void:
         scope.define(instruction, name, start)
     elif name:
         raise p.error("an instruction with no result cannot have a name", start)
@@ -112,8 +118,8 @@ def _attach(p: Parser, instruction: Instruction) -> None:
     while p.accept(","):
         kind, node = parse_attachment(p)
         if kind == "dbg" and isinstance(node, DILocation):
-            instruction.location = node
+            instruction._location = node
         else:
             others[kind] = node
     if others:
-        instruction.attachments = tuple(others.items())
+        instruction._attachments = tuple(others.items())

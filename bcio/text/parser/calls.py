@@ -11,6 +11,7 @@ from bcio.ir.flags import NO_FLAGS
 from bcio.ir.instructions import Instruction
 from bcio.ir.types import FunctionType, PointerType
 from bcio.ir.values import Value
+from bcio.releases.generated import spans
 from bcio.text.parser import attributes
 from bcio.text.parser.attributes import parse_attributes, parse_convention
 from bcio.text.parser.constants import is_expression, parse_expression
@@ -32,14 +33,12 @@ from bcio.text.parser.types import (
 def _marked_call(scope: Scope, mark: str) -> Instruction:
     p = scope.p
     if mark == "notail":
-        p.need("`notail`", p.at - 1)
+        p.require(spans.NOTAIL, "`notail`", p.at - 1)
     p.expect("call")
     return _read(scope, "call", mark)
 
 
 def _call(scope: Scope, opcode: str) -> Instruction:
-    if opcode == "callbr":
-        scope.p.need("`callbr`", scope.p.at - 1)
     return _read(scope, opcode, "")
 
 
@@ -59,7 +58,7 @@ def _read(scope: Scope, opcode: str, tail: str) -> Call:
         type = stated
         _check_arguments(type, operands)
     else:
-        type = function_type(stated, [each.type for each in operands], False)
+        type = function_type(stated, [each._type for each in operands], False)
     count, end = len(operands), p.at
     p.at = callee_at
     callee = _callee(scope, p.module.pointer_to(type, space), type)
@@ -71,7 +70,7 @@ def _read(scope: Scope, opcode: str, tail: str) -> Call:
     operands.append(callee)
     check_fast_math(opcode, type.result, flags)
     call = Call(opcode, type, tuple(operands), count, _list_of(p, function_set, result_set, sets))
-    call.flags, call.calling_convention, call.tail = flags, convention, tail
+    call._flags, call._calling_convention, call._tail = flags, convention, tail
     if bundles:
         call._bundle_sizes = tuple(bundles)
     return call
@@ -104,7 +103,7 @@ def _callee(scope: Scope, pointer: PointerType, type: FunctionType) -> Value:
         return parse_inline_asm(p, type)
     if token.startswith("@") and token not in p.globals and p.key(token) not in p.globals:
         declared = declare_intrinsic(p, p.key(token), type)
-        if declared is not None and declared.type is pointer:
+        if declared is not None and declared._type is pointer:
             return declared
     return scope.value(pointer)
 
@@ -144,15 +143,15 @@ def _check_arguments(type: FunctionType, arguments: list[Value]) -> None:
     if len(arguments) < wanted or (len(arguments) > wanted and not type.is_vararg):
         raise IRError(f"a function of type {type} cannot take {len(arguments)} arguments")
     for at in range(wanted):
-        if arguments[at].type is not type.parameters[at]:
-            given = arguments[at].type
+        if arguments[at]._type is not type.parameters[at]:
+            given = arguments[at]._type
             raise IRError(f"argument {at + 1} must have type {type.parameters[at]}, not {given}")
 
 
 def _bundles(scope: Scope, operands: list[Value]) -> list[tuple[str, int]]:
     """Add their inputs to `operands`, and give the tag and the size of each."""
     p = scope.p
-    p.accept_feature("[", "operand bundles")
+    p.accept_feature("[", spans.OPERAND_BUNDLES, "operand bundles")
     sizes: list[tuple[str, int]] = []
     while not sizes or p.has_more("]"):
         tag, first = p.string(), len(operands)
@@ -161,7 +160,7 @@ def _bundles(scope: Scope, operands: list[Value]) -> list[tuple[str, int]]:
         has_more = not p.accept(")")
         while has_more:
             if p.peek() == "metadata":
-                p.need("metadata in operand bundles", p.at)
+                p.require(spans.METADATA_IN_BUNDLES, "metadata in operand bundles", p.at)
             operands.append(scope.argument(parse_type(p)))
             has_more = p.has_more(")")
         sizes.append((tag, len(operands) - first))

@@ -33,10 +33,10 @@ from bcio.ir.types import (
     VectorType,
 )
 from bcio.ir.values import Value
-from bcio.records import keywords
+from bcio.records.generated import keywords
+from bcio.releases.generated import spans
 from bcio.text.parser import folding, literals, rules, sizes
 from bcio.text.parser.errors import shown
-from bcio.text.parser.features import UNDEF_EMPTY_ARRAYS
 from bcio.text.parser.flags import parse_flags
 from bcio.text.parser.state import U32, BlockReference, Parser
 from bcio.text.parser.types import parse_type
@@ -66,8 +66,8 @@ def parse_constant(p: Parser, type: Type) -> Constant:
         except IRError as error:
             raise p.error(str(error), start) from None
         p.depth -= 1
-    if found.type is not type:
-        raise p.error(f"{shown(token)} has type {found.type}, not {type}", start)
+    if found._type is not type:
+        raise p.error(f"{shown(token)} has type {found._type}, not {type}", start)
     return found
 
 
@@ -164,7 +164,9 @@ def _aggregate(p: Parser, type: Type) -> Constant:
         return made
     # LLVM takes `[]` for no value in particular.
     return (
-        ConstantUndef.get(type) if UNDEF_EMPTY_ARRAYS.has(p.release) else ConstantPoison.get(type)
+        ConstantUndef.get(type)
+        if spans.UNDEF_EMPTY_ARRAYS.has(p.release)
+        else ConstantPoison.get(type)
     )
 
 
@@ -180,7 +182,7 @@ def _null(p: Parser, type: Type, word: str) -> Constant:
 
 def _filler(p: Parser, type: Type, word: str) -> Constant:
     if word == "poison":
-        p.need("`poison`", p.at - 1)
+        p.require(spans.POISON, "`poison`", p.at - 1)
         return ConstantPoison.get(type)
     if word == "undef":
         return ConstantUndef.get(type)
@@ -194,8 +196,8 @@ def _string(p: Parser, type: Type, word: str) -> Constant:
 
 def _splat(p: Parser, type: Type, word: str) -> Constant:
     element = _operands(p, 1)[0]
-    if not isinstance(type, VectorType) or element.type is not type.element:
-        raise IRError(f"a splat of {element.type} cannot have type {type}")
+    if not isinstance(type, VectorType) or element._type is not type.element:
+        raise IRError(f"a splat of {element._type} cannot have type {type}")
     if element.is_null:
         return Constant.null(type)
     if isinstance(element, (ConstantUndef, ConstantPoison)):
@@ -231,7 +233,7 @@ def _cast(p: Parser, opcode: str) -> Constant:
     p.expect("to")
     type = parse_type(p)
     p.expect(")")
-    check_cast(opcode, value.type, type)
+    check_cast(opcode, value._type, type)
     return folding.cast(opcode, value, type)
 
 
@@ -239,20 +241,20 @@ def _binary(p: Parser, opcode: str) -> Constant:
     is_float = opcode in keywords.FLOAT_OPERATION.by_name
     flags = NO_FLAGS if is_float or opcode == "or" else parse_flags(p, opcode)
     lhs, rhs = _operands(p, 2)
-    rules.check_arithmetic(opcode, lhs.type, rhs.type)
+    rules.check_arithmetic(opcode, lhs._type, rhs._type)
     return folding.binary(opcode, lhs, rhs, flags)
 
 
 def _negation(p: Parser, opcode: str) -> Constant:
     value = _operands(p, 1)[0]
-    rules.check_arithmetic(opcode, value.type, value.type)
-    return ConstantExpr.get(opcode, value.type, [value])
+    rules.check_arithmetic(opcode, value._type, value._type)
+    return ConstantExpr.get(opcode, value._type, [value])
 
 
 def _compare(p: Parser, opcode: str) -> Constant:
     predicate = parse_predicate(p, opcode)
     lhs, rhs = _operands(p, 2)
-    type = rules.compared(opcode, lhs.type, rhs.type)
+    type = rules.compared(opcode, lhs._type, rhs._type)
     return ConstantExpr.get(opcode, type, [lhs, rhs], NO_FLAGS, predicate)
 
 
@@ -262,7 +264,7 @@ def _plain(p: Parser, opcode: str) -> Constant:
 
 
 def _aggregate_access(p: Parser, opcode: str) -> Constant:
-    p.need(f"`{opcode}` as a constant", p.at - 1)
+    p.require(spans.CONSTANT_MEMBER_ACCESS, f"`{opcode}` as a constant", p.at - 1)
     p.expect("(")
     aggregate = parse_typed_constant(p)
     member = None
@@ -271,23 +273,29 @@ def _aggregate_access(p: Parser, opcode: str) -> Constant:
         member = parse_typed_constant(p)
     indices = parse_indices(p)
     p.expect(")")
-    type = extracted_type(aggregate.type, indices)
+    type = extracted_type(aggregate._type, indices)
     if member is None:
         return folding.extract_value(aggregate, indices)
-    rules.check_same("the member and its new value", type, member.type)
+    rules.check_same("the member and its new value", type, member._type)
     return folding.insert_value(p, aggregate, member, indices)
 
 
 def _gep(p: Parser, opcode: str) -> Constant:
     flags = parse_flags(p, opcode)
-    offsets = _offset_range(p) if p.accept_feature("inrange", "`inrange` with offsets") else []
+    offsets = (
+        _offset_range(p)
+        if p.accept_feature("inrange", spans.INRANGE_OFFSETS, "`inrange` with offsets")
+        else []
+    )
     p.expect("(")
     source_type = parse_type(p)
     p.expect(",")
     operands: list[Value] = [parse_constant(p, parse_type(p))]
     in_range: tuple[int, ...] = ()
     while p.has_more(")"):
-        if not in_range and p.accept_feature("inrange", "`inrange` on an index"):
+        if not in_range and p.accept_feature(
+            "inrange", spans.INRANGE_INDICES, "`inrange` on an index"
+        ):
             in_range = (len(operands) - 1,)
         operands.append(parse_constant(p, parse_type(p)))
     type = rules.gep_result(p, source_type, tuple(operands))
@@ -314,22 +322,22 @@ def _wrapped_global(p: Parser, opcode: str) -> Constant:
     value = parse_global(p)
     if opcode == "dso_local_equivalent" and not isinstance(value.value_type, FunctionType):
         raise IRError("`dso_local_equivalent` needs a function, or an alias or ifunc for one")
-    return ConstantExpr.get(opcode, value.type, [value])
+    return ConstantExpr.get(opcode, value._type, [value])
 
 
 def _signed_pointer(p: Parser, opcode: str) -> Constant:
     start, context = p.at - 1, p.context
     operands = _operands(p, 2, 5)
     if len(operands) == 5:
-        p.need("deactivation symbols", start)
+        p.require(spans.DEACTIVATION_SYMBOLS, "deactivation symbols", start)
     omitted = [Constant.null(context.i64), Constant.null(context.ptr), Constant.null(context.ptr)]
     operands += omitted[len(operands) - 2 :]
     for key, type in ((operands[1], context.i32), (operands[2], context.i64)):
-        if not isinstance(key, ConstantInt) or key.type is not type:
+        if not isinstance(key, ConstantInt) or key._type is not type:
             raise IRError("`ptrauth` needs a plain i32 as its key, and an i64 as its discriminator")
-    if not all(isinstance(each.type, PointerType) for each in [operands[0], *operands[3:]]):
+    if not all(isinstance(each._type, PointerType) for each in [operands[0], *operands[3:]]):
         raise IRError("the other operands of `ptrauth` must be pointers")
-    return ConstantExpr.get(opcode, operands[0].type, operands)
+    return ConstantExpr.get(opcode, operands[0]._type, operands)
 
 
 def _block_address(p: Parser, opcode: str) -> Constant:

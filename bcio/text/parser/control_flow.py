@@ -42,8 +42,8 @@ def _branch(scope: Scope, opcode: str) -> Instruction:
     if p.peek() == "label":
         return Instruction(opcode, p.context.void, (scope.label(),))
     condition = scope.typed_value()
-    if condition.type is not p.context.i1:
-        raise IRError(f"the condition of `br` must be an i1, not {condition.type}")
+    if condition._type is not p.context.i1:
+        raise IRError(f"the condition of `br` must be an i1, not {condition._type}")
     p.expect(",")
     if_true = scope.label()
     p.expect(",")
@@ -53,8 +53,8 @@ def _branch(scope: Scope, opcode: str) -> Instruction:
 def _switch(scope: Scope, opcode: str) -> Instruction:
     p = scope.p
     condition = scope.typed_value()
-    if not isinstance(condition.type, IntegerType):
-        raise IRError(f"`switch` needs an integer, not {condition.type}")
+    if not isinstance(condition._type, IntegerType):
+        raise IRError(f"`switch` needs an integer, not {condition._type}")
     p.expect(",")
     operands: list[Value] = [condition, scope.label()]
     seen: set[Value] = set()
@@ -62,8 +62,8 @@ def _switch(scope: Scope, opcode: str) -> Instruction:
     while not p.accept("]"):
         start = p.at
         case = parse_typed_constant(p)
-        if not isinstance(case, ConstantInt) or case.type is not condition.type:
-            raise p.error(f"a case must be a plain number of type {condition.type}", start)
+        if not isinstance(case, ConstantInt) or case._type is not condition._type:
+            raise p.error(f"a case must be a plain number of type {condition._type}", start)
         if case in seen:
             raise p.error("the `switch` has this case already", start)
         seen.add(case)
@@ -75,8 +75,8 @@ def _switch(scope: Scope, opcode: str) -> Instruction:
 
 def _indirect_branch(scope: Scope, opcode: str) -> Instruction:
     address = scope.typed_value()
-    if not isinstance(address.type, PointerType):
-        raise IRError(f"`indirectbr` needs a pointer, not {address.type}")
+    if not isinstance(address._type, PointerType):
+        raise IRError(f"`indirectbr` needs a pointer, not {address._type}")
     scope.p.expect(",")
     return Instruction(opcode, scope.p.context.void, (address, *parse_labels(scope)))
 
@@ -98,14 +98,13 @@ def _landing_pad(scope: Scope, opcode: str) -> Instruction:
         start = p.at
         is_filter = p.take() == "filter"
         clauses.append(parse_typed_constant(p))
-        if is_filter != isinstance(clauses[-1].type, ArrayType):
+        if is_filter != isinstance(clauses[-1]._type, ArrayType):
             raise p.error("a `filter` takes an array, and a `catch` anything else", start)
     return Instruction(opcode, type, tuple(clauses), flags)
 
 
 def _token_after(scope: Scope, opcode: str, word: str) -> Value:
     p = scope.p
-    p.need(f"`{opcode}`", p.at - 1)
     p.expect(word)
     may_be_none = opcode in ("cleanuppad", "catchswitch")
     if (

@@ -1,10 +1,13 @@
 """Whether a `target datalayout` is well formed. LLVM stops at one that is not, in bitcode too."""
 
+# build: interpret
+
 from __future__ import annotations
 
 import re
 from typing import Final
 
+from bcio.releases.generated import spans
 from bcio.text.parser.state import Parser
 
 _NUMBER: Final = r"[0-9]{1,8}"
@@ -49,12 +52,18 @@ def _problem(p: Parser, part: str) -> str:
         if 0 in numbers[::3]:
             return "needs sizes above zero"
         if numbers[0] < max(numbers[::3]):
-            p.need("data layouts with an index wider than its pointer", p.at - 1)
+            p.require(
+                spans.INDICES_WIDER_THAN_POINTERS,
+                "data layouts with an index wider than its pointer",
+                p.at - 1,
+            )
         return _alignment_problem(numbers[1:3], False)
     if letter == "a" and number:
         return "cannot have a size"
     if letter == "i" and number == 8 and numbers[0] != 8:
-        p.need("data layouts that align i8 to more than a byte", p.at - 1)
+        p.require(
+            spans.OVERALIGNED_BYTES, "data layouts that align i8 to more than a byte", p.at - 1
+        )
     return _alignment_problem(numbers, letter == "a")
 
 

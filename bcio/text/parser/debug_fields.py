@@ -8,12 +8,12 @@ from typing import Final
 from bcio.ir.debug_info import DINode, new_node
 from bcio.ir.limits import MAX_INTEGER_WIDTH
 from bcio.ir.metadata import Metadata
-from bcio.records import debug_nodes, dwarf
-from bcio.records.kinds import FOREVER, NodeField, NodeKind, Span
-from bcio.releases import Release
+from bcio.records.generated import debug_nodes, dwarf
+from bcio.records.kinds import NodeField, NodeKind
+from bcio.releases import FOREVER, Release, Span
+from bcio.releases.generated import spans
 from bcio.text.parser import literals
 from bcio.text.parser.errors import shown
-from bcio.text.parser.features import FEATURES, UNIQUED_DEFINITIONS
 from bcio.text.parser.state import U32, U64, Parser
 
 _U16: Final = 0xFFFF
@@ -56,9 +56,9 @@ _NEVER_EMPTY: Final = frozenset(
 )
 #: Fields that older releases hold as plain numbers, and the feature of holding any metadata.
 _ONCE_INLINE: Final = {
-    "DISubrange.count": "counts that are not constant",
-    "DISubrange.lowerBound": "lower bounds that are not constant",
-    "size": "sizes that are not constant",
+    "DISubrange.count": (spans.VARIABLE_COUNTS, "counts that are not constant"),
+    "DISubrange.lowerBound": (spans.GENERAL_BOUNDS, "lower bounds that are not constant"),
+    "size": (spans.COMPUTED_SIZES, "sizes that are not constant"),
 }
 #: In a DISubrangeType these are printed as metadata, but may be written as numbers.
 _BOUNDS: Final = ("lowerBound", "upperBound", "stride", "bias")
@@ -74,7 +74,12 @@ _FLAG_SPANS: Final = {
     style: {name: (value, Span(since, until)) for name, value, _, since, until in rows}
     for style, rows in dwarf.FLAGS.items()
 }
-_OPERATOR_FEATURES: Final = {name for name in _NUMBERS["DW_OP"] if f"`{name}`" in FEATURES}
+# Any release parses an operator of DWARF 4, and leaves it to the verifier.
+_LATER_OPERATORS: Final = {
+    name: Span(dwarf.OPERATOR_ARRIVALS[number], FOREVER)
+    for name, number in _NUMBERS["DW_OP"].items()
+    if number in dwarf.OPERATOR_ARRIVALS and ("LLVM" in name or name == "DW_OP_plus_uconst")
+}
 
 
 class Field:
@@ -99,10 +104,9 @@ class Field:
         self.least, self.greatest = (
             _RANGES.get(full_name) or _RANGES.get(field.name) or _RANGES.get(self.style, (0, U32))
         )
-        self.feature_for_nodes = _ONCE_INLINE.get(full_name) or _ONCE_INLINE.get(self.style, "")
-        is_inline = self.feature_for_nodes != "" and not FEATURES[self.feature_for_nodes].has(
-            release
-        )
+        #: If the field was once a plain number: the releases where it may be a node, and its words.
+        self.as_node = _ONCE_INLINE.get(full_name) or _ONCE_INLINE.get(self.style)
+        is_inline = self.as_node is not None and not self.as_node[0].has(release)
         #: Whether zero, or an empty string, differs from no value.
         self.keeps_zero = field.name in ("source", "count") or not (
             is_inline or self.style == "string"
@@ -243,8 +247,8 @@ def parse_elements(p: Parser) -> tuple[int, ...]:
             number = _NUMBERS["DW_ATE" if token.startswith("DW_ATE") else "DW_OP"].get(token)
             if number is None:
                 raise p.expected("a DWARF operator")
-            if token in _OPERATOR_FEATURES:
-                p.need(f"`{token}`", p.at)
+            if token in _LATER_OPERATORS:
+                p.require(_LATER_OPERATORS[token], f"`{token}`", p.at)
             p.at += 1
             elements.append(number)
         else:
@@ -283,8 +287,8 @@ def _flags(p: Parser, style: str) -> int:
 
 
 def _need_distinct(draft: Draft, what: str) -> None:
-    if not draft.is_distinct and not UNIQUED_DEFINITIONS.has(draft.p.release):
-        draft.p.misfit = UNIQUED_DEFINITIONS
+    if not draft.is_distinct and not spans.UNIQUED_DEFINITIONS.has(draft.p.release):
+        draft.p.misfit = spans.UNIQUED_DEFINITIONS
         raise draft.p.error(f"{what} must be `distinct`", draft.start)
 
 
@@ -315,7 +319,11 @@ def _complete_global(draft: Draft) -> None:
     if not draft.has("isDefinition"):
         draft.set("isDefinition", 1)
     if not draft.has("name"):
-        draft.p.need("global variables in debug info that have no name", draft.start)
+        draft.p.require(
+            spans.NAMELESS_GLOBAL_VARIABLES_IN_TEXT,
+            "global variables in debug info that have no name",
+            draft.start,
+        )
 
 
 def _complete_file(draft: Draft) -> None:
@@ -338,7 +346,7 @@ def _complete_enumerator(draft: Draft) -> None:
     draft.check(not is_unsigned or draft.get("value") >= 0, "an unsigned value cannot be negative")
     _store_wide(draft, "value", not is_unsigned)
     if draft.get("valueWidth") > 64:
-        draft.p.need("enumerators of more than 64 bits", draft.start)
+        draft.p.require(spans.WIDE_ENUMERATORS, "enumerators of more than 64 bits", draft.start)
 
 
 def _complete_fixed_point(draft: Draft) -> None:

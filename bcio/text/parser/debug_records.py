@@ -10,8 +10,8 @@ from bcio.ir.constants import Constant
 from bcio.ir.debug_info import DebugRecord, DIExpression
 from bcio.ir.functions import Function
 from bcio.ir.metadata import Metadata, MetadataAsValue
-from bcio.records import dwarf
-from bcio.text.parser.features import DEBUG_CALLS
+from bcio.records.generated import dwarf
+from bcio.releases.generated import spans
 from bcio.text.parser.metadata import parse_node
 from bcio.text.parser.scope import Scope
 from bcio.text.parser.state import Parser
@@ -29,7 +29,9 @@ def parse_debug_record(scope: Scope) -> DebugRecord:
     kind = p.peek()[len(PREFIX) :]
     if kind not in _SIZES:
         raise p.expected("a kind of debug record, such as `#dbg_value`")
-    p.need("`#dbg_declare_value`" if kind == "declare_value" else "debug records", p.at)
+    if kind == "declare_value":
+        p.require(spans.DECLARED_VALUES, "`#dbg_declare_value`", p.at)
+    p.require(spans.DEBUG_RECORDS, "debug records", p.at)
     _keep_to_form(p, "records")
     p.at += 1
     p.expect("(")
@@ -46,7 +48,7 @@ def parse_debug_record(scope: Scope) -> DebugRecord:
 def note_debug_intrinsic(p: Parser, function: Function, at: int) -> None:
     """If calls to the function are to become records, see to that."""
     kind = _INTRINSICS.get(function._name)
-    if kind is not None and p.is_outdated(DEBUG_CALLS, f"calls to `{function._name}`", at):
+    if kind is not None and p.is_outdated(spans.DEBUG_CALLS, f"calls to `{function._name}`", at):
         p.debug_intrinsics[function] = kind
 
 
@@ -58,16 +60,16 @@ def replacing_call(p: Parser, call: Call) -> list[DebugRecord]:
     has_offset = kind == "value" and len(arguments) == _SIZES[kind] + 1
     offset = arguments.pop(1) if has_offset else None
     operands = [each.metadata for each in arguments if isinstance(each, MetadataAsValue)]
-    if call.opcode != "call" or call.type.kind != "void" or len(operands) != len(arguments):
+    if call._opcode != "call" or call._type.kind != "void" or len(operands) != len(arguments):
         raise IRError(f"`llvm.dbg.{kind}` is called with metadata alone, and has no result")
     is_plain = offset is None or (isinstance(offset, Constant) and offset.is_null)
     is_whole = len(operands) == _SIZES["value" if kind == "addr" else kind]
-    if call.location is None or not is_plain or not is_whole:
+    if call._location is None or not is_plain or not is_whole:
         p.warn(f"dropping calls to `llvm.dbg.{kind}` that no debug record can express")
         return []
     if kind == "addr":
         kind, operands[2] = "value", _dereferenced(operands[2])
-    return [DebugRecord(kind, tuple(operands), call.location)]
+    return [DebugRecord(kind, tuple(operands), call._location)]
 
 
 def drop_debug_intrinsics(p: Parser) -> None:

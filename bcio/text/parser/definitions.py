@@ -7,7 +7,8 @@ from typing import Final
 
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalVariable
-from bcio.records import keywords
+from bcio.records.generated import keywords
+from bcio.releases.generated import spans
 from bcio.text.parser import attributes, literals, metadata
 from bcio.text.parser.aliases import finish_indirect
 from bcio.text.parser.data_layout import parse_data_layout
@@ -115,7 +116,7 @@ class DefinitionReader:
         elif word == "datalayout":
             p.module.data_layout = parse_data_layout(p)
         elif word == "source_filename":
-            p.need("`source_filename`", p.statement)
+            p.require(spans.SOURCE_FILENAME, "`source_filename`", p.statement)
             p.module.source_filename = p.string()
         else:
             # LLVM has ignored `deplibs` since 3.3.

@@ -1,11 +1,13 @@
 """Messages that show their place in the text."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final
 
-from bcio import strings
 from bcio.errors import ParseError
+from bcio.support import strings
 from bcio.text.parser.lexer import END, Source
 
 # How much of a long line is shown on each side of the caret, and how much of a long token.

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.ir.flags import FAST_MATH, NO_FLAGS, Flags
-from bcio.records.keywords import FLAGS
+from bcio.records.generated.keywords import FLAGS
 from bcio.text.parser.state import Parser
 
 _ANY_FLAG: Final = frozenset(["fast", *[name for each in FLAGS.values() for name in each.by_name]])

@@ -5,6 +5,8 @@ can stay as written. These cannot: some have no record, and some stand where onl
 will do, such as a `switch` case or an index into a struct.
 """
 
+# build: interpret
+
 from __future__ import annotations
 
 import operator

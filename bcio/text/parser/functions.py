@@ -8,7 +8,8 @@ from bcio.errors import IRError
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.functions import Function
 from bcio.ir.types import Type
-from bcio.records import keywords
+from bcio.records.generated import keywords
+from bcio.releases.generated import spans
 from bcio.text.parser import attributes, literals
 from bcio.text.parser.attributes import parse_attributes, parse_convention
 from bcio.text.parser.body import parse_body
@@ -90,7 +91,7 @@ def declare_function(p: Parser) -> Pending:
 def finish_function(p: Parser, function: Function, pending: Pending) -> None:
     if pending.attachments_at >= 0:
         p.at = pending.attachments_at
-        p.need("metadata on declarations and variables", p.at)
+        p.require(spans.GLOBAL_ATTACHMENTS, "metadata on declarations and variables", p.at)
         _attachments(p, function)
         p.at = pending.rest
     while True:

@@ -10,15 +10,20 @@ from typing import Final
 
 from bcio.errors import IRError
 from bcio.ir.globals import GlobalObject, GlobalValue, GlobalVariable
-from bcio.records import keywords
+from bcio.records.generated import keywords
+from bcio.records.generated.literals import (
+    CodeModel,
+    ThreadLocalModel,
+    Visibility,
+)
 from bcio.records.values import SANITIZER_FLAGS
+from bcio.releases.generated import spans
 from bcio.text.parser import attributes, literals
 from bcio.text.parser.aliases import declare_indirect
 from bcio.text.parser.constants import (
     parse_constant,
 )
 from bcio.text.parser.errors import shown
-from bcio.text.parser.features import TRIMMED_CATEGORY_LISTS
 from bcio.text.parser.metadata import is_name, parse_attachment
 from bcio.text.parser.state import Parser
 from bcio.text.parser.types import parse_address_space, parse_type
@@ -48,9 +53,9 @@ class SymbolWords:
         #: Empty if none is stated.
         self.linkage = p.optional_keyword(keywords.LINKAGE)
         self.is_dso_local = not p.accept("dso_preemptable") and p.accept_feature(
-            "dso_local", "`dso_local`"
+            "dso_local", spans.DSO_LOCAL, "`dso_local`"
         )
-        self.visibility = p.optional_keyword(keywords.VISIBILITY) or "default"
+        self.visibility: Visibility = p.optional_keyword(keywords.VISIBILITY) or "default"
         self.dll_storage = p.optional_keyword(keywords.DLL_STORAGE)
 
     def apply(self, p: Parser, value: GlobalValue) -> None:
@@ -61,7 +66,7 @@ class SymbolWords:
         if value.has_local_linkage and self.visibility != "default":
             raise IRError(f"a symbol with {self.linkage} linkage cannot be {self.visibility}")
         if value.has_local_linkage and self.dll_storage:
-            p.need("DLL storage for local symbols", p.statement)
+            p.require(spans.LOCAL_DLL_STORAGE, "DLL storage for local symbols", p.statement)
         is_implied = p.release.has_implicit_dso_local and value.is_implicitly_dso_local
         value.is_dso_local = self.is_dso_local or is_implied
 
@@ -122,22 +127,22 @@ def finish_variable(p: Parser, variable: GlobalVariable, is_defined: bool) -> No
     while p.accept(","):
         token = p.peek()
         if is_name(token):
-            p.need("metadata on declarations and variables", p.at)
+            p.require(spans.GLOBAL_ATTACHMENTS, "metadata on declarations and variables", p.at)
             attachments.append(parse_attachment(p))
         elif token in SANITIZER_FLAGS:
-            p.accept_feature(token, "sanitizer flags")
+            p.accept_feature(token, spans.SANITIZER_FLAGS, "sanitizer flags")
             variable.sanitizer_flags |= {token}
         elif p.accept("code_model"):
             variable.code_model = _code_model(p)
         elif not accept_placement(p, variable):
             raise p.expected("a property of the variable, such as `align` or `section`")
     variable._attachments = tuple(attachments)
-    if variable.section.startswith(_CATEGORY_LIST) and TRIMMED_CATEGORY_LISTS.has(p.release):
+    if variable.section.startswith(_CATEGORY_LIST) and spans.TRIMMED_CATEGORY_LISTS.has(p.release):
         variable.section = ",".join([part.strip() for part in variable.section.split(",")])
     start = p.at
     variable.attributes = attributes.parse_attributes(p, attributes.FUNCTION)
     if variable.attributes:
-        p.need("attributes on variables", start)
+        p.require(spans.GLOBAL_VARIABLE_ATTRIBUTES, "attributes on variables", start)
 
 
 def accept_placement(p: Parser, value: GlobalObject) -> bool:
@@ -148,7 +153,7 @@ def accept_placement(p: Parser, value: GlobalObject) -> bool:
         value.alignment = p.alignment()
     elif p.accept("comdat"):
         _set_comdat(p, value)
-    elif p.accept_feature("partition", "`partition`"):
+    elif p.accept_feature("partition", spans.PARTITIONS, "`partition`"):
         value.partition = p.string()
     else:
         return False
@@ -177,7 +182,7 @@ def _set_comdat(p: Parser, value: GlobalObject) -> None:
         raise p.error(f"the comdat {spelling} is not defined", start)
 
 
-def _thread_local(p: Parser) -> str:
+def _thread_local(p: Parser) -> ThreadLocalModel:
     if not p.accept("thread_local"):
         return ""
     if not p.accept("("):
@@ -187,13 +192,13 @@ def _thread_local(p: Parser) -> str:
     return model
 
 
-def _code_model(p: Parser) -> str:
+def _code_model(p: Parser) -> CodeModel:
     name = p.string()
     word = keywords.CODE_MODEL.by_name.get(name)
     if word is None or not name:
         raise p.error("this is not the name of a code model", p.at - 1)
     p.require(word, "`code_model`", p.at - 2)
-    return name
+    return keywords.CODE_MODEL.checked(name)
 
 
 def _declare_variable(p: Parser, name: str) -> GlobalVariable:

@@ -1,5 +1,7 @@
 """Inline assembly, and whether its constraints fit its type."""
 
+# build: interpret
+
 from __future__ import annotations
 
 import re
@@ -9,6 +11,7 @@ from bcio.errors import IRError
 from bcio.ir.constants import Constant, InlineAsm
 from bcio.ir.types import FunctionType, StructType
 from bcio.records.values import ASM_FLAGS
+from bcio.releases.generated import spans
 from bcio.text.parser.state import Parser
 
 # What a constraint is for, whether it is indirect, and then the codes, which end with no `{` open.
@@ -32,7 +35,7 @@ def _parts(p: Parser) -> tuple[list[str], str, str]:
     p.expect("asm")
     flags = [flag for flag in ASM_FLAGS if p.accept(flag)]
     if "unwind" in flags:
-        p.need("inline assembly that unwinds", p.at - 1)
+        p.require(spans.UNWINDING_ASSEMBLY, "inline assembly that unwinds", p.at - 1)
     assembly = p.string()
     p.expect(",")
     return flags, assembly, p.string()

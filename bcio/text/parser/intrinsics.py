@@ -1,5 +1,7 @@
 """Intrinsics: those that are called with no declaration, and what others tell of the release."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final
@@ -7,8 +9,7 @@ from typing import Final
 from bcio.ir.functions import Function
 from bcio.ir.types import FunctionType
 from bcio.records.intrinsic_names import Intrinsic, find_intrinsic
-from bcio.records.kinds import OLDEST_VERSION, Span
-from bcio.releases import RELEASES, Release
+from bcio.releases import OLDEST_VERSION, RELEASES, Release, Span
 from bcio.text.parser import literals
 from bcio.text.parser.debug_records import note_debug_intrinsic
 from bcio.text.parser.state import Parser

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from bcio import strings
 from bcio.errors import IRError
 from bcio.ir import floats
 from bcio.ir.limits import MAX_INTEGER_WIDTH
 from bcio.ir.types import FloatType
+from bcio.support import strings
 
 _ESCAPE: Final = re.compile(rb"\\(?:\\|[0-9a-fA-F]{2})")
 _HEX_DIGITS: Final = "0123456789abcdefABCDEF"

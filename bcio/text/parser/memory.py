@@ -12,7 +12,8 @@ from bcio.ir.operand_rules import check_ordering, family_of, lanes_of
 from bcio.ir.result_types import cmpxchg_type
 from bcio.ir.types import IntegerType, PointerType, Type
 from bcio.ir.values import Value
-from bcio.records import keywords
+from bcio.records.generated import keywords
+from bcio.releases.generated import spans
 from bcio.text.parser import rules
 from bcio.text.parser.operations import InstructionReader, accept_operand_comma
 from bcio.text.parser.scope import Scope
@@ -24,28 +25,32 @@ from bcio.text.parser.types import parse_address_space, parse_type
 def _alloca(scope: Scope, opcode: str) -> Instruction:
     p = scope.p
     flags = ["inalloca"] if p.accept("inalloca") else []
-    if p.accept_feature("swifterror", "`swifterror`"):
+    if p.accept_feature("swifterror", spans.SWIFTERROR, "`swifterror`"):
         flags.append("swifterror")
     type = parse_type(p)
     count: Value = ConstantInt.get(p.context.i32, 1)
     if p.tokens[p.at + 1] not in ("align", "addrspace") and accept_operand_comma(p):
         count = scope.typed_value()
-        if not isinstance(count.type, IntegerType):
-            raise IRError(f"the number of elements must be an integer, not {count.type}")
+        if not isinstance(count._type, IntegerType):
+            raise IRError(f"the number of elements must be an integer, not {count._type}")
     alignment = _alignment(p)
     space = 0
     if p.accept_after_comma("addrspace"):
-        p.need("address spaces for `alloca`", p.at - 1)
+        p.require(spans.ALLOCA_ADDRESS_SPACES, "address spaces for `alloca`", p.at - 1)
         space = parse_address_space(p)
         if space != p.module.layout.alloca_address_space:
-            p.need("`alloca` outside the address space that the data layout gives it", p.at - 2)
+            p.require(
+                spans.ALLOCAS_IN_ANY_ADDRESS_SPACE,
+                "`alloca` outside the address space that the data layout gives it",
+                p.at - 2,
+            )
     if type.kind == "x86_amx":
         raise IRError("`alloca` cannot make room for x86_amx")
     check_sized(p, type, opcode)
     alignment = alignment or default_alignment(p, type, opcode)
     alloca = Alloca(p.module.pointer_to(type, space), type, count, alignment)
     if flags:
-        alloca.flags = frozenset(flags)
+        alloca._flags = frozenset(flags)
     return alloca
 
 
@@ -60,14 +65,14 @@ def _load_or_store(scope: Scope, opcode: str) -> Instruction:
         value = scope.value(type)
         access = MemoryAccess(opcode, p.context.void, (value, scope.next_typed_value()))
     _check_pointer(opcode, access._operands[-1], type)
-    access.flags = flags
+    access._flags = flags
     if is_atomic:
         _read_synchronisation(p, access)
-    access.alignment = _alignment(p)
-    if not access.alignment:
+    access._alignment = _alignment(p)
+    if not access._alignment:
         if is_atomic:
             raise IRError(f"an atomic `{opcode}` must state its alignment")
-        access.alignment = default_alignment(p, type, opcode)
+        access._alignment = default_alignment(p, type, opcode)
     return access
 
 
@@ -78,14 +83,14 @@ def _cmpxchg(scope: Scope, opcode: str) -> Instruction:
     pointer = scope.typed_value()
     expected = scope.next_typed_value()
     new = scope.next_typed_value()
-    rules.check_same("the expected value and the new one", expected.type, new.type)
-    _check_pointer(opcode, pointer, new.type)
-    access = MemoryAccess(opcode, cmpxchg_type(new.type), (pointer, expected, new))
-    access.flags = flags | {"weak"} if is_weak else flags
+    rules.check_same("the expected value and the new one", expected._type, new._type)
+    _check_pointer(opcode, pointer, new._type)
+    access = MemoryAccess(opcode, cmpxchg_type(new._type), (pointer, expected, new))
+    access._flags = flags | {"weak"} if is_weak else flags
     _read_synchronisation(p, access)
     access.failure_ordering = p.keyword(keywords.ORDERING, "the ordering in case of failure")
     check_ordering("a failing cmpxchg", access.failure_ordering)
-    access.alignment = _atomic_alignment(p, new.type, opcode)
+    access._alignment = _atomic_alignment(p, new._type, opcode)
     return access
 
 
@@ -95,12 +100,12 @@ def _atomicrmw(scope: Scope, opcode: str) -> Instruction:
     operation = p.keyword(keywords.ATOMIC_OPERATION, "an operation such as `add` or `xchg`")
     pointer = scope.typed_value()
     value = scope.next_typed_value()
-    _check_pointer(opcode, pointer, value.type)
-    _check_updated(operation, value.type)
-    access = MemoryAccess(opcode, value.type, (pointer, value))
-    access.flags, access.operation = flags, operation
+    _check_pointer(opcode, pointer, value._type)
+    _check_updated(operation, value._type)
+    access = MemoryAccess(opcode, value._type, (pointer, value))
+    access._flags, access.operation = flags, operation
     _read_synchronisation(p, access)
-    access.alignment = _atomic_alignment(p, value.type, opcode)
+    access._alignment = _atomic_alignment(p, value._type, opcode)
     return access
 
 
@@ -124,7 +129,7 @@ def _atomic_alignment(p: Parser, type: Type, opcode: str) -> int:
     start = p.at + 1
     alignment = _alignment(p)
     if alignment:
-        p.need("alignments on `cmpxchg` and `atomicrmw`", start)
+        p.require(spans.UNDERALIGNED_ATOMICS, "alignments on `cmpxchg` and `atomicrmw`", start)
     elif p.release.has_atomic_alignment:
         alignment = p.module.layout.store_size(type)
         if alignment & (alignment - 1):
@@ -134,20 +139,20 @@ def _atomic_alignment(p: Parser, type: Type, opcode: str) -> int:
 
 def _read_synchronisation(p: Parser, access: MemoryAccess) -> None:
     if p.accept("singlethread"):
-        access.sync_scope = "singlethread"
+        access._sync_scope = "singlethread"
     elif p.accept("syncscope"):
         p.expect("(")
-        access.sync_scope = p.string()
-        if access.sync_scope not in keywords.SYNC_SCOPE.by_name:
-            p.need("named sync scopes", p.at - 1)
+        access._sync_scope = p.string()
+        if access._sync_scope not in keywords.SYNC_SCOPE.by_name:
+            p.require(spans.NAMED_SYNC_SCOPES, "named sync scopes", p.at - 1)
         p.expect(")")
-        p.context.sync_scopes.id_of(access.sync_scope)
-    access.ordering = p.keyword(keywords.ORDERING, "an ordering such as `seq_cst`")
-    check_ordering(access.opcode, access.ordering)
+        p.context.sync_scopes.id_of(access._sync_scope)
+    access._ordering = p.keyword(keywords.ORDERING, "an ordering such as `seq_cst`")
+    check_ordering(access._opcode, access._ordering)
 
 
 def _check_pointer(opcode: str, pointer: Value, accessed: Type) -> None:
-    type = pointer.type
+    type = pointer._type
     if not isinstance(type, PointerType):
         raise IRError(f"`{opcode}` needs a pointer, not {type}")
     if type.pointee is not None and type.pointee is not accessed:

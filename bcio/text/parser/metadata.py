@@ -7,7 +7,7 @@ from typing import Final
 from bcio.ir.constants import ConstantInt
 from bcio.ir.debug_info import DIExpression
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
-from bcio.records import debug_nodes
+from bcio.records.generated import debug_nodes
 from bcio.records.kinds import NodeKind
 from bcio.text.parser import debug_fields, literals
 from bcio.text.parser.constants import parse_constant
@@ -182,8 +182,8 @@ def _text(p: Parser, field: Field) -> Metadata | None:
 
 def _number_or_node(p: Parser, field: Field) -> Metadata | None:
     if not literals.is_integer(p.peek()):
-        if field.feature_for_nodes and p.peek() != "null":
-            p.need(field.feature_for_nodes, p.at)
+        if field.as_node is not None and p.peek() != "null":
+            p.require(field.as_node[0], field.as_node[1], p.at)
         return _nullable(p, field)
     number = p.integer(field.least, field.greatest)
     if field.style == "constant_bound":

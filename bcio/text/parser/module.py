@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio import strings
 from bcio.errors import BcioError, IRError, ParseError
 from bcio.ir.collector import paused_collector
 from bcio.ir.context import Context
 from bcio.ir.module import Module
-from bcio.records.kinds import Span
-from bcio.releases import NEWEST, OLDEST, RELEASES, Release, release_at
+from bcio.releases import NEWEST, OLDEST, RELEASES, Release, Span, release_at
+from bcio.support import strings
 from bcio.text.parser.definitions import DefinitionReader
 from bcio.text.parser.errors import error_at
 from bcio.text.parser.lexer import Source
@@ -100,6 +99,7 @@ class _Text:
             self.met_old_spelling = self.met_old_spelling or p.met_old_spelling
             self.context.remove_module(module)
             raise
+        module._note_unedited()
         for warning in p.warnings:
             self.context.warn(f"{module._origin.place}: {warning}" if self.name else warning)
         return module

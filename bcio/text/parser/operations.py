@@ -21,7 +21,6 @@ from bcio.ir.operand_rules import check_cast
 from bcio.ir.result_types import extracted_type, takes_fast_math
 from bcio.ir.types import Type
 from bcio.ir.values import Value
-from bcio.records import keywords
 from bcio.text.parser import rules
 from bcio.text.parser.constants import parse_indices, parse_predicate
 from bcio.text.parser.flags import parse_flags
@@ -57,7 +56,7 @@ def _binary(scope: Scope, opcode: str) -> Instruction:
     flags = parse_flags(scope.p, opcode)
     lhs = scope.typed_value()
     scope.p.expect(",")
-    type = lhs.type
+    type = lhs._type
     rhs = scope.value(type)
     rules.check_arithmetic(opcode, type, type)
     return Instruction(opcode, type, (lhs, rhs), flags)
@@ -65,24 +64,20 @@ def _binary(scope: Scope, opcode: str) -> Instruction:
 
 def _unary(scope: Scope, opcode: str) -> Instruction:
     p = scope.p
-    p.need(f"`{opcode}`", p.at - 1)
     flags = parse_flags(p, opcode)
     value = scope.value(parse_value_type(p))
     if opcode == "fneg":
-        rules.check_arithmetic(opcode, value.type, value.type)
-    return Instruction(opcode, value.type, (value,), flags)
+        rules.check_arithmetic(opcode, value._type, value._type)
+    return Instruction(opcode, value._type, (value,), flags)
 
 
 def _cast(scope: Scope, opcode: str) -> Instruction:
     p = scope.p
-    word = keywords.CAST.by_name[opcode]
-    if not word.has(p.release):
-        p.require(word, f"`{opcode}`", p.at - 1)
     flags = parse_flags(p, opcode)
     value = scope.typed_value()
     p.expect("to")
     type = parse_type(p)
-    check_cast(opcode, value.type, type)
+    check_cast(opcode, value._type, type)
     return Instruction(opcode, type, (value,), flags)
 
 
@@ -92,9 +87,9 @@ def _compare(scope: Scope, opcode: str) -> Instruction:
     predicate = parse_predicate(p, opcode)
     lhs = scope.typed_value()
     p.expect(",")
-    rhs = scope.value(lhs.type)
-    compare = Compare(opcode, rules.compared(opcode, lhs.type, rhs.type), predicate, lhs, rhs)
-    compare.flags = flags
+    rhs = scope.value(lhs._type)
+    compare = Compare(opcode, rules.compared(opcode, lhs._type, rhs._type), predicate, lhs, rhs)
+    compare._flags = flags
     return compare
 
 
@@ -115,11 +110,11 @@ def _aggregate_access(scope: Scope, opcode: str) -> Instruction:
     aggregate = scope.typed_value()
     member = scope.next_typed_value() if opcode == "insertvalue" else None
     indices = parse_indices(scope.p)
-    type = extracted_type(aggregate.type, indices)
+    type = extracted_type(aggregate._type, indices)
     if member is None:
         return AggregateAccess(opcode, type, (aggregate,), indices)
-    rules.check_same("the member and its new value", type, member.type)
-    return AggregateAccess(opcode, aggregate.type, (aggregate, member), indices)
+    rules.check_same("the member and its new value", type, member._type)
+    return AggregateAccess(opcode, aggregate._type, (aggregate, member), indices)
 
 
 def _gep(scope: Scope, opcode: str) -> Instruction:
@@ -149,7 +144,7 @@ def _phi(scope: Scope, opcode: str) -> Instruction:
         has_more = accept_operand_comma(p)
     check_fast_math(opcode, type, flags)
     phi = Phi(type, tuple(values), tuple(blocks))
-    phi.flags = flags
+    phi._flags = flags
     return phi
 
 

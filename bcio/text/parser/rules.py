@@ -23,24 +23,31 @@ def check_same(what: str, first: Type, second: Type) -> None:
 
 def check_arithmetic(opcode: str, lhs: Type, rhs: Type) -> None:
     check_same("the operands", lhs, rhs)
-    require_family(opcode, lhs, "float" if opcode.startswith("f") else "integer")
+    require_family(opcode, lhs, ("float" if opcode.startswith("f") else "integer",))
 
 
 def compared(opcode: str, lhs: Type, rhs: Type) -> Type:
     """The type of an `icmp` or `fcmp`."""
     check_same("the operands", lhs, rhs)
     if opcode == "fcmp":
-        require_family(opcode, lhs, "float")
+        require_family(opcode, lhs, ("float",))
     elif not isinstance(lhs, (IntegerType, PointerType)):
-        require_family(opcode, lhs, "integer", "pointer")
+        require_family(
+            opcode,
+            lhs,
+            (
+                "integer",
+                "pointer",
+            ),
+        )
     return comparison_type(lhs)
 
 
 def plain_result(opcode: str, operands: tuple[Value, ...]) -> Type:
     """The type of one of `OPERAND_COUNTS`."""
-    first, second = operands[0].type, operands[1].type
+    first, second = operands[0]._type, operands[1]._type
     if opcode == "select":
-        check_same("the choices", second, operands[2].type)
+        check_same("the choices", second, operands[2]._type)
         if first.scalar is not first.context.i1 or lanes_of(first) not in (0, lanes_of(second)):
             raise IRError(f"{first} cannot choose between values of type {second}")
         if second.kind == "token":
@@ -50,9 +57,9 @@ def plain_result(opcode: str, operands: tuple[Value, ...]) -> Type:
     if opcode == "shufflevector":
         check_same("the vectors", first, second)
         check_shuffle_mask(vector, operands[2])
-        return shuffle_type(vector, operands[2].type)
-    if not isinstance(operands[-1].type, IntegerType):
-        raise IRError(f"the index of `{opcode}` must be an integer, not {operands[-1].type}")
+        return shuffle_type(vector, operands[2]._type)
+    if not isinstance(operands[-1]._type, IntegerType):
+        raise IRError(f"the index of `{opcode}` must be an integer, not {operands[-1]._type}")
     if opcode == "extractelement":
         return vector.element
     check_same("the elements and the new one", vector.element, second)
@@ -60,11 +67,11 @@ def plain_result(opcode: str, operands: tuple[Value, ...]) -> Type:
 
 
 def gep_result(p: Parser, source_type: Type, operands: tuple[Value, ...]) -> Type:
-    lanes = lanes_of(operands[0].type)
+    lanes = lanes_of(operands[0]._type)
     for at in range(1, len(operands)):
-        type = operands[at].type
+        type = operands[at]._type
         if not isinstance(type, IntegerType):
-            require_family("getelementptr", type, "integer")
+            require_family("getelementptr", type, ("integer",))
             if lanes not in (0, lanes_of(type)):
                 raise IRError("the vectors in a `getelementptr` must be of one length")
             lanes = lanes_of(type)
@@ -79,8 +86,8 @@ def _check_field_indices(type: Type, operands: tuple[Value, ...]) -> None:
     for at in range(2, len(operands)):
         index = operands[at]
         if not isinstance(type, StructType):
-            type = type.subtypes[0]
-        elif index.type.scalar is not type.context.i32 or lanes_of(index.type) < 0:
-            raise IRError(f"an index into a struct must be an i32, not {index.type}")
+            type = type._subtypes[0]
+        elif index._type.scalar is not type.context.i32 or lanes_of(index._type) < 0:
+            raise IRError(f"an index into a struct must be an i32, not {index._type}")
         else:
-            type = type.subtypes[constant_index(index)]
+            type = type._subtypes[constant_index(index)]

@@ -8,6 +8,7 @@ from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import DIArgList, MDTuple, Metadata, MetadataAsValue, ValueAsMetadata
 from bcio.ir.types import Type
 from bcio.ir.values import Value
+from bcio.releases.generated import spans
 from bcio.text.parser import literals
 from bcio.text.parser.constants import parse_constant
 from bcio.text.parser.metadata import parse_metadata
@@ -51,8 +52,8 @@ class Scope:
             if not token.startswith("%"):
                 return parse_constant(p, type)
             found = self._first_mention(p.key(token), type)
-        if found.type is not type:
-            raise p.error(f"{literals.spelled(p.key(token))} has type {found.type}, not {type}")
+        if found._type is not type:
+            raise p.error(f"{literals.spelled(p.key(token))} has type {found._type}, not {type}")
         p.at += 1
         return found
 
@@ -85,7 +86,7 @@ class Scope:
         p = self.p
         if not p.peek().startswith("!"):
             return self._wrapped_value()
-        if not p.accept_feature("!DIArgList", "`DIArgList`"):
+        if not p.accept_feature("!DIArgList", spans.ARGUMENT_LISTS, "`DIArgList`"):
             return parse_metadata(p)
         p.expect("(")
         arguments = []
@@ -134,12 +135,12 @@ class Scope:
         if self.forward_values:
             forward = self.forward_values.pop(key, None)
             if forward is not None:
-                self._check_mention(key, value.type, forward.type, forward.at)
+                self._check_mention(key, value._type, forward._type, forward.at)
                 forward.definition = value
                 if forward.wrapper is not None:
                     forward.wrapper._bind(value)
         if key in self.forward_blocks:
-            self._check_mention(key, value.type, self.p.context.label, self.forward_blocks[key].at)
+            self._check_mention(key, value._type, self.p.context.label, self.forward_blocks[key].at)
         self.values[key] = value
 
     def define_block(self, token: str, at: int) -> BasicBlock:
@@ -150,7 +151,7 @@ class Scope:
         self._claim(block, token, at)
         forward = self.forward_values.get(key)
         if forward is not None:
-            self._check_mention(key, block.type, forward.type, forward.at)
+            self._check_mention(key, block._type, forward._type, forward.at)
         self.values[key] = self.blocks[key] = block
         return block
 

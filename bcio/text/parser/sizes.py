@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bcio.errors import IRError
 from bcio.ir.types import ArrayType, StructType, TargetType, Type, VectorType
-from bcio.text.parser.features import DEFAULT_ALIGNMENTS
+from bcio.releases.generated import spans
 from bcio.text.parser.state import Parser
 
 
@@ -27,12 +27,12 @@ def check_sized(p: Parser, type: Type, opcode: str) -> None:
             entered.add(current)
             pending.append((current, True))
             if isinstance(current, (StructType, ArrayType)):
-                pending += [(each, False) for each in current.subtypes]
+                pending += [(each, False) for each in current._subtypes]
 
 
 def default_alignment(p: Parser, type: Type, opcode: str) -> int:
     """For a `load`, `store` or `alloca`. It is 0 in the releases that leave it open."""
-    if not DEFAULT_ALIGNMENTS.has(p.release):
+    if not spans.STATED_ALIGNMENTS.has(p.release):
         return 0
     check_sized(p, type, opcode)
     layout = p.module.layout
@@ -42,17 +42,17 @@ def default_alignment(p: Parser, type: Type, opcode: str) -> int:
 def check_has_zero(p: Parser, type: Type) -> None:
     if isinstance(type, TargetType):
         if type.name in ("spirv.Image", "spirv.SignedImage"):
-            p.need("`zeroinitializer` for images", p.at - 1)
+            p.require(spans.ZEROED_IMAGES, "`zeroinitializer` for images", p.at - 1)
         if not type.name.startswith(("spirv.", "aarch64.svcount", "riscv.vector.")):
             raise IRError(f"{type} has no `zeroinitializer`")
 
 
 def _holds_scalable(type: StructType) -> bool:
-    return any(isinstance(each, VectorType) and each.is_scalable for each in type.subtypes)
+    return any(isinstance(each, VectorType) and each.is_scalable for each in type._subtypes)
 
 
 def _may_have_size(type: Type) -> bool:
     if isinstance(type, StructType):
         # Scalable vectors have a layout only among their equals.
-        return not type.is_opaque and (not _holds_scalable(type) or len(set(type.subtypes)) == 1)
+        return not type.is_opaque and (not _holds_scalable(type) or len(set(type._subtypes)) == 1)
     return type.kind not in ("void", "label", "metadata", "token", "function")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, Literal, TypeVar
 
 from bcio.errors import IRError, ParseError, TargetError
 from bcio.ir.attributes import Attribute, AttributeSet
@@ -15,10 +15,11 @@ from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.module import Module
 from bcio.ir.types import Type
 from bcio.ir.values import Value
-from bcio.records.kinds import Keywords, Span
+from bcio.records.kinds import Keywords
+from bcio.releases import Span
+from bcio.releases.generated import spans
 from bcio.text.parser import literals
 from bcio.text.parser.errors import error_at, shown
-from bcio.text.parser.features import FEATURES
 from bcio.text.parser.lexer import END, Source
 from bcio.text.parser.outline import Outline
 
@@ -31,6 +32,7 @@ _SPARE_ELEMENTS: Final = 1 << 20
 _SPARE_ELEMENTS_PER_TOKEN: Final = 16
 _OPENERS: Final = ("(", "[", "{", "<")
 _CLOSERS: Final = (")", "]", "}", ">")
+_Name = TypeVar("_Name", bound=str)
 
 
 class BlockReference:
@@ -190,10 +192,10 @@ class Parser:
         if number == 0 or number & (number - 1) or number > _MAX_ALIGNMENT:
             raise self.error("an alignment must be a power of two, up to 2**32", self.at - 1)
         if number > _OLD_MAX_ALIGNMENT:
-            self.need("alignments above 2**29", self.at - 1)
+            self.require(spans.HUGE_ALIGNMENTS, "alignments above 2**29", self.at - 1)
         return number
 
-    def optional_keyword(self, table: Keywords) -> str:
+    def optional_keyword(self, table: Keywords[_Name]) -> _Name | Literal[""]:
         """The next token if it is in the table, or else nothing."""
         word = table.by_name.get(self.tokens[self.at])
         if word is None:
@@ -201,9 +203,9 @@ class Parser:
         if not word.since <= self.version <= word.until:
             self.require(word, f"{table.what} `{word.name}`", self.at)
         self.at += 1
-        return word.name
+        return table.checked(word.name)
 
-    def keyword(self, table: Keywords, what: str) -> str:
+    def keyword(self, table: Keywords[_Name], what: str) -> _Name:
         found = self.optional_keyword(table)
         if not found:
             raise self.expected(what)
@@ -213,21 +215,18 @@ class Parser:
 
     def require(self, span: Span, what: str, at: int) -> None:
         """Refuse the token at `at` unless the release is in `span`."""
+        if span.has(self.release):
+            return
         try:
             span.require(self.release, what)
         except TargetError as error:
             self.misfit = span
             raise self.error(str(error), at) from None
 
-    def need(self, feature: str, at: int) -> None:
-        span = FEATURES[feature]
-        if not span.has(self.release):
-            self.require(span, feature, at)
-
-    def accept_feature(self, token: str, feature: str) -> bool:
+    def accept_feature(self, token: str, span: Span, what: str) -> bool:
         if self.tokens[self.at] != token:
             return False
-        self.need(feature, self.at)
+        self.require(span, what, self.at)
         self.at += 1
         return True
 

@@ -16,10 +16,10 @@ from bcio.ir.types import (
     Type,
     VectorType,
 )
-from bcio.records.values import PLAIN_TYPES
+from bcio.records.values import PLAIN_TYPES, TYPE_SPANS
+from bcio.releases.generated import spans
 from bcio.text.parser import literals
 from bcio.text.parser.errors import shown
-from bcio.text.parser.features import FEATURES, FREE_TARGET_TYPES
 from bcio.text.parser.state import U32, U64, Parser
 
 _INTEGER_TYPE: Final = re.compile(r"i([0-9]{1,20})")
@@ -80,7 +80,7 @@ def parse_address_space(p: Parser) -> int:
 
 def parse_code_address_space(p: Parser) -> int:
     """That of a function or a callee, which need not be stated."""
-    if p.accept_feature("addrspace", "address spaces for code"):
+    if p.accept_feature("addrspace", spans.FUNCTION_ADDRESS_SPACES, "address spaces for code"):
         return parse_address_space(p)
     return p.module.layout.program_address_space if p.release.has_function_address_spaces else 0
 
@@ -107,7 +107,7 @@ def define_types(p: Parser, starts: list[int]) -> list[int]:
             p.types[p.key(p.tokens[start])] = parse_type(p)
         elif not p.accept("opaque"):
             is_packed = p.accept("<")
-            struct.set_body(_members(p, is_packed), is_packed)
+            struct._set_body(_members(p, is_packed), is_packed)
         ends.append(p.at)
     return ends
 
@@ -115,7 +115,7 @@ def define_types(p: Parser, starts: list[int]) -> list[int]:
 def _base_type(p: Parser) -> Type:
     token = p.peek()
     if token == "ptr":
-        p.need("`ptr`", p.at)
+        p.require(spans.OPAQUE_POINTERS_BY_DEFAULT, "`ptr`", p.at)
         p.at += 1
         p.types[token] = p.context.ptr
         space = parse_address_space(p) if p.accept("addrspace") else 0
@@ -133,7 +133,7 @@ def _base_type(p: Parser) -> Type:
         if element.kind == "x86_amx":
             raise IRError("an array cannot hold x86_amx")
         return ArrayType.get(element, count)
-    if p.accept_feature("target", "`target` types"):
+    if p.accept_feature("target", spans.TARGET_TYPES, "`target` types"):
         return _target_type(p)
     found = p.types.get(token)
     if found is None:
@@ -153,8 +153,7 @@ def _one_word(p: Parser, token: str) -> Type:
         return IntegerType.get(p.context, int(integer[1]))
     if token not in _PLAIN_NAMES:
         raise p.expected("a type")
-    if f"`{token}`" in FEATURES:
-        p.need(f"`{token}`", p.at)
+    p.require(TYPE_SPANS.get(token, spans.ALWAYS), f"`{token}`", p.at)
     plain: Type = getattr(p.context, token)
     return plain
 
@@ -216,7 +215,7 @@ def _count(p: Parser, greatest: int) -> int:
 
 
 def _vector(p: Parser) -> Type:
-    is_scalable = p.accept_feature("vscale", "`vscale`")
+    is_scalable = p.accept_feature("vscale", spans.SCALABLE_VECTORS, "`vscale`")
     if is_scalable:
         p.expect("x")
     count = _count(p, U32)
@@ -237,6 +236,6 @@ def _target_type(p: Parser) -> Type:
             types.append(parse_result_type(p))
     known = _TARGET_PARAMETERS.get(name)
     is_odd = known is not None and known != (len(types), len(integers))
-    if known is not None and is_odd and not FREE_TARGET_TYPES.has(p.release):
+    if known is not None and is_odd and not spans.FREE_TARGET_TYPES.has(p.release):
         raise IRError(f"the target type {name} takes {known[0]} types and {known[1]} integers")
     return TargetType.get(p.context, name, types, integers)

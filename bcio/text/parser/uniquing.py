@@ -21,7 +21,7 @@ def settle(p: Parser, node: MDNode) -> MDNode:
     if p.forward_nodes is not None:
         for operand in node._operands:
             if isinstance(operand, MDNode):
-                is_open = not operand.is_distinct and operand in p.unresolved
+                is_open = not operand._is_distinct and operand in p.unresolved
             else:
                 is_open = isinstance(operand, ForwardNode)
             if is_open:
@@ -40,11 +40,11 @@ def resolve_nodes(p: Parser) -> None:
         operands = [p.nodes[o.key] if isinstance(o, ForwardNode) else o for o in node._operands]
         node._operands = tuple(operands)
         # A node that holds itself cannot be equal to another, and LLVM makes it distinct.
-        node.is_distinct = node.is_distinct or _holds(node, node)
-    merged = _unique([node for node in p.unresolved if not node.is_distinct])
+        node._is_distinct = node._is_distinct or _holds(node, node)
+    merged = _unique([node for node in p.unresolved if not node._is_distinct])
     if merged:
         for node in p.unresolved:
-            if node.is_distinct:
+            if node._is_distinct:
                 _redirect(node, merged)
         for key, node in p.nodes.items():
             p.nodes[key] = merged.get(node, node)

@@ -4,6 +4,8 @@ The order of a value's uses has no bearing on what a module means. The IR keeps 
 where it shows in the text as the order of the predecessors. Other directives are only checked.
 """
 
+# build: interpret
+
 from __future__ import annotations
 
 from bcio.errors import IRError

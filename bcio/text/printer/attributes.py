@@ -14,10 +14,10 @@ from bcio.ir.attribute_values import (
 )
 from bcio.ir.attributes import Attribute, AttributeSet
 from bcio.ir.types import Type
-from bcio.records.attributes import ORDER_IN_3_7
+from bcio.records.generated.attributes import ORDER_IN_3_7
 from bcio.records.values import decode_memory, encode_memory
 from bcio.releases import OLDEST
-from bcio.strings import decimal
+from bcio.support.strings import decimal
 from bcio.text.printer.types import TypePrinter
 
 _LOW_HALF: Final = 0xFFFFFFFF

@@ -1,5 +1,7 @@
 """The comments that follow some calls."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from bcio.ir.calls import Call

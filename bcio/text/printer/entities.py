@@ -1,10 +1,11 @@
 """`str` and `repr` of single things in the IR. Metadata is numbered afresh for each."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final
 
-from bcio import strings
 from bcio.ir.attributes import Attribute, AttributeSet
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.debug_info import DebugRecord
@@ -16,6 +17,7 @@ from bcio.ir.module import Module
 from bcio.ir.types import Type
 from bcio.ir.values import Value
 from bcio.releases import NEWEST
+from bcio.support import strings
 from bcio.text.printer.functions import add_block, function_text
 from bcio.text.printer.globals import indirect_symbol_text, variable_text
 from bcio.text.printer.instructions import InstructionPrinter

@@ -66,7 +66,7 @@ def signature(printer: InstructionPrinter, function: Function) -> str:
 def _parameters(printer: InstructionPrinter, function: Function, lists: AttributeList) -> str:
     parts = []
     for argument in function.arguments:
-        text = printer.types.text(argument.type) + printer.attributes.spaced(
+        text = printer.types.text(argument._type) + printer.attributes.spaced(
             lists.parameter(argument.index)
         )
         is_shown = argument._name != "" or printer.release.prints_argument_numbers
@@ -81,7 +81,7 @@ def _sources(function: Function) -> dict[BasicBlock, list[BasicBlock]]:
     sources: dict[BasicBlock, list[BasicBlock]] = {}
     for block in function._blocks:
         last = block._last
-        if last is None or last.opcode not in TERMINATORS:
+        if last is None or last._opcode not in TERMINATORS:
             continue
         for target in last._edges():
             if isinstance(target, BasicBlock):
@@ -124,7 +124,7 @@ def add_block(
         lines.append(label)
     instruction = block._first
     while instruction is not None:
-        for record in instruction.debug_records:
+        for record in instruction._debug_records:
             lines.append("    " + printer.debug_record(record))
         lines.append("  " + printer.text(instruction))
         instruction = instruction._next

@@ -9,7 +9,7 @@ from bcio.text.printer.instructions import InstructionPrinter
 
 
 def comdat_text(printer: InstructionPrinter, comdat: Comdat) -> str:
-    selection = comdat.selection
+    selection: str = comdat.selection
     if selection == "nodeduplicate" and not printer.release.prints_nodeduplicate:
         selection = "noduplicates"
     return f"${printer.types.name(comdat.name)} = comdat {selection}"

@@ -24,7 +24,7 @@ from bcio.ir.metadata import MetadataAsValue
 from bcio.ir.module import Module
 from bcio.ir.types import ArrayType, PointerType
 from bcio.ir.values import Value
-from bcio.records import keywords
+from bcio.records.generated import keywords
 from bcio.releases import Release
 from bcio.text.printer.attributes import AttributePrinter
 from bcio.text.printer.comments import call_comment
@@ -64,13 +64,13 @@ class InstructionPrinter:
 
     def text(self, instruction: Instruction) -> str:
         """The line, without its indentation."""
-        text = _SPELLERS.get(instruction.opcode, _all_typed)(self, instruction)
-        if instruction.type.kind != "void":
+        text = _SPELLERS.get(instruction._opcode, _all_typed)(self, instruction)
+        if instruction._type.kind != "void":
             text = f"{self.values.text(instruction)} = {text}"
-        if instruction.location is not None:
-            text = f"{text}, !dbg {self.metadata.text(instruction.location)}"
-        if instruction.attachments:
-            text += self.metadata.attachments(instruction.attachments, ", ")
+        if instruction._location is not None:
+            text = f"{text}, !dbg {self.metadata.text(instruction._location)}"
+        if instruction._attachments:
+            text += self.metadata.attachments(instruction._attachments, ", ")
         if isinstance(instruction, Call) and (self._is_shader or instruction._argument_count == 3):
             text += call_comment(instruction, self.values)
         return text
@@ -85,24 +85,24 @@ class InstructionPrinter:
         return self.values.text(value)
 
     def typed_list(self, values: tuple[Value, ...]) -> str:
-        return ", ".join([f"{self.types.text(each.type)} {self.operand(each)}" for each in values])
+        return ", ".join([f"{self.types.text(each._type)} {self.operand(each)}" for each in values])
 
     def code_space(self, pointer: Value) -> str:
         """The address space of a function, where the data layout does not make it plain."""
-        type = pointer.type
+        type = pointer._type
         space = type.address_space if isinstance(type, PointerType) else 0
         is_shown = self.release.has_function_address_spaces and (space or self._program_space)
         return f" addrspace({space})" if is_shown else ""
 
 
 def _head(instruction: Instruction) -> str:
-    flags = instruction.flags
-    return instruction.opcode + flags_text(flags) if flags else instruction.opcode
+    flags = instruction._flags
+    return instruction._opcode + flags_text(flags) if flags else instruction._opcode
 
 
 def _all_typed(printer: InstructionPrinter, instruction: Instruction) -> str:
     if not instruction._operands:
-        return "ret void" if instruction.opcode == "ret" else instruction.opcode
+        return "ret void" if instruction._opcode == "ret" else instruction._opcode
     return f"{_head(instruction)} {printer.values.typed_list(instruction._operands)}"
 
 
@@ -110,17 +110,17 @@ def _pair(printer: InstructionPrinter, instruction: Instruction) -> str:
     values, operands = printer.values, instruction._operands
     head = _head(instruction)
     if isinstance(instruction, Compare):
-        head = f"{head} {instruction.predicate}"
+        head = f"{head} {instruction._predicate}"
     return f"{head} {values.typed(operands[0])}, {values.text(operands[1])}"
 
 
 def _cast(printer: InstructionPrinter, instruction: Instruction) -> str:
     source = printer.values.typed(instruction._operands[0])
-    return f"{_head(instruction)} {source} to {printer.types.text(instruction.type)}"
+    return f"{_head(instruction)} {source} to {printer.types.text(instruction._type)}"
 
 
 def _va_arg(printer: InstructionPrinter, instruction: Instruction) -> str:
-    return f"{_all_typed(printer, instruction)}, {printer.types.text(instruction.type)}"
+    return f"{_all_typed(printer, instruction)}, {printer.types.text(instruction._type)}"
 
 
 def _shuffle(printer: InstructionPrinter, instruction: Instruction) -> str:
@@ -135,7 +135,7 @@ def _aggregate(printer: InstructionPrinter, instruction: Instruction) -> str:
 
 def _gep(printer: InstructionPrinter, instruction: Instruction) -> str:
     assert isinstance(instruction, GetElementPtr)
-    source = printer.types.text(instruction.source_type)
+    source = printer.types.text(instruction._source_type)
     return f"{_head(instruction)} {source}, {printer.values.typed_list(instruction._operands)}"
 
 
@@ -146,17 +146,17 @@ def _phi(printer: InstructionPrinter, instruction: Instruction) -> str:
         f"[ {values.text(value)}, {values.text(blocks[at])} ]"
         for at, value in enumerate(instruction._operands)
     ]
-    return f"{_head(instruction)} {printer.types.text(instruction.type)} {', '.join(pairs)}"
+    return f"{_head(instruction)} {printer.types.text(instruction._type)} {', '.join(pairs)}"
 
 
 def _alloca(printer: InstructionPrinter, instruction: Instruction) -> str:
     assert isinstance(instruction, Alloca)
-    text = f"{_head(instruction)} {printer.types.text(instruction.allocated_type)}"
-    count, type = instruction.count, instruction.type
+    text = f"{_head(instruction)} {printer.types.text(instruction._allocated_type)}"
+    count, type = instruction.count, instruction._type
     if not (isinstance(count, ConstantInt) and count.value == 1 and count.width == 32):
         text += ", " + printer.values.typed(count)
-    if instruction.alignment:
-        text += f", align {instruction.alignment}"
+    if instruction._alignment:
+        text += f", align {instruction._alignment}"
     if isinstance(type, PointerType) and type.address_space:
         text += f", addrspace({type.address_space})"
     return text
@@ -164,54 +164,55 @@ def _alloca(printer: InstructionPrinter, instruction: Instruction) -> str:
 
 def _access(printer: InstructionPrinter, access: Instruction) -> str:
     assert isinstance(access, MemoryAccess)
-    head = opcode = access.opcode
-    if access.ordering and opcode in ("load", "store"):
+    opcode = access._opcode
+    head: str = opcode
+    if access._ordering and opcode in ("load", "store"):
         head += " atomic"
-    if access.flags:
-        head += flags_text(access.flags)
+    if access._flags:
+        head += flags_text(access._flags)
     operands = printer.values.typed_list(access._operands)
     if opcode == "load":
-        text = f"{head} {printer.types.text(access.type)}, {operands}"
+        text = f"{head} {printer.types.text(access._type)}, {operands}"
     elif opcode == "atomicrmw":
         text = f"{head} {access.operation} {operands}"
     else:
         text = f"{head} {operands}" if operands else head
-    if access.ordering:
+    if access._ordering:
         text += _synchronisation(printer, access)
-    return f"{text}, align {access.alignment}" if access.alignment else text
+    return f"{text}, align {access._alignment}" if access._alignment else text
 
 
 def _synchronisation(printer: InstructionPrinter, access: MemoryAccess) -> str:
-    scope = access.sync_scope
+    scope = access._sync_scope
     if scope and printer.release.has_named_sync_scopes:
         scope = f"syncscope({printer.types.quoted(scope)})"
-    return "".join([" " + w for w in (scope, access.ordering, access.failure_ordering) if w])
+    return "".join([" " + w for w in (scope, access._ordering, access.failure_ordering) if w])
 
 
 def _call(printer: InstructionPrinter, call: Instruction) -> str:
     assert isinstance(call, Call)
     types, attributes, operands = printer.types, printer.attributes, call._operands
-    callee, lists = operands[-1], call.attributes
-    head = f"{call.tail} {_head(call)}" if call.tail else _head(call)
-    head += convention_text(call.calling_convention, printer.release)
+    callee, lists = operands[-1], call._attributes
+    head = f"{call._tail} {_head(call)}" if call._tail else _head(call)
+    head += convention_text(call._calling_convention, printer.release)
     head += attributes.spaced(lists.result)
-    if call.opcode != "callbr":
+    if call._opcode != "callbr":
         head += printer.code_space(callee)
     arguments = []
     for at in range(call._argument_count):
         argument = operands[at]
         marks = attributes.spaced(lists.parameters[at]) if at < len(lists.parameters) else ""
-        arguments.append(f"{types.text(argument.type)}{marks} {printer.operand(argument)}")
-    if call.tail == "musttail" and _forwards_varargs(call):
+        arguments.append(f"{types.text(argument._type)}{marks} {printer.operand(argument)}")
+    if call._tail == "musttail" and _forwards_varargs(call):
         is_bare = not arguments and not printer.release.prints_lone_ellipsis
         arguments.append(", ..." if is_bare else "...")
-    type = types.text(call.function_type if call.function_type.is_vararg else call.type)
+    type = types.text(call._function_type if call._function_type.is_vararg else call._type)
     group = attributes.group(lists.function)
     text = f"{head} {type} {printer.values.text(callee)}({', '.join(arguments)}){group}"
     if call._bundle_sizes:
         bundles = [f"{types.quoted(b.tag)}({printer.typed_list(b.inputs)})" for b in call.bundles]
         text += f" [ {', '.join(bundles)} ]"
-    return text if call.opcode == "call" else text + _call_successors(printer, call)
+    return text if call._opcode == "call" else text + _call_successors(printer, call)
 
 
 def _forwards_varargs(call: Call) -> bool:
@@ -222,7 +223,7 @@ def _forwards_varargs(call: Call) -> bool:
 def _call_successors(printer: InstructionPrinter, call: Call) -> str:
     edges = call._edges()
     rest = printer.values.typed_list(edges[1:])
-    others = f"unwind {rest}" if call.opcode == "invoke" else f"[{rest}]"
+    others = f"unwind {rest}" if call._opcode == "invoke" else f"[{rest}]"
     return f"{_CONTINUATION}to {printer.values.typed(edges[0])} {others}"
 
 
@@ -241,11 +242,11 @@ def _indirect_branch(printer: InstructionPrinter, instruction: Instruction) -> s
 
 
 def _landing_pad(printer: InstructionPrinter, instruction: Instruction) -> str:
-    lines = ["landingpad " + printer.types.text(instruction.type)]
-    if "cleanup" in instruction.flags:
+    lines = ["landingpad " + printer.types.text(instruction._type)]
+    if "cleanup" in instruction._flags:
         lines.append("cleanup")
     for clause in instruction._operands:
-        kind = "filter" if isinstance(clause.type, ArrayType) else "catch"
+        kind = "filter" if isinstance(clause._type, ArrayType) else "catch"
         lines.append(f"{kind} {printer.values.typed(clause)}")
     return _CONTINUATION.join(lines)
 
@@ -253,7 +254,7 @@ def _landing_pad(printer: InstructionPrinter, instruction: Instruction) -> str:
 def _pad(printer: InstructionPrinter, instruction: Instruction) -> str:
     operands = instruction._operands
     parent = printer.values.text(operands[0])
-    return f"{instruction.opcode} within {parent} [{printer.typed_list(operands[1:])}]"
+    return f"{instruction._opcode} within {parent} [{printer.typed_list(operands[1:])}]"
 
 
 def _catch_switch(printer: InstructionPrinter, instruction: Instruction) -> str:
@@ -268,8 +269,8 @@ def _catch_switch(printer: InstructionPrinter, instruction: Instruction) -> str:
 def _pad_return(printer: InstructionPrinter, instruction: Instruction) -> str:
     values, operands = printer.values, instruction._operands
     target = values.typed(operands[1]) if len(operands) > 1 else "to caller"
-    word = "to" if instruction.opcode == "catchret" else "unwind"
-    return f"{instruction.opcode} from {values.text(operands[0])} {word} {target}"
+    word = "to" if instruction._opcode == "catchret" else "unwind"
+    return f"{instruction._opcode} from {values.text(operands[0])} {word} {target}"
 
 
 _Speller = Callable[[InstructionPrinter, Instruction], str]

@@ -1,5 +1,7 @@
 """LLVM ignores the attributes that a file gives an intrinsic, and prints those of its own table."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final

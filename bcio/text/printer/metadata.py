@@ -5,12 +5,12 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from bcio import strings
 from bcio.ir.debug_info import DIExpression, DINode
 from bcio.ir.metadata import Attachments, DIArgList, MDNode, MDString, Metadata, ValueAsMetadata
 from bcio.ir.module import Module
-from bcio.records import debug_nodes, dwarf
+from bcio.records.generated import debug_nodes, dwarf
 from bcio.releases import Release
+from bcio.support import strings
 from bcio.text.printer.values import ValuePrinter
 
 _NOT_IN_NAME: Final = re.compile(r"^[0-9]|[^-a-zA-Z$._0-9]")

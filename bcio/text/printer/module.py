@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from bcio import strings
 from bcio.ir.collector import paused_collector
 from bcio.ir.functions import Function
 from bcio.ir.module import Module
+from bcio.support import strings
 from bcio.text.printer.functions import function_text
 from bcio.text.printer.globals import comdat_text, indirect_symbol_text, variable_text
 from bcio.text.printer.instructions import InstructionPrinter

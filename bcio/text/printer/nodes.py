@@ -7,11 +7,11 @@ from typing import Final
 
 from bcio.ir.debug_info import DIExpression, DINode
 from bcio.ir.metadata import MDNode, MDString, Metadata, UnknownNode, integer_in
-from bcio.records import dwarf
+from bcio.records.generated import dwarf
 from bcio.records.kinds import NodeField, NodeKind
 from bcio.records.runtime import sign_extend
 from bcio.releases import Release
-from bcio.strings import decimal
+from bcio.support.strings import decimal
 from bcio.text.printer.metadata import MetadataPrinter, expression_text
 
 _SIGNED_CONSTANT: Final = dwarf.NUMBERS["DW_OP_consts"]
@@ -82,7 +82,7 @@ class NodePrinter:
             text = f"!UnknownRecord{node.code}({', '.join([str(each) for each in node.record])})"
         else:
             text = "!{" + self._list(node._operands) + "}"
-        return "distinct " + text if node.is_distinct else text
+        return "distinct " + text if node._is_distinct else text
 
     def _list(self, operands: tuple[Metadata | None, ...]) -> str:
         return ", ".join([self.metadata.text(operand) for operand in operands])

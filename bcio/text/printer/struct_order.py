@@ -33,7 +33,7 @@ def identified_structs(module: Module) -> list[StructType]:
 def _may_name_struct(value: Value) -> bool:
     if not isinstance(value, Constant) or isinstance(value, GlobalValue):
         return False
-    type = value.type
+    type = value._type
     return isinstance(value, CompoundConstant) or isinstance(type, StructType) or type._depth > 0
 
 
@@ -55,7 +55,7 @@ class _Finder:
             current = pending.pop()
             if isinstance(current, StructType) and not current.is_literal:
                 self.found.append(current)
-            for subtype in reversed(current.subtypes):
+            for subtype in reversed(current._subtypes):
                 if subtype not in seen:
                     seen.add(subtype)
                     pending.append(subtype)
@@ -67,7 +67,7 @@ class _Finder:
             self._seen.add(value)
             if isinstance(value, GlobalValue):
                 return
-            self.type(value.type)
+            self.type(value._type)
             if isinstance(value, ConstantExpr) and value.source_type and self._sees_element_types:
                 self.type(value.source_type)
             for operand in value._operands:
@@ -109,20 +109,20 @@ class _Finder:
                 instruction = instruction._next
 
     def instruction(self, instruction: Instruction) -> None:
-        self.type(instruction.type)
+        self.type(instruction._type)
         for operand in instruction._operands:
             if not isinstance(operand, Instruction):
                 self.value(operand)
         if isinstance(instruction, Call):
-            self.attributes(instruction.attributes)
+            self.attributes(instruction._attributes)
         elif isinstance(instruction, Alloca):
-            self.type(instruction.allocated_type)
+            self.type(instruction._allocated_type)
         elif isinstance(instruction, GetElementPtr) and self._sees_element_types:
-            self.type(instruction.source_type)
+            self.type(instruction._source_type)
         if self._searches_metadata:
-            for _, node in instruction.attachments:
+            for _, node in instruction._attachments:
                 self.metadata(node)
-            for record in instruction.debug_records:
+            for record in instruction._debug_records:
                 for each in record.operands:
                     if not isinstance(each, MDNode):
                         self.metadata(each)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bcio import strings
 from bcio.ir.types import (
     ArrayType,
     FunctionType,
@@ -14,6 +13,7 @@ from bcio.ir.types import (
     VectorType,
 )
 from bcio.releases import Release
+from bcio.support import strings
 
 
 class TypePrinter:
@@ -38,7 +38,7 @@ class TypePrinter:
     def body(self, struct: StructType) -> str:
         if struct.is_opaque:
             return "opaque"
-        inner = "{ " + self._list(struct.subtypes) + " }" if struct.subtypes else "{}"
+        inner = "{ " + self._list(struct._subtypes) + " }" if struct._subtypes else "{}"
         return f"<{inner}>" if struct.is_packed else inner
 
     def _list(self, types: tuple[Type, ...]) -> str:
@@ -61,7 +61,7 @@ class TypePrinter:
             rest = (", ..." if type.parameters else "...") if type.is_vararg else ""
             return f"{self.text(type.result)} ({self._list(type.parameters)}{rest})"
         if isinstance(type, TargetType):
-            parts = [self.quoted(type.name), *[self.text(each) for each in type.subtypes]]
+            parts = [self.quoted(type.name), *[self.text(each) for each in type._subtypes]]
             return "target(" + ", ".join(parts + [str(each) for each in type.integers]) + ")"
         return type.kind
 

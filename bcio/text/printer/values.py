@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio import strings
 from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
@@ -25,6 +24,7 @@ from bcio.ir.types import ArrayType, IntegerType, StructType, Type, VectorType
 from bcio.ir.values import Value
 from bcio.records.runtime import sign_extend
 from bcio.records.values import ASM_FLAGS
+from bcio.support import strings
 from bcio.text.printer.floats import float_text
 from bcio.text.printer.types import TypePrinter
 
@@ -69,7 +69,7 @@ class ValuePrinter:
         return found
 
     def typed(self, value: Value) -> str:
-        return f"{self.types.text(value.type)} {self.text(value)}"
+        return f"{self.types.text(value._type)} {self.text(value)}"
 
     def typed_list(self, values: tuple[Value, ...]) -> str:
         return ", ".join([self.typed(value) for value in values])
@@ -85,7 +85,7 @@ class ValuePrinter:
             text = "<i32 " + ", i32 ".join(words) + ">"
         else:
             text = self.text(mask)
-        return f"{self.types.text(mask.type)} {text}"
+        return f"{self.types.text(mask._type)} {text}"
 
     def _number_locals(self, function: Function) -> dict[Value, str]:
         values: list[Value] = list(function.arguments)
@@ -94,7 +94,7 @@ class ValuePrinter:
             values.append(block)
             instruction = block._first
             while instruction is not None:
-                if instruction.type is not void:
+                if instruction._type is not void:
                     values.append(instruction)
                 instruction = instruction._next
         texts: dict[Value, str] = {}
@@ -138,9 +138,9 @@ class ValuePrinter:
                 return "true" if value.value else "false"
             return strings.decimal(value.value)
         if isinstance(value, ConstantFloat):
-            return float_text(value.type.kind, value.bits, self.release)
+            return float_text(value._type.kind, value.bits, self.release)
         if isinstance(value, ConstantNull):
-            return _NULLS.get(value.type.kind, "zeroinitializer")
+            return _NULLS.get(value._type.kind, "zeroinitializer")
         if isinstance(value, ConstantData):
             return self._data(value)
         if isinstance(value, ConstantAggregate):
@@ -156,8 +156,8 @@ class ValuePrinter:
         return "poison" if isinstance(value, ConstantPoison) else "undef"
 
     def _data(self, value: ConstantData) -> str:
-        type = value.type
-        element = type.subtypes[0]
+        type = value._type
+        element = type._subtypes[0]
         if isinstance(type, ArrayType) and element is type.context.i8:
             doubled = self.release.prints_doubled_backslash
             return 'c"' + strings.escape_bytes(value.data, doubled) + '"'
@@ -174,9 +174,9 @@ class ValuePrinter:
     def _aggregate(self, value: ConstantAggregate) -> str:
         elements = value._operands
         is_number = isinstance(elements[0], (ConstantInt, ConstantFloat))
-        if is_number and self._may_splat(value.type) and len(set(elements)) == 1:
+        if is_number and self._may_splat(value._type) and len(set(elements)) == 1:
             return f"splat ({self.typed(elements[0])})"
-        return self._enclose(value.type, self.typed_list(elements))
+        return self._enclose(value._type, self.typed_list(elements))
 
     def _may_splat(self, type: Type) -> bool:
         return self.release.prints_splats and isinstance(type, VectorType)
@@ -195,7 +195,7 @@ class ValuePrinter:
         if value.predicate:
             head += " " + value.predicate
         elif opcode in CASTS:
-            parts[0] += " to " + self.types.text(value.type)
+            parts[0] += " to " + self.types.text(value._type)
         elif opcode == "ptrauth":
             while len(parts) > 2 and _is_null(operands[len(parts) - 1]):
                 parts.pop()

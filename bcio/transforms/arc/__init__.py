@@ -1,1 +1,3 @@
 """The passes for Objective-C's automatic reference counting (ARC)."""
+
+# build: compile

@@ -1,5 +1,7 @@
 """Autorelease pools that nothing is put in, and the pass `objc-arc-apelim`."""
 
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final

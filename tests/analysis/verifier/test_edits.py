@@ -108,7 +108,7 @@ def erased_global(names):
 
 def endless_struct(names):
     type = StructType.create(names.context, "endless")
-    type.subtypes, type.is_opaque = (type,), False
+    type.set_body([type])
     return type
 
 
@@ -136,6 +136,7 @@ EDITS = {
     "there is no instruction 'jump'": lambda m: add(m, Instruction("jump", m.void, ())),
     "must be made as MemoryAccess": lambda m: add(m, Instruction("load", m.i32, (m.p,))),
     "`add` cannot have 1 operands": lambda m: add(m, Instruction("add", m.i32, (m.n,))),
+    # Private fields are set where the public ones would refuse.
     "no result cannot have a name": lambda m: setattr(m.stop.terminator, "_name", "named"),
     # Operands from elsewhere
     "erased or detached": lambda m: m.sum.detach(),
@@ -147,7 +148,7 @@ EDITS = {
     "@gone has been erased": lambda m: force(m.read, 0, erased_global(m)),
     "belongs to another context": lambda m: force(m.sum, 1, ConstantInt.get(bcio.Context().i32, 1)),
     "does not dominate": lambda m: m.sum.insert_after(m.less),
-    "has opaque pointers": lambda m: setattr(m.slot, "type", PointerType.to(m.i32)),
+    "has opaque pointers": lambda m: setattr(m.slot, "_type", PointerType.to(m.i32)),
     "a block that has been erased": lambda m: force(m.entry.terminator, 1, BasicBlock(m.context)),
     "a value that nothing defines": lambda m: force(m.sum, 0, Value(m.i32)),
     "the attributes belong to another": lambda m: setattr(
@@ -168,15 +169,15 @@ EDITS = {
     "cannot be marked 'always'": lambda m: setattr(m.result, "tail", "always"),
     "no calling convention": lambda m: setattr(m.result, "calling_convention", "quick"),
     # Types
-    "but the result i64": lambda m: setattr(m.sum, "type", m.i64),
-    "`fadd` works on floats": lambda m: setattr(m.sum, "opcode", "fadd"),
-    "`add` works on integers": lambda m: setattr(m.real, "opcode", "add"),
-    "cannot convert i32 to i8": lambda m: setattr(m.wide, "type", m.i8),
-    "cannot convert float to i64": lambda m: setattr(m.bits, "type", m.i64),
-    "must change the address space": lambda m: setattr(m.far, "type", m.ptr),
-    "use `addrspacecast`": lambda m: setattr(m.far, "opcode", "bitcast"),
+    "but the result i64": lambda m: setattr(m.sum, "_type", m.i64),
+    "`fadd` works on floats": lambda m: setattr(m.sum, "_opcode", "fadd"),
+    "`add` works on integers": lambda m: setattr(m.real, "_opcode", "add"),
+    "cannot convert i32 to i8": lambda m: setattr(m.wide, "_type", m.i8),
+    "cannot convert float to i64": lambda m: setattr(m.bits, "_type", m.i64),
+    "must change the address space": lambda m: setattr(m.far, "_type", m.ptr),
+    "use `addrspacecast`": lambda m: setattr(m.far, "_opcode", "bitcast"),
     "cannot compare i32 with float": lambda m: force(m.less, 1, m.x),
-    "should have type i1, not i8": lambda m: setattr(m.less, "type", m.i8),
+    "should have type i1, not i8": lambda m: setattr(m.less, "_type", m.i8),
     "cannot choose between": lambda m: force(m.pick, 1, m.x),
     "cannot choose i32 by i32": lambda m: force(m.pick, 0, m.n),
     "needs a vector, not i32": lambda m: force(m.lane, 0, m.n),
@@ -195,9 +196,9 @@ EDITS = {
     "cannot allocate %endless": lambda m: setattr(m.slot, "allocated_type", endless_struct(m)),
     "number of elements must be an integer": lambda m: force(m.slot, 0, m.x),
     "cannot reach i32 through i32": lambda m: force(m.read, 0, m.n),
-    "cannot move label": lambda m: setattr(m.read, "type", m.label),
+    "cannot move label": lambda m: setattr(m.read, "_type", m.label),
     "compare with i32 and store float": lambda m: force(m.swap, 2, m.x),
-    "should point to i32": lambda m: setattr(m.slot, "type", m.i64),
+    "should point to i32": lambda m: setattr(m.slot, "_type", m.i64),
     "`va_arg` cannot read void": lambda m: add(m, Instruction("va_arg", m.void, (m.p,))),
     "an address has 64 bits": lambda m: add(m, Instruction("ptrtoaddr", m.i32, (m.p,))),
     "must state its alignment": lambda m: add(m, unaligned_atomic_load(m)),
@@ -226,7 +227,7 @@ EDITS = {
     "one block for each value": lambda m: m.merged._set_operands([m.n]),
     "a clause must be a constant": lambda m: add(m, Instruction("landingpad", m.i32, (m.p,))),
     "the call has no callee": lambda m: m.result._set_operands([m.n]),
-    "can only call inline assembly": lambda m: setattr(m.result, "opcode", "callbr"),
+    "can only call inline assembly": lambda m: setattr(m.result, "_opcode", "callbr"),
     "the assembly has type void ()": lambda m: force(
         m.result, -1, assembly(m, FunctionType.get(m.void))
     ),
@@ -257,7 +258,7 @@ EDITS = {
     "has no resolver": lambda m: m.module.add_ifunc("i", m.callee.function_type, None),
     "not one of this module's": lambda m: setattr(m.variable, "comdat", Comdat("loose")),
     "initializer has type i32, not i8": lambda m: setattr(m.variable, "value_type", m.i8),
-    "arguments do not have the types": lambda m: setattr(m.theirs, "type", m.i8),
+    "arguments do not have the types": lambda m: setattr(m.theirs, "_type", m.i8),
     "`inttoptr` cannot convert ptr": lambda m: expression(m, "inttoptr", m.ptr, m.variable),
     "no constant expression 'load'": lambda m: expression(m, "load", m.ptr, m.variable),
     "`inttoptr` cannot have 0 operands": lambda m: expression(m, "inttoptr", m.ptr),
@@ -268,7 +269,7 @@ EDITS = {
         setattr(m.f, "visibility", "hidden"),
     ),
     "no sanitizer flag": lambda m: setattr(m.variable, "sanitizer_flags", frozenset(["all"])),
-    "i32 is not a pointer to": lambda m: setattr(m.callee, "type", m.i32),
+    "i32 is not a pointer to": lambda m: setattr(m.callee, "_type", m.i32),
     "the alias has type": lambda m: m.alias._set_operands(
         [m.module.add_global("", m.i32, m.number(0), 1)]
     ),

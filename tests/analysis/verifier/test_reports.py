@@ -7,10 +7,10 @@ import pytest
 
 import bcio
 from bcio.analysis.verifier import VerificationError, verify
+from bcio.io.saving import encode_file
 from bcio.ir.constants import ConstantInt
 from bcio.ir.instructions import Instruction
 from bcio.ir.types import FunctionType
-from bcio.saving import encode_file
 from tests.support import parse, run_bcio
 
 GOOD = "define void @f() {\n  ret void\n}\n"

@@ -7,9 +7,9 @@ from typing import Final
 from bcio.errors import BcioError
 from bcio.ir.module import Module
 from bcio.ir.summary import Summary, SummaryRecord
-from bcio.records import summary as records
+from bcio.records.generated import summary as records
 from bcio.records.operand_queue import OperandQueue
-from bcio.strings import escape
+from bcio.support.strings import escape
 from bcio.text.printer.summary.functions import numbers
 from bcio.text.printer.summary.slots import Slots, guid_of, listed
 from bcio.text.printer.summary.values import value_summaries, word

@@ -6,7 +6,7 @@ from typing import Final
 
 from bcio.errors import FormatError
 from bcio.ir.summary import SummaryRecord
-from bcio.records import summary as records
+from bcio.records.generated import summary as records
 from bcio.records.operand_queue import OperandQueue
 from bcio.records.runtime import sign_extend, to_signed
 from bcio.text.printer.summary.slots import Slots, listed

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import hashlib
 
-from bcio import strings
 from bcio.errors import FormatError
 from bcio.ir.globals import GlobalValue
 from bcio.ir.module import Module
 from bcio.ir.summary import Summary, SummaryRecord
-from bcio.records import summary as records
-from bcio.records import tables
+from bcio.records.generated import summary as records
+from bcio.records.generated import tables
+from bcio.support import strings
 
 
 def guid_of(name: str) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.ir.summary import Summary
-from bcio.records import summary as records
+from bcio.records.generated import summary as records
 from bcio.records.operand_queue import OperandQueue
 from bcio.text.printer.summary.functions import FunctionDetails
 from bcio.text.printer.summary.slots import Slots, listed

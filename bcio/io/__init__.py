@@ -1,0 +1,1 @@
+"""From files to modules and back: loading, saving, archives and pickles."""

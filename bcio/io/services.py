@@ -1,0 +1,51 @@
+"""What the IR calls on to be printed, parsed and saved. Each layer is imported on first use."""
+
+from __future__ import annotations
+
+import os
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from bcio.ir.context import Context
+    from bcio.ir.module import Module
+    from bcio.ir.types import StructType
+    from bcio.releases import Release
+
+
+class Services:
+    """An `ir.services.Provider`."""
+
+    def text_of(self, entity: object) -> str:
+        from bcio.text.printer.entities import text_of
+
+        return text_of(entity)
+
+    def brief_text_of(self, entity: object) -> str:
+        from bcio.text.printer.entities import brief_text_of
+
+        return brief_text_of(entity)
+
+    def structs_of(self, module: Module) -> list[StructType]:
+        from bcio.text.printer.struct_order import identified_structs
+
+        return identified_structs(module)
+
+    def parse(self, text: bytes, name: str, context: Context, release: Release | None) -> Module:
+        from bcio.text.parser.module import parse_module
+
+        return parse_module(text, name, context, release)
+
+    def to_bytes(self, module: Module, target: Release | str | None, strict: bool) -> bytes:
+        from bcio.io.saving import to_bytes
+
+        return to_bytes(module, target, strict)
+
+    def write_file(self, path: str | os.PathLike[str], data: bytes) -> None:
+        from bcio.io.files import write_file
+
+        write_file(path, data)
+
+    def reduce(self, module: Module) -> Any:
+        from bcio.io.pickling import reduce_module
+
+        return reduce_module(module)

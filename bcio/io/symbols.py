@@ -1,0 +1,66 @@
+"""The symbols that a module gives a linker, as an archive's index lists them."""
+
+from __future__ import annotations
+
+from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
+from bcio.ir.layout import align_up
+from bcio.ir.module import Module
+from bcio.support import strings
+
+_NOT_DEFINED_HERE = ("internal", "private", "available_externally")
+# A name that begins with this is the symbol as it stands.
+_LITERAL = "\x01"
+# How Windows marks a calling convention: the prefix, and what precedes the size of the arguments.
+_DECORATIONS = {
+    "x86_stdcallcc": ("_", "@"),
+    "x86_fastcallcc": ("@", "@"),
+    "x86_vectorcallcc": ("", "@@"),
+}
+
+
+def defined_symbols(module: Module) -> list[bytes]:
+    """Those of its globals. What its inline assembly defines is not known."""
+    styles = [part[2:] for part in module.data_layout.split("-") if part.startswith("m:")]
+    return [
+        strings.encode(_symbol(module, value, styles[-1] if styles else ""))
+        for value in module.global_values
+        if _is_exported(value)
+    ]
+
+
+def _is_exported(value: GlobalValue) -> bool:
+    if value.is_declaration or value.linkage in _NOT_DEFINED_HERE:
+        return False
+    is_note = isinstance(value, GlobalVariable) and value.section == "llvm.metadata"
+    return value.name != "" and not value.name.startswith("llvm.") and not is_note
+
+
+def _symbol(module: Module, value: GlobalValue, style: str) -> str:
+    """`style` is the data layout's: "o" is Mach-O, "x" is Windows on x86 and "w" other Windows."""
+    name = value.name
+    if name.startswith(_LITERAL):
+        return name[1:]
+    if style in ("w", "x") and name.startswith("?"):
+        return name
+    function = value.aliasee if isinstance(value, GlobalAlias) else value
+    if isinstance(function, Function):
+        convention = function.calling_convention
+        if convention in _DECORATIONS and (style == "x" or convention == "x86_vectorcallcc"):
+            prefix, mark = _DECORATIONS[convention]
+            type = function.function_type
+            has_size = not (type.is_vararg and type.parameters)
+            return (
+                prefix + name + (f"{mark}{_argument_bytes(module, function)}" if has_size else "")
+            )
+    return "_" + name if style in ("o", "x") else name
+
+
+def _argument_bytes(module: Module, function: Function) -> int:
+    layout, total = module.layout, 0
+    for index, type in enumerate(function.function_type.parameters):
+        attributes = function.attributes.parameter(index)
+        if "sret" not in attributes:
+            passed = attributes.type("byval") or attributes.type("inalloca") or type
+            total += align_up(layout.alloc_size(passed), layout.pointer_bits() // 8)
+    return total

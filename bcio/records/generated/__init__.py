@@ -1,0 +1,1 @@
+"""What `python -m tools.generate_codecs` writes from `schemas/`."""

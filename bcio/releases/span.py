@@ -1,0 +1,36 @@
+"""A run of releases."""
+
+from __future__ import annotations
+
+from typing import Final
+
+from bcio.errors import TargetError
+from bcio.releases.generated.capabilities import VERSIONS, Capabilities
+
+OLDEST_VERSION: Final = VERSIONS[0]
+FOREVER: Final = 9900
+
+
+class Span:
+    """The releases from `since` to `until`, by `Release.version`."""
+
+    def __init__(self, since: int, until: int) -> None:
+        self.since = since
+        self.until = until
+
+    def has(self, release: Capabilities) -> bool:
+        return self.since <= release.version <= self.until
+
+    def require(self, release: Capabilities, what: str) -> None:
+        """Refuse `what` unless `release` is in this run."""
+        if release.version < self.since:
+            raise TargetError(f"{release} has no {what}: it came in LLVM {number_of(self.since)}")
+        if release.version > self.until:
+            last = max([each for each in VERSIONS if each <= self.until], default=OLDEST_VERSION)
+            raise TargetError(f"{release} has no {what}: it went after LLVM {number_of(last)}")
+
+
+def number_of(version: int) -> str:
+    """A release as LLVM numbers it: "3.7" or "14"."""
+    major, minor = divmod(version, 100)
+    return f"{major}.{minor}" if minor else str(major)

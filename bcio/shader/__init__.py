@@ -1,0 +1,1 @@
+"""A DXIL program, described in the shader's own words."""

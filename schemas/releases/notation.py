@@ -1,0 +1,79 @@
+"""How the table states a span: by its ends, or as that of something declared elsewhere."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from schemas import attributes, instructions, keywords
+from schemas.blocks import BLOCKS
+from schemas.debug_nodes import NODES
+from schemas.operands import version
+
+
+@dataclass(frozen=True)
+class Span:
+    """The ends are ordered as `Release.version` is."""
+
+    since: int
+    until: int
+
+
+def between(first: float, last: float) -> Span:
+    return Span(version(first), version(last))
+
+
+def since(first: float) -> Span:
+    return between(first, 99)
+
+
+def until(last: float) -> Span:
+    return between(3.7, last)
+
+
+def before(span: Span) -> Span:
+    """The releases older than all of `span`."""
+    return Span(version(3.7), _neighbour(span.since, -1))
+
+
+def after(span: Span) -> Span:
+    """The releases newer than all of `span`."""
+    return Span(_neighbour(span.until, 1), version(99))
+
+
+def block(name: str) -> Span:
+    return since(next(each.since for each in BLOCKS if each.name == name))
+
+
+def record(name: str, field: str = "") -> Span:
+    """Of a record such as "TYPE.TOKEN", or of one of its `Added` fields."""
+    block_name, _, record_name = name.partition(".")
+    records = next(each.records for each in BLOCKS if each.name == block_name)
+    found = next(each for each in records if each.name == record_name)
+    added = [each.subcon.since for each in found.layout.subcons if each.name == field]
+    return Span(max(found.since, *added) if field else found.since, found.until)
+
+
+def instruction(opcode: str, flag: str = "") -> Span:
+    """Of an instruction, or of one of its flags."""
+    found = instructions.BY_NAME[opcode]
+    return since(next(w.since for w in found.flags if w.name == flag) if flag else found.since)
+
+
+def attribute(name: str) -> Span:
+    found = next(each for each in attributes.KINDS if each.name == name)
+    return between(found.since, found.until)
+
+
+def keyword(table: str, name: str) -> Span:
+    found = next(each for each in keywords.KEYWORDS[table] if each.name == name)
+    return between(found.since, found.until)
+
+
+def debug_node(name: str) -> Span:
+    layouts = next(each.layouts for each in NODES if each.name == name)
+    return Span(min(each.since for each in layouts), version(99))
+
+
+def _neighbour(number: int, step: int) -> int:
+    order = [version(each) for each in (3.7, 3.8, 3.9, *range(4, 100))]
+    return order[order.index(number) + step]
