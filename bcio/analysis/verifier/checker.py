@@ -17,6 +17,7 @@ from bcio.ir.metadata import MDNode
 from bcio.ir.module import Module
 from bcio.ir.types import Type
 from bcio.ir.values import Value
+from bcio.releases.span import Span
 
 ALWAYS: Final = 0
 FOREVER: Final = 99
@@ -115,24 +116,54 @@ class Checker:
         return self._describe().name(value)
 
     def fail(
-        self, message: str, at: Culprit | None = None, since: int = ALWAYS, until: int = FOREVER
+        self,
+        message: str,
+        at: Culprit | None = None,
+        since: int = ALWAYS,
+        until: int = FOREVER,
+        *,
+        when: Span | None = None,
+        unless: Span | None = None,
     ) -> None:
-        """Report an error in `at`, or else in the current instruction, block or global."""
-        if since <= self.major <= until:
+        """Report an error in `at`, or else in the current instruction, block or global.
+
+        `when` holds the releases that enforce the rule, and `unless` those that do not.
+        """
+        if since <= self.major <= until and self._enforces(when, unless):
             self.errors.append(self._problem(message, at))
 
     def fail_debug(
-        self, message: str, at: Culprit | None = None, since: int = ALWAYS, until: int = FOREVER
+        self,
+        message: str,
+        at: Culprit | None = None,
+        since: int = ALWAYS,
+        until: int = FOREVER,
+        *,
+        when: Span | None = None,
+        unless: Span | None = None,
     ) -> None:
-        if since <= self.major <= until:
+        if since <= self.major <= until and self._enforces(when, unless):
             found = self.errors if self.is_debug_info_lasting else self.debug_problems
             found.append(self._problem(message, at))
 
-    def tolerate(self, message: str, at: Culprit | None = None, since: int = ALWAYS) -> None:
+    def tolerate(
+        self,
+        message: str,
+        at: Culprit | None = None,
+        since: int = ALWAYS,
+        *,
+        when: Span | None = None,
+        unless: Span | None = None,
+    ) -> None:
         """Report what LLVM refuses in text, but lets through or repairs in bitcode."""
-        if since <= self.major:
+        if since <= self.major and self._enforces(when, unless):
             found = self.tolerated if self.module._origin.bitcode else self.errors
             found.append(self._problem(message, at))
+
+    def _enforces(self, when: Span | None, unless: Span | None) -> bool:
+        if when is not None and not when.has(self.release):
+            return False
+        return unless is None or not unless.has(self.release)
 
     def _describe(self) -> Describer:
         if self._describer is None:
