@@ -13,7 +13,7 @@ from bcio.errors import FormatError, ParseError, TargetError
 from bcio.io.loading import is_text
 from bcio.io.saving import encode_file
 from bcio.ir.module import Module
-from bcio.releases import OLDEST, Release
+from bcio.releases import DEFAULT, NEWEST, OLDEST, Release
 from bcio.support.strings import printable
 from bcio.text.parser.module import parse_module
 
@@ -27,7 +27,8 @@ def command(
         str | None,
         typer.Option(
             metavar="T",
-            help="llvm-3.7 to llvm-22, or dxil. By default, the newest release that the text fits.",
+            help=f"{OLDEST.name} to {NEWEST.name}, or dxil. By default {DEFAULT.name}, or else the"
+            " nearest release that the text fits.",
         ),
     ] = None,
     container: Annotated[

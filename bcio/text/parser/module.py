@@ -8,7 +8,7 @@ from bcio.errors import BcioError, IRError, ParseError
 from bcio.ir.collector import paused_collector
 from bcio.ir.context import Context
 from bcio.ir.module import Module
-from bcio.releases import NEWEST, OLDEST, RELEASES, Release, Span, release_at
+from bcio.releases import DEFAULT, NEWEST, OLDEST, RELEASES, Release, Span, release_at
 from bcio.support import strings
 from bcio.text.parser.definitions import DefinitionReader
 from bcio.text.parser.errors import error_at
@@ -24,9 +24,9 @@ _FIRST_OPAQUE_BY_DEFAULT: Final = RELEASES[RELEASES.index(_LAST_TYPED_BY_DEFAULT
 def parse_module(
     data: bytes, name: str, context: Context, release: Release | None = None
 ) -> Module:
-    """Read IR text as `release`, or else as the newest that it fits. `name` is for messages.
+    """Read IR text as `release`, or else as the release nearest to the default that it fits.
 
-    Text that is wrong raises `ParseError`. The module is not verified.
+    `name` is for messages. Text that is wrong raises `ParseError`. The module is not verified.
     """
     with paused_collector():
         text = _Text(data, name, context)
@@ -69,7 +69,7 @@ class _Text:
 
     def search(self, prefers_old_spellings: bool) -> Module:
         """Each attempt that fails names the releases that could do better."""
-        release = _LAST_TYPED_BY_DEFAULT if self.is_typed else NEWEST
+        release = _LAST_TYPED_BY_DEFAULT if self.is_typed else DEFAULT
         oldest, newest = OLDEST.version, NEWEST.version
         reason = ""
         while True:
