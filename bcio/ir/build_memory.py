@@ -18,19 +18,16 @@ from bcio.ir.operand_rules import (
     check_alignment,
     check_keyword,
     check_ordering,
-    checked_gep_type,
     index_operand,
     require_family,
     strongest_failure,
 )
-from bcio.ir.result_types import cmpxchg_type, indexed_type
+from bcio.ir.result_types import indexed_type
+from bcio.ir.type_rules import result_type
 from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
-from bcio.records.generated.literals import (
-    AtomicOperation,
-    Ordering,
-)
+from bcio.records.generated.literals import AtomicOperation, Ordering
 
 
 class MemoryBuilder(ValueBuilder):
@@ -108,7 +105,7 @@ class MemoryBuilder(ValueBuilder):
             raise IRError(f"`cmpxchg` takes an integer or a pointer, not {type}")
         old = value_of(type, expected, "the value that `cmpxchg` expects")
         operands = (pointer, old, value_of(type, new, "the new value of `cmpxchg`"))
-        access = MemoryAccess("cmpxchg", cmpxchg_type(type), operands)
+        access = MemoryAccess("cmpxchg", result_type("cmpxchg", operands, type), operands)
         check_ordering("cmpxchg", ordering)
         access.failure_ordering = failure_ordering or strongest_failure(ordering)
         check_ordering("a failing cmpxchg", access.failure_ordering)
@@ -128,7 +125,7 @@ class MemoryBuilder(ValueBuilder):
         sync_scope: str = "",
     ) -> MemoryAccess:
         """`operation` is "add", "xchg", "umax" and so on. The result is the old value."""
-        check_keyword(keywords.ATOMIC_OPERATION, operation, self.module.release)
+        check_keyword(keywords.ATOMIC_OPERATION, operation, self._release)
         check_ordering("atomicrmw", ordering)
         operand = self._stored("atomicrmw", value, pointer)
         if operation != "xchg":
@@ -157,14 +154,12 @@ class MemoryBuilder(ValueBuilder):
         source = self._pointee("getelementptr", pointer, source_type)
         self._require_size("getelementptr", source)
         operands = (pointer, *[index_operand(self.context, index) for index in indices])
-        type = checked_gep_type(source, operands)
+        type = result_type("getelementptr", operands, source)
         return self._add(GetElementPtr(type, source, operands), name, flags)
 
     def va_arg(self, argument_list: Value, type: Type, name: str = "") -> Instruction:
         self._require_size("va_arg", self._type(type, "the type of `va_arg`"))
-        return self.insert(
-            Instruction("va_arg", type, (self._address("va_arg", argument_list),)), name
-        )
+        return self._make("va_arg", (self._address("va_arg", argument_list),), name, stated=type)
 
     def _address(self, opcode: str, pointer: object) -> Value:
         address = self._value(pointer, f"the pointer of `{opcode}`")
@@ -209,15 +204,7 @@ class MemoryBuilder(ValueBuilder):
         self._require_size(access.opcode, type)
         if ordering or sync_scope:
             self._synchronise(access, ordering, sync_scope)
-            require_family(
-                f"atomic {access.opcode}",
-                type,
-                (
-                    "integer",
-                    "float",
-                    "pointer",
-                ),
-            )
+            require_family(f"atomic {access.opcode}", type, ("integer", "float", "pointer"))
             bits = layout.size_in_bits(type)
             if bits < 8 or bits & (bits - 1):
                 raise IRError(f"{type} cannot be atomic: its size is no power of two in bytes")
@@ -235,7 +222,7 @@ class MemoryBuilder(ValueBuilder):
 
     def _synchronise(self, access: MemoryAccess, ordering: Ordering, sync_scope: str) -> None:
         check_ordering(access.opcode, ordering)
-        release = self.module.release
+        release = self._release
         if sync_scope not in ("", "singlethread") and not release.has_named_sync_scopes:
             raise IRError(f"{release} has no sync scope {sync_scope!r}")
         self.context.sync_scopes.id_of(sync_scope)

@@ -8,31 +8,32 @@ from collections.abc import Iterable, Sequence
 
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
+from bcio.ir.build_shapes import integers_like
 from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
     ConstantExpr,
     ConstantPoison,
     ConstantUndef,
+    element_count,
 )
 from bcio.ir.inserter import FlagWords, Inserter, Operand
-from bcio.ir.instructions import BINARY_OPERATIONS, AggregateAccess, Compare, Instruction, Phi
-from bcio.ir.literals import constant_of, value_of
-from bcio.ir.operand_rules import (
-    check_cast,
-    check_keyword,
-    check_shuffle_mask,
-    index_operand,
-    require_family,
+from bcio.ir.instructions import (
+    BINARY_OPERATIONS,
+    CASTS,
+    AggregateAccess,
+    Compare,
+    Instruction,
+    Phi,
 )
-from bcio.ir.result_types import as_vector, comparison_type, extracted_type, shuffle_type
+from bcio.ir.literals import constant_of, value_of
+from bcio.ir.operand_rules import check_cast, check_keyword, index_operand, scalar_width
+from bcio.ir.result_types import as_vector, comparison_type, extracted_type, is_floating
+from bcio.ir.type_rules import result_type
 from bcio.ir.types import IntegerType, PointerType, Type, VectorType
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
-from bcio.records.generated.literals import (
-    FloatPredicate,
-    IntegerPredicate,
-)
+from bcio.records.generated.literals import FloatPredicate, IntegerPredicate
 from bcio.releases.generated import spans
 
 
@@ -43,10 +44,7 @@ class ValueBuilder(Inserter):
         """Any operation on two numbers, by its opcode. Each also has a method of its own."""
         if opcode not in BINARY_OPERATIONS:
             raise IRError(f"there is no binary operation `{opcode}`")
-        left, right = self._pair(opcode, lhs, rhs)
-        is_float = opcode in keywords.FLOAT_OPERATION.by_name
-        require_family(opcode, left.type, ("float" if is_float else "integer",))
-        return self._add(Instruction(opcode, left.type, (left, right)), name, flags)
+        return self._make(opcode, self._pair(opcode, lhs, rhs), name, flags)
 
     def add(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
@@ -133,10 +131,18 @@ class ValueBuilder(Inserter):
     def fneg(self, value: Value, name: str = "", *, flags: FlagWords = "") -> Instruction:
         """Before LLVM 8, which brought the instruction, this subtracts from -0.0."""
         operand = self._value(value, "the operand of `fneg`")
-        require_family("fneg", operand.type, ("float",))
-        if not spans.FNEG.has(self.module.release):
-            return self.fsub(-0.0, operand, name, flags=flags)
-        return self._add(Instruction("fneg", operand.type, (operand,)), name, flags)
+        if spans.FNEG.has(self._release):
+            return self._make("fneg", (operand,), name, flags)
+        result_type("fneg", (operand,), operand.type)
+        return self.fsub(-0.0, operand, name, flags=flags)
+
+    def compare(
+        self, predicate: str, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
+    ) -> Compare:
+        """An `fcmp` or an `icmp`, whichever the operands need."""
+        left, right = self._pair("compare", lhs, rhs)
+        opcode = "fcmp" if is_floating(left.type) else "icmp"
+        return self._compare(opcode, predicate, left, right, name, flags)
 
     def icmp(
         self,
@@ -148,18 +154,7 @@ class ValueBuilder(Inserter):
         flags: FlagWords = "",
     ) -> Compare:
         """`predicate` is "eq", "ne", "ult", "sge" and so on."""
-        check_keyword(keywords.INTEGER_PREDICATE, predicate, self.module.release)
-        left, right = self._pair("icmp", lhs, rhs)
-        require_family(
-            "icmp",
-            left.type,
-            (
-                "integer",
-                "pointer",
-            ),
-        )
-        made = Compare("icmp", comparison_type(left.type), predicate, left, right)
-        return self._add(made, name, flags)
+        return self._compare("icmp", predicate, lhs, rhs, name, flags)
 
     def fcmp(
         self,
@@ -171,11 +166,7 @@ class ValueBuilder(Inserter):
         flags: FlagWords = "",
     ) -> Compare:
         """`predicate` is "oeq", "une", "olt", "ord" and so on."""
-        check_keyword(keywords.FLOAT_PREDICATE, predicate, self.module.release)
-        left, right = self._pair("fcmp", lhs, rhs)
-        require_family("fcmp", left.type, ("float",))
-        made = Compare("fcmp", comparison_type(left.type), predicate, left, right)
-        return self._add(made, name, flags)
+        return self._compare("fcmp", predicate, lhs, rhs, name, flags)
 
     def select(
         self,
@@ -191,7 +182,7 @@ class ValueBuilder(Inserter):
         is_by_lane = isinstance(condition, Value) and isinstance(condition.type, VectorType)
         truth = comparison_type(yes.type) if is_by_lane else self.context.i1
         test = value_of(truth, condition, "the condition of `select`")
-        return self._add(Instruction("select", yes.type, (test, yes, no)), name, flags)
+        return self._make("select", (test, yes, no), name, flags)
 
     def phi(
         self,
@@ -213,7 +204,7 @@ class ValueBuilder(Inserter):
     def freeze(self, value: Value, name: str = "") -> Instruction:
         operand = self._value(value, "the operand of `freeze`")
         self._require_data("freeze", operand.type)
-        return self.insert(Instruction("freeze", operand.type, (operand,)), name)
+        return self._make("freeze", (operand,), name)
 
     # Casts
 
@@ -222,9 +213,10 @@ class ValueBuilder(Inserter):
     ) -> Instruction:
         """Any cast, by its opcode. Each also has a method of its own."""
         operand = self._value(value, f"the operand of `{opcode}`")
-        check_cast(opcode, operand.type, self._type(type, f"the result of `{opcode}`"))
-        check_keyword(keywords.CAST, opcode, self.module.release)
-        return self._add(Instruction(opcode, type, (operand,)), name, flags)
+        if opcode not in CASTS:
+            raise IRError(f"there is no cast `{opcode}`")
+        stated = self._type(type, f"the result of `{opcode}`")
+        return self._make(opcode, (operand,), name, flags, stated)
 
     def trunc(
         self, value: Value, type: Type, name: str = "", *, flags: FlagWords = ""
@@ -260,8 +252,10 @@ class ValueBuilder(Inserter):
     ) -> Instruction:
         return self.cast("uitofp", value, type, name, flags=flags)
 
-    def sitofp(self, value: Value, type: Type, name: str = "") -> Instruction:
-        return self.cast("sitofp", value, type, name)
+    def sitofp(
+        self, value: Value, type: Type, name: str = "", *, flags: FlagWords = ""
+    ) -> Instruction:
+        return self.cast("sitofp", value, type, name, flags=flags)
 
     def ptrtoint(self, value: Value, type: Type, name: str = "") -> Instruction:
         return self.cast("ptrtoint", value, type, name)
@@ -289,10 +283,46 @@ class ValueBuilder(Inserter):
         widening = "sext" if signed else "zext"
         return self.cast("trunc" if target.width < source.width else widening, value, type, name)
 
-    def pointer_cast(self, value: Value, type: Type, name: str = "") -> Value:
+    def float_cast(self, value: Value, type: Type, name: str = "") -> Value:
+        """`value` at another precision: extended, truncated, or itself if the type is the same."""
+        source = self._value(value, "the operand of `float_cast`").type
+        if source is self._type(type, "the result of `float_cast`") and is_floating(type):
+            return value
+        is_narrowing = scalar_width(type) < scalar_width(source)
+        return self.cast("fptrunc" if is_narrowing else "fpext", value, type, name)
+
+    def reinterpret(self, value: Value, type: Type, name: str = "") -> Value:
+        """The same bits as another type: `value` itself, or what casts make of it.
+
+        Unlike `bitcast`, it also goes between pointers and numbers of their size.
+        """
+        source = self._value(value, "the operand of `reinterpret`").type
+        if source is self._type(type, "the result of `reinterpret`"):
+            return value
+        is_from_pointer = isinstance(source.scalar, PointerType)
+        if is_from_pointer == isinstance(type.scalar, PointerType):
+            return self.bitcast(value, type, name)
+        pointers, numbers = (source, type) if is_from_pointer else (type, source)
+        addresses = integers_like(pointers, self.module.layout.size_in_bits(pointers.scalar))
+        if numbers is addresses:
+            return self.cast("ptrtoint" if is_from_pointer else "inttoptr", value, type, name)
+        check_cast("bitcast", numbers, addresses)
+        if is_from_pointer:
+            return self.bitcast(self.ptrtoint(value, addresses), type, name)
+        return self.inttoptr(self.bitcast(value, addresses), type, name)
+
+    def point_to(self, pointer: Value, pointee: Type, name: str = "") -> Value:
+        """`pointer` as one to `pointee`: a `bitcast`, or itself if it is that already or opaque."""
+        type = self._value(pointer, "the operand of `point_to`").type
+        if not isinstance(type, PointerType):
+            raise IRError(f"`point_to` takes a pointer, not {type}")
+        return self.reinterpret(pointer, type.pointing_to(self._type(pointee, "the pointee")), name)
+
+    def pointer_cast(self, value: Value, type: Type, name: str = "", *, fold: bool = True) -> Value:
         """`value` as another type of pointer: itself, a constant expression or an instruction.
 
-        Code that uses this works with typed and with opaque pointers alike.
+        Code that uses this works with typed and with opaque pointers alike. Without `fold`, the
+        cast of a constant is an instruction too.
         """
         source = self._value(value, "the operand of `pointer_cast`").type.scalar
         target = self._type(type, "the result of `pointer_cast`").scalar
@@ -301,42 +331,36 @@ class ValueBuilder(Inserter):
         if value.type is type:
             return value
         opcode = "bitcast" if source.address_space == target.address_space else "addrspacecast"
-        if not isinstance(value, Constant):
+        if not fold or not isinstance(value, Constant):
             return self.cast(opcode, value, type, name)
         return ConstantExpr.cast(opcode, value, type)
 
     # Vectors and aggregates
 
     def extractelement(self, vector: Value, index: Value | int, name: str = "") -> Instruction:
-        element = as_vector(self._value(vector, "the vector").type).element
-        operands = (vector, self._scalar_index(index))
-        return self.insert(Instruction("extractelement", element, operands), name)
+        operands = (self._value(vector, "the vector"), self._scalar_index(index))
+        return self._make("extractelement", operands, name)
 
     def insertelement(
         self, vector: Value, element: Operand, index: Value | int, name: str = ""
     ) -> Instruction:
         type = as_vector(self._value(vector, "the vector").type)
         new = value_of(type.element, element, "the new element")
-        operands = (vector, new, self._scalar_index(index))
-        return self.insert(Instruction("insertelement", type, operands), name)
+        return self._make("insertelement", (vector, new, self._scalar_index(index)), name)
 
     def shufflevector(
-        self, lhs: Value, rhs: Value, mask: Constant | Sequence[int | None], name: str = ""
+        self, lhs: Value, rhs: Value | None, mask: Constant | Sequence[int | None], name: str = ""
     ) -> Instruction:
-        """In a `mask` that is a list, None stands for a lane whose value does not matter."""
-        left, right = self._pair("shufflevector", lhs, rhs)
-        type = as_vector(left.type)
-        lanes = self._mask(mask)
-        check_shuffle_mask(type, lanes)
-        result = shuffle_type(type, lanes.type)
-        return self.insert(Instruction("shufflevector", result, (left, right, lanes)), name)
+        """None stands for what does not matter: `rhs`, or a lane of a `mask` that is a list."""
+        other = ConstantUndef.get(self._value(lhs, "the vector").type) if rhs is None else rhs
+        left, right = self._pair("shufflevector", lhs, other)
+        return self._make("shufflevector", (left, right, self._mask(mask)), name)
 
     def extractvalue(
         self, aggregate: Value, indices: int | Sequence[int], name: str = ""
     ) -> AggregateAccess:
         path = (indices,) if isinstance(indices, int) else tuple(indices)
-        type = extracted_type(self._value(aggregate, "the aggregate").type, path)
-        return self.insert(AggregateAccess("extractvalue", type, (aggregate,), path), name)
+        return self._member("extractvalue", (self._value(aggregate, "the aggregate"),), path, name)
 
     def insertvalue(
         self, aggregate: Value, member: Operand, indices: int | Sequence[int], name: str = ""
@@ -344,7 +368,41 @@ class ValueBuilder(Inserter):
         path = (indices,) if isinstance(indices, int) else tuple(indices)
         type = self._value(aggregate, "the aggregate").type
         new = value_of(extracted_type(type, path), member, "the new member")
-        return self.insert(AggregateAccess("insertvalue", type, (aggregate, new), path), name)
+        return self._member("insertvalue", (aggregate, new), path, name)
+
+    def aggregate(self, type: Type, parts: Iterable[Operand]) -> Value:
+        """A vector, array or struct, made by inserting each part that is not `undef`.
+
+        The parts are taken one by one, so an iterator may make each with this builder.
+        """
+        whole: Value = ConstantUndef.get(self._type(type, "the type of `aggregate`"))
+        for index, part in enumerate(parts):
+            if index >= element_count(type):
+                raise IRError(f"{type} has no element {index}")
+            if isinstance(part, ConstantUndef):
+                continue
+            if isinstance(type, VectorType):
+                whole = self.insertelement(whole, part, index)
+            else:
+                whole = self.insertvalue(whole, part, index)
+        return whole
+
+    def _compare(
+        self, opcode: str, predicate: str, lhs: Operand, rhs: Operand, name: str, flags: FlagWords
+    ) -> Compare:
+        if opcode == "icmp":
+            check_keyword(keywords.INTEGER_PREDICATE, predicate, self._release)
+        else:
+            check_keyword(keywords.FLOAT_PREDICATE, predicate, self._release)
+        left, right = self._pair(opcode, lhs, rhs)
+        type = result_type(opcode, (left, right), left.type)
+        return self._add(Compare(opcode, type, predicate, left, right), name, flags)
+
+    def _member(
+        self, opcode: str, operands: tuple[Value, ...], path: tuple[int, ...], name: str
+    ) -> AggregateAccess:
+        type = result_type(opcode, operands, operands[0].type, path)
+        return self.insert(AggregateAccess(opcode, type, operands, path), name)
 
     def _pair(self, opcode: str, lhs: object, rhs: object) -> tuple[Value, Value]:
         """Two operands of one type, which either may tell."""

@@ -32,7 +32,7 @@ class Builder(MemoryBuilder):
     `Builder(block)` stands at the end of a block, and `Builder(instruction)` just before one. Each
     method is named for its opcode and returns the instruction; nothing is folded. A Python number
     serves as an operand wherever the other operands tell its type. A method that raises has
-    inserted nothing.
+    inserted nothing, except that `aggregate` keeps the parts before the one that did not fit.
     """
 
     def call(
@@ -112,7 +112,7 @@ class Builder(MemoryBuilder):
         if result is void and value is not None:
             raise IRError(f"{function!r} returns nothing, so it cannot return {value!r}")
         if result is void:
-            return self.insert(Instruction("ret", void, ()))
+            return self._make("ret", ())
         if value is None:
             raise IRError(f"{function!r} must return a value of type {result}")
         return self._terminate("ret", value_of(result, value, f"the result of {function!r}"))
@@ -227,7 +227,7 @@ class Builder(MemoryBuilder):
         self.call(module.get_or_insert_function(f"llvm.dbg.{kind}", signature), arguments)
 
     def _terminate(self, opcode: str, *operands: Value) -> Instruction:
-        return self.insert(Instruction(opcode, self.context.void, operands))
+        return self._make(opcode, operands)
 
     def _parent_pad(self, parent: Value | None) -> Value:
         if parent is None or parent is Constant.null(self.context.token):
@@ -238,7 +238,7 @@ class Builder(MemoryBuilder):
         self, opcode: str, parent: Value, arguments: Iterable[Value], name: str
     ) -> Instruction:
         operands = [self._value(argument, f"an argument of `{opcode}`") for argument in arguments]
-        return self.insert(Instruction(opcode, self.context.token, (parent, *operands)), name)
+        return self._make(opcode, (parent, *operands), name)
 
     def _call(
         self,
@@ -256,7 +256,7 @@ class Builder(MemoryBuilder):
         if not isinstance(signature, FunctionType):
             raise IRError(f"cannot call {callee!r}, which points to {signature}")
         given, extras = self._arguments(callee, signature, list(arguments)), list(bundles)
-        if extras and not self.module.release.has_operand_bundles:
+        if extras and not self._release.has_operand_bundles:
             raise IRError(f"{self.module.release} has no operand bundles")
         targets = [self._target(successor) for successor in successors]
         call = Call.create(signature, callee, given, extras, opcode, targets)

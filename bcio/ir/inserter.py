@@ -14,8 +14,10 @@ from bcio.ir.functions import Function
 from bcio.ir.instructions import EXCEPTION_PADS, Instruction, check_local_name
 from bcio.ir.metadata import Metadata
 from bcio.ir.operand_rules import checked_flags, kind_of
+from bcio.ir.type_rules import result_type
 from bcio.ir.types import Type
 from bcio.ir.values import Value
+from bcio.releases import NEWEST, Release
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
@@ -32,8 +34,12 @@ _Made = TypeVar("_Made", bound=Instruction)
 class Inserter:
     """An insertion point, and the debug location that new instructions get."""
 
-    def __init__(self, position: BasicBlock | Instruction) -> None:
-        """Start at the end of a block, or just before an instruction."""
+    def __init__(self, position: BasicBlock | Instruction, *, any_release: bool = False) -> None:
+        """Start at the end of a block, or just before an instruction.
+
+        With `any_release`, it also makes what the module's release lacks, to be converted later.
+        """
+        self._any_release = any_release
         #: Given to each new instruction. Moving before or after an instruction takes on its own.
         self.location: DILocation | None = None
         self._block = _block_at(position)
@@ -90,7 +96,7 @@ class Inserter:
     def insert(self, instruction: _Made, name: str = "") -> _Made:
         """Put in an instruction that was made in some other way, such as by `clone`."""
         block = self.block
-        kind_of(instruction.opcode).require(self.module.release, f"`{instruction.opcode}`")
+        kind_of(instruction.opcode).require(self._release, f"`{instruction.opcode}`")
         if name and instruction.type.kind == "void":
             raise IRError(f"this `{instruction.opcode}` has no result to name {name!r}")
         check_local_name(name)
@@ -109,6 +115,11 @@ class Inserter:
             f"at the end of {self._block!r}" if self._before is None else f"before {self._before!r}"
         )
         return f"<Builder {where}>"
+
+    @property
+    def _release(self) -> Release:
+        """The release that says which instructions, flags and keywords there are."""
+        return NEWEST if self._any_release else self.module.release
 
     def _move(self, block: BasicBlock, before: Instruction | None, is_early: bool) -> None:
         if block._parent is not self._block._parent:
@@ -149,9 +160,21 @@ class Inserter:
 
     def _add(self, instruction: _Made, name: str, flags: FlagWords) -> _Made:
         if flags:
-            release = self.module.release
-            instruction.flags = checked_flags(instruction.opcode, instruction.type, flags, release)
+            opcode, type = instruction.opcode, instruction.type
+            instruction.flags = checked_flags(opcode, type, flags, self._release)
         return self.insert(instruction, name)
+
+    def _make(
+        self,
+        opcode: str,
+        operands: tuple[Value, ...],
+        name: str = "",
+        flags: FlagWords = "",
+        stated: Type | None = None,
+    ) -> Instruction:
+        """Add an instruction that has nothing but operands and flags."""
+        type = result_type(opcode, operands, stated or self.context.void)
+        return self._add(Instruction(opcode, type, operands), name, flags)
 
     def _value(self, value: object, role: str) -> Value:
         """An operand whose type nothing else tells."""

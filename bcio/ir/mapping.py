@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from mypy_extensions import mypyc_attr
 
@@ -14,7 +14,7 @@ from bcio.ir.functions import BlockAddress, Function
 from bcio.ir.globals import GlobalAlias, GlobalObject, GlobalValue, GlobalVariable
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAccess, Phi
 from bcio.ir.map_values import OperandMapper
-from bcio.ir.metadata import Attachments, MDNode
+from bcio.ir.metadata import Attachments, MDNode, MetadataAsValue
 from bcio.ir.types import FunctionType
 
 __all__ = ["ValueMapper"]
@@ -48,13 +48,7 @@ class ValueMapper(OperandMapper):
             self.context.sync_scopes.id_of(instruction._sync_scope)
         elif isinstance(instruction, Phi):
             self._remap_incoming(instruction)
-        if instruction._location is not None:
-            location = self.map_metadata(instruction._location)
-            instruction.location = location if isinstance(location, DILocation) else None
-        if instruction._attachments:
-            instruction.attachments = self._attachments(instruction._attachments)
-        if instruction._debug_records:
-            instruction.debug_records = self._records(instruction._debug_records)
+        self._remap_attached(instruction)
 
     def remap_global(self, value: GlobalValue) -> None:
         """Map all that a global refers to: its operands, its metadata and its body."""
@@ -72,17 +66,16 @@ class ValueMapper(OperandMapper):
         """Map the whole module. Until the end, overrides see distinct nodes as they were."""
         values = self.module.global_values
         for value in values:
+            if isinstance(value, Function):
+                # They are made on first use, which must be from the type as it was.
+                _ = value.arguments
             value.mutate_type(self.map_type(value._type))
             value.value_type = self.map_type(value.value_type)
-        self._defers_nodes = True
-        try:
-            for nodes in self.module.named_metadata.values():
-                nodes[:] = self.map_nodes(nodes)
-            for value in values:
-                self.remap_global(value)
-        finally:
-            self._defers_nodes = False
-        self._finish_nodes()
+        self._remap_all(self.remap_global)
+
+    def remap_metadata(self) -> None:
+        """Like `remap_module`, but for the metadata alone, and the values that it holds."""
+        self._remap_all(self._remap_metadata_of)
 
     def map_nodes(self, nodes: Iterable[MDNode]) -> list[MDNode]:
         """The nodes that stand for those of a list such as named metadata."""
@@ -154,6 +147,41 @@ class ValueMapper(OperandMapper):
             copy._loose_records = self._records(copy._loose_records)
         function._insert_blocks(copies, after)
         return copies
+
+    def _remap_all(self, remap: Callable[[GlobalValue], None]) -> None:
+        self._defers_nodes = True
+        try:
+            for nodes in self.module.named_metadata.values():
+                nodes[:] = self.map_nodes(nodes)
+            for value in self.module.global_values:
+                remap(value)
+        finally:
+            self._defers_nodes = False
+        self._finish_nodes()
+
+    def _remap_metadata_of(self, value: GlobalValue) -> None:
+        if isinstance(value, GlobalObject):
+            value.attachments = self._attachments(value.attachments)
+        if isinstance(value, Function):
+            for instruction in value.instructions:
+                self._remap_attached(instruction)
+                if isinstance(instruction, Call):
+                    self._remap_metadata_operands(instruction)
+
+    def _remap_metadata_operands(self, call: Call) -> None:
+        if any(isinstance(each, MetadataAsValue) for each in call._operands):
+            call._set_operands(
+                [self._wrapper(v) if isinstance(v, MetadataAsValue) else v for v in call._operands]
+            )
+
+    def _remap_attached(self, instruction: Instruction) -> None:
+        if instruction._location is not None:
+            location = self.map_metadata(instruction._location)
+            instruction.location = location if isinstance(location, DILocation) else None
+        if instruction._attachments:
+            instruction.attachments = self._attachments(instruction._attachments)
+        if instruction._debug_records:
+            instruction.debug_records = self._records(instruction._debug_records)
 
     def _copy_block(self, block: BasicBlock, function: Function) -> BasicBlock:
         keeps_names = not self.context.discard_value_names

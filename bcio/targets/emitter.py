@@ -11,6 +11,8 @@ from typing import TypeVar
 from bcio.ir import result_types
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.blocks import BasicBlock
+from bcio.ir.build_shapes import integers_like as integers_like
+from bcio.ir.build_shapes import shaped_like as shaped_like
 from bcio.ir.calls import Call
 from bcio.ir.constants import (
     Constant,
@@ -37,15 +39,6 @@ def width_of(type: Type) -> int:
     scalar = type.scalar
     assert isinstance(scalar, (IntegerType, FloatType))
     return scalar.width
-
-
-def shaped_like(model: Type, scalar: Type) -> Type:
-    return model.of(scalar) if isinstance(model, VectorType) else scalar
-
-
-def integers_like(model: Type, width: int = 0) -> Type:
-    """Integers in the shape of `model`, as wide as its numbers unless `width` is given."""
-    return shaped_like(model, IntegerType.get(model.context, width or width_of(model)))
 
 
 def splat(type: Type, element: Value) -> Value:
