@@ -13,9 +13,7 @@ from bcio.ir.types import FloatType, IntegerType, PointerType, StructType, Type,
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
 from bcio.records.generated.instructions import INSTRUCTIONS
-from bcio.records.generated.literals import (
-    Ordering,
-)
+from bcio.records.generated.literals import Ordering
 from bcio.records.kinds import InstructionKind, Keywords
 from bcio.releases import Release
 
@@ -208,16 +206,35 @@ def checked_flags(opcode: str, type: Type, flags: str | Iterable[str], release: 
     given = frozenset(flags.split() if isinstance(flags, str) else flags)
     if not given:
         return NO_FLAGS
-    table = keywords.FLAGS.get(opcode)
-    is_fast = "fast" in given or given == FAST_MATH
-    for name in ["nnan", *sorted(given - FAST_MATH - {"fast"})] if is_fast else sorted(given):
-        word = None if table is None else table.by_name.get(name)
+    kind = kind_of(opcode)
+    is_fast = "fast" in given or given >= FAST_MATH
+    others = given - FAST_MATH - {"fast"}
+    for name in ["nnan", *sorted(others)] if is_fast else sorted(given):
+        word = kind.flags.by_name.get(name)
         if word is None:
             shown = "fast" if is_fast and name == "nnan" else name
             raise IRError(f"`{opcode}` cannot have the flag `{shown}`")
         word.require(release, f"`{name}` on `{opcode}`")
-    if opcode in ("call", "select", "phi") and not takes_fast_math(type):
-        raise IRError(f"a `{opcode}` of type {type} cannot have fast-math flags")
-    if is_fast:
-        return FAST_MATH
-    return given - {"nusw"} if "inbounds" in given else given
+    flags = FAST_MATH | others if is_fast else given
+    check_fast_math(kind, type, flags)
+    return flags - {"nusw"} if "inbounds" in flags else flags
+
+
+def check_fast_math(kind: InstructionKind, type: Type, flags: Flags) -> None:
+    """For the instructions that take any type, and can have these flags only with floats."""
+    if flags and not kind.takes and not flags.isdisjoint(FAST_MATH) and not takes_fast_math(type):
+        raise IRError(f"a `{kind.name}` of type {type} cannot have fast-math flags")
+
+
+def check_access(opcode: str, pointer: Type, accessed: Type) -> None:
+    if not isinstance(pointer, PointerType):
+        raise IRError(f"`{opcode}` needs a pointer, not {pointer}")
+    if pointer.pointee is not None and pointer.pointee is not accessed:
+        raise IRError(f"`{opcode}` cannot access {accessed} through {pointer}")
+    if accessed.kind in ("void", "function", "label", "metadata"):
+        raise IRError(f"`{opcode}` cannot access {accessed}")
+
+
+def check_sized(opcode: str, type: Type) -> None:
+    if not type.is_sized:
+        raise IRError(f"`{opcode}` needs a type with a size, and {type} has none")

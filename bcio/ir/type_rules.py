@@ -41,6 +41,13 @@ def result_type(opcode: str, operands: _Operands, stated: Type, indices: _Indice
     kind = kind_of(opcode)
     if not kind.least_operands <= len(operands) <= kind.most_operands:
         raise IRError(f"`{opcode}` cannot have {len(operands)} operands")
+    return result_of(kind, operands, stated, indices)
+
+
+def result_of(
+    kind: InstructionKind, operands: _Operands, stated: Type, indices: _Indices = ()
+) -> Type:
+    """`result_type`, for a caller that has the row of the table and the right count of operands."""
     return _RULES[kind.result](kind, operands, stated, indices)
 
 

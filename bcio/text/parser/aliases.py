@@ -12,7 +12,7 @@ from bcio.releases.generated import spans
 from bcio.text.parser.constants import parse_expression, parse_typed_constant
 from bcio.text.parser.metadata import is_name, parse_attachment
 from bcio.text.parser.state import Parser
-from bcio.text.parser.types import parse_type
+from bcio.text.parser.types import parse_leading_type, parse_type
 
 
 def declare_indirect(p: Parser, name: str) -> GlobalValue:
@@ -76,8 +76,7 @@ def _type_of_target(p: Parser) -> Type:
 
 
 def _type_of_gep(p: Parser) -> Type:
-    reached = parse_type(p)
-    p.expect(",")
+    reached = parse_leading_type(p, "getelementptr")
     pointer = parse_type(p)
     if not isinstance(pointer, PointerType) or pointer.pointee is None:
         return pointer

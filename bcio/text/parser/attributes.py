@@ -175,8 +175,8 @@ def _has_value(p: Parser, kind: AttributeKind, start: int) -> bool:
         return True
     if kind.form == "type":
         # `byval` got its type in LLVM 9, and could go without for as long as `sret` had none.
-        last = max(kind.valued_since, BY_NAME["sret"].valued_since) - 100
-        p.require(Span(kind.since, last), f"`{kind.name}` without a type", start)
+        needed_since = max(kind.valued_since, BY_NAME["sret"].valued_since)
+        p.require(Span(kind.since, needed_since - 1), f"`{kind.name}` without a type", start)
     return False
 
 

@@ -11,7 +11,6 @@ from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS, Instruction
 from bcio.ir.metadata import MDNode
 from bcio.records.generated.instructions import INSTRUCTIONS
-from bcio.releases import OLDEST
 from bcio.text.parser import calls, control_flow, debug_records, literals, memory, operations
 from bcio.text.parser.metadata import parse_attachment
 from bcio.text.parser.operations import InstructionReader
@@ -19,13 +18,13 @@ from bcio.text.parser.scope import Scope
 from bcio.text.parser.state import Parser
 from bcio.text.parser.use_lists import parse_local_use_order
 
+#: By the form of the instruction.
 _READERS: Final[dict[str, InstructionReader]] = {
     **operations.READERS,
     **memory.READERS,
     **control_flow.READERS,
     **calls.READERS,
 }
-_LATER_OPCODES: Final = {name: kind for name, kind in INSTRUCTIONS.items() if not kind.has(OLDEST)}
 
 
 def parse_body(p: Parser, function: Function, names: list[int]) -> None:
@@ -91,15 +90,17 @@ def _instruction(scope: Scope) -> Instruction:
     else:
         name = ""
     opcode = p.tokens[p.at]
-    read = _READERS.get(opcode)
-    if read is None:
+    kind = INSTRUCTIONS.get(opcode)
+    if kind is not None:
+        if p.version < kind.since:
+            p.require(kind, f"`{opcode}`", p.at)
+        p.at += 1
+        instruction = _READERS[kind.form](scope, kind)
+    elif opcode in calls.TAIL_MARKS:
+        instruction = calls.parse_marked_call(scope)
+    else:
         is_unfinished = not name and (opcode == "}" or opcode.endswith(":"))
         raise p.expected("a terminator for the block" if is_unfinished else "an instruction")
-    later = _LATER_OPCODES.get(opcode)
-    if later is not None:
-        p.require(later, f"`{opcode}`", p.at)
-    p.at += 1
-    instruction = read(scope, opcode)
     if p.tokens[p.at] == ",":
         _attach(p, instruction)
     if scope.has_forward_operand:

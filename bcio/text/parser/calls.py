@@ -7,10 +7,12 @@ from typing import Final
 from bcio.errors import IRError
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.calls import Call
-from bcio.ir.flags import NO_FLAGS
 from bcio.ir.instructions import Instruction
-from bcio.ir.types import FunctionType, PointerType
+from bcio.ir.operand_rules import check_fast_math
+from bcio.ir.types import FunctionType, PointerType, Type
 from bcio.ir.values import Value
+from bcio.records.generated.instructions import INSTRUCTIONS
+from bcio.records.kinds import InstructionKind
 from bcio.releases.generated import spans
 from bcio.text.parser import attributes
 from bcio.text.parser.attributes import parse_attributes, parse_convention
@@ -19,7 +21,7 @@ from bcio.text.parser.control_flow import parse_labels
 from bcio.text.parser.flags import parse_flags
 from bcio.text.parser.inline_asm import parse_inline_asm, skip_inline_asm
 from bcio.text.parser.intrinsics import declare_intrinsic
-from bcio.text.parser.operations import InstructionReader, check_fast_math
+from bcio.text.parser.operations import InstructionReader
 from bcio.text.parser.scope import Scope
 from bcio.text.parser.state import Parser
 from bcio.text.parser.types import (
@@ -29,22 +31,26 @@ from bcio.text.parser.types import (
     parse_type,
 )
 
+TAIL_MARKS: Final = ("tail", "musttail", "notail")
 
-def _marked_call(scope: Scope, mark: str) -> Instruction:
+
+def parse_marked_call(scope: Scope) -> Instruction:
+    """From one of `TAIL_MARKS` on."""
     p = scope.p
+    mark = p.take()
     if mark == "notail":
         p.require(spans.NOTAIL, "`notail`", p.at - 1)
     p.expect("call")
-    return _read(scope, "call", mark)
+    return _read(scope, INSTRUCTIONS["call"], mark)
 
 
-def _call(scope: Scope, opcode: str) -> Instruction:
-    return _read(scope, opcode, "")
+def _call(scope: Scope, kind: InstructionKind) -> Instruction:
+    return _read(scope, kind, "")
 
 
-def _read(scope: Scope, opcode: str, tail: str) -> Call:
-    p = scope.p
-    flags = parse_flags(p, opcode) if opcode == "call" else NO_FLAGS
+def _read(scope: Scope, kind: InstructionKind, tail: str) -> Call:
+    p, opcode = scope.p, kind.name
+    flags = parse_flags(p, kind)
     convention = parse_convention(p)
     result_set = parse_attributes(p, attributes.RESULT)
     space = 0 if opcode == "callbr" else parse_code_address_space(p)
@@ -58,6 +64,9 @@ def _read(scope: Scope, opcode: str, tail: str) -> Call:
         type = stated
         _check_arguments(type, operands)
     else:
+        if p.tokens[callee_at - 1] == "*" and _is_type_of_callee(p, stated, callee_at):
+            p.at = callee_at - 1
+            raise p.ancient_syntax("a call that states the pointer to its function's type")
         type = function_type(stated, [each._type for each in operands], False)
     count, end = len(operands), p.at
     p.at = callee_at
@@ -65,15 +74,22 @@ def _read(scope: Scope, opcode: str, tail: str) -> Call:
     p.at = end
     function_set = parse_attributes(p, attributes.FUNCTION)
     bundles = _bundles(scope, operands) if p.peek() == "[" else []
-    if opcode != "call":
+    if kind.is_terminator:
         operands += _successors(scope, opcode)
     operands.append(callee)
-    check_fast_math(opcode, type.result, flags)
+    check_fast_math(kind, type.result, flags)
     call = Call(opcode, type, tuple(operands), count, _list_of(p, function_set, result_set, sets))
     call._flags, call._calling_convention, call._tail = flags, convention, tail
     if bundles:
         call._bundle_sizes = tuple(bundles)
     return call
+
+
+def _is_type_of_callee(p: Parser, stated: Type, at: int) -> bool:
+    if not isinstance(stated, PointerType) or not isinstance(stated.pointee, FunctionType):
+        return False
+    callee = p.globals.get(p.tokens[at])
+    return callee is not None and callee._type is stated
 
 
 def _list_of(
@@ -176,7 +192,4 @@ def _successors(scope: Scope, opcode: str) -> list[Value]:
     return [normal, scope.label()]
 
 
-READERS: Final[dict[str, InstructionReader]] = {
-    **dict.fromkeys(["call", "invoke", "callbr"], _call),
-    **dict.fromkeys(["tail", "musttail", "notail"], _marked_call),
-}
+READERS: Final[dict[str, InstructionReader]] = {"call": _call}

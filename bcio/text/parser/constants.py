@@ -20,9 +20,8 @@ from bcio.ir.constants import (
 from bcio.ir.flags import NO_FLAGS
 from bcio.ir.functions import BlockAddress, Function
 from bcio.ir.globals import GlobalValue
-from bcio.ir.instructions import BINARY_OPERATIONS, CASTS
-from bcio.ir.operand_rules import check_cast
-from bcio.ir.result_types import extracted_type
+from bcio.ir.operand_rules import check_sized, opcodes_of
+from bcio.ir.type_rules import result_of
 from bcio.ir.types import (
     FloatType,
     FunctionType,
@@ -34,12 +33,14 @@ from bcio.ir.types import (
 )
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
+from bcio.records.generated.instructions import INSTRUCTIONS
+from bcio.records.kinds import InstructionKind
 from bcio.releases.generated import spans
-from bcio.text.parser import folding, literals, rules, sizes
+from bcio.text.parser import folding, literals, sizes
 from bcio.text.parser.errors import shown
 from bcio.text.parser.flags import parse_flags
 from bcio.text.parser.state import U32, BlockReference, Parser
-from bcio.text.parser.types import parse_type
+from bcio.text.parser.types import parse_leading_type, parse_type
 
 _SHORT_NUMBER: Final = 18
 _CLOSERS: Final = {"[": "]", "{": "}", "<": ">"}
@@ -82,7 +83,8 @@ def parse_expression(p: Parser) -> Constant:
     if word is not None and not word.has(p.release):
         p.require(word, f"`{opcode}` as a constant", p.at)
     p.at += 1
-    return _EXPRESSIONS[opcode](p, opcode)
+    kind = INSTRUCTIONS.get(opcode)
+    return _SYMBOLIC[opcode](p, opcode) if kind is None else _FORMS[kind.form](p, kind)
 
 
 def parse_global(p: Parser) -> GlobalValue:
@@ -107,10 +109,10 @@ def parse_indices(p: Parser) -> tuple[int, ...]:
     return tuple(indices)
 
 
-def parse_predicate(p: Parser, opcode: str) -> str:
-    table = keywords.FLOAT_PREDICATE if opcode == "fcmp" else keywords.INTEGER_PREDICATE
+def parse_predicate(p: Parser, kind: InstructionKind) -> str:
+    table = keywords.FLOAT_PREDICATE if "float" in kind.takes else keywords.INTEGER_PREDICATE
     if p.peek() not in table.by_name:
-        raise p.expected(f"a predicate of `{opcode}`")
+        raise p.expected(f"a predicate of `{kind.name}`")
     return p.take()
 
 
@@ -227,69 +229,54 @@ def _operands(p: Parser, least: int, most: int = 0) -> list[Constant]:
     return operands
 
 
-def _cast(p: Parser, opcode: str) -> Constant:
+def _cast(p: Parser, kind: InstructionKind) -> Constant:
     p.expect("(")
     value = parse_constant(p, parse_type(p))
     p.expect("to")
     type = parse_type(p)
     p.expect(")")
-    check_cast(opcode, value._type, type)
-    return folding.cast(opcode, value, type)
+    return folding.cast(kind.name, value, result_of(kind, (value,), type))
 
 
-def _binary(p: Parser, opcode: str) -> Constant:
-    is_float = opcode in keywords.FLOAT_OPERATION.by_name
-    flags = NO_FLAGS if is_float or opcode == "or" else parse_flags(p, opcode)
+def _binary(p: Parser, kind: InstructionKind) -> Constant:
+    # The record of a constant has no room for fast-math flags.
+    flags = NO_FLAGS if "float" in kind.takes else parse_flags(p, kind)
     lhs, rhs = _operands(p, 2)
-    rules.check_arithmetic(opcode, lhs._type, rhs._type)
-    return folding.binary(opcode, lhs, rhs, flags)
+    result_of(kind, (lhs, rhs), p.context.void)
+    return folding.binary(kind.name, lhs, rhs, flags)
 
 
-def _negation(p: Parser, opcode: str) -> Constant:
-    value = _operands(p, 1)[0]
-    rules.check_arithmetic(opcode, value._type, value._type)
-    return ConstantExpr.get(opcode, value._type, [value])
+def _plain(p: Parser, kind: InstructionKind) -> Constant:
+    predicate = parse_predicate(p, kind) if kind.form == "compare" else ""
+    operands: tuple[Value, ...] = tuple(_operands(p, kind.least_operands))
+    type = result_of(kind, operands, p.context.void)
+    return ConstantExpr.get(kind.name, type, operands, NO_FLAGS, predicate)
 
 
-def _compare(p: Parser, opcode: str) -> Constant:
-    predicate = parse_predicate(p, opcode)
-    lhs, rhs = _operands(p, 2)
-    type = rules.compared(opcode, lhs._type, rhs._type)
-    return ConstantExpr.get(opcode, type, [lhs, rhs], NO_FLAGS, predicate)
-
-
-def _plain(p: Parser, opcode: str) -> Constant:
-    operands: tuple[Value, ...] = tuple(_operands(p, rules.OPERAND_COUNTS[opcode]))
-    return ConstantExpr.get(opcode, rules.plain_result(opcode, operands), operands)
-
-
-def _aggregate_access(p: Parser, opcode: str) -> Constant:
-    p.require(spans.CONSTANT_MEMBER_ACCESS, f"`{opcode}` as a constant", p.at - 1)
+def _member(p: Parser, kind: InstructionKind) -> Constant:
+    p.require(spans.CONSTANT_MEMBER_ACCESS, f"`{kind.name}` as a constant", p.at - 1)
     p.expect("(")
-    aggregate = parse_typed_constant(p)
-    member = None
-    if opcode == "insertvalue":
+    operands = [parse_typed_constant(p)]
+    while len(operands) < kind.least_operands:
         p.expect(",")
-        member = parse_typed_constant(p)
+        operands.append(parse_typed_constant(p))
     indices = parse_indices(p)
     p.expect(")")
-    type = extracted_type(aggregate._type, indices)
-    if member is None:
-        return folding.extract_value(aggregate, indices)
-    rules.check_same("the member and its new value", type, member._type)
-    return folding.insert_value(p, aggregate, member, indices)
+    result_of(kind, tuple(operands), p.context.void, indices)
+    if len(operands) == 1:
+        return folding.extract_value(operands[0], indices)
+    return folding.insert_value(p, operands[0], operands[1], indices)
 
 
-def _gep(p: Parser, opcode: str) -> Constant:
-    flags = parse_flags(p, opcode)
+def _address(p: Parser, kind: InstructionKind) -> Constant:
+    flags = parse_flags(p, kind)
     offsets = (
         _offset_range(p)
         if p.accept_feature("inrange", spans.INRANGE_OFFSETS, "`inrange` with offsets")
         else []
     )
     p.expect("(")
-    source_type = parse_type(p)
-    p.expect(",")
+    source_type = parse_leading_type(p, kind.name)
     operands: list[Value] = [parse_constant(p, parse_type(p))]
     in_range: tuple[int, ...] = ()
     while p.has_more(")"):
@@ -298,7 +285,9 @@ def _gep(p: Parser, opcode: str) -> Constant:
         ):
             in_range = (len(operands) - 1,)
         operands.append(parse_constant(p, parse_type(p)))
-    type = rules.gep_result(p, source_type, tuple(operands))
+    if len(operands) > 1:
+        check_sized(kind.name, source_type)
+    type = result_of(kind, tuple(operands), source_type)
     if offsets:
         pointer = type.scalar
         assert isinstance(pointer, PointerType)
@@ -306,7 +295,7 @@ def _gep(p: Parser, opcode: str) -> Constant:
         if not 0 < width <= 64 or not -1 << (width - 1) <= offsets[0] < offsets[1] < 1 << width - 1:
             raise IRError("`inrange` needs a start below its end, and both must fit an index")
         in_range = (offsets[0], offsets[1], width)
-    return ConstantExpr.get(opcode, type, operands, flags, "", source_type, in_range)
+    return ConstantExpr.get(kind.name, type, operands, flags, "", source_type, in_range)
 
 
 def _offset_range(p: Parser) -> list[int]:
@@ -376,15 +365,20 @@ _WORDS: Final[dict[str, Callable[[Parser, Type, str], Constant]]] = {
     "c": _string,
     "splat": _splat,
 }
-_EXPRESSIONS: Final[dict[str, Callable[[Parser, str], Constant]]] = {
-    **dict.fromkeys(CASTS, _cast),
-    **dict.fromkeys(BINARY_OPERATIONS, _binary),
-    **dict.fromkeys(rules.OPERAND_COUNTS, _plain),
-    **dict.fromkeys(["icmp", "fcmp"], _compare),
-    **dict.fromkeys(["extractvalue", "insertvalue"], _aggregate_access),
+#: The expressions that an instruction computes too, by its form.
+_FORMS: Final[dict[str, Callable[[Parser, InstructionKind], Constant]]] = {
+    **dict.fromkeys(["unary", "compare", "plain", "shuffle"], _plain),
+    "cast": _cast,
+    "binary": _binary,
+    "member": _member,
+    "address": _address,
+}
+_SYMBOLIC: Final[dict[str, Callable[[Parser, str], Constant]]] = {
     **dict.fromkeys(["dso_local_equivalent", "no_cfi"], _wrapped_global),
-    "fneg": _negation,
-    "getelementptr": _gep,
     "ptrauth": _signed_pointer,
     "blockaddress": _block_address,
 }
+# A member is worked out at once, so the table has no such constants.
+_EXPRESSIONS: Final = opcodes_of("member").union(
+    _SYMBOLIC, INSTRUCTIONS.keys() & keywords.EXPRESSIONS.by_name.keys()
+)

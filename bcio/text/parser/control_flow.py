@@ -6,12 +6,14 @@ from typing import Final
 
 from bcio.errors import IRError
 from bcio.ir.constants import ConstantInt
-from bcio.ir.flags import CLEANUP, NO_FLAGS
 from bcio.ir.instructions import CatchSwitch, Instruction, Switch
+from bcio.ir.type_rules import result_of
 from bcio.ir.types import ArrayType, IntegerType, PointerType
 from bcio.ir.values import Value
+from bcio.records.kinds import InstructionKind
 from bcio.text.parser.constants import parse_typed_constant
-from bcio.text.parser.operations import InstructionReader, parse_value_type
+from bcio.text.parser.flags import parse_flags
+from bcio.text.parser.operations import InstructionReader
 from bcio.text.parser.scope import Scope
 from bcio.text.parser.types import parse_result_type, parse_type
 
@@ -28,29 +30,29 @@ def parse_labels(scope: Scope) -> list[Value]:
     return blocks
 
 
-def _return(scope: Scope, opcode: str) -> Instruction:
+def _return(scope: Scope, kind: InstructionKind) -> Instruction:
     p, start = scope.p, scope.p.at
     type, wanted = parse_result_type(p), scope.function.function_type.result
     if type is not wanted:
         raise p.error(f"the function returns {wanted}, not {type}", start)
     void = p.context.void
-    return Instruction(opcode, void, () if type is void else (scope.value(type),))
+    return Instruction(kind.name, void, () if type is void else (scope.value(type),))
 
 
-def _branch(scope: Scope, opcode: str) -> Instruction:
+def _branch(scope: Scope, kind: InstructionKind) -> Instruction:
     p = scope.p
     if p.peek() == "label":
-        return Instruction(opcode, p.context.void, (scope.label(),))
+        return Instruction(kind.name, p.context.void, (scope.label(),))
     condition = scope.typed_value()
     if condition._type is not p.context.i1:
         raise IRError(f"the condition of `br` must be an i1, not {condition._type}")
     p.expect(",")
     if_true = scope.label()
     p.expect(",")
-    return Instruction(opcode, p.context.void, (condition, if_true, scope.label()))
+    return Instruction(kind.name, p.context.void, (condition, if_true, scope.label()))
 
 
-def _switch(scope: Scope, opcode: str) -> Instruction:
+def _switch(scope: Scope, kind: InstructionKind) -> Instruction:
     p = scope.p
     condition = scope.typed_value()
     if not isinstance(condition._type, IntegerType):
@@ -73,26 +75,20 @@ def _switch(scope: Scope, opcode: str) -> Instruction:
     return Switch(tuple(operands))
 
 
-def _indirect_branch(scope: Scope, opcode: str) -> Instruction:
+def _indirect_branch(scope: Scope, kind: InstructionKind) -> Instruction:
     address = scope.typed_value()
     if not isinstance(address._type, PointerType):
         raise IRError(f"`indirectbr` needs a pointer, not {address._type}")
     scope.p.expect(",")
-    return Instruction(opcode, scope.p.context.void, (address, *parse_labels(scope)))
+    return Instruction(kind.name, scope.p.context.void, (address, *parse_labels(scope)))
 
 
-def _resume(scope: Scope, opcode: str) -> Instruction:
-    return Instruction(opcode, scope.p.context.void, (scope.typed_value(),))
-
-
-def _unreachable(scope: Scope, opcode: str) -> Instruction:
-    return Instruction(opcode, scope.p.context.void, ())
-
-
-def _landing_pad(scope: Scope, opcode: str) -> Instruction:
+def _landing_pad(scope: Scope, kind: InstructionKind) -> Instruction:
     p = scope.p
-    type = parse_value_type(p)
-    flags = CLEANUP if p.accept("cleanup") else NO_FLAGS
+    type = result_of(kind, (), parse_type(p))
+    if p.peek() == "personality":
+        raise p.ancient_syntax(f"`personality` on `{kind.name}`")
+    flags = parse_flags(p, kind)
     clauses: list[Value] = []
     while p.peek() in ("catch", "filter"):
         start = p.at
@@ -100,7 +96,7 @@ def _landing_pad(scope: Scope, opcode: str) -> Instruction:
         clauses.append(parse_typed_constant(p))
         if is_filter != isinstance(clauses[-1]._type, ArrayType):
             raise p.error("a `filter` takes an array, and a `catch` anything else", start)
-    return Instruction(opcode, type, tuple(clauses), flags)
+    return Instruction(kind.name, type, tuple(clauses), flags)
 
 
 def _token_after(scope: Scope, opcode: str, word: str) -> Value:
@@ -125,19 +121,19 @@ def _unwind_target(scope: Scope) -> list[Value]:
     return []
 
 
-def _pad(scope: Scope, opcode: str) -> Instruction:
+def _pad(scope: Scope, kind: InstructionKind) -> Instruction:
     p = scope.p
-    operands = [_token_after(scope, opcode, "within")]
+    operands = [_token_after(scope, kind.name, "within")]
     p.expect("[")
     has_more = not p.accept("]")
     while has_more:
         operands.append(scope.argument(parse_type(p)))
         has_more = p.has_more("]")
-    return Instruction(opcode, p.context.token, tuple(operands))
+    return Instruction(kind.name, p.context.token, tuple(operands))
 
 
-def _catch_switch(scope: Scope, opcode: str) -> Instruction:
-    parent = _token_after(scope, opcode, "within")
+def _catch_switch(scope: Scope, kind: InstructionKind) -> Instruction:
+    parent = _token_after(scope, kind.name, "within")
     handlers = parse_labels(scope)
     if not handlers:
         raise IRError("a `catchswitch` needs a handler")
@@ -145,28 +141,23 @@ def _catch_switch(scope: Scope, opcode: str) -> Instruction:
     return CatchSwitch((parent, *handlers, *target), not target)
 
 
-def _catch_return(scope: Scope, opcode: str) -> Instruction:
-    pad = _token_after(scope, opcode, "from")
-    scope.p.expect("to")
-    return Instruction(opcode, scope.p.context.void, (pad, scope.label()))
-
-
-def _cleanup_return(scope: Scope, opcode: str) -> Instruction:
-    pad = _token_after(scope, opcode, "from")
-    return Instruction(opcode, scope.p.context.void, (pad, *_unwind_target(scope)))
+def _pad_return(scope: Scope, kind: InstructionKind) -> Instruction:
+    operands = [_token_after(scope, kind.name, "from")]
+    if kind.operands[-1] == "unwind":
+        operands += _unwind_target(scope)
+    else:
+        scope.p.expect("to")
+        operands.append(scope.label())
+    return Instruction(kind.name, scope.p.context.void, tuple(operands))
 
 
 READERS: Final[dict[str, InstructionReader]] = {
-    "ret": _return,
-    "br": _branch,
+    "return": _return,
+    "branch": _branch,
     "switch": _switch,
-    "indirectbr": _indirect_branch,
-    "resume": _resume,
-    "unreachable": _unreachable,
-    "landingpad": _landing_pad,
-    "catchpad": _pad,
-    "cleanuppad": _pad,
-    "catchswitch": _catch_switch,
-    "catchret": _catch_return,
-    "cleanupret": _cleanup_return,
+    "indirect_branch": _indirect_branch,
+    "landing_pad": _landing_pad,
+    "pad": _pad,
+    "catch_switch": _catch_switch,
+    "pad_return": _pad_return,
 }

@@ -10,7 +10,7 @@ from bcio.ir.limits import MAX_INTEGER_WIDTH
 from bcio.ir.metadata import Metadata
 from bcio.records.generated import debug_nodes, dwarf
 from bcio.records.kinds import NodeField, NodeKind
-from bcio.releases import FOREVER, Release, Span
+from bcio.releases import FOREVER, RELEASES, Release, Span
 from bcio.releases.generated import spans
 from bcio.text.parser import literals
 from bcio.text.parser.errors import shown
@@ -144,7 +144,8 @@ class _Plan:
             is_old = release.version <= last
             spelling = (field.name, field.style) if is_old else (old_name, old_style)
             other = self.fields[spelling[0] + ":"] = Field(kind, field, spelling, release)
-            other.elsewhere = Span(last + 100, field.until) if is_old else Span(field.since, last)
+            renamed = min([each.version for each in RELEASES if each.version > last])
+            other.elsewhere = Span(renamed, field.until) if is_old else Span(field.since, last)
         self.fields[current.name + ":"] = current
 
 

@@ -1,30 +1,38 @@
-"""The keywords that follow an opcode: `nsw`, `inbounds`, `fast` and so on."""
+"""The keywords that follow an opcode: `nsw`, `inbounds`, `volatile`, `fast` and so on."""
 
 from __future__ import annotations
 
 from typing import Final
 
 from bcio.ir.flags import FAST_MATH, NO_FLAGS, Flags
-from bcio.records.generated.keywords import FLAGS
+from bcio.records.generated.instructions import INSTRUCTIONS
+from bcio.records.kinds import InstructionKind
 from bcio.text.parser.state import Parser
 
-_ANY_FLAG: Final = frozenset(["fast", *[name for each in FLAGS.values() for name in each.by_name]])
+_ANY_FLAG: Final = frozenset(
+    ["fast", *[name for kind in INSTRUCTIONS.values() for name in kind.flag_names]]
+)
 # Instructions with the same flags share one set.
 _shared: Final[dict[Flags, Flags]] = {}
 
 
-def parse_flags(p: Parser, opcode: str) -> Flags:
+def parse_flags(p: Parser, kind: InstructionKind) -> Flags:
     if p.tokens[p.at] not in _ANY_FLAG:
         return NO_FLAGS
-    table = FLAGS.get(opcode)
+    table = kind.flags
     names: set[str] = set()
     while p.peek() in _ANY_FLAG:
         token = p.peek()
-        word = None if table is None else table.by_name.get("nnan" if token == "fast" else token)
+        word = table.by_name.get("nnan" if token == "fast" else token)
         if word is None:
-            raise p.error(f"`{opcode}` cannot have the flag `{token}`")
+            raise p.error(f"`{kind.name}` cannot have the flag `{token}`")
         if not word.has(p.release):
-            p.require(word, f"`{token}` on `{opcode}`", p.at)
+            p.require(word, f"`{token}` on `{kind.name}`", p.at)
+        # LLVM takes the flags that have no bit only once, and in the order of the table.
+        if names and word.code < 0:
+            for later in table.words[table.words.index(word) :]:
+                if later.name in names:
+                    raise p.error(f"`{token}` cannot follow `{later.name}`")
         if token == "fast":
             names.update(FAST_MATH)
         else:

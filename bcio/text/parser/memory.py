@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, Literal
 
 from bcio.errors import IRError
 from bcio.ir.constants import ConstantInt
-from bcio.ir.flags import NO_FLAGS, VOLATILE, Flags
 from bcio.ir.instructions import Alloca, Instruction, MemoryAccess
-from bcio.ir.operand_rules import check_ordering, family_of, lanes_of
-from bcio.ir.result_types import cmpxchg_type
-from bcio.ir.types import IntegerType, PointerType, Type
+from bcio.ir.operand_rules import check_access, check_ordering, check_sized, family_of, lanes_of
+from bcio.ir.type_rules import result_of
+from bcio.ir.types import IntegerType, Type
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
+from bcio.records.generated.literals import AtomicOperation
+from bcio.records.kinds import InstructionKind
 from bcio.releases.generated import spans
-from bcio.text.parser import rules
+from bcio.text.parser.flags import parse_flags
 from bcio.text.parser.operations import InstructionReader, accept_operand_comma
 from bcio.text.parser.scope import Scope
-from bcio.text.parser.sizes import check_sized, default_alignment
+from bcio.text.parser.sizes import default_alignment
 from bcio.text.parser.state import Parser
-from bcio.text.parser.types import parse_address_space, parse_type
+from bcio.text.parser.types import parse_address_space, parse_leading_type, parse_type
 
 
-def _alloca(scope: Scope, opcode: str) -> Instruction:
+def _alloca(scope: Scope, kind: InstructionKind) -> Instruction:
     p = scope.p
-    flags = ["inalloca"] if p.accept("inalloca") else []
-    if p.accept_feature("swifterror", spans.SWIFTERROR, "`swifterror`"):
-        flags.append("swifterror")
+    flags = parse_flags(p, kind)
     type = parse_type(p)
     count: Value = ConstantInt.get(p.context.i32, 1)
     if p.tokens[p.at + 1] not in ("align", "addrspace") and accept_operand_comma(p):
@@ -46,77 +45,42 @@ def _alloca(scope: Scope, opcode: str) -> Instruction:
             )
     if type.kind == "x86_amx":
         raise IRError("`alloca` cannot make room for x86_amx")
-    check_sized(p, type, opcode)
-    alignment = alignment or default_alignment(p, type, opcode)
+    check_sized(kind.name, type)
+    alignment = alignment or default_alignment(p, type, kind.name)
     alloca = Alloca(p.module.pointer_to(type, space), type, count, alignment)
-    if flags:
-        alloca._flags = frozenset(flags)
+    alloca._flags = flags
     return alloca
 
 
-def _load_or_store(scope: Scope, opcode: str) -> Instruction:
-    p = scope.p
-    is_atomic = p.accept("atomic")
-    flags = _volatility(p)
-    type = parse_type(p)
-    if opcode == "load":
-        access = MemoryAccess(opcode, type, (scope.next_typed_value(),))
-    else:
-        value = scope.value(type)
-        access = MemoryAccess(opcode, p.context.void, (value, scope.next_typed_value()))
-    _check_pointer(opcode, access._operands[-1], type)
+def _access(scope: Scope, kind: InstructionKind) -> Instruction:
+    p, opcode = scope.p, kind.name
+    # What does more than read or write is always atomic.
+    is_atomic = kind.has_effects or p.accept("atomic")
+    flags = parse_flags(p, kind)
+    operation: AtomicOperation | Literal[""] = ""
+    if opcode == "atomicrmw":
+        operation = p.keyword(keywords.ATOMIC_OPERATION, "an operation such as `add` or `xchg`")
+    stated = parse_leading_type(p, opcode) if kind.result == "stated" else p.context.void
+    operands = scope.typed_values(kind.least_operands)
+    access = MemoryAccess(opcode, result_of(kind, operands, stated), operands)
     access._flags = flags
+    type = access.accessed_type
+    if operands:
+        check_access(opcode, access.pointer._type, type)
+    if operation:
+        access._operation = operation
+        _check_updated(operation, type)
     if is_atomic:
         _read_synchronisation(p, access)
-    access._alignment = _alignment(p)
-    if not access._alignment:
-        if is_atomic:
-            raise IRError(f"an atomic `{opcode}` must state its alignment")
-        access._alignment = default_alignment(p, type, opcode)
+    if not kind.has_effects:
+        access._alignment = _alignment(p)
+        if not access._alignment:
+            if is_atomic:
+                raise IRError(f"an atomic `{opcode}` must state its alignment")
+            access._alignment = default_alignment(p, type, opcode)
+    elif operands:
+        access._alignment = _atomic_alignment(p, type, opcode)
     return access
-
-
-def _cmpxchg(scope: Scope, opcode: str) -> Instruction:
-    p = scope.p
-    is_weak = p.accept("weak")
-    flags = _volatility(p)
-    pointer = scope.typed_value()
-    expected = scope.next_typed_value()
-    new = scope.next_typed_value()
-    rules.check_same("the expected value and the new one", expected._type, new._type)
-    _check_pointer(opcode, pointer, new._type)
-    access = MemoryAccess(opcode, cmpxchg_type(new._type), (pointer, expected, new))
-    access._flags = flags | {"weak"} if is_weak else flags
-    _read_synchronisation(p, access)
-    access.failure_ordering = p.keyword(keywords.ORDERING, "the ordering in case of failure")
-    check_ordering("a failing cmpxchg", access.failure_ordering)
-    access._alignment = _atomic_alignment(p, new._type, opcode)
-    return access
-
-
-def _atomicrmw(scope: Scope, opcode: str) -> Instruction:
-    p = scope.p
-    flags = _volatility(p)
-    operation = p.keyword(keywords.ATOMIC_OPERATION, "an operation such as `add` or `xchg`")
-    pointer = scope.typed_value()
-    value = scope.next_typed_value()
-    _check_pointer(opcode, pointer, value._type)
-    _check_updated(operation, value._type)
-    access = MemoryAccess(opcode, value._type, (pointer, value))
-    access._flags, access.operation = flags, operation
-    _read_synchronisation(p, access)
-    access._alignment = _atomic_alignment(p, value._type, opcode)
-    return access
-
-
-def _fence(scope: Scope, opcode: str) -> Instruction:
-    access = MemoryAccess(opcode, scope.p.context.void, ())
-    _read_synchronisation(scope.p, access)
-    return access
-
-
-def _volatility(p: Parser) -> Flags:
-    return VOLATILE if p.accept("volatile") else NO_FLAGS
 
 
 def _alignment(p: Parser) -> int:
@@ -149,16 +113,9 @@ def _read_synchronisation(p: Parser, access: MemoryAccess) -> None:
         p.context.sync_scopes.id_of(access._sync_scope)
     access._ordering = p.keyword(keywords.ORDERING, "an ordering such as `seq_cst`")
     check_ordering(access._opcode, access._ordering)
-
-
-def _check_pointer(opcode: str, pointer: Value, accessed: Type) -> None:
-    type = pointer._type
-    if not isinstance(type, PointerType):
-        raise IRError(f"`{opcode}` needs a pointer, not {type}")
-    if type.pointee is not None and type.pointee is not accessed:
-        raise IRError(f"`{opcode}` cannot access {accessed} through {type}")
-    if accessed.kind in ("function", "label", "metadata"):
-        raise IRError(f"`{opcode}` cannot access {accessed}")
+    if access._opcode == "cmpxchg":
+        access._failure_ordering = p.keyword(keywords.ORDERING, "the ordering in case of failure")
+        check_ordering("a failing cmpxchg", access._failure_ordering)
 
 
 def _check_updated(operation: str, type: Type) -> None:
@@ -172,11 +129,4 @@ def _check_updated(operation: str, type: Type) -> None:
         raise IRError(f"`atomicrmw {operation}` cannot work on {type}")
 
 
-READERS: Final[dict[str, InstructionReader]] = {
-    "alloca": _alloca,
-    "load": _load_or_store,
-    "store": _load_or_store,
-    "cmpxchg": _cmpxchg,
-    "atomicrmw": _atomicrmw,
-    "fence": _fence,
-}
+READERS: Final[dict[str, InstructionReader]] = {"alloca": _alloca, "access": _access}

@@ -83,6 +83,8 @@ def define_node(p: Parser) -> None:
     p.expect("=")
     if key in p.nodes:
         raise p.error(f"{shown(key)} is defined twice", start)
+    if p.peek() == "metadata":
+        raise p.ancient_syntax("`metadata` in front of a node")
     p.nodes[key] = _node_body(p, p.accept("distinct"))
 
 

@@ -7,29 +7,19 @@ from typing import Final
 
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
-from bcio.ir.flags import Flags
-from bcio.ir.instructions import (
-    BINARY_OPERATIONS,
-    CASTS,
-    AggregateAccess,
-    Compare,
-    GetElementPtr,
-    Instruction,
-    Phi,
-)
-from bcio.ir.operand_rules import check_cast
-from bcio.ir.result_types import extracted_type, takes_fast_math
-from bcio.ir.types import Type
+from bcio.ir.instructions import AggregateAccess, Compare, GetElementPtr, Instruction, Phi
+from bcio.ir.operand_rules import check_fast_math, check_sized
+from bcio.ir.type_rules import result_of
 from bcio.ir.values import Value
-from bcio.text.parser import rules
+from bcio.records.kinds import InstructionKind
 from bcio.text.parser.constants import parse_indices, parse_predicate
 from bcio.text.parser.flags import parse_flags
 from bcio.text.parser.scope import Scope
 from bcio.text.parser.state import Parser
-from bcio.text.parser.types import parse_type
+from bcio.text.parser.types import parse_leading_type, parse_type
 
 #: Reads what follows an opcode, short of the attachments.
-InstructionReader = Callable[[Scope, str], Instruction]
+InstructionReader = Callable[[Scope, InstructionKind], Instruction]
 
 
 def accept_operand_comma(p: Parser) -> bool:
@@ -40,98 +30,76 @@ def accept_operand_comma(p: Parser) -> bool:
     return True
 
 
-def check_fast_math(opcode: str, type: Type, flags: Flags) -> None:
-    if flags and not takes_fast_math(type):
-        raise IRError(f"a `{opcode}` of type {type} cannot have fast-math flags")
-
-
-def parse_value_type(p: Parser) -> Type:
-    type = parse_type(p)
-    if type.kind in ("function", "label", "metadata"):
-        raise IRError(f"an instruction cannot have type {type}")
-    return type
-
-
-def _binary(scope: Scope, opcode: str) -> Instruction:
-    flags = parse_flags(scope.p, opcode)
+def _pair(scope: Scope) -> tuple[Value, ...]:
+    """Two operands that share one type."""
     lhs = scope.typed_value()
     scope.p.expect(",")
-    type = lhs._type
-    rhs = scope.value(type)
-    rules.check_arithmetic(opcode, type, type)
-    return Instruction(opcode, type, (lhs, rhs), flags)
+    return lhs, scope.value(lhs._type)
 
 
-def _unary(scope: Scope, opcode: str) -> Instruction:
+def _binary(scope: Scope, kind: InstructionKind) -> Instruction:
+    flags = parse_flags(scope.p, kind)
+    operands = _pair(scope)
+    return Instruction(kind.name, result_of(kind, operands, operands[0]._type), operands, flags)
+
+
+def _cast(scope: Scope, kind: InstructionKind) -> Instruction:
     p = scope.p
-    flags = parse_flags(p, opcode)
-    value = scope.value(parse_value_type(p))
-    if opcode == "fneg":
-        rules.check_arithmetic(opcode, value._type, value._type)
-    return Instruction(opcode, value._type, (value,), flags)
-
-
-def _cast(scope: Scope, opcode: str) -> Instruction:
-    p = scope.p
-    flags = parse_flags(p, opcode)
-    value = scope.typed_value()
+    flags = parse_flags(p, kind)
+    operands: tuple[Value, ...] = (scope.typed_value(),)
     p.expect("to")
-    type = parse_type(p)
-    check_cast(opcode, value._type, type)
-    return Instruction(opcode, type, (value,), flags)
+    return Instruction(kind.name, result_of(kind, operands, parse_type(p)), operands, flags)
 
 
-def _compare(scope: Scope, opcode: str) -> Instruction:
+def _compare(scope: Scope, kind: InstructionKind) -> Instruction:
     p = scope.p
-    flags = parse_flags(p, opcode)
-    predicate = parse_predicate(p, opcode)
-    lhs = scope.typed_value()
-    p.expect(",")
-    rhs = scope.value(lhs._type)
-    compare = Compare(opcode, rules.compared(opcode, lhs._type, rhs._type), predicate, lhs, rhs)
+    flags = parse_flags(p, kind)
+    predicate = parse_predicate(p, kind)
+    operands = _pair(scope)
+    type = result_of(kind, operands, p.context.void)
+    compare = Compare(kind.name, type, predicate, operands[0], operands[1])
     compare._flags = flags
     return compare
 
 
-def _plain(scope: Scope, opcode: str) -> Instruction:
-    flags = parse_flags(scope.p, opcode)
-    values = [scope.typed_value()]
-    for _ in range(rules.OPERAND_COUNTS[opcode] - 1):
-        values.append(scope.next_typed_value())
-    operands = tuple(values)
-    type = rules.plain_result(opcode, operands)
+def _plain(scope: Scope, kind: InstructionKind) -> Instruction:
+    flags = parse_flags(scope.p, kind)
+    operands = scope.typed_values(kind.least_operands)
+    type = result_of(kind, operands, scope.p.context.void)
     if type.kind in ("label", "metadata"):
-        raise IRError(f"an instruction cannot have type {type}")
-    check_fast_math(opcode, type, flags)
-    return Instruction(opcode, type, operands, flags)
+        raise IRError(f"`{kind.name}` cannot have type {type}")
+    check_fast_math(kind, type, flags)
+    return Instruction(kind.name, type, operands, flags)
 
 
-def _aggregate_access(scope: Scope, opcode: str) -> Instruction:
-    aggregate = scope.typed_value()
-    member = scope.next_typed_value() if opcode == "insertvalue" else None
+def _member(scope: Scope, kind: InstructionKind) -> Instruction:
+    flags = parse_flags(scope.p, kind)
+    operands = scope.typed_values(kind.least_operands)
     indices = parse_indices(scope.p)
-    type = extracted_type(aggregate._type, indices)
-    if member is None:
-        return AggregateAccess(opcode, type, (aggregate,), indices)
-    rules.check_same("the member and its new value", type, member._type)
-    return AggregateAccess(opcode, aggregate._type, (aggregate, member), indices)
+    type = result_of(kind, operands, scope.p.context.void, indices)
+    access = AggregateAccess(kind.name, type, operands, indices)
+    access._flags = flags
+    return access
 
 
-def _gep(scope: Scope, opcode: str) -> Instruction:
+def _address(scope: Scope, kind: InstructionKind) -> Instruction:
     p = scope.p
-    flags = parse_flags(p, opcode)
-    source_type = parse_type(p)
-    values = [scope.next_typed_value()]
+    flags = parse_flags(p, kind)
+    source_type = parse_leading_type(p, kind.name)
+    values = [scope.typed_value()]
     while accept_operand_comma(p):
         values.append(scope.typed_value())
     operands = tuple(values)
-    return GetElementPtr(rules.gep_result(p, source_type, operands), source_type, operands, flags)
+    if len(operands) > 1:
+        check_sized(kind.name, source_type)
+    return GetElementPtr(result_of(kind, operands, source_type), source_type, operands, flags)
 
 
-def _phi(scope: Scope, opcode: str) -> Instruction:
+def _phi(scope: Scope, kind: InstructionKind) -> Instruction:
     p = scope.p
-    flags = parse_flags(p, opcode)
-    type = parse_value_type(p)
+    flags = parse_flags(p, kind)
+    # Each value is read as one of this type, so the rule need not see them.
+    type = result_of(kind, (), parse_type(p))
     values: list[Value] = []
     blocks: list[BasicBlock] = []
     has_more = p.peek() == "["
@@ -142,26 +110,30 @@ def _phi(scope: Scope, opcode: str) -> Instruction:
         blocks.append(scope.block())
         p.expect("]")
         has_more = accept_operand_comma(p)
-    check_fast_math(opcode, type, flags)
+    check_fast_math(kind, type, flags)
     phi = Phi(type, tuple(values), tuple(blocks))
     phi._flags = flags
     return phi
 
 
-def _va_arg(scope: Scope, opcode: str) -> Instruction:
-    arguments = scope.typed_value()
-    scope.p.expect(",")
-    return Instruction(opcode, parse_value_type(scope.p), (arguments,))
+def _va_arg(scope: Scope, kind: InstructionKind) -> Instruction:
+    p = scope.p
+    flags = parse_flags(p, kind)
+    operands = scope.typed_values(kind.least_operands)
+    p.expect(",")
+    return Instruction(kind.name, result_of(kind, operands, parse_type(p)), operands, flags)
 
 
+#: By the form of the instruction.
 READERS: Final[dict[str, InstructionReader]] = {
-    **dict.fromkeys(BINARY_OPERATIONS, _binary),
-    **dict.fromkeys(CASTS, _cast),
-    **dict.fromkeys(rules.OPERAND_COUNTS, _plain),
-    **dict.fromkeys(["fneg", "freeze"], _unary),
-    **dict.fromkeys(["icmp", "fcmp"], _compare),
-    **dict.fromkeys(["extractvalue", "insertvalue"], _aggregate_access),
-    "getelementptr": _gep,
+    "binary": _binary,
+    "unary": _plain,
+    "cast": _cast,
+    "compare": _compare,
+    "plain": _plain,
+    "shuffle": _plain,
+    "member": _member,
+    "address": _address,
     "phi": _phi,
     "va_arg": _va_arg,
 }

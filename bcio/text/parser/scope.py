@@ -64,6 +64,12 @@ class Scope:
         self.p.expect(",")
         return self.value(parse_type(self.p))
 
+    def typed_values(self, count: int) -> tuple[Value, ...]:
+        values: list[Value] = []
+        while len(values) < count:
+            values.append(self.next_typed_value() if values else self.typed_value())
+        return tuple(values)
+
     def block(self) -> BasicBlock:
         found = self.value(self.p.context.label)
         if not isinstance(found, BasicBlock):

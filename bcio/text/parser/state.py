@@ -16,7 +16,7 @@ from bcio.ir.module import Module
 from bcio.ir.types import Type
 from bcio.ir.values import Value
 from bcio.records.kinds import Keywords
-from bcio.releases import Span
+from bcio.releases import NEWEST, OLDEST, Span
 from bcio.releases.generated import spans
 from bcio.text.parser import literals
 from bcio.text.parser.errors import error_at, shown
@@ -26,8 +26,6 @@ from bcio.text.parser.outline import Outline
 U32: Final = 0xFFFFFFFF
 U64: Final = 0xFFFFFFFFFFFFFFFF
 _SHORT_NUMBER: Final = 18
-_MAX_ALIGNMENT: Final = 1 << 32
-_OLD_MAX_ALIGNMENT: Final = 1 << 29
 _SPARE_ELEMENTS: Final = 1 << 20
 _SPARE_ELEMENTS_PER_TOKEN: Final = 16
 _OPENERS: Final = ("(", "[", "{", "<")
@@ -92,7 +90,6 @@ class Parser:
         self.keys: dict[str, str] = {}
         self.kinds: dict[str, str] = {}
         self.splats: dict[tuple[Type, Value], Constant] = {}
-        self.sized_types: set[Type] = set()
         self.attribute_sets: dict[object, AttributeSet] = {}
 
     # Tokens
@@ -189,9 +186,9 @@ class Parser:
 
     def alignment(self) -> int:
         number = self.integer(0, U64)
-        if number == 0 or number & (number - 1) or number > _MAX_ALIGNMENT:
+        if number == 0 or number & (number - 1) or number > NEWEST.max_alignment:
             raise self.error("an alignment must be a power of two, up to 2**32", self.at - 1)
-        if number > _OLD_MAX_ALIGNMENT:
+        if number > self.release.max_alignment:
             self.require(spans.HUGE_ALIGNMENTS, "alignments above 2**29", self.at - 1)
         return number
 
@@ -250,6 +247,12 @@ class Parser:
 
     def expected(self, what: str) -> ParseError:
         return self.error(f"expected {what}, not {shown(self.tokens[self.at])}")
+
+    def ancient_syntax(self, what: str) -> ParseError:
+        return self.error(
+            f"{what} is from before {OLDEST}, the oldest release that bcio reads:"
+            " assemble this text with an `llvm-as` of its own time"
+        )
 
     def warn(self, message: str) -> None:
         self.warnings[message] = None

@@ -59,6 +59,16 @@ def parse_result_type(p: Parser) -> Type:
     return type
 
 
+def parse_leading_type(p: Parser, opcode: str) -> Type:
+    """The type and the comma that stand before the pointer of a `load` or a GEP."""
+    type = parse_type(p)
+    if not p.accept(","):
+        if p.tokens[p.at - 1] == "*":
+            raise p.ancient_syntax(f"`{opcode}` with no type before its pointer")
+        raise p.expected("`,`")
+    return type
+
+
 def parse_address_space(p: Parser) -> int:
     """What follows `addrspace`."""
     p.expect("(")
