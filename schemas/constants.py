@@ -58,4 +58,6 @@ CONSTANTS = Block("CONSTANTS", 11, "constants", [
     record("CE_GEP", 32, "source_type" / Int, "flags" / Int, "operands" / Rest, since=19),
     record("PTRAUTH", 33, *_SIGNED_POINTER, since=19, until=21),
     record("PTRAUTH2", 34, *_SIGNED_POINTER, "deactivation_symbol" / Int, since=22),
+    record("BYTE", 35, "value" / Signed, since=23),
+    record("WIDE_BYTE", 36, "signed_words" / Rest, since=23),
 ])  # fmt: skip

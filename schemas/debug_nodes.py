@@ -25,6 +25,7 @@ _FLAGS = "flags" / Field("DIFlag")
 _ENCODING = "encoding" / Field("DW_ATE")
 _ANNOTATIONS = "annotations" / Ref(since=14)
 _BASE_TYPE_TAG = "tag" / Field("DW_TAG", default=0x24)
+_BASE_TYPE_PLACE = ("file" / Ref(since=23), "line" / Num(since=23), "scope" / Ref(since=23))
 _SIZE = "size" / Field("size")
 _OFFSET = "offset" / Field("size")
 _INLINE_SIZES = {
@@ -118,8 +119,11 @@ NODES = [
     ], text="name value isUnsigned"),
     Node("DIBasicType", "BASIC_TYPE", 15, _sized(
         _BASE_TYPE_TAG, _NAME, _SIZE, _ALIGN, _ENCODING, "flags" / Field("DIFlag", since=8),
-        "num_extra_inhabitants" / Num(since=20), "dataSize" / Num(since=22),
-    ), text="tag name size align dataSize encoding num_extra_inhabitants flags"),
+        "num_extra_inhabitants" / Num(since=20), "dataSize" / Num(since=22), *_BASE_TYPE_PLACE,
+    ),
+        text="tag name scope file line size align dataSize encoding num_extra_inhabitants flags",
+        operands="file scope name size",
+    ),
     Node("DIFile", "FILE", 16, [layout(
         "filename" / Str(required=True), "directory" / Str(required=True),
         "checksumkind" / Field("CSK", since=4), "checksum" / Str(since=4),
@@ -169,6 +173,7 @@ NODES = [
         "nameTableKind" / Field("NameTableKind", since=6, formerly=(7, "gnuPubnames", "bool")),
         "rangesBaseAddress" / Bool(since=11), "sysroot" / Str(since=11), "sdk" / Str(since=11),
         "sourceLanguageVersion" / Num(since=22),
+        "dialect" / Field("DW_LLVM_LANG_DIALECT", since=23),
     )], text="""language sourceLanguageVersion file producer isOptimized flags runtimeVersion
         splitDebugFilename emissionKind enums retainedTypes subprograms globals imports macros"""),
     Node("DISubprogram", "SUBPROGRAM", 21, [
@@ -291,6 +296,6 @@ NODES = [
         "kind" / Field("FixedPointKind", always=True),
         "factor" / Field("signed", stored="signed32"),
         "numerator" / WideInt(Field("wide")), "denominator" / WideInt(Field("wide")),
-        head=Head(2), since=21,
-    )]),
+        *_BASE_TYPE_PLACE, head=Head(2), since=21,
+    )], text="tag name scope file line", operands="file scope name size"),
 ]  # fmt: skip

@@ -85,10 +85,11 @@ PREFIXED = {
             Ada BLISS C C_plus_plus Cobol Crystal D Dylan Fortran Go Haskell Java Julia Kotlin
             Modula2 Modula3 ObjC ObjC_plus_plus OCaml OpenCL_C Pascal PLI Python RenderScript Rust
             Swift UPC Zig Assembly C_sharp Mojo GLSL GLSL_ES HLSL OpenCL_CPP CPP_for_OpenCL SYCL
-            Ruby Move Hylo
+            Ruby Move Hylo HIP
         """,
         0x2C: "Metal",
     },
+    "DW_LLVM_LANG_DIALECT": {0x1: "simt tile"},
     "DW_CC": {
         0x1: "normal program nocall pass_by_reference pass_by_value",
         0x40: "GNU_renesas_sh GNU_borland_fastcall_i386",

@@ -129,8 +129,8 @@ OPCODES = [
     _cast("sext", 2, "integer", "integer", _until(17), 1),
     _cast("fptoui", 3, "float", "integer", _until(17)),
     _cast("fptosi", 4, "float", "integer", _until(17)),
-    _cast("uitofp", 5, "integer", "float", _until(17), flags=run(0, "nneg", 19)),
-    _cast("sitofp", 6, "integer", "float", _until(17)),
+    _cast("uitofp", 5, "integer", "float", _until(17), 0, _fast_math(23, 1) + run(0, "nneg", 19)),
+    _cast("sitofp", 6, "integer", "float", _until(17), 0, _fast_math(23)),
     _cast("fptrunc", 7, "float", "float", _until(17), -1, _fast_math(20)),
     _cast("fpext", 8, "float", "float", _until(17), 1, _fast_math(20)),
     _cast("ptrtoint", 9, "pointer", "integer", _ALWAYS),
@@ -171,7 +171,8 @@ OPCODES = [
         flags=[Word("weak", APART), _VOLATILE], traits=_UNKNOWN_CODE,
     ),
     Opcode(
-        "atomicrmw", "access", "pointer value", "last", flags=[_VOLATILE], traits=_UNKNOWN_CODE
+        "atomicrmw", "access", "pointer value", "last",
+        flags=[_VOLATILE, Word("elementwise", APART, 23)], traits=_UNKNOWN_CODE,
     ),
     Opcode("fence", "access", "", "void", traits="reads writes has_effects"),
     Opcode("va_arg", "va_arg", "list", "stated", traits="reads writes may_trap"),

@@ -25,6 +25,7 @@ KEYWORDS = {
         *run(0, "xchg add sub and nand or xor max min umax umin"), *run(11, "fadd fsub", 9),
         *run(13, "fmax fmin", 15), *run(15, "uinc_wrap udec_wrap", 16),
         *run(17, "usub_cond usub_sat", 20), *run(19, "fmaximum fminimum", 21),
+        *run(21, "fmaximumnum fminimumnum", 23),
     ],
     # A convention that a release has no keyword for is written there as `cc` and its number.
     "CALLING_CONVENTION": [
@@ -64,6 +65,8 @@ KEYWORDS = {
         *run(36, "kcfi_type pcsections DIAssignID", 16), Word("coro.outside.frame", 39, 18),
         Word("mmra", 40, 19), Word("noalias.addrspace", 41, 20),
         *run(42, "callee_type nofree captures alloc_token implicit.ref", 22),
+        *run(47, "nofpclass call_target inline_history elf_section_properties guid", 23),
+        *run(52, "mem.cache_hint block.uniformity.profile callgraph", 23),
     ],
     "BUNDLE_TAG": [
         *run(0, "deopt funclet gc-transition", 3.8), Word("cfguardtarget", 3, 10),

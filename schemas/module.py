@@ -64,6 +64,7 @@ MODULE = Block("MODULE", 8, "module", [
         "dso_local" / Added(6),
         "address_space" / Added(8),
         *_PARTITION,
+        "preferred_alignment" / Added(23),
     ),
     record("ALIAS_OLD", 9, "pointer_type" / Int, *_ALIAS_TAIL, until=3.7),
     record("GCNAME", 11, "text" / Text),
@@ -81,6 +82,10 @@ MODULE = Block("MODULE", 8, "module", [
         "IFUNC", 18, *_NAME, "type" / Int, "address_space" / Int, "resolver" / Int,
         "linkage" / Int, "visibility" / Added(), "dso_local" / Added(7), *_PARTITION, since=3.9,
     ),
+    # Belongs to the next ASM. A NUL stands between the property's name and its value.
+    record("ASM_PROPERTY", 19, "text" / Text, since=23),
+    # For each global, in the order of their ids, the two halves of its GUID or zeros.
+    record("GUIDLIST", 20, "halves" / Rest, since=23),
 ])  # fmt: skip
 
 BLOCKINFO = Block("BLOCKINFO", 0, "tables", [

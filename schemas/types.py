@@ -33,4 +33,5 @@ TYPES = Block("TYPE", 17, "types", [
     record("X86_AMX", 24, since=12),
     record("OPAQUE_POINTER", 25, "address_space" / Int, since=13),
     record("TARGET_TYPE", 26, "types" / Counted, "integers" / Rest, since=16),
+    record("BYTE", 27, "width" / Int, since=23),
 ])  # fmt: skip

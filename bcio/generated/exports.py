@@ -8,6 +8,7 @@ HOMES = {
     "Alloca": "bcio.ir.instructions",
     "Argument": "bcio.ir.functions",
     "ArrayType": "bcio.ir.types",
+    "AssemblyPart": "bcio.ir.assembly",
     "Attribute": "bcio.ir.attributes",
     "AttributeBuilder": "bcio.ir.attributes",
     "AttributeList": "bcio.ir.attributes",
@@ -18,6 +19,7 @@ HOMES = {
     "BcioWarning": "bcio.ir.diagnostics",
     "BlockAddress": "bcio.ir.functions",
     "Builder": "bcio.ir.builder",
+    "ByteType": "bcio.ir.types",
     "Call": "bcio.ir.calls",
     "CancelledError": "bcio.errors",
     "Captures": "bcio.ir.attribute_values",
@@ -26,6 +28,7 @@ HOMES = {
     "Compare": "bcio.ir.instructions",
     "Constant": "bcio.ir.constants",
     "ConstantAggregate": "bcio.ir.constants",
+    "ConstantByte": "bcio.ir.constants",
     "ConstantData": "bcio.ir.constants",
     "ConstantExpr": "bcio.ir.constants",
     "ConstantFloat": "bcio.ir.constants",
@@ -40,6 +43,7 @@ HOMES = {
     "DINode": "bcio.ir.debug_info",
     "DataLayout": "bcio.ir.layout",
     "DebugRecord": "bcio.ir.debug_info",
+    "DenormalModes": "bcio.ir.attribute_values",
     "Diagnostic": "bcio.ir.diagnostics",
     "DominatorTree": "bcio.analysis.dominators",
     "EntryPoint": "bcio.shader.description",
@@ -147,7 +151,8 @@ if TYPE_CHECKING:
         TargetError,
     )
     from bcio.io.loading import load, load_all
-    from bcio.ir.attribute_values import Captures, IntegerRange, MemoryEffects
+    from bcio.ir.assembly import AssemblyPart
+    from bcio.ir.attribute_values import Captures, DenormalModes, IntegerRange, MemoryEffects
     from bcio.ir.attributes import (
         Attribute,
         AttributeBuilder,
@@ -161,6 +166,7 @@ if TYPE_CHECKING:
     from bcio.ir.constants import (
         Constant,
         ConstantAggregate,
+        ConstantByte,
         ConstantData,
         ConstantExpr,
         ConstantFloat,
@@ -209,6 +215,7 @@ if TYPE_CHECKING:
     from bcio.ir.triple import Triple
     from bcio.ir.types import (
         ArrayType,
+        ByteType,
         FloatType,
         FunctionType,
         IntegerType,
@@ -244,6 +251,7 @@ __all__ = [
     "Alloca",
     "Argument",
     "ArrayType",
+    "AssemblyPart",
     "Attribute",
     "AttributeBuilder",
     "AttributeList",
@@ -254,6 +262,7 @@ __all__ = [
     "BcioWarning",
     "BlockAddress",
     "Builder",
+    "ByteType",
     "Call",
     "CancelledError",
     "Captures",
@@ -262,6 +271,7 @@ __all__ = [
     "Compare",
     "Constant",
     "ConstantAggregate",
+    "ConstantByte",
     "ConstantData",
     "ConstantExpr",
     "ConstantFloat",
@@ -276,6 +286,7 @@ __all__ = [
     "DINode",
     "DataLayout",
     "DebugRecord",
+    "DenormalModes",
     "Diagnostic",
     "DominatorTree",
     "EntryPoint",

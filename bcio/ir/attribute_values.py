@@ -6,10 +6,15 @@ from typing import Final, NamedTuple
 
 from bcio.errors import IRError
 
-__all__ = ["Captures", "IntegerRange", "MemoryEffects"]
+__all__ = ["Captures", "DenormalModes", "IntegerRange", "MemoryEffects"]
 
 #: What may be done to a kind of memory, by its two bits.
 ACCESSES: Final = ("none", "read", "write", "readwrite")
+
+#: What becomes of a denormal number, by its two bits.
+DENORMAL_MODES: Final = ("ieee", "preservesign", "positivezero", "dynamic")
+#: The value of a `dead_on_return` that states no size.
+ALL_BYTES: Final = 0xFFFFFFFFFFFFFFFF
 
 #: The bits of `nofpclass`, with the names for several bits first, as the text prefers them.
 FLOAT_CLASSES: Final = {
@@ -95,6 +100,29 @@ class MemoryEffects(NamedTuple):
     @property
     def may_write(self) -> bool:
         return "write" in self or "readwrite" in self
+
+
+class DenormalModes(NamedTuple):
+    """The value of `denormal_fpenv`: for results and for operands, then the same for `float`.
+
+    Each is "ieee", "preservesign", "positivezero" or "dynamic".
+    """
+
+    output: str = "ieee"
+    input: str = "ieee"
+    float_output: str = "ieee"
+    float_input: str = "ieee"
+
+    @staticmethod
+    def from_int(bits: int) -> DenormalModes:
+        return DenormalModes(*[DENORMAL_MODES[bits >> shift & 3] for shift in range(0, 8, 2)])
+
+    def to_int(self) -> int:
+        """The value of a `denormal_fpenv` attribute with these modes."""
+        for mode in self:
+            if mode not in DENORMAL_MODES:
+                raise IRError(f"unknown mode {mode!r}: choose from {', '.join(DENORMAL_MODES)}")
+        return sum(DENORMAL_MODES.index(mode) << 2 * index for index, mode in enumerate(self))
 
 
 class Captures(NamedTuple):

@@ -15,6 +15,7 @@ from bcio.ir.flags import INBOUNDS, NO_FLAGS, Flags
 from bcio.ir.limits import MAX_EXPANDED_PARTS, MAX_NESTING
 from bcio.ir.types import (
     ArrayType,
+    ByteType,
     FloatType,
     FunctionType,
     IntegerType,
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
 __all__ = [
     "Constant",
     "ConstantAggregate",
+    "ConstantByte",
     "ConstantData",
     "ConstantExpr",
     "ConstantFloat",
@@ -61,6 +63,8 @@ class Constant(User):
             return ConstantInt.get(type, 0)
         if isinstance(type, FloatType):
             return ConstantFloat.from_bits(type, 0)
+        if isinstance(type, ByteType):
+            return ConstantByte.get(type, 0)
         found = type._constants.get("null")
         if found is None:
             if type.kind in ("void", "label", "metadata", "function"):
@@ -117,9 +121,8 @@ class Constant(User):
 
     def _is_shared(self) -> bool:
         """Whether the constant is the same for every module, as a number is."""
-        return isinstance(
-            self,
-            (ConstantInt, ConstantFloat, ConstantData, ConstantNull, ConstantUndef, ConstantPoison),
+        return isinstance(self, (ConstantInt, ConstantFloat, ConstantByte, ConstantData)) or (
+            isinstance(self, (ConstantNull, ConstantUndef, ConstantPoison))
         )
 
     def _redirect_metadata(self, replacement: Value) -> None:
@@ -209,6 +212,39 @@ class ConstantInt(Constant):
         return (
             ConstantInt.get(type, self.value) if isinstance(type, IntegerType) else type(self.value)
         )
+
+
+class ConstantByte(Constant):
+    """A number of a `ByteType`. `value` reads its bits as signed, as the text does."""
+
+    def __init__(self, type: ByteType, value: int) -> None:
+        super().__init__(type)
+        self.width: Final = type.width
+        self.value: Final = value
+
+    @staticmethod
+    def get(type: ByteType, value: int) -> ConstantByte:
+        """`value` is taken modulo 2 to the width."""
+        if type.kind != "byte":
+            raise IRError(f"a byte cannot have type {type}")
+        if value >> (type.width - 1) not in (0, -1):
+            value = sign_extend(value & ((1 << type.width) - 1), type.width)
+        found = type._constants.get(value)
+        if isinstance(found, ConstantByte):
+            return found
+        made = type._constants[value] = ConstantByte(type, int(value))
+        return made
+
+    @property
+    def unsigned(self) -> int:
+        return self.value if self.value >= 0 else self.value + (1 << self.width)
+
+    @property
+    def is_null(self) -> bool:
+        return self.value == 0
+
+    def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
+        return mapper.map_type(self._type)(self.value)
 
 
 class ConstantFloat(Constant):
@@ -306,6 +342,8 @@ class ConstantData(Constant):
         element = self._type._subtypes[0]
         if isinstance(element, FloatType):
             return [ConstantFloat.from_bits(element, bits) for bits in self.numbers]
+        if isinstance(element, ByteType):
+            return [ConstantByte.get(element, bits) for bits in self.numbers]
         assert isinstance(element, IntegerType)
         return [ConstantInt.get(element, bits) for bits in self.numbers]
 
@@ -476,6 +514,7 @@ def _simplest_aggregate(type: Type, members: tuple[Value, ...]) -> Constant:
         return ConstantUndef.get(type)
     if data_element_size(type):
         numbers = [member.value for member in members if isinstance(member, ConstantInt)]
+        numbers += [member.value for member in members if isinstance(member, ConstantByte)]
         numbers += [member.bits for member in members if isinstance(member, ConstantFloat)]
         if len(numbers) == len(members):
             return ConstantData.from_numbers(type, numbers)
@@ -597,7 +636,7 @@ def data_element_size(type: Type) -> int:
     if not isinstance(type, (ArrayType, VectorType)):
         return 0
     element = type._subtypes[0]
-    if isinstance(element, IntegerType):
+    if isinstance(element, (IntegerType, ByteType)):
         return element.width // 8 if element.width in (8, 16, 32, 64) else 0
     return element.width // 8 if isinstance(element, FloatType) and element.width <= 64 else 0
 
@@ -641,4 +680,4 @@ def final_users(value: Value) -> list[User]:
     return [user for user in found if not isinstance(user, CompoundConstant)]
 
 
-enforce_final(ConstantInt, ConstantFloat, ConstantData, InlineAsm, ConstantExpr)
+enforce_final(ConstantInt, ConstantByte, ConstantFloat, ConstantData, InlineAsm, ConstantExpr)

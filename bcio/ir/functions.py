@@ -59,6 +59,7 @@ class Function(GlobalObject):
         self._attributes: AttributeList = type.context.empty_attribute_list
         self._calling_convention: str = "ccc"
         self._gc = ""
+        self._preferred_alignment: int = 0
         self._roles: tuple[str, ...] = ()
         self._arguments: tuple[Argument, ...] | None = None
         self._blocks: list[BasicBlock] = []
@@ -87,6 +88,15 @@ class Function(GlobalObject):
     @calling_convention.setter
     def calling_convention(self, convention: str) -> None:
         self._calling_convention = self._changed(self._calling_convention, convention)
+
+    @property
+    def preferred_alignment(self) -> int:
+        """Its `prefalign` in bytes, which a code generator may ignore; 0 if none is stated."""
+        return self._preferred_alignment
+
+    @preferred_alignment.setter
+    def preferred_alignment(self, alignment: int) -> None:
+        self._preferred_alignment = self._changed(self._preferred_alignment, alignment)
 
     @property
     def function_type(self) -> FunctionType:
@@ -280,6 +290,7 @@ class Function(GlobalObject):
         super().copy_properties_from(other)
         if isinstance(other, Function):
             self.calling_convention, self.gc = other.calling_convention, other.gc
+            self.preferred_alignment = other.preferred_alignment
 
     def reorder_blocks(self, blocks: Iterable[BasicBlock]) -> None:
         """Put the blocks in the given order, which must name each of them once."""

@@ -343,7 +343,10 @@ class Alloca(Instruction):
 
 
 class MemoryAccess(Instruction):
-    """A `load`, `store`, `cmpxchg`, `atomicrmw` or `fence`. Flags: "volatile", "weak"."""
+    """A `load`, `store`, `cmpxchg`, `atomicrmw` or `fence`.
+
+    Flags: "volatile", "weak", "elementwise".
+    """
 
     def __init__(
         self, opcode: str, type: Type, operands: tuple[Value, ...], alignment: int = 0

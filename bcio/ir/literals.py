@@ -8,6 +8,7 @@ from bcio.errors import IRError
 from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
+    ConstantByte,
     ConstantData,
     ConstantExpr,
     ConstantFloat,
@@ -17,6 +18,7 @@ from bcio.ir.constants import (
 from bcio.ir.metadata import Metadata, MetadataAsValue, as_metadata
 from bcio.ir.types import (
     ArrayType,
+    ByteType,
     FloatType,
     IntegerType,
     PointerType,
@@ -34,9 +36,11 @@ def constant_of(type: Type, value: object) -> Constant:
         if value.type is not type:
             raise IRError(f"{value!r} is not of type {type}")
         return value
-    if isinstance(type, IntegerType) and isinstance(value, int):
+    if isinstance(type, (IntegerType, ByteType)) and isinstance(value, int):
         if value >> type.width and value >> (type.width - 1) != -1:
             raise IRError(f"{strings.decimal(value)} does not fit in {type}")
+        if isinstance(type, ByteType):
+            return ConstantByte.get(type, int(value))
         return ConstantInt.get(type, int(value))
     if isinstance(type, FloatType) and isinstance(value, int):
         return ConstantFloat._from_integer(type, int(value))

@@ -10,6 +10,7 @@ from bcio.errors import IRError
 from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
+    ConstantByte,
     ConstantData,
     ConstantExpr,
     ConstantFloat,
@@ -72,7 +73,7 @@ def _stored(value: Value, layout: DataLayout) -> bytes:
 def _bits(value: Value, layout: DataLayout) -> int:
     """A number, pointer or vector as one integer. A vector's elements are packed with no gaps."""
     type = value.type
-    if isinstance(value, ConstantInt):
+    if isinstance(value, (ConstantInt, ConstantByte)):
         return value.unsigned
     if isinstance(value, ConstantFloat):
         return value.bits

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from bcio.errors import IRError
 from bcio.ir import module_flags, services
+from bcio.ir.assembly import AssemblyPart, joined, with_text
 from bcio.ir.collector import paused_collector
 from bcio.ir.constants import Constant, ConstantData
 from bcio.ir.context import Context
@@ -72,8 +73,7 @@ class Module:
         self.source_filename = name
         self.triple = ""
         self.data_layout = ""
-        #: The `module asm` text.
-        self.assembly = ""
+        self._assembly: tuple[AssemblyPart, ...] = ()
         self.comdats: dict[str, Comdat] = {}
 
         # Dictionaries serve as ordered sets.
@@ -111,7 +111,7 @@ class Module:
         name: str = "",
         context: Context | None = None,
     ) -> Module:
-        """Read IR text as `release`, or else as the newest that it fits. It is not verified."""
+        """Read IR text as `release`, or else as one that it fits. It is not verified."""
         check_text(text)
         chosen = None if release is None else Release.get(release)
         owner = Context() if context is None else context
@@ -125,6 +125,24 @@ class Module:
     @property
     def has_opaque_pointers(self) -> bool:
         return self._has_opaque_pointers
+
+    @property
+    def assembly(self) -> str:
+        """The `module asm` text. Assigning it keeps the properties in `assembly_parts`."""
+        return "".join([part.text for part in self._assembly])
+
+    @assembly.setter
+    def assembly(self, text: str) -> None:
+        self._assembly = with_text(self._assembly, text)
+
+    @property
+    def assembly_parts(self) -> tuple[AssemblyPart, ...]:
+        """The `assembly`, cut where its processor or features change, as LLVM 23 allows."""
+        return self._assembly
+
+    @assembly_parts.setter
+    def assembly_parts(self, parts: tuple[AssemblyPart, ...]) -> None:
+        self._assembly = joined(parts)
 
     @property
     def layout(self) -> DataLayout:
@@ -304,6 +322,15 @@ class Module:
         self._adopt(ifunc, name)
         return ifunc
 
+    def mutate_pointers(self, *, opaque: bool) -> None:
+        """Change `has_opaque_pointers` alone, for a rewrite that puts all the types right."""
+        self._has_opaque_pointers = opaque
+
+    def warn(self, message: str) -> None:
+        """Give the context a warning that begins with the module's file, if it has one."""
+        place = self._origin.place
+        self.context.warn(f"{place}: {message}" if place else message)
+
     def materialize(self) -> None:
         """Decode now all that would be decoded on first use."""
         with paused_collector():
@@ -409,7 +436,7 @@ class Module:
             self._symbols[unique] = value
 
     def _header(self) -> list[object]:
-        texts = (self.source_filename, self.triple, self.data_layout, self.assembly)
+        texts = (self.source_filename, self.triple, self.data_layout, self._assembly)
         comdats = [(each.name, each.selection) for each in self.comdats.values()]
         return [self._release, self._has_opaque_pointers, texts, comdats]
 
@@ -435,8 +462,7 @@ class Module:
     def _drop_stale_summary(self) -> None:
         if self._summary is not None and self.is_edited:
             self._drop_summary()
-            place = f"{self._origin.place}: " if self._origin.place else ""
-            self.context.warn(f"{place}dropping the ThinLTO summary, since the module has changed")
+            self.warn("dropping the ThinLTO summary, since the module has changed")
 
     def _drop_summary(self) -> None:
         """A flag that describes the summary goes too: it would clash in a full LTO link."""

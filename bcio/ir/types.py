@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "ArrayType",
+    "ByteType",
     "FloatType",
     "FunctionType",
     "IntegerType",
@@ -52,6 +53,16 @@ class Type:
     def subtypes(self) -> tuple[Type, ...]:
         """The types that this one is made of."""
         return self._subtypes
+
+    @property
+    def depth(self) -> int:
+        """How deep its `subtypes` nest. An identified struct counts as having none."""
+        return self._depth
+
+    @property
+    def part_count(self) -> int:
+        """How many types its text spells out, itself included."""
+        return self._parts
 
     @property
     def is_sized(self) -> bool:
@@ -145,6 +156,28 @@ class IntegerType(Type):
         return IntegerType.get(context, self.width)
 
 
+class ByteType(Type):
+    """`b8` and its like: raw memory of `width` bits, which may hold a pointer's or be poison."""
+
+    def __init__(self, context: Context, width: int) -> None:
+        super().__init__(context, "byte")
+        self.width: Final = width
+
+    @staticmethod
+    def get(context: Context, width: int) -> ByteType:
+        key: object = ("byte", width)
+        found = context._types.get(key)
+        if isinstance(found, ByteType):
+            return found
+        if not 1 <= width <= MAX_INTEGER_WIDTH:
+            raise IRError(f"a byte type cannot have {width} bits")
+        made = context._types[key] = ByteType(context, int(width))
+        return made
+
+    def _rebuilt(self, context: Context, parts: list[Type]) -> Type:
+        return ByteType.get(context, self.width)
+
+
 class FloatType(Type):
     """The context's `half`, `bfloat`, `float`, `double`, `x86_fp80`, `fp128` or `ppc_fp128`."""
 
@@ -230,7 +263,7 @@ class VectorType(Type):
         found = element.context._types.get(key)
         if isinstance(found, VectorType):
             return found
-        if not isinstance(element, (IntegerType, FloatType, PointerType, TargetType)):
+        if not isinstance(element, (IntegerType, ByteType, FloatType, PointerType, TargetType)):
             raise IRError(f"a vector cannot hold {element}")
         if not 0 < count <= 0xFFFFFFFF:
             raise IRError(f"a vector cannot have {count} elements")

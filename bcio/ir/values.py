@@ -94,6 +94,22 @@ class Value:
         return 0 if self._users is None else sum(self._users.values())
 
     @property
+    def user_count(self) -> int:
+        """How many `users` there are, found without listing them."""
+        self._find_users()
+        return 0 if self._users is None else len(self._users)
+
+    @property
+    def is_in_metadata(self) -> bool:
+        """Whether metadata, such as a variable's debug info, has wrapped this value."""
+        return self in self.context._value_metadata
+
+    def replace_in_metadata(self, replacement: Value) -> None:
+        """Make only metadata refer to `replacement`, whose type may differ, as a cast's source."""
+        self._check_successor(replacement)
+        self._redirect_metadata(replacement)
+
+    @property
     def is_used(self) -> bool:
         self._find_users()
         return self._users is not None
@@ -280,9 +296,10 @@ class User(Value):
     def set_operands(self, operands: Iterable[Value]) -> None:
         """Replace all the operands at once. That their number and types fit is up to you."""
         new = tuple(operands)
-        for value in new:
-            self._check_operand(value)
-        self._set_operands(new)
+        if new != self._operands:
+            for value in new:
+                self._check_operand(value)
+            self._set_operands(new)
 
     def _checked_substitute(self, old: Value, new: Value | int | float) -> Value:
         value = operand_for(old._type, new)

@@ -14,14 +14,16 @@ _decoded: Final[dict[object, frozenset[str]]] = {}
 
 def decode_flags(opcode: str, bits: int) -> frozenset[str]:
     """Bits that the opcode does not define are ignored, as in LLVM: a flag only ever promises."""
-    key: object = (opcode, bits & 0xFF)
+    key: object = (opcode, bits & 0x1FF)
     found = _decoded.get(key)
     if found is None:
         table = FLAGS.get(opcode)
         words = [] if table is None else table.words
         found = frozenset([word.name for word in words if bits >> word.code & 1])
-        if bits & 1 and table is not None and "nnan" in table.by_name:
-            found = _EVERYTHING
+        first = None if table is None else table.by_name.get("nnan")
+        # The bit below the other fast-math flags is `fast` as it was at first.
+        if first is not None and bits >> (first.code - 1) & 1:
+            found |= _EVERYTHING
         elif "inbounds" in found:
             found -= {"nusw"}
         _decoded[key] = found

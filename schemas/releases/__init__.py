@@ -5,6 +5,6 @@ kind of difference; `bcio.releases.generated.spans` has them all under one roof.
 written as LLVM numbers it: 3.7 or 14.
 """
 
-RELEASES = (3.7, 3.8, 3.9, *range(4, 23))
+RELEASES = (3.7, 3.8, 3.9, *range(4, 24))
 #: What `bcio.Module()` makes, and what text is read as if it fits. Programs rely on it.
 DEFAULT = 22

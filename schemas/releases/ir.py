@@ -2,6 +2,7 @@
 
 from schemas.releases.notation import (
     attribute,
+    attribute_value,
     before,
     between,
     block,
@@ -30,6 +31,10 @@ BFLOAT = record("TYPE.BFLOAT")
 X86_AMX = record("TYPE.X86_AMX")
 X86_MMX = record("TYPE.X86_MMX")
 TARGET_TYPES = record("TYPE.TARGET_TYPE")
+BYTES = record("TYPE.BYTE")
+PREFERRED_ALIGNMENTS = record("MODULE.FUNCTION", "preferred_alignment")
+ASSEMBLY_PROPERTIES = record("MODULE.ASM_PROPERTY")
+GUID_LIST = record("MODULE.GUIDLIST")
 IFUNCS = record("MODULE.IFUNC")
 GLOBAL_VARIABLE_ATTRIBUTES = record("MODULE.GLOBALVAR", "attributes")
 DSO_LOCAL = record("MODULE.GLOBALVAR", "dso_local")
@@ -63,6 +68,8 @@ ALIGNED_POINTER_VECTORS = since(15)
 IMPLICIT_SECTION_NAMES = until(18)
 HIGHLY_ALIGNED_BYVAL = since(19)
 EMPTY_TARGET_FEATURES = until(21)
+DENORMAL_FPENV = attribute("denormal_fpenv")
+SIZED_DEAD_ON_RETURN = attribute_value("dead_on_return")
 
 # Instructions and constants.
 POISON = record("CONSTANTS.POISON")
@@ -105,3 +112,5 @@ CALLS_TO_ENTRY_POINTS = until(20)
 ATOMIC_ACCESS_TO_VECTORS = since(22)
 DEACTIVATION_SYMBOLS = record("CONSTANTS.PTRAUTH2")
 CALLBR_OF_INTRINSICS = since(22)
+ELEMENTWISE_ATOMICS = instruction("atomicrmw", "elementwise")
+FLOAT_LITERALS = since(23)

@@ -64,6 +64,12 @@ def attribute(name: str) -> Span:
     return between(found.since, found.until)
 
 
+def attribute_value(name: str) -> Span:
+    """The releases in which an attribute that began as a bare keyword has a value."""
+    found = next(each for each in attributes.KINDS if each.name == name)
+    return between(found.valued_since, found.until)
+
+
 def keyword(table: str, name: str) -> Span:
     found = next(each for each in keywords.KEYWORDS[table] if each.name == name)
     return between(found.since, found.until)

@@ -110,7 +110,7 @@ def table_module() -> str:
     ])  # fmt: skip
 
 
-def _read_field(field: Field, position: int, is_optional: bool) -> str:
+def _read_field(field: Field, position: str, is_optional: bool) -> str:
     if field.is_variadic:
         return f"*ops[{position}:]"
     value = CONVERSIONS[field.stored][0].format(f"ops[{position}]")
@@ -145,19 +145,20 @@ def _decode_layout(node: Node, number: int) -> list[str]:
         f'if count < {first_optional}: raise too_short(ops, "{subcons[first_optional - 1].name}")'
     ]
     values: dict[str, str] = {}
-    end = str(len(subcons))
-    for position, each in enumerate(subcons):
-        is_optional = position >= first_optional
+    end = "0"
+    last_wide = -1
+    for index, each in enumerate(subcons):
+        is_optional = index >= first_optional
+        # What follows a wide integer lies at a distance from its end.
+        position, end = end, str(index + 1) if last_wide < 0 else f"at + {index - last_wide}"
         if isinstance(each.subcon, Bits):
             word = f"ops[{position}]"
             word = f"({word} if count > {position} else 0)" if is_optional else word
             for name, (low, width, _) in each.subcon.fields.items():
                 values[name] = f"{word} >> {low} & {2**width - 1:#x}"
         elif isinstance(each.subcon, WideInt):
-            lines += _read_wide(
-                each.name, each.subcon, "at" if end == "at" else str(position), values
-            )
-            end = "at"
+            lines += _read_wide(each.name, each.subcon, position, values)
+            last_wide, end = index, "at"
         else:
             values[each.name] = _read_field(each.subcon, position, is_optional)
             end = "" if each.subcon.is_variadic else end

@@ -44,6 +44,8 @@ CE_GEP_WITH_INRANGE: Final = 31
 CE_GEP: Final = 32
 PTRAUTH: Final = 33
 PTRAUTH2: Final = 34
+BYTE: Final = 35
+WIDE_BYTE: Final = 36
 
 
 def decode_settype(ops: list[int]) -> int:
@@ -664,4 +666,26 @@ def encode_ptrauth2(
     pointer: int, key: int, discriminator: int, address: int, deactivation_symbol: int
 ) -> list[int]:
     ops: list[int] = [pointer, key, discriminator, address, deactivation_symbol]
+    return ops
+
+
+def decode_byte(ops: list[int]) -> int:
+    count = len(ops)
+    if count <= 0:
+        raise too_short(ops, "value")
+    return to_signed(ops[0])
+
+
+def encode_byte(value: int) -> list[int]:
+    ops: list[int] = [from_signed(value)]
+    return ops
+
+
+def decode_wide_byte(ops: list[int]) -> list[int]:
+    return ops
+
+
+def encode_wide_byte(signed_words: list[int]) -> list[int]:
+    ops: list[int] = []
+    ops += signed_words
     return ops

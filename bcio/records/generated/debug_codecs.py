@@ -184,7 +184,7 @@ def decode_basic_type(ops: list[int]) -> Decoded:
     if ops[0] | 1 == 3:
         if count < 8:
             raise too_short(ops, "num_extra_inhabitants")
-        refs = [ops[2], ops[3]]
+        refs = [(ops[9] if count > 9 else 0), (ops[11] if count > 11 else 0), ops[2], ops[3]]
         scalars = (
             ops[1],
             ops[4],
@@ -192,14 +192,20 @@ def decode_basic_type(ops: list[int]) -> Decoded:
             ops[6],
             ops[7],
             (ops[8] if count > 8 else 0),
+            (ops[10] if count > 10 else 0),
         )
-        if count > 9:
-            scalars += tuple(ops[9:])
+        if count > 12:
+            scalars += tuple(ops[12:])
         return refs, scalars, 0
     if ops[0] | 1 == 1:
         if count < 6:
             raise too_short(ops, "encoding")
-        refs = [ops[2], (~(ops[3]) if ops[3] else 0)]
+        refs = [
+            (ops[9] if count > 9 else 0),
+            (ops[11] if count > 11 else 0),
+            ops[2],
+            (~(ops[3]) if ops[3] else 0),
+        ]
         scalars = (
             ops[1],
             ops[4],
@@ -207,9 +213,10 @@ def decode_basic_type(ops: list[int]) -> Decoded:
             (ops[6] if count > 6 else 0),
             (ops[7] if count > 7 else 0),
             (ops[8] if count > 8 else 0),
+            (ops[10] if count > 10 else 0),
         )
-        if count > 9:
-            scalars += tuple(ops[9:])
+        if count > 12:
+            scalars += tuple(ops[12:])
         return refs, scalars, 1
     return [], (), -1
 
@@ -221,8 +228,8 @@ def encode_basic_type(
         ops = [
             int(distinct) | 2,
             scalars[0],
-            refs[0],
-            refs[1],
+            refs[2],
+            refs[3],
             scalars[1],
             scalars[2],
             scalars[3],
@@ -230,14 +237,26 @@ def encode_basic_type(
         ]
         if version >= 2200:
             ops.append(scalars[5])
+        if version >= 2300:
+            ops.append(refs[0])
+        if version >= 2300:
+            ops.append(scalars[6])
+        if version >= 2300:
+            ops.append(refs[1])
         return ops
-    ops = [int(distinct), scalars[0], refs[0], (~refs[1] if refs[1] else 0), scalars[1], scalars[2]]
+    ops = [int(distinct), scalars[0], refs[2], (~refs[3] if refs[3] else 0), scalars[1], scalars[2]]
     if version >= 800:
         ops.append(scalars[3])
     if version >= 2000:
         ops.append(scalars[4])
     if version >= 2200:
         ops.append(scalars[5])
+    if version >= 2300:
+        ops.append(refs[0])
+    if version >= 2300:
+        ops.append(scalars[6])
+    if version >= 2300:
+        ops.append(refs[1])
     return ops
 
 
@@ -682,9 +701,10 @@ def decode_compile_unit(ops: list[int]) -> Decoded:
             (ops[18] if count > 18 else 0),
             (ops[19] if count > 19 else 0),
             (ops[22] if count > 22 else 0),
+            (ops[23] if count > 23 else 0),
         )
-        if count > 23:
-            scalars += tuple(ops[23:])
+        if count > 24:
+            scalars += tuple(ops[24:])
         return refs, scalars, 0
     return [], (), -1
 
@@ -725,6 +745,8 @@ def encode_compile_unit(
         ops.append(refs[11])
     if version >= 2200:
         ops.append(scalars[10])
+    if version >= 2300:
+        ops.append(scalars[11])
     return ops
 
 
@@ -1805,7 +1827,12 @@ def decode_fixed_point_type(ops: list[int]) -> Decoded:
             raise too_short(ops, "denominator")
         denominator = to_wide(ops[at + 1 : end])
         at = end
-        refs = [ops[2], ops[3]]
+        refs = [
+            (ops[at] if count > at else 0),
+            (ops[at + 2] if count > at + 2 else 0),
+            ops[2],
+            ops[3],
+        ]
         scalars = (
             ops[1],
             ops[4],
@@ -1817,9 +1844,10 @@ def decode_fixed_point_type(ops: list[int]) -> Decoded:
             numerator_head & 0xFFFFFFFF,
             denominator,
             denominator_head & 0xFFFFFFFF,
+            (ops[at + 1] if count > at + 1 else 0),
         )
-        if count > at:
-            scalars += tuple(ops[at:])
+        if count > at + 3:
+            scalars += tuple(ops[at + 3 :])
         return refs, scalars, 0
     return [], (), -1
 
@@ -1830,8 +1858,8 @@ def encode_fixed_point_type(
     ops = [
         int(distinct) | 2,
         scalars[0],
-        refs[0],
-        refs[1],
+        refs[2],
+        refs[3],
         scalars[1],
         scalars[2],
         scalars[3],
@@ -1844,6 +1872,12 @@ def encode_fixed_point_type(
     words = from_wide(scalars[8])
     ops.append(len(words) << 32 | scalars[9])
     ops += words
+    if version >= 2300:
+        ops.append(refs[0])
+    if version >= 2300:
+        ops.append(scalars[10])
+    if version >= 2300:
+        ops.append(refs[1])
     return ops
 
 

@@ -65,8 +65,11 @@ BASIC_TYPE: Final = NodeKind(
     15,
     [
         NodeField("tag", "DW_TAG", False, 0, 307, 9900, default=36),
-        NodeField("name", "string", True, 0, 307, 9900),
-        NodeField("size", "size", True, 1, 307, 9900),
+        NodeField("name", "string", True, 2, 307, 9900),
+        NodeField("scope", "node", True, 1, 2300, 9900),
+        NodeField("file", "node", True, 0, 2300, 9900),
+        NodeField("line", "int", False, 6, 2300, 9900),
+        NodeField("size", "size", True, 3, 307, 9900),
         NodeField("align", "int", False, 1, 307, 9900),
         NodeField("dataSize", "int", False, 5, 2200, 9900),
         NodeField("encoding", "DW_ATE", False, 2, 307, 9900),
@@ -74,8 +77,12 @@ BASIC_TYPE: Final = NodeKind(
         NodeField("flags", "DIFlag", False, 3, 800, 9900),
     ],
     [
-        NodeLayout(2100, 9900, (2100, 2100, 2100, 2100, 2100, 2100, 2100, 2100, 2200), ()),
-        NodeLayout(307, 2000, (307, 307, 307, 307, 307, 307, 800, 2000, 2200), (1,)),
+        NodeLayout(
+            2100, 9900, (2100, 2100, 2100, 2100, 2100, 2100, 2100, 2100, 2200, 2300, 2300, 2300), ()
+        ),
+        NodeLayout(
+            307, 2000, (307, 307, 307, 307, 307, 307, 800, 2000, 2200, 2300, 2300, 2300), (3,)
+        ),
     ],
 )
 FILE: Final = NodeKind(
@@ -330,6 +337,7 @@ COMPILE_UNIT: Final = NodeKind(
         NodeField("rangesBaseAddress", "bool", False, 9, 1100, 9900),
         NodeField("sysroot", "string", True, 10, 1100, 9900),
         NodeField("sdk", "string", True, 11, 1100, 9900),
+        NodeField("dialect", "DW_LLVM_LANG_DIALECT", False, 11, 2300, 9900),
     ],
     [
         NodeLayout(
@@ -359,6 +367,7 @@ COMPILE_UNIT: Final = NodeKind(
                 1100,
                 1100,
                 2200,
+                2300,
             ),
             (),
         )
@@ -787,8 +796,11 @@ FIXED_POINT_TYPE: Final = NodeKind(
     49,
     [
         NodeField("tag", "DW_TAG", False, 0, 2100, 9900, default=36),
-        NodeField("name", "string", True, 0, 2100, 9900),
-        NodeField("size", "size", True, 1, 2100, 9900),
+        NodeField("name", "string", True, 2, 2100, 9900),
+        NodeField("scope", "node", True, 1, 2300, 9900),
+        NodeField("file", "node", True, 0, 2300, 9900),
+        NodeField("line", "int", False, 10, 2300, 9900),
+        NodeField("size", "size", True, 3, 2100, 9900),
         NodeField("align", "int", False, 1, 2100, 9900),
         NodeField("encoding", "DW_ATE", False, 2, 2100, 9900),
         NodeField("flags", "DIFlag", False, 3, 2100, 9900),
@@ -801,7 +813,10 @@ FIXED_POINT_TYPE: Final = NodeKind(
     ],
     [
         NodeLayout(
-            2100, 9900, (2100, 2100, 2100, 2100, 2100, 2100, 2100, 2100, 2100, 2100, 2100), ()
+            2100,
+            9900,
+            (2100, 2100, 2100, 2100, 2100, 2100, 2100, 2100, 2100, 2100, 2100, 2300, 2300, 2300),
+            (),
         )
     ],
 )

@@ -256,8 +256,10 @@ NAMES: Final = {
         38: "DW_LNAME_Ruby",
         39: "DW_LNAME_Move",
         40: "DW_LNAME_Hylo",
+        41: "DW_LNAME_HIP",
         44: "DW_LNAME_Metal",
     },
+    "DW_LLVM_LANG_DIALECT": {1: "DW_LLVM_LANG_DIALECT_simt", 2: "DW_LLVM_LANG_DIALECT_tile"},
     "DW_CC": {
         1: "DW_CC_normal",
         2: "DW_CC_program",

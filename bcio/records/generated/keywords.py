@@ -146,6 +146,8 @@ ATOMIC_OPERATION: Final[Keywords[literals.AtomicOperation]] = Keywords(
         ("usub_sat", 18, 2000, 9900),
         ("fmaximum", 19, 2100, 9900),
         ("fminimum", 20, 2100, 9900),
+        ("fmaximumnum", 21, 2300, 9900),
+        ("fminimumnum", 22, 2300, 9900),
     ],
 )
 CALLING_CONVENTION: Final[Keywords[str]] = Keywords(
@@ -274,6 +276,14 @@ METADATA_KIND: Final[Keywords[str]] = Keywords(
         ("captures", 44, 2200, 9900),
         ("alloc_token", 45, 2200, 9900),
         ("implicit.ref", 46, 2200, 9900),
+        ("nofpclass", 47, 2300, 9900),
+        ("call_target", 48, 2300, 9900),
+        ("inline_history", 49, 2300, 9900),
+        ("elf_section_properties", 50, 2300, 9900),
+        ("guid", 51, 2300, 9900),
+        ("mem.cache_hint", 52, 2300, 9900),
+        ("block.uniformity.profile", 53, 2300, 9900),
+        ("callgraph", 54, 2300, 9900),
     ],
 )
 BUNDLE_TAG: Final[Keywords[str]] = Keywords(
@@ -414,6 +424,7 @@ FLAGS: Final = {
         "trunc",
         "zext",
         "uitofp",
+        "sitofp",
         "fptrunc",
         "fpext",
         "icmp",

@@ -68,6 +68,8 @@ AtomicOperation = Literal[
     "usub_sat",
     "fmaximum",
     "fminimum",
+    "fmaximumnum",
+    "fminimumnum",
 ]
 #: The type of `Instruction.opcode`: "add", "call" and so on.
 Opcode = Literal[

@@ -27,6 +27,8 @@ METADATA_VALUES: Final = 15
 SOURCE_FILENAME: Final = 16
 HASH: Final = 17
 IFUNC: Final = 18
+ASM_PROPERTY: Final = 19
+GUIDLIST: Final = 20
 
 
 def decode_version(ops: list[int]) -> int:
@@ -292,6 +294,8 @@ class Function:
         self.partition_offset = ops[at] if count > at else 0
         at += 1
         self.partition_size = ops[at] if count > at else 0
+        at += 1
+        self.preferred_alignment = ops[at] if count > at else 0
 
 
 def encode_function(
@@ -316,6 +320,7 @@ def encode_function(
     address_space: int,
     partition_offset: int,
     partition_size: int,
+    preferred_alignment: int,
     version: int,
     has_strtab: bool,
 ) -> list[int]:
@@ -355,6 +360,10 @@ def encode_function(
         ops.append(partition_size)
     elif partition_size != 0:
         raise too_new("partition_size")
+    if version >= 2300:
+        ops.append(preferred_alignment)
+    elif preferred_alignment != 0:
+        raise too_new("preferred_alignment")
     return ops
 
 
@@ -662,4 +671,24 @@ def encode_ifunc(
         ops.append(partition_size)
     elif partition_size != 0:
         raise too_new("partition_size")
+    return ops
+
+
+def decode_asm_property(ops: list[int]) -> str:
+    return to_text(ops)
+
+
+def encode_asm_property(text: str) -> list[int]:
+    ops: list[int] = []
+    ops += from_text(text)
+    return ops
+
+
+def decode_guidlist(ops: list[int]) -> list[int]:
+    return ops
+
+
+def encode_guidlist(halves: list[int]) -> list[int]:
+    ops: list[int] = []
+    ops += halves
     return ops

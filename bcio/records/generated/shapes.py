@@ -100,6 +100,7 @@ RECORDS: Final[dict[tuple[int, int], list[Shape]]] = {
                 ("address_space", "added", 800),
                 ("partition_offset", "added", 900),
                 ("partition_size", "added", 900),
+                ("preferred_alignment", "added", 2300),
             ),
         )
     ],
@@ -174,6 +175,8 @@ RECORDS: Final[dict[tuple[int, int], list[Shape]]] = {
             ),
         )
     ],
+    (8, 19): [("ASM_PROPERTY", 2300, 9900, (("text", "text", None),))],
+    (8, 20): [("GUIDLIST", 2300, 9900, (("halves", "rest", None),))],
     (9, 1): [("LIST_OLD", 307, 302, (("pairs", "rest", None),))],
     (9, 2): [("LIST", 307, 9900, (("groups", "rest", None),))],
     (10, 3): [
@@ -424,6 +427,8 @@ RECORDS: Final[dict[tuple[int, int], list[Shape]]] = {
             ),
         )
     ],
+    (11, 35): [("BYTE", 2300, 9900, (("value", "signed", None),))],
+    (11, 36): [("WIDE_BYTE", 2300, 9900, (("signed_words", "rest", None),))],
     (12, 1): [("DECLAREBLOCKS", 307, 9900, (("count", "int", None),))],
     (12, 2): [
         (
@@ -1178,6 +1183,7 @@ RECORDS: Final[dict[tuple[int, int], list[Shape]]] = {
     (17, 26): [
         ("TARGET_TYPE", 1600, 9900, (("types", "counted", None), ("integers", "rest", None)))
     ],
+    (17, 27): [("BYTE", 2300, 9900, (("width", "int", None),))],
     (18, 1): [("USELIST_VALUE", 307, 9900, (("order_then_id", "rest", None),))],
     (18, 2): [("USELIST_BB", 307, 9900, (("order_then_id", "rest", None),))],
     (19, 1): [("MST_ENTRY", 307, 9900, (("module", "int", None), ("path", "text", None)))],
@@ -1590,6 +1596,9 @@ RECORDS: Final[dict[tuple[int, int], list[Shape]]] = {
                 ("flags", "int", None),
                 ("num_extra_inhabitants", "int", None),
                 ("dataSize", "int", None),
+                ("file", "int", None),
+                ("line", "int", None),
+                ("scope", "int", None),
             ),
         ),
         (
@@ -1606,6 +1615,9 @@ RECORDS: Final[dict[tuple[int, int], list[Shape]]] = {
                 ("flags", "int", None),
                 ("num_extra_inhabitants", "int", None),
                 ("dataSize", "int", None),
+                ("file", "int", None),
+                ("line", "int", None),
+                ("scope", "int", None),
             ),
         ),
     ],
@@ -1819,6 +1831,7 @@ RECORDS: Final[dict[tuple[int, int], list[Shape]]] = {
                 ("sysroot", "int", None),
                 ("sdk", "int", None),
                 ("sourceLanguageVersion", "int", None),
+                ("dialect", "int", None),
             ),
         )
     ],
@@ -2367,6 +2380,9 @@ RECORDS: Final[dict[tuple[int, int], list[Shape]]] = {
                 ("factor", "int", None),
                 ("numerator", "int", None),
                 ("denominator", "int", None),
+                ("file", "int", None),
+                ("line", "int", None),
+                ("scope", "int", None),
             ),
         )
     ],

@@ -34,6 +34,7 @@ BFLOAT: Final = 23
 X86_AMX: Final = 24
 OPAQUE_POINTER: Final = 25
 TARGET_TYPE: Final = 26
+BYTE: Final = 27
 
 
 def decode_numentry(ops: list[int]) -> int:
@@ -224,4 +225,16 @@ def encode_target_type(types: list[int], integers: list[int]) -> list[int]:
     ops.append(len(items))
     ops += items
     ops += integers
+    return ops
+
+
+def decode_byte(ops: list[int]) -> int:
+    count = len(ops)
+    if count <= 0:
+        raise too_short(ops, "width")
+    return ops[0]
+
+
+def encode_byte(width: int) -> list[int]:
+    ops: list[int] = [width]
     return ops

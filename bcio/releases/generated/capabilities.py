@@ -25,6 +25,7 @@ VERSIONS: Final = (
     2000,
     2100,
     2200,
+    2300,
 )
 DEFAULT_VERSION: Final = 2200
 

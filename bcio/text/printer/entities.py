@@ -16,7 +16,7 @@ from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.module import Module
 from bcio.ir.types import Type
 from bcio.ir.values import Value
-from bcio.releases import NEWEST
+from bcio.releases import DEFAULT
 from bcio.support import strings
 from bcio.text.printer.functions import add_block, function_text
 from bcio.text.printer.globals import indirect_symbol_text, variable_text
@@ -61,7 +61,7 @@ def brief_text_of(entity: object) -> str:
 
 def _printer_for(entity: object) -> InstructionPrinter:
     module = entity._module() if isinstance(entity, Value) else None
-    printer = InstructionPrinter(NEWEST if module is None else module.release, module)
+    printer = InstructionPrinter(DEFAULT if module is None else module.release, module)
     printer.metadata.follows_operands = False
     return printer
 
