@@ -121,9 +121,8 @@ class Constant(User):
 
     def _is_shared(self) -> bool:
         """Whether the constant is the same for every module, as a number is."""
-        return isinstance(self, (ConstantInt, ConstantFloat, ConstantByte, ConstantData)) or (
-            isinstance(self, (ConstantNull, ConstantUndef, ConstantPoison))
-        )
+        has_numbers = isinstance(self, (ConstantInt, ConstantFloat, ConstantByte, ConstantData))
+        return has_numbers or isinstance(self, (ConstantNull, ConstantUndef, ConstantPoison))
 
     def _redirect_metadata(self, replacement: Value) -> None:
         # Nodes outlive any one function, so they cannot follow a constant to a local value.

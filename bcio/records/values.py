@@ -55,6 +55,7 @@ PLAIN_TYPES: Final = {
 #: By `Type.kind`, those that only some releases have.
 TYPE_SPANS: Final = {
     "token": spans.TOKENS,
+    "byte": spans.BYTES,
     "bfloat": spans.BFLOAT,
     "x86_amx": spans.X86_AMX,
     "x86_mmx": spans.X86_MMX,
