@@ -9,6 +9,8 @@ from bcio.bitstream.cursor import END, Cursor
 from bcio.errors import BcioError, FormatError
 from bcio.ir.constants import (
     Constant,
+    ConstantAggregate,
+    ConstantByte,
     ConstantData,
     ConstantExpr,
     ConstantFloat,
@@ -19,7 +21,15 @@ from bcio.ir.constants import (
     data_element_size,
 )
 from bcio.ir.result_types import pointee_of
-from bcio.ir.types import FloatType, FunctionType, IntegerType, PointerType, Type, VectorType
+from bcio.ir.types import (
+    ByteType,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    PointerType,
+    Type,
+    VectorType,
+)
 from bcio.reader.expressions import RECIPES, Recipe
 from bcio.reader.places import located, unknown_record
 from bcio.reader.state import ModuleState, Placeholder
@@ -27,6 +37,9 @@ from bcio.records.generated import blocks
 from bcio.records.generated import constants as records
 from bcio.records.runtime import MASK64, to_bytes, to_wide
 from bcio.records.values import ASM_FLAGS
+
+# A few bytes of a damaged file must not ask for gigabytes.
+_MAX_SPELLED_SPLAT: Final = 1 << 12
 
 
 class _Pending(Placeholder):
@@ -96,7 +109,12 @@ def _advance(state: ModuleState, pending: _Pending, stack: list[_Pending]) -> No
 
 
 def _splat_if_vector(type: Type, scalar: Constant) -> Constant:
-    return ConstantExpr.get("splat", type, [scalar]) if isinstance(type, VectorType) else scalar
+    """A vector of fixed length is the same constant whichever record holds it."""
+    if not isinstance(type, VectorType):
+        return scalar
+    if type.is_scalable or type.count > _MAX_SPELLED_SPLAT:
+        return ConstantExpr.get("splat", type, [scalar])
+    return ConstantAggregate.get(type, [scalar] * type.count)
 
 
 def _integer(type: Type, value: int) -> Constant:
@@ -108,6 +126,13 @@ def _integer(type: Type, value: int) -> Constant:
 
 def _wide_integer(state: ModuleState, type: Type, ops: list[int]) -> Constant:
     return _integer(type, to_wide(records.decode_wide_integer(ops)))
+
+
+def _byte(type: Type, value: int) -> Constant:
+    scalar = type.scalar
+    if not isinstance(scalar, ByteType):
+        raise FormatError(f"a byte cannot have type {type}")
+    return _splat_if_vector(type, ConstantByte.get(scalar, value))
 
 
 def _float(state: ModuleState, type: Type, ops: list[int]) -> Constant:
@@ -159,6 +184,8 @@ _SIMPLE: Final[dict[int, Callable[[ModuleState, Type, list[int]], Constant]]] = 
     records.UNDEF: lambda state, type, ops: ConstantUndef.get(type),
     records.POISON: lambda state, type, ops: ConstantPoison.get(type),
     records.WIDE_INTEGER: _wide_integer,
+    records.BYTE: lambda state, type, ops: _byte(type, records.decode_byte(ops)),
+    records.WIDE_BYTE: lambda state, type, ops: _byte(type, to_wide(records.decode_wide_byte(ops))),
     records.FLOAT: _float,
     records.STRING: _string,
     records.CSTRING: _terminated_string,

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Final
 
 from bcio.errors import FormatError
+from bcio.ir.assembly import PROPERTIES, AssemblyPart
 from bcio.ir.constants import Constant
 from bcio.ir.functions import Function
 from bcio.ir.globals import (
@@ -34,7 +35,7 @@ _IMPLY_DLL_STORAGE: Final[dict[int, DLLStorage]] = {5: "dllimport", 6: "dllexpor
 # The operands that each record has today, besides its name.
 _KNOWN_LENGTHS: Final = {
     records.GLOBALVAR: 18,
-    records.FUNCTION: 19,
+    records.FUNCTION: 20,
     records.ALIAS: 11,
     records.IFUNC: 8,
 }
@@ -55,6 +56,8 @@ class GlobalsReader:
         #: Operands wait for the constants: the global, what the operand is to it, and its id.
         self.operands: list[tuple[GlobalValue, str, int]] = []
         self.implied_comdats: list[GlobalObject] = []
+        #: Those of the assembly that comes next.
+        self.assembly_properties: dict[str, str] = {}
 
     def read(self, code: int, ops: list[int]) -> None:
         read = _READERS.get(code)
@@ -150,6 +153,7 @@ def _function(reader: GlobalsReader, ops: list[int]) -> None:
     reader.wait_for(function, "personality", record.personality)
     reader.wait_for(function, "prefix", record.prefix)
     reader.wait_for(function, "prologue", record.prologue)
+    function.preferred_alignment = decode_alignment(record.preferred_alignment)
     function.calling_convention = decode_convention(record.calling_convention)
     function.attributes = state.attributes(record.attributes)
     if state.has_untyped_attributes:
@@ -234,7 +238,17 @@ def _data_layout(reader: GlobalsReader, ops: list[int]) -> None:
 
 def _assembly(reader: GlobalsReader, ops: list[int]) -> None:
     text = records.decode_asm(ops)
-    reader.module.assembly = text if not text or text.endswith("\n") else text + "\n"
+    lines = text if not text or text.endswith("\n") else text + "\n"
+    reader.module.assembly_parts += (AssemblyPart(lines, **reader.assembly_properties),)
+    reader.assembly_properties = {}
+
+
+def _assembly_property(reader: GlobalsReader, ops: list[int]) -> None:
+    name, _, value = records.decode_asm_property(ops).partition("\0")
+    if name in PROPERTIES:
+        reader.assembly_properties[name] = value
+    else:
+        reader.state.note_unknown(f"the property {name!r} of the module's assembly")
 
 
 def _source_filename(reader: GlobalsReader, ops: list[int]) -> None:
@@ -262,6 +276,7 @@ _READERS: Final[dict[int, Callable[[GlobalsReader, list[int]], None]]] = {
     records.TRIPLE: _triple,
     records.DATALAYOUT: _data_layout,
     records.ASM: _assembly,
+    records.ASM_PROPERTY: _assembly_property,
     records.SOURCE_FILENAME: _source_filename,
     records.HASH: _hash,
     records.SECTIONNAME: _section,
@@ -273,6 +288,7 @@ _READERS: Final[dict[int, Callable[[GlobalsReader, list[int]], None]]] = {
     records.ALIAS_OLD: _old_alias,
     records.IFUNC: _ifunc,
     records.DEPLIB: _ignore,
+    records.GUIDLIST: _ignore,
     records.VSTOFFSET: _ignore,
     records.METADATA_VALUES: _ignore,
 }

@@ -9,6 +9,7 @@ from bcio.bitstream.cursor import END, Cursor
 from bcio.errors import FormatError
 from bcio.ir.types import (
     ArrayType,
+    ByteType,
     FunctionType,
     IntegerType,
     PointerType,
@@ -53,6 +54,10 @@ class _TypeReader:
 
 def _integer(reader: _TypeReader, ops: list[int]) -> Type:
     return IntegerType.get(reader.context, records.decode_integer(ops))
+
+
+def _byte(reader: _TypeReader, ops: list[int]) -> Type:
+    return ByteType.get(reader.context, records.decode_byte(ops))
 
 
 def _pointer(reader: _TypeReader, ops: list[int]) -> Type:
@@ -112,6 +117,7 @@ def _target(reader: _TypeReader, ops: list[int]) -> Type:
 
 _READERS: Final[dict[int, Callable[[_TypeReader, list[int]], Type]]] = {
     records.INTEGER: _integer,
+    records.BYTE: _byte,
     records.POINTER: _pointer,
     records.OPAQUE_POINTER: _opaque_pointer,
     records.ARRAY: _array,

@@ -9,6 +9,7 @@ from bcio.errors import TargetError
 from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
+    ConstantByte,
     ConstantData,
     ConstantExpr,
     ConstantFloat,
@@ -49,7 +50,7 @@ def write_constants(out: Output, constants: list[Constant]) -> None:
 def _record(out: Output, constant: Constant) -> _Record:
     if constant.is_null:
         return records.NULL, []
-    if isinstance(constant, (ConstantInt, ConstantFloat)):
+    if isinstance(constant, (ConstantInt, ConstantFloat, ConstantByte)):
         return _number(constant)
     if isinstance(constant, ConstantExpr):
         opcode = constant.opcode
@@ -85,6 +86,10 @@ def _number(number: Value) -> _Record:
         if number.width <= 64:
             return records.INTEGER, records.encode_integer(number.signed)
         return records.WIDE_INTEGER, records.encode_wide_integer(from_wide(number.unsigned))
+    if isinstance(number, ConstantByte):
+        if number.width <= 64:
+            return records.BYTE, records.encode_byte(number.value)
+        return records.WIDE_BYTE, records.encode_wide_byte(from_wide(number.unsigned))
     if not isinstance(number, ConstantFloat):
         raise TargetError(f"only a number can be a `splat`, and {number!r} is none")
     bits = number.bits
@@ -96,7 +101,7 @@ def _number(number: Value) -> _Record:
 
 def _data(constant: ConstantData) -> _Record:
     type, data = constant._type, constant.data
-    if not isinstance(type, ArrayType) or type.element is not type.context.i8:
+    if not isinstance(type, ArrayType) or len(data) != type.count:
         return records.DATA, records.encode_data(constant.numbers)
     if data.find(0) == len(data) - 1:
         return records.CSTRING, records.encode_cstring(list(data[:-1]))

@@ -10,6 +10,7 @@ from bcio.ir.values import Value
 from bcio.records.generated import blocks, keywords
 from bcio.records.generated import module as records
 from bcio.records.values import SANITIZER_FLAGS, encode_alignment, encode_convention
+from bcio.releases.generated import spans
 from bcio.support.strings import quote_name
 from bcio.writer.output import Output
 
@@ -32,10 +33,16 @@ class GlobalsWriter:
         for code, text in (
             (records.TRIPLE, module.triple),
             (records.DATALAYOUT, module.data_layout),
-            (records.ASM, module.assembly),
         ):
             if text:
                 stream.record(code, records.encode_triple(text))
+        for part in module.assembly_parts:
+            for name, setting in part.properties.items():
+                spans.ASSEMBLY_PROPERTIES.require(self.release, f"`{name}` on `module asm`")
+                stream.record(
+                    records.ASM_PROPERTY, records.encode_asm_property(f"{name}\0{setting}")
+                )
+            stream.record(records.ASM, records.encode_asm(part.text))
         # A summary's reader needs the file's name before any global, to make their GUIDs.
         if self.release.has_source_filename:
             stream.record(
@@ -128,6 +135,8 @@ class GlobalsWriter:
 
     def _function(self, function: Function) -> list[int]:
         symbol = self._symbol(function)
+        if function.preferred_alignment:
+            spans.PREFERRED_ALIGNMENTS.require(self.release, "`prefalign`")
         return records.encode_function(
             name_offset=symbol.name[0],
             name_size=symbol.name[1],
@@ -148,6 +157,7 @@ class GlobalsWriter:
             personality=self._optional(function.personality),
             dso_local=symbol.dso_local,
             address_space=function.address_space,
+            preferred_alignment=encode_alignment(function.preferred_alignment, self.release),
             partition_offset=symbol.partition[0],
             partition_size=symbol.partition[1],
             version=self.out.version,

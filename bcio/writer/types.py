@@ -7,6 +7,7 @@ from typing import Final
 from bcio.errors import TargetError
 from bcio.ir.types import (
     ArrayType,
+    ByteType,
     FunctionType,
     IntegerType,
     PointerType,
@@ -63,6 +64,8 @@ def _record(out: Output, type: Type) -> tuple[int, list[int]]:
         if type.is_scalable and not out.release.has_scalable_vectors:
             raise TargetError(f"{out.release} has no scalable vectors, such as {type}")
         return records.VECTOR, records.encode_vector(type.count, parts[0], int(type.is_scalable))
+    if isinstance(type, ByteType):
+        return records.BYTE, records.encode_byte(type.width)
     if isinstance(type, TargetType):
         return records.TARGET_TYPE, records.encode_target_type(parts, list(type.integers))
     return _PLAIN_CODES[type.kind], []

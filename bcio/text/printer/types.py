@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bcio.ir.types import (
     ArrayType,
+    ByteType,
     FunctionType,
     IntegerType,
     PointerType,
@@ -60,6 +61,8 @@ class TypePrinter:
         if isinstance(type, FunctionType):
             rest = (", ..." if type.parameters else "...") if type.is_vararg else ""
             return f"{self.text(type.result)} ({self._list(type.parameters)}{rest})"
+        if isinstance(type, ByteType):
+            return f"b{type.width}"
         if isinstance(type, TargetType):
             parts = [self.quoted(type.name), *[self.text(each) for each in type._subtypes]]
             return "target(" + ", ".join(parts + [str(each) for each in type.integers]) + ")"
