@@ -8,6 +8,7 @@ from bcio.analysis.verifier.checker import Checker
 from bcio.ir.calls import Call
 from bcio.ir.constants import InlineAsm
 from bcio.ir.types import PointerType, StructType
+from bcio.releases.generated import spans
 
 
 def check_assembly_call(checker: Checker, call: Call, assembly: InlineAsm) -> None:
@@ -31,16 +32,23 @@ def check_assembly_call(checker: Checker, call: Call, assembly: InlineAsm) -> No
         has_type = "elementtype" in call.attributes.parameter(index)
         if not _is_indirect(constraint):
             if has_type:
-                checker.fail("only an indirect operand can have `elementtype`", since=14)
+                checker.fail(
+                    "only an indirect operand can have `elementtype`",
+                    when=spans.ELEMENT_TYPES_ON_ASSEMBLY,
+                )
         elif not isinstance(type.parameters[index], PointerType):
-            checker.fail("an indirect operand must be a pointer", since=14)
+            checker.fail(
+                "an indirect operand must be a pointer", when=spans.ELEMENT_TYPES_ON_ASSEMBLY
+            )
         elif not has_type:
-            checker.tolerate("an indirect operand needs `elementtype`", since=14)
+            checker.tolerate(
+                "an indirect operand needs `elementtype`", when=spans.ELEMENT_TYPES_ON_ASSEMBLY
+            )
 
     targets = len(call._edges()) - 1 if call.opcode == "callbr" else 0
     if len(labels) != targets:
         message = f"there are {len(labels)} label constraints for {targets} indirect targets"
-        checker.tolerate(message, since=15)
+        checker.tolerate(message, when=spans.LABEL_CONSTRAINTS)
     if call.opcode == "callbr" and "unwind" in assembly.flags:
         checker.fail("the assembly of a `callbr` cannot unwind")
 

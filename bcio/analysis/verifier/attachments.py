@@ -20,28 +20,49 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalObject, GlobalValue
 from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata, integer_in
+from bcio.ir.operand_rules import opcodes_of
 from bcio.ir.result_types import takes_fast_math
-from bcio.ir.types import IntegerType, PointerType, Type
+from bcio.ir.types import IntegerType, PointerType, Type, VectorType
 from bcio.ir.values import Value
+from bcio.records.generated import keywords
+from bcio.releases.generated import spans
+from bcio.releases.span import Span
 
-_CALLS: Final = ("call", "invoke", "callbr")
-_ACCESSES: Final = ("load", "store", "cmpxchg", "atomicrmw")
-#: The opcodes that a kind may stand on, and the release that began to mind.
-_PLACES: Final[dict[str, tuple[tuple[str, ...], int]]] = {
-    "range": (("load", "call", "invoke"), 0),
-    "nonnull": (("load",), 0),
-    "align": (("load",), 4),
-    "dereferenceable": (("load", "inttoptr"), 4),
-    "dereferenceable_or_null": (("load", "inttoptr"), 4),
-    "invariant.group": (("load", "store"), 14),
-    "memprof": (_CALLS, 15),
-    "callsite": (_CALLS, 15),
-    "mmra": ((*_ACCESSES, *_CALLS, "fence"), 19),
-    "noalias.addrspace": ((*_ACCESSES, "call"), 20),
-    "callee_type": (_CALLS, 22),
-    "alloc_token": (_CALLS, 22),
-    "captures": (("store",), 22),
-    "nofree": (("inttoptr",), 22),
+_CALLS: Final = tuple(opcodes_of("call"))
+_ACCESSES: Final = tuple(opcodes_of("access") - {"fence"})
+_KINDS: Final = keywords.METADATA_KIND.by_name
+#: The opcodes that a kind may stand on.
+_PLACES: Final[dict[str, tuple[str, ...]]] = {
+    "range": ("load", "call", "invoke"),
+    "nonnull": ("load",),
+    "align": ("load",),
+    "dereferenceable": ("load", "inttoptr"),
+    "dereferenceable_or_null": ("load", "inttoptr"),
+    "invariant.group": ("load", "store"),
+    "memprof": _CALLS,
+    "callsite": _CALLS,
+    "mmra": (*_ACCESSES, *_CALLS, "fence"),
+    "noalias.addrspace": (*_ACCESSES, "call"),
+    "callee_type": _CALLS,
+    "alloc_token": _CALLS,
+    "captures": ("store",),
+    "nofree": ("inttoptr",),
+}
+#: A kind's place and form are checked by every release that has the kind, but for these.
+_POINTER_FACTS: Final = dict.fromkeys(
+    ["align", "dereferenceable", "dereferenceable_or_null"], spans.CHECKS_POINTER_METADATA
+)
+_CHECKS_PLACE: Final[dict[str, Span]] = {
+    **_KINDS,
+    **_POINTER_FACTS,
+    "invariant.group": spans.CHECKS_INVARIANT_GROUPS,
+}
+_CHECKS_FORM: Final[dict[str, Span]] = {
+    **_KINDS,
+    **_POINTER_FACTS,
+    "fpmath": spans.CHECKS_ACCURACY,
+    "llvm.access.group": spans.CHECKS_ACCESS_GROUPS,
+    "nonnull": spans.CHECKS_NONNULL_IS_EMPTY,
 }
 _ON_POINTERS: Final = frozenset(["nonnull", "align", "dereferenceable", "dereferenceable_or_null"])
 _WITH_TBAA: Final = (*_ACCESSES, "call", "va_arg")
@@ -57,10 +78,10 @@ def check_instruction_attachments(checker: Checker, instruction: Instruction) ->
         if checker.is_new(kind, node):
             _check_node(checker, kind, node)
         place = _PLACES.get(kind)
-        if place is not None and instruction._opcode not in place[0]:
-            checker.fail(f"`{instruction._opcode}` cannot have !{kind}", since=place[1])
+        if place is not None and instruction._opcode not in place:
+            checker.fail(f"`{instruction._opcode}` cannot have !{kind}", when=_CHECKS_PLACE[kind])
         elif kind in _ON_POINTERS and not isinstance(instruction._type, PointerType):
-            checker.fail(f"!{kind} applies only to a pointer", since=_PLACES[kind][1])
+            checker.fail(f"!{kind} applies only to a pointer", when=_CHECKS_PLACE[kind])
         else:
             rule = _INSTRUCTION_RULES.get(kind)
             if rule is not None:
@@ -71,13 +92,13 @@ def _check_node(checker: Checker, kind: str, node: MDNode) -> None:
     if kind in _STRIPPED:
         checker.debug_nodes.append(node)
         return
-    # Before LLVM 11, nothing looked into attachments.
-    (checker.lasting_nodes if checker.major >= 11 else checker.debug_nodes).append(node)
+    is_checked = spans.CHECKS_INSIDE_ATTACHMENTS.has(checker.release)
+    (checker.lasting_nodes if is_checked else checker.debug_nodes).append(node)
     if any(isinstance(operand, DILocation) for operand in node._operands):
-        checker.fail(f"!{kind} cannot hold a DILocation", since=11)
+        checker.fail(f"!{kind} cannot hold a DILocation", when=spans.CHECKS_INSIDE_ATTACHMENTS)
     form = _FORMS.get(kind)
     if form is not None and not form[1](node):
-        checker.fail(f"!{kind} must hold {form[0]}", node, since=form[2])
+        checker.fail(f"!{kind} must hold {form[0]}", node, when=_CHECKS_FORM[kind])
     elif kind == "alias.scope" or kind == "noalias":
         check_scope_list(checker, node)
     elif kind == "tbaa":
@@ -148,18 +169,18 @@ def _is_tags(node: MDNode) -> bool:
     return _is_tag(node) or all(_is_tag(operand) for operand in node._operands)
 
 
-#: What a node must hold, in words and as a test, and the release that began to mind.
-_FORMS: Final[dict[str, tuple[str, Callable[[MDNode], bool], int]]] = {
-    "nonnull": ("nothing", lambda node: not node._operands, 16),
-    "align": ("one i64, a power of two", lambda node: is_power_of_two(_sole_number(node, 64)), 4),
-    "dereferenceable": ("one i64", lambda node: _sole_number(node, 64) >= 0, 4),
-    "dereferenceable_or_null": ("one i64", lambda node: _sole_number(node, 64) >= 0, 4),
-    "fpmath": ("one positive float", _is_accuracy, 4),
-    "annotation": ("strings, or tuples of them", _is_annotation, 12),
-    "callsite": ("the integers of a call stack", _is_call_stack, 15),
-    "memprof": ("nodes of a call stack and a string", _is_memory_profile, 15),
-    "llvm.access.group": ("distinct empty nodes", _is_access_groups, 15),
-    "mmra": ("a pair of strings, or such pairs", _is_tags, 19),
+#: What a node must hold, in words and as a test.
+_FORMS: Final[dict[str, tuple[str, Callable[[MDNode], bool]]]] = {
+    "nonnull": ("nothing", lambda node: not node._operands),
+    "align": ("one i64, a power of two", lambda node: is_power_of_two(_sole_number(node, 64))),
+    "dereferenceable": ("one i64", lambda node: _sole_number(node, 64) >= 0),
+    "dereferenceable_or_null": ("one i64", lambda node: _sole_number(node, 64) >= 0),
+    "fpmath": ("one positive float", _is_accuracy),
+    "annotation": ("strings, or tuples of them", _is_annotation),
+    "callsite": ("the integers of a call stack", _is_call_stack),
+    "memprof": ("nodes of a call stack and a string", _is_memory_profile),
+    "llvm.access.group": ("distinct empty nodes", _is_access_groups),
+    "mmra": ("a pair of strings, or such pairs", _is_tags),
 }
 
 
@@ -167,12 +188,18 @@ def check_scope_list(checker: Checker, scopes: MDNode) -> None:
     for scope in scopes._operands:
         if not isinstance(scope, MDNode) or not _is_named(scope, 2):
             checker.fail(
-                "an alias scope must hold its identity, a domain and maybe a name", scope, 14
+                "an alias scope must hold its identity, a domain and maybe a name",
+                scope,
+                when=spans.CHECKS_ALIAS_SCOPES,
             )
             continue
         domain = scope._operands[1]
         if not isinstance(domain, MDNode) or not _is_named(domain, 1):
-            checker.fail("the domain of a scope must hold its identity and maybe a name", scope, 14)
+            checker.fail(
+                "the domain of a scope must hold its identity and maybe a name",
+                scope,
+                when=spans.CHECKS_ALIAS_SCOPES,
+            )
 
 
 def _is_named(node: MDNode, length: int) -> bool:
@@ -189,13 +216,15 @@ def _is_named(node: MDNode, length: int) -> bool:
 
 
 def _range(checker: Checker, instruction: Instruction, node: MDNode) -> None:
-    type = instruction._type.scalar if checker.major >= 16 else instruction._type
+    type = instruction._type
+    if isinstance(type, VectorType) and spans.RANGES_ON_VECTORS.has(checker.release):
+        type = type.element
     if checker.is_new("range of", (node, type)):
         _check_ranges(checker, node, type, may_be_full=False)
 
 
 def _address_spaces(checker: Checker, instruction: Instruction, node: MDNode) -> None:
-    if checker.major >= 20:
+    if _KINDS["noalias.addrspace"].has(checker.release):
         _check_ranges(checker, node, checker.context.i32, may_be_full=False)
 
 
@@ -225,24 +254,25 @@ def _accuracy(checker: Checker, instruction: Instruction, node: MDNode) -> None:
 
 def _access_tag(checker: Checker, instruction: Instruction, node: MDNode) -> None:
     if instruction._opcode not in _WITH_TBAA:
-        checker.tolerate(f"`{instruction._opcode}` cannot have !tbaa", since=4)
+        checker.tolerate(f"`{instruction._opcode}` cannot have !tbaa", unless=spans.EARLY_VERIFIERS)
 
 
 def _profile(checker: Checker, instruction: Instruction, node: MDNode) -> None:
     operands = node._operands
     name = operands[0] if operands else None
     if not isinstance(name, MDString):
-        checker.fail("!prof must begin with a string", node, since=10)
+        checker.fail("!prof must begin with a string", node, when=spans.CHECKS_BRANCH_WEIGHTS)
     elif name.value == "branch_weights":
         # A second string says where the weights came from.
         weights = operands[2 if len(operands) > 1 and isinstance(operands[1], MDString) else 1 :]
         counts = _WEIGHT_COUNTS.get(instruction._opcode) or (len(instruction.successors),)
         if len(weights) not in counts or not weights:
             checker.tolerate(
-                f"`{instruction._opcode}` cannot have {len(weights)} weights", since=10
+                f"`{instruction._opcode}` cannot have {len(weights)} weights",
+                when=spans.CHECKS_BRANCH_WEIGHTS,
             )
         elif any(integer_in(weight) is None for weight in weights):
-            checker.fail("branch weights must be integers", node, since=10)
+            checker.fail("branch weights must be integers", node, when=spans.CHECKS_BRANCH_WEIGHTS)
 
 
 def _loop(checker: Checker, instruction: Instruction, node: MDNode) -> None:
@@ -278,7 +308,7 @@ def check_global_attachments(checker: Checker, value: GlobalObject) -> None:
             check_global_debug_info(checker, value, node, is_repeated=kind in seen)
         elif kind == "associated":
             _check_association(checker, value, node)
-        elif kind == "absolute_symbol" and checker.major >= 17:
+        elif kind == "absolute_symbol" and spans.CHECKS_ABSOLUTE_SYMBOLS.has(checker.release):
             width = checker.module.layout.pointer_bits(value.address_space)
             _check_ranges(checker, node, IntegerType.get(checker.context, width), may_be_full=True)
         elif kind == "prof" and isinstance(value, Function):
@@ -287,7 +317,11 @@ def check_global_attachments(checker: Checker, value: GlobalObject) -> None:
         elif kind == "kcfi_type" and isinstance(value, Function):
             is_repeated = kind in seen and not value.is_declaration
             if is_repeated or _sole_number(node, 32) < 0:
-                checker.fail("a function can have one !kcfi_type, which holds an i32", node, 16)
+                checker.fail(
+                    "a function can have one !kcfi_type, which holds an i32",
+                    node,
+                    when=_KINDS[kind],
+                )
         seen.add(kind)
 
 
@@ -302,6 +336,10 @@ def _is_entry_count(node: MDNode) -> bool:
 def _check_association(checker: Checker, value: GlobalValue, node: MDNode) -> None:
     other = _sole_value(node)
     if not isinstance(other, Constant) or not isinstance(other._type, PointerType):
-        checker.fail("!associated must hold one pointer", node, since=17)
+        checker.fail(
+            "!associated must hold one pointer", node, when=spans.CHECKS_ASSOCIATED_GLOBALS
+        )
     elif strip_pointer_casts_and_aliases(other) is value:
-        checker.fail("a global cannot be associated with itself", since=17)
+        checker.fail(
+            "a global cannot be associated with itself", when=spans.CHECKS_ASSOCIATED_GLOBALS
+        )

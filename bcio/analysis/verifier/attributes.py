@@ -8,13 +8,11 @@ from typing import Final
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.function_attributes import check_function_attributes
 from bcio.analysis.verifier.types import (
-    SCALABLE,
     check_alignment,
     check_type,
     is_integral,
     is_sized,
     points_to,
-    traits,
 )
 from bcio.errors import IRError
 from bcio.ir.attribute_values import FLOAT_CLASSES, IntegerRange
@@ -23,6 +21,8 @@ from bcio.ir.operand_rules import address_space, can_cast, scalar_width
 from bcio.ir.result_types import takes_fast_math
 from bcio.ir.types import FunctionType, IntegerType, PointerType, Type
 from bcio.records.generated.attributes import BY_CODE
+from bcio.releases.generated import spans
+from bcio.releases.span import Span
 
 _POSITIONS: Final = {"f": "a function", "p": "a parameter", "r": "a result"}
 _FOR_POINTERS: Final = """
@@ -40,14 +40,14 @@ def _is_integer(type: Type) -> bool:
     return isinstance(type, IntegerType)
 
 
-#: The types that an attribute suits, and the release that began to mind.
-_SUITED_TYPES: Final[dict[str, tuple[Callable[[Type], bool], int]]] = {
-    **dict.fromkeys(_FOR_POINTERS.split(), (_is_pointer, 0)),
-    **dict.fromkeys(["signext", "zeroext", "allocalign"], (_is_integer, 0)),
-    "align": (lambda type: address_space(type) >= 0, 12),
-    "range": (is_integral, 0),
-    "nofpclass": (takes_fast_math, 0),
-    "noundef": (lambda type: type.kind != "void", 12),
+#: The types that an attribute suits, and the releases that check it.
+_SUITED_TYPES: Final[dict[str, tuple[Callable[[Type], bool], Span]]] = {
+    **dict.fromkeys(_FOR_POINTERS.split(), (_is_pointer, spans.ALWAYS)),
+    **dict.fromkeys(["signext", "zeroext", "allocalign"], (_is_integer, spans.ALWAYS)),
+    "align": (lambda type: address_space(type) >= 0, spans.CHECKS_ALIGN_TYPE),
+    "range": (is_integral, spans.ALWAYS),
+    "nofpclass": (takes_fast_math, spans.ALWAYS),
+    "noundef": (lambda type: type.kind != "void", spans.CHECKS_NOUNDEF_TYPE),
 }
 #: A set may have only one of each group.
 _RIVALS: Final[list[tuple[str, ...]]] = [
@@ -144,13 +144,13 @@ def _check_value_attributes(
         if len(rivals) > 1:
             checker.fail(f"`{rivals[0]}` and `{rivals[1]}` exclude each other")
             break
-    companions = 1 if "range" in present and checker.major >= 21 else 0
+    companions = 1 if "range" in present and spans.RANGES_ON_IMMEDIATES.has(checker.release) else 0
     if "immarg" in present and len(present) > 1 + companions:
         checker.fail("`immarg` excludes other attributes")
     for attribute in attributes.attributes:
         suited = _SUITED_TYPES.get(attribute._key)
         if suited is not None and not suited[0](type):
-            checker.tolerate(f"`{attribute.name}` does not apply to {type}", since=suited[1])
+            checker.tolerate(f"`{attribute.name}` does not apply to {type}", when=suited[1])
         elif attribute.form != "string":
             _check_value(checker, attribute, type)
 
@@ -186,12 +186,12 @@ def _check_copied(checker: Checker, name: str, type: Type) -> None:
     if not is_sized(checker, type):
         checker.fail(f"`{name}` cannot pass {type}, which has no size")
     elif _known_size(checker, type) >= _LARGEST_IN_MEMORY:
-        checker.fail(f"`{name}` cannot pass 4 GiB or more", since=19)
+        checker.fail(f"`{name}` cannot pass 4 GiB or more", when=spans.CHECKS_COPIED_SIZE)
 
 
 def _known_size(checker: Checker, type: Type) -> int:
     """In bytes; 0 where it depends on the machine."""
     try:
-        return 0 if traits(checker, type) & SCALABLE else checker.module.layout.alloc_size(type)
+        return checker.module.layout.alloc_size(type) if type.has_fixed_size else 0
     except IRError:
         return 0

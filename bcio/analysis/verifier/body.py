@@ -22,6 +22,7 @@ from bcio.ir.instructions import TERMINATORS, Instruction, Phi
 from bcio.ir.metadata import MetadataAsValue
 from bcio.ir.result_types import takes_fast_math
 from bcio.ir.values import Value
+from bcio.releases.generated import spans
 
 
 def check_body(checker: Checker, function: Function) -> None:
@@ -205,4 +206,6 @@ def _check_arguments_unused(checker: Checker, function: Function) -> None:
     for instruction in function.instructions:
         if any(isinstance(operand, Argument) for operand in instruction._operands):
             checker.move_to(instruction)
-            checker.fail("a `naked` function cannot use its arguments", since=20)
+            checker.fail(
+                "a `naked` function cannot use its arguments", when=spans.CHECKS_NAKED_ARGUMENTS
+            )

@@ -15,6 +15,7 @@ from bcio.ir.instructions import Instruction
 from bcio.ir.types import PointerType
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
+from bcio.releases.generated import spans
 
 Inputs = tuple[Value, ...]
 
@@ -40,7 +41,7 @@ def _is_i32(value: Value) -> bool:
 
 
 def _is_funclet(value: Value) -> bool:
-    return isinstance(value, Instruction) and value.opcode in ("catchpad", "cleanuppad")
+    return isinstance(value, Instruction) and value.kind.form == "pad"
 
 
 def _is_signing(inputs: Inputs) -> bool:
@@ -51,26 +52,23 @@ def _one(test: Callable[[Value], bool]) -> Callable[[Inputs], bool]:
     return lambda inputs: len(inputs) == 1 and test(inputs[0])
 
 
-#: What a bundle must hold, in words and as a test, and from which release.
-_CONTENTS: Final[dict[str, tuple[str, Callable[[Inputs], bool], int]]] = {
-    "funclet": ("one catchpad or cleanuppad", _one(_is_funclet), 0),
-    "cfguardtarget": ("one value", _one(lambda value: True), 10),
-    "ptrauth": ("a constant i32 and an i64", _is_signing, 15),
-    "kcfi": ("one constant i32", _one(_is_i32), 16),
+#: What a bundle must hold, in words and as a test.
+_CONTENTS: Final[dict[str, tuple[str, Callable[[Inputs], bool]]]] = {
+    "funclet": ("one catchpad or cleanuppad", _one(_is_funclet)),
+    "cfguardtarget": ("one value", _one(lambda value: True)),
+    "ptrauth": ("a constant i32 and an i64", _is_signing),
+    "kcfi": ("one constant i32", _one(_is_i32)),
     "preallocated": (
         "one token from llvm.call.preallocated.setup",
         _one(lambda value: callee_name(value) == "llvm.call.preallocated.setup"),
-        11,
     ),
     "convergencectrl": (
         "one token from a convergence intrinsic",
         _one(lambda value: callee_name(value).startswith("llvm.experimental.convergence.")),
-        17,
     ),
     "clang.arc.attachedcall": (
         "one of the runtime functions that claim a result",
         _one(lambda value: isinstance(value, Function) and value._name in _CLAIMS),
-        14,
     ),
 }
 
@@ -86,10 +84,12 @@ def check_bundles(checker: Checker, call: Call) -> None:
         contents = _CONTENTS.get(tag)
         if contents is not None and not contents[1](inputs):
             message = f'a "{tag}" bundle must hold {contents[0]}'
-            if tag == "clang.arc.attachedcall" and not inputs:
-                checker.tolerate(message, since=contents[2])
+            if tag != "clang.arc.attachedcall":
+                checker.fail(message)
+            elif inputs:
+                checker.fail(message, when=spans.ATTACHED_ARC_FUNCTIONS)
             else:
-                checker.fail(message, since=contents[2])
+                checker.tolerate(message, when=spans.ATTACHED_ARC_FUNCTIONS)
     if "preallocated" in seen or "convergencectrl" in seen:
         checker.body.token_calls.append(call)
     callee = call.callee

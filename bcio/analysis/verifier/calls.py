@@ -24,6 +24,7 @@ from bcio.ir.constants import InlineAsm
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Alloca, Instruction
 from bcio.ir.types import FunctionType, VectorType
+from bcio.releases.generated import spans
 
 _TAIL_KINDS: Final = ("tail", "notail", "musttail")
 #: The attributes whose rules depend on more of a call than its type.
@@ -110,9 +111,12 @@ def _check_ordinary_type(checker: Checker, type: FunctionType) -> None:
         elif isinstance(each, VectorType) and (
             checker.module.layout.abi_alignment(each) > checker.release.max_alignment
         ):
-            checker.fail(f"{each} needs too great an alignment to be passed", since=15)
+            checker.fail(
+                f"{each} needs too great an alignment to be passed",
+                when=spans.CHECKS_ARGUMENT_ALIGNMENT,
+            )
     if type.result.kind == "x86_amx":
-        checker.fail("only an intrinsic can return x86_amx", since=13)
+        checker.fail("only an intrinsic can return x86_amx", when=spans.CHECKS_AMX_IN_PROTOTYPES)
 
 
 def _check_attributes(checker: Checker, call: Call) -> None:

@@ -40,13 +40,15 @@ class Body:
 
 
 class Checker:
-    """Each rule names the major releases that enforce it where it reports, so passing is free."""
+    """Each rule names the releases that enforce it where it reports, so passing is free."""
 
     def __init__(self, module: Module) -> None:
         self.module = module
         self.context = module.context
         self.release = module.release
         self.major = module.release.major
+        target = module.target
+        self.is_for_amdgcn = target.family == "amdgpu" and target.arch != "r600"
 
         self.errors: list[Problem] = []
         #: What makes LLVM drop the module's debug info and carry on.

@@ -15,6 +15,7 @@ from bcio.ir.globals import GlobalValue
 from bcio.ir.types import PointerType, VectorType
 from bcio.ir.values import User, Value
 from bcio.records.generated import keywords
+from bcio.releases.generated import spans
 
 #: The variables that LLVM reads by name, and that no code may use.
 RESERVED_VARIABLES: Final = frozenset(
@@ -60,7 +61,9 @@ def _check_reference(checker: Checker, value: GlobalValue) -> None:
         if value.is_intrinsic and intrinsic_name(checker, value):
             checker.fail(f"the intrinsic {checker.name(value)} can only be called")
     elif value._name in RESERVED_VARIABLES:
-        checker.fail(f"nothing may use {checker.name(value)}", since=17)
+        checker.fail(
+            f"nothing may use {checker.name(value)}", when=spans.CHECKS_USES_OF_RESERVED_VARIABLES
+        )
 
 
 def _check_block_address(checker: Checker, address: BlockAddress) -> None:

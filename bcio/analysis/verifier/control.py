@@ -8,6 +8,7 @@ from bcio.ir.constants import ConstantInt
 from bcio.ir.instructions import Instruction, Phi, Switch
 from bcio.ir.types import IntegerType, PointerType
 from bcio.ir.values import Value
+from bcio.releases.generated import spans
 
 
 def check_return(checker: Checker, instruction: Instruction) -> None:
@@ -77,7 +78,7 @@ def check_phi(checker: Checker, phi: Phi) -> None:
     if phi._debug_records:
         checker.fail("no debug record may stand before a phi")
     if not phi._operands:
-        checker.fail("the phi has no entries", until=11)
+        checker.fail("the phi has no entries", when=spans.CHECKS_PHI_HAS_ENTRIES)
     for value in phi._operands:
         if value._type is not type:
             checker.fail(f"a phi of type {type} has an entry of type {value._type}")

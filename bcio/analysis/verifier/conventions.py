@@ -12,27 +12,39 @@ from bcio.ir.calls import Call
 from bcio.ir.functions import Function
 from bcio.ir.operand_rules import address_space
 from bcio.records.generated import keywords
+from bcio.releases.generated import spans
+from bcio.releases.span import Span
 
 _NUMBERED: Final = re.compile(r"cc\d{1,4}")
 _KERNELS: Final = ("amdgpu_kernel", "spir_kernel")
-_CHAINS: Final = ("amdgpu_cs_chain", "amdgpu_cs_chain_preserve")
+_CHAINS: Final[dict[str, Span]] = {
+    name: keywords.CALLING_CONVENTION.by_name[name]
+    for name in ("amdgpu_cs_chain", "amdgpu_cs_chain_preserve")
+}
 _SHADERS: Final = ("amdgpu_vs", "amdgpu_hs", "amdgpu_gs", "amdgpu_ps", "amdgpu_cs")
 
-# Each table gives the release from which a convention is held to the rule.
-_RETURN_NOTHING: Final = {**dict.fromkeys(_KERNELS, 5), **dict.fromkeys(_CHAINS, 17)}
-_NO_STRUCT_RETURN: Final = {**_RETURN_NOTHING, **dict.fromkeys(_SHADERS, 5)}
+# Each table gives the releases that hold a convention to the rule.
+_RETURN_NOTHING: Final = {**dict.fromkeys(_KERNELS, spans.CHECKS_GPU_PROTOTYPES), **_CHAINS}
+_NO_STRUCT_RETURN: Final = {
+    **_RETURN_NOTHING,
+    **dict.fromkeys(_SHADERS, spans.CHECKS_GPU_PROTOTYPES),
+}
 _FIXED_ARGUMENTS: Final = {
     **_NO_STRUCT_RETURN,
-    **dict.fromkeys(["fastcc", "coldcc", "intel_ocl_bicc", "ptx_kernel", "ptx_device"], 0),
+    **dict.fromkeys(
+        ["fastcc", "coldcc", "intel_ocl_bicc", "ptx_kernel", "ptx_device"], spans.ALWAYS
+    ),
 }
 _NOT_CALLABLE: Final = {
-    **dict.fromkeys([*_SHADERS, "amdgpu_kernel", "amdgpu_es", "amdgpu_ls"], 21),
-    **dict.fromkeys(_CHAINS, 17),
+    **dict.fromkeys(
+        [*_SHADERS, "amdgpu_kernel", "amdgpu_es", "amdgpu_ls"], spans.CHECKS_CALLS_TO_ENTRY_POINTS
+    ),
+    **_CHAINS,
 }
 
 
-def _demands(checker: Checker, table: dict[str, int], convention: str) -> bool:
-    return convention in table and checker.major >= table[convention]
+def _demands(checker: Checker, table: dict[str, Span], convention: str) -> bool:
+    return convention in table and table[convention].has(checker.release)
 
 
 def _check_known(checker: Checker, convention: str) -> None:
@@ -67,7 +79,13 @@ def check_function_convention(checker: Checker, function: Function) -> None:
             is_on_stack = "byref" in attributes and address_space(parameter) == stack
             is_copied = any(name in attributes for name in ("byval", "inalloca", "preallocated"))
             if (is_on_stack or is_copied) and convention != "spir_kernel":
-                checker.fail(f"`{convention}` passes no arguments on the stack", since=12)
+                checker.fail(
+                    f"`{convention}` passes no arguments on the stack",
+                    when=spans.CHECKS_GPU_STACK_ARGUMENTS,
+                )
     has_frame = not type.parameters or "byval" in function.attributes.parameter(0)
     if convention == "x86_intrcc" and not has_frame:
-        checker.tolerate("the first parameter of an `x86_intrcc` must be `byval`", since=12)
+        checker.tolerate(
+            "the first parameter of an `x86_intrcc` must be `byval`",
+            when=spans.BYVAL_INTERRUPT_FRAMES,
+        )

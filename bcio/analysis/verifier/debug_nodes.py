@@ -13,6 +13,7 @@ from bcio.ir.debug_info import DINode
 from bcio.ir.metadata import MDNode, MDTuple, Metadata, integer_in
 from bcio.records.generated import debug_nodes, dwarf
 from bcio.records.kinds import NodeKind
+from bcio.releases.generated import spans
 
 
 def _tags(names: str) -> frozenset[int]:
@@ -107,7 +108,11 @@ def _location(checker: Checker, node: DINode) -> None:
         and scope._kind is debug_nodes.SUBPROGRAM
         and not is_definition(scope)
     ):
-        checker.fail_debug("the scope is a subprogram that is only declared", node, since=6)
+        checker.fail_debug(
+            "the scope is a subprogram that is only declared",
+            node,
+            when=spans.CHECKS_SCOPE_IS_DEFINED,
+        )
 
 
 def _subrange(checker: Checker, node: DINode) -> None:
@@ -127,7 +132,11 @@ def _file(checker: Checker, node: DINode) -> None:
     if kind:
         checksum = node["checksum"] or ""
         if len(checksum) != _CHECKSUM_LENGTHS.get(kind) or not _HEXADECIMAL.fullmatch(checksum):
-            checker.fail_debug("the checksum does not have the digits of its kind", node, since=7)
+            checker.fail_debug(
+                "the checksum does not have the digits of its kind",
+                node,
+                when=spans.CHECKS_CHECKSUMS,
+            )
 
 
 def _derived_type(checker: Checker, node: DINode) -> None:
@@ -140,14 +149,22 @@ def _check_reference_flags(checker: Checker, node: DINode) -> None:
     if flags & _BOTH_REFERENCES == _BOTH_REFERENCES:
         checker.fail_debug("the flags make it both kinds of reference", node)
     if flags & _BOTH_PASSINGS == _BOTH_PASSINGS:
-        checker.fail_debug("the flags pass it both by value and by reference", node, since=7)
+        checker.fail_debug(
+            "the flags pass it both by value and by reference",
+            node,
+            when=spans.CHECKS_PASSING_FLAGS,
+        )
 
 
 def _composite_type(checker: Checker, node: DINode) -> None:
     tag, flags = scalar(node, "tag"), scalar(node, "flags")
     _check_reference_flags(checker, node)
     if flags & _BLOCK_BY_REFERENCE:
-        checker.fail_debug("DIFlagBlockByrefStruct is no longer supported", node, since=10)
+        checker.fail_debug(
+            "DIFlagBlockByrefStruct is no longer supported",
+            node,
+            when=spans.CHECKS_BLOCK_BYREF_FLAG,
+        )
     if tag != _VARIANT_PART and operand(node, "discriminator") is not None:
         checker.fail_debug("only a variant part can have `discriminator`", node)
     if tag != _ARRAY:
@@ -155,40 +172,52 @@ def _composite_type(checker: Checker, node: DINode) -> None:
             if operand(node, name) is not None:
                 checker.fail_debug(f"only an array can have `{name}`", node)
     elif operand(node, "baseType") is None:
-        checker.fail_debug("an array needs `baseType`", node, since=18)
+        checker.fail_debug("an array needs `baseType`", node, when=spans.CHECKS_ARRAY_BASE_TYPE)
     if flags & _VECTOR:
         elements = operand(node, "elements")
         items = elements._operands if isinstance(elements, MDNode) else ()
         if len(items) != 1 or sort_of(items[0]) != 1 << debug_nodes.SUBRANGE.code:
-            checker.fail_debug("a vector needs exactly one subrange", node, since=7)
+            checker.fail_debug(
+                "a vector needs exactly one subrange", node, when=spans.CHECKS_VECTOR_SUBRANGE
+            )
 
 
 def _compile_unit(checker: Checker, node: DINode) -> None:
     file = operand(node, "file")
     if not node._is_distinct:
-        checker.tolerate("a compile unit must be distinct", node, since=4)
+        checker.tolerate("a compile unit must be distinct", node, unless=spans.EARLY_VERIFIERS)
     if isinstance(file, DINode) and not file["filename"]:
         checker.fail_debug("the file of a compile unit needs a name", node)
     if node not in checker.listed_units:
         # `opt` does not look, as it expects to have linked modules together.
         report = checker.tolerate if checker.is_debug_info_lasting else checker.fail_debug
-        report("the compile unit is not listed in !llvm.dbg.cu", node, 4)
+        report("the compile unit is not listed in !llvm.dbg.cu", node, unless=spans.EARLY_VERIFIERS)
 
 
 def _subprogram(checker: Checker, node: DINode) -> None:
     _check_reference_flags(checker, node)
     if operand(node, "file") is None and scalar(node, "line"):
-        checker.fail_debug("there is a `line` but no `file`", node, since=5)
+        checker.fail_debug(
+            "there is a `line` but no `file`", node, when=spans.CHECKS_SUBPROGRAM_FILE
+        )
     declaration, has_unit = operand(node, "declaration"), operand(node, "unit") is not None
     if isinstance(declaration, DINode) and is_definition(declaration):
         checker.fail_debug("`declaration` cannot be a definition", node)
     if is_definition(node):
         if not node._is_distinct or not has_unit:
-            checker.fail_debug("a definition must be distinct, and have a `unit`", node, since=4)
+            checker.fail_debug(
+                "a definition must be distinct, and have a `unit`",
+                node,
+                unless=spans.EARLY_VERIFIERS,
+            )
     elif has_unit or scalar(node, "flags") & _ALL_CALLS_DESCRIBED:
         checker.fail_debug("only a definition can have `unit` or DIFlagAllCallsDescribed", node)
     elif declaration is not None:
-        checker.fail_debug("only a definition can have `declaration`", node, since=17)
+        checker.fail_debug(
+            "only a definition can have `declaration`",
+            node,
+            when=spans.CHECKS_DECLARATION_OF_DECLARATION,
+        )
 
 
 def _lexical_block(checker: Checker, node: DINode) -> None:
@@ -199,12 +228,18 @@ def _lexical_block(checker: Checker, node: DINode) -> None:
 
 def _local_variable(checker: Checker, node: DINode) -> None:
     if sort_of(operand(node, "type")) == 1 << debug_nodes.SUBROUTINE_TYPE.code:
-        checker.fail_debug("a variable cannot have a subroutine type", node, since=8)
+        checker.fail_debug(
+            "a variable cannot have a subroutine type", node, when=spans.CHECKS_LOCAL_VARIABLE_TYPE
+        )
 
 
 def _global_variable(checker: Checker, node: DINode) -> None:
     if operand(node, "type") is None and scalar(node, "isDefinition"):
-        checker.fail_debug("the definition of a global variable needs `type`", node, since=6)
+        checker.fail_debug(
+            "the definition of a global variable needs `type`",
+            node,
+            when=spans.CHECKS_GLOBAL_VARIABLE_TYPE,
+        )
 
 
 def _global_expression(checker: Checker, node: DINode) -> None:

@@ -14,10 +14,12 @@ from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantNull
 from bcio.ir.functions import Function
 from bcio.ir.instructions import EXCEPTION_PADS, CatchSwitch, Instruction, Phi
+from bcio.ir.operand_rules import opcodes_of
 from bcio.ir.types import ArrayType, PointerType, Type
 from bcio.ir.values import Value
+from bcio.releases.generated import spans
 
-_FUNCLETS: Final = ("catchpad", "cleanuppad")
+_FUNCLETS: Final = sorted(opcodes_of("pad"))
 #: What the first operand of each must be. "none" is the token that stands for the function itself.
 _PARENTS: Final[dict[str, tuple[str, ...]]] = {
     "catchpad": ("catchswitch",),
@@ -87,7 +89,7 @@ def _check_placement(checker: Checker, pad: Instruction) -> None:
         checker.fail(f"only phis may come before a `{pad.opcode}`")
         return
     if block is checker.body.function._blocks[0]:
-        checker.fail("the entry block cannot be an exception pad", since=4)
+        checker.fail("the entry block cannot be an exception pad", unless=spans.EARLY_VERIFIERS)
     for source in checker.body.flow.predecessors(block):
         terminator = source._last
         assert terminator is not None
@@ -166,7 +168,10 @@ def _check_exception_type(checker: Checker, instructions: list[Instruction]) -> 
                 first = type
             elif type is not first:
                 checker.move_to(instruction)
-                checker.fail(f"the function's exceptions have type {first}, not {type}", since=4)
+                checker.fail(
+                    f"the function's exceptions have type {first}, not {type}",
+                    unless=spans.EARLY_VERIFIERS,
+                )
 
 
 def _reports_cycle(checker: Checker, links: dict[Instruction, Value | None], message: str) -> bool:

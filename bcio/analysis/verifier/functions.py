@@ -7,6 +7,7 @@ from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.conventions import check_function_convention
 from bcio.analysis.verifier.signatures import intrinsic_name
 from bcio.ir.functions import Function
+from bcio.releases.generated import spans
 
 
 def check_function(checker: Checker, function: Function) -> None:
@@ -37,7 +38,9 @@ def _check_ordinary_prototype(checker: Checker, function: Function) -> None:
         if type.kind == "metadata" or type.kind == "token":
             checker.fail(f"only an intrinsic can take or return {type}")
         elif type.kind == "x86_amx":
-            checker.fail(f"only an intrinsic can take or return {type}", since=13)
+            checker.fail(
+                f"only an intrinsic can take or return {type}", when=spans.CHECKS_AMX_IN_PROTOTYPES
+            )
 
 
 def _check_attributes(checker: Checker, function: Function) -> None:

@@ -29,6 +29,7 @@ from bcio.ir.values import Value
 from bcio.records.generated import keywords
 from bcio.records.kinds import Keywords
 from bcio.records.values import SANITIZER_FLAGS
+from bcio.releases.generated import spans
 from bcio.support.strings import quote_name
 
 _INDIRECT_LINKAGES: Final = frozenset(
@@ -79,13 +80,16 @@ def _is_external(value: GlobalValue) -> bool:
 def _check_dll_storage(checker: Checker, value: GlobalValue) -> None:
     storage, visibility = value.dll_storage, value.visibility
     if visibility == "hidden" or (visibility == "protected" and storage == "dllimport"):
-        checker.fail(f"a `{storage}` symbol cannot be `{visibility}`", since=16)
+        checker.fail(
+            f"a `{storage}` symbol cannot be `{visibility}`", when=spans.CHECKS_DLL_VISIBILITY
+        )
     if storage == "dllimport":
         if not _is_external(value):
-            since = 0 if isinstance(value, (Function, GlobalVariable)) else 7
-            checker.fail("a `dllimport` symbol cannot be defined here", since=since)
+            is_object = isinstance(value, (Function, GlobalVariable))
+            releases = spans.ALWAYS if is_object else spans.CHECKS_IMPORTED_ALIASES
+            checker.fail("a `dllimport` symbol cannot be defined here", when=releases)
         elif value.is_dso_local:
-            checker.fail("a `dllimport` symbol cannot be `dso_local`", since=6)
+            checker.fail("a `dllimport` symbol cannot be `dso_local`", when=spans.DSO_LOCAL)
 
 
 def _check_object(checker: Checker, value: GlobalObject) -> None:
@@ -102,8 +106,7 @@ def _check_object(checker: Checker, value: GlobalObject) -> None:
 
 def check_comdats(checker: Checker) -> None:
     module = checker.module
-    triple = module.triple
-    is_coff = ("-windows" in triple or "-win32" in triple) and not triple.endswith(("elf", "macho"))
+    is_coff = module.target.object_format == "coff"
     for name, comdat in module.comdats.items():
         _check_keyword(checker, keywords.COMDAT_SELECTION, comdat.selection)
         key = module.get_value(name)
@@ -121,14 +124,18 @@ def check_variable(checker: Checker, variable: GlobalVariable) -> None:
     if found & SCALABLE:
         checker.fail(f"a global cannot hold {type}, whose size depends on the machine")
     elif found & NOT_FOR_GLOBALS:
-        checker.fail(f"a global cannot hold {type}", since=20 if type.kind != "target" else 16)
+        releases = spans.TARGET_TYPES if type.kind == "target" else spans.CHECKS_NESTED_TARGET_TYPES
+        checker.fail(f"a global cannot hold {type}", when=releases)
     if initializer is None:
         return
     if initializer._type is not type:
         checker.fail(f"the initializer has type {initializer._type}, not {type}")
         return
     if not is_sized(checker, type):
-        checker.fail(f"a global with an initializer cannot hold {type}: it has no size", since=21)
+        checker.fail(
+            f"a global with an initializer cannot hold {type}: it has no size",
+            when=spans.CHECKS_INITIALIZER_SIZE,
+        )
     if variable.linkage == "common":
         if not initializer.is_null or variable.is_constant or variable.comdat is not None:
             checker.fail("a `common` global must be zero, not constant, and in no comdat")
@@ -166,14 +173,18 @@ def _check_constructor_type(checker: Checker, entry: Type) -> None:
     ):
         checker.fail(f"the elements must hold a priority, a function and a pointer, not {entry}")
     elif len(fields) == 2:
-        checker.tolerate("the elements need their third field, which may be null", since=9)
+        checker.tolerate(
+            "the elements need their third field, which may be null",
+            unless=spans.TWO_FIELD_CONSTRUCTORS,
+        )
 
 
 def check_alias(checker: Checker, alias: GlobalAlias) -> None:
     aliasee = alias.aliasee
     is_external = alias.linkage == "available_externally"
-    if alias.linkage not in _INDIRECT_LINKAGES and not (is_external and checker.major >= 16):
-        checker.fail(f"an alias cannot have `{alias.linkage}` linkage")
+    if alias.linkage not in _INDIRECT_LINKAGES:
+        allowing = spans.AVAILABLE_EXTERNALLY_ALIASES if is_external else None
+        checker.fail(f"an alias cannot have `{alias.linkage}` linkage", unless=allowing)
     if aliasee is None or not isinstance(aliasee, (GlobalValue, ConstantExpr)):
         checker.fail("an alias must name a global, or an expression on one")
         return
@@ -182,7 +193,10 @@ def check_alias(checker: Checker, alias: GlobalAlias) -> None:
     for target in _globals_in(aliasee):
         if is_external:
             if target.linkage != "available_externally":
-                checker.fail("an `available_externally` alias must name such a global", since=16)
+                checker.fail(
+                    "an `available_externally` alias must name such a global",
+                    when=spans.AVAILABLE_EXTERNALLY_ALIASES,
+                )
         elif _is_external(target):
             checker.fail(f"an alias cannot name {checker.name(target)}, which is not defined here")
         if isinstance(target, GlobalAlias) and target.linkage in INTERPOSABLE:
@@ -225,14 +239,16 @@ def check_alias_cycles(checker: Checker) -> None:
 def check_ifunc(checker: Checker, ifunc: GlobalIFunc) -> None:
     given = ifunc.resolver
     if ifunc.linkage not in _INDIRECT_LINKAGES:
-        checker.fail(f"an ifunc cannot have `{ifunc.linkage}` linkage", since=15)
+        checker.fail(
+            f"an ifunc cannot have `{ifunc.linkage}` linkage", when=spans.CHECKS_IFUNC_LINKAGE
+        )
     if given is None:
         checker.fail("the ifunc has no resolver")
         return
     resolver = strip_pointer_casts_and_aliases(given)
     if not isinstance(resolver, Function):
-        checker.fail("the resolver must be a function", since=14)
+        checker.fail("the resolver must be a function", when=spans.CHECKS_IFUNC_RESOLVER)
     elif _is_external(resolver):
-        checker.fail("the resolver must be defined here", since=15)
+        checker.fail("the resolver must be defined here", when=spans.CHECKS_IFUNC_LINKAGE)
     elif not isinstance(resolver.function_type.result, PointerType):
-        checker.fail("the resolver must return a pointer", since=16)
+        checker.fail("the resolver must return a pointer", when=spans.CHECKS_RESOLVER_RESULT)

@@ -19,6 +19,8 @@ from bcio.ir.operand_rules import address_space
 from bcio.ir.result_types import cmpxchg_type
 from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
 from bcio.records.generated import keywords
+from bcio.releases.generated import spans
+from bcio.releases.span import Span
 
 _ORDERINGS: Final = {
     "load": ("unordered", "monotonic", "acquire", "seq_cst"),
@@ -27,19 +29,27 @@ _ORDERINGS: Final = {
     "atomicrmw": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
     "fence": ("acquire", "release", "acq_rel", "seq_cst"),
 }
-#: For a `cmpxchg` that fails, the orderings on success that were strong enough up to LLVM 12.
+#: For a `cmpxchg` that fails, the orderings on success that are at least as strong.
 _FAILURE_ORDERINGS: Final[dict[str, tuple[str, ...]]] = {
     "monotonic": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
     "acquire": ("acquire", "release", "acq_rel", "seq_cst"),
     "seq_cst": ("seq_cst",),
 }
-#: What each kind of atomic access can work on, and from which release.
-_ATOMIC_TYPES: Final = {
-    "load": {"integer": 0, "pointer": 0, "float": 0, "vector": 22, "float vector": 22},
-    "cmpxchg": {"integer": 0, "pointer": 0},
-    "xchg": {"integer": 0, "float": 9, "pointer": 15},
-    "float": {"float": 0, "float vector": 19},
-    "integer": {"integer": 0},
+_NUMBERS_AND_POINTERS: Final = dict.fromkeys(["integer", "pointer", "float"], spans.ALWAYS)
+#: What each kind of atomic access can work on, and in which releases.
+_ATOMIC_TYPES: Final[dict[str, dict[str, Span]]] = {
+    "load": {
+        **_NUMBERS_AND_POINTERS,
+        **dict.fromkeys(["vector", "float vector"], spans.ATOMIC_ACCESS_TO_VECTORS),
+    },
+    "cmpxchg": {"integer": spans.ALWAYS, "pointer": spans.ALWAYS},
+    "xchg": {
+        "integer": spans.ALWAYS,
+        "float": spans.XCHG_OF_FLOATS,
+        "pointer": spans.XCHG_OF_POINTERS,
+    },
+    "float": {"float": spans.ALWAYS, "float vector": spans.ATOMIC_UPDATE_OF_VECTORS},
+    "integer": {"integer": spans.ALWAYS},
 }
 _AMDGPU_STACK: Final = 5
 
@@ -56,14 +66,22 @@ def check_alloca(checker: Checker, alloca: Alloca) -> None:
         checker.fail(f"the number of elements must be an integer, not {count._type}")
     space = address_space(alloca._type)
     if space != checker.module.layout.alloca_address_space:
-        checker.fail("the data layout puts the stack in another address space", until=12)
-    if space != _AMDGPU_STACK and checker.module.triple.startswith("amdgcn"):
-        checker.fail(f"AMDGPU has its stack in address space {_AMDGPU_STACK}", since=21)
+        checker.fail(
+            "the data layout puts the stack in another address space",
+            when=spans.CHECKS_STACK_ADDRESS_SPACE,
+        )
+    if space != _AMDGPU_STACK and checker.is_for_amdgcn:
+        checker.fail(
+            f"AMDGPU has its stack in address space {_AMDGPU_STACK}", when=spans.CHECKS_AMDGPU_STACK
+        )
     if "swifterror" in alloca._flags:
         checker.body.has_swifterror = True
         is_single = isinstance(count, ConstantInt) and count.value == 1
         if not isinstance(allocated, PointerType) or not is_single:
-            checker.fail("a `swifterror` alloca must hold exactly one pointer", since=15)
+            checker.fail(
+                "a `swifterror` alloca must hold exactly one pointer",
+                when=spans.CHECKS_SWIFTERROR_ALLOCA,
+            )
 
 
 def check_load(checker: Checker, load: MemoryAccess) -> None:
@@ -89,7 +107,10 @@ def _check_access(checker: Checker, access: MemoryAccess, pointer: Type, type: T
     if not points_to(pointer, type):
         checker.fail(f"`{access._opcode}` cannot reach {type} through {pointer}")
     elif not is_sized(checker, type):
-        checker.fail(f"`{access._opcode}` cannot move {type}, which has no size", since=4)
+        checker.fail(
+            f"`{access._opcode}` cannot move {type}, which has no size",
+            unless=spans.EARLY_VERIFIERS,
+        )
 
 
 def check_compare_exchange(checker: Checker, access: MemoryAccess) -> None:
@@ -103,7 +124,10 @@ def check_compare_exchange(checker: Checker, access: MemoryAccess) -> None:
     if strong_enough is None:
         checker.fail(f"`cmpxchg` cannot fail with the ordering {access.failure_ordering!r}")
     elif access._ordering not in strong_enough:
-        checker.fail("the ordering on failure is stronger than that on success", until=12)
+        checker.fail(
+            "the ordering on failure is stronger than that on success",
+            unless=spans.STRONGER_FAILURE_ORDERING,
+        )
 
 
 def check_read_modify_write(checker: Checker, access: MemoryAccess) -> None:
@@ -125,14 +149,17 @@ def check_ordering(checker: Checker, access: MemoryAccess) -> None:
 def _check_atomic(checker: Checker, access: MemoryAccess, type: Type, group: str) -> bool:
     """The result says whether the type is one that such an access can work on."""
     check_ordering(checker, access)
-    since = _ATOMIC_TYPES[group].get(_atomic_family(type))
-    if since is None or checker.major < since:
+    releases = _ATOMIC_TYPES[group].get(_atomic_family(type))
+    if releases is None or not releases.has(checker.release):
         what = f"{access._opcode} {access.operation}".strip()
-        checker.fail(f"an atomic `{what}` cannot work on {type}", since=4)
+        checker.fail(f"an atomic `{what}` cannot work on {type}", unless=spans.EARLY_VERIFIERS)
         return False
     bits = checker.module.layout.size_in_bits(type)
     if bits < 8 or not is_power_of_two(bits):
-        checker.fail(f"an atomic access needs a power of two of bytes, not {bits} bits", since=4)
+        checker.fail(
+            f"an atomic access needs a power of two of bytes, not {bits} bits",
+            unless=spans.EARLY_VERIFIERS,
+        )
     return True
 
 

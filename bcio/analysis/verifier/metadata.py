@@ -13,9 +13,10 @@ from bcio.ir.globals import GlobalValue
 from bcio.ir.metadata import DIArgList, MDNode, MDString, Metadata, ValueAsMetadata
 from bcio.ir.values import Value
 from bcio.records.generated import debug_nodes
+from bcio.releases.generated import spans
 
-#: Lists of nodes that each hold one string, and the release that began to mind.
-_STRING_LISTS: Final = {"llvm.ident": 0, "llvm.commandline": 8}
+#: Lists of nodes that each hold one string, and the releases that check them.
+_STRING_LISTS: Final = {"llvm.ident": spans.ALWAYS, "llvm.commandline": spans.CHECKS_COMMAND_LINES}
 
 
 def check_named_metadata(checker: Checker) -> None:
@@ -23,7 +24,8 @@ def check_named_metadata(checker: Checker) -> None:
         is_debug = name.startswith("llvm.dbg.") or name == "llvm.gcov"
         if name.startswith("llvm.dbg.") and name != "llvm.dbg.cu":
             checker.fail_debug(
-                f"!{name} means nothing, yet has a name kept for debug info", since=4
+                f"!{name} means nothing, yet has a name kept for debug info",
+                unless=spans.EARLY_VERIFIERS,
             )
         (checker.debug_nodes if is_debug else checker.lasting_nodes).extend(nodes)
         for node in nodes:
@@ -35,7 +37,7 @@ def check_named_metadata(checker: Checker) -> None:
                 len(operands) == 1 and isinstance(operands[0], MDString)
             ):
                 checker.fail(
-                    f"each node of !{name} must hold one string", node, _STRING_LISTS[name]
+                    f"each node of !{name} must hold one string", node, when=_STRING_LISTS[name]
                 )
 
 

@@ -10,14 +10,22 @@ from bcio.analysis.pointer_casts import strip_pointer_casts
 from bcio.analysis.verifier.checker import Checker
 from bcio.ir.functions import Function
 from bcio.ir.metadata import MDNode, MDString, Metadata, ValueAsMetadata, integer_in
+from bcio.releases.generated import spans
 
 _REQUIRE: Final = 3
 _APPENDING: Final = (5, 6)
 _MAX: Final = 7
 _MIN: Final = 8
-#: Each way of merging, and the release that it came in.
-_BEHAVIOURS: Final = {1: 0, 2: 0, _REQUIRE: 0, 4: 0, 5: 0, 6: 0, _MAX: 5, _MIN: 15}
-_INTEGER_FLAGS: Final = {"wchar_size": 5, "SemanticInterposition": 11}
+#: Each way of merging, and the releases that have it.
+_BEHAVIOURS: Final = {
+    **dict.fromkeys(range(1, _MAX), spans.ALWAYS),
+    _MAX: spans.FLAG_BEHAVIOR_MAX,
+    _MIN: spans.FLAG_BEHAVIOR_MIN,
+}
+_INTEGER_FLAGS: Final = {
+    "wchar_size": spans.CHECKS_WCHAR_SIZE,
+    "SemanticInterposition": spans.CHECKS_INTERPOSITION_FLAG,
+}
 _PAIRED_FLAGS: Final = ("aarch64-elf-pauthabi-platform", "aarch64-elf-pauthabi-version")
 
 
@@ -33,7 +41,8 @@ def check_module_flags(checker: Checker) -> None:
             checker.fail("a module flag must hold an integer, a string and a value", flag)
             continue
         value = operands[2]
-        if checker.major < _BEHAVIOURS.get(behaviour.value, checker.major + 1):
+        releases = _BEHAVIOURS.get(behaviour.value)
+        if releases is None or not releases.has(checker.release):
             checker.fail(f"{checker.release} has no merge behaviour {behaviour.value}", flag)
         elif behaviour.value != _REQUIRE:
             if key.value in values:
@@ -51,7 +60,10 @@ def check_module_flags(checker: Checker) -> None:
         elif not _is_same(values[key.value], value):
             checker.fail(f"the module flag {key.value!r} lacks the required value", requirement)
     if (_PAIRED_FLAGS[0] in values) != (_PAIRED_FLAGS[1] in values):
-        checker.fail(f"the module flags {' and '.join(_PAIRED_FLAGS)} go together", since=19)
+        checker.fail(
+            f"the module flags {' and '.join(_PAIRED_FLAGS)} go together",
+            when=spans.CHECKS_PAUTH_ABI_FLAGS,
+        )
 
 
 def _is_same(first: Metadata | None, second: Metadata | None) -> bool:
@@ -71,13 +83,19 @@ def _check_value(
     elif behaviour in _APPENDING and not isinstance(value, MDNode):
         checker.fail("a flag that merges by appending needs a node", flag)
     elif number is None and key in _INTEGER_FLAGS:
-        checker.fail(f"the module flag {key!r} needs an integer", flag, _INTEGER_FLAGS[key])
+        checker.fail(f"the module flag {key!r} needs an integer", flag, when=_INTEGER_FLAGS[key])
     elif key == "Linker Options" and "llvm.linker.options" not in checker.module.named_metadata:
-        checker.tolerate("linker options belong in !llvm.linker.options", flag, since=5)
+        checker.tolerate(
+            "linker options belong in !llvm.linker.options", flag, when=spans.LINKER_OPTIONS_NODE
+        )
     elif key == "CG Profile" and isinstance(value, MDNode):
         for edge in value._operands:
             if not _is_call_edge(edge):
-                checker.fail("a call-graph edge must hold two functions and a count", edge, 7)
+                checker.fail(
+                    "a call-graph edge must hold two functions and a count",
+                    edge,
+                    when=spans.CHECKS_CALL_GRAPH_PROFILE,
+                )
 
 
 def _is_call_edge(edge: Metadata | None) -> bool:

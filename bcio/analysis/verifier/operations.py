@@ -38,6 +38,7 @@ from bcio.ir.types import (
 )
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
+from bcio.releases.generated import spans
 
 Operation = Instruction | ConstantExpr
 
@@ -179,7 +180,10 @@ def check_address(checker: Checker, gep: GetElementPtr | ConstantExpr) -> None:
         if not is_sized(checker, source):
             checker.fail(f"`getelementptr` cannot step over {source}, which has no size")
         elif isinstance(source, StructType) and traits(checker, source) & SCALABLE:
-            checker.fail("`getelementptr` cannot enter a struct of scalable vectors", since=17)
+            checker.fail(
+                "`getelementptr` cannot enter a struct of scalable vectors",
+                when=spans.CHECKS_GEP_INTO_SCALABLE_STRUCT,
+            )
     current = source
     for position in range(1, len(operands)):
         index = operands[position]

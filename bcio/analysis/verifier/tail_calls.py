@@ -14,6 +14,7 @@ from bcio.ir.functions import Function
 from bcio.ir.operand_rules import address_space
 from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
+from bcio.releases.generated import spans
 
 #: The attributes that change how an argument is passed.
 _PASSING: Final = (
@@ -35,7 +36,9 @@ def check_guaranteed_tail_call(checker: Checker, call: Call) -> None:
         checker.fail("a `musttail` call must have the caller's calling convention")
     elif ours.is_vararg != theirs.is_vararg or not _are_alike(ours.result, theirs.result):
         checker.fail(f"{ours} cannot make a `musttail` call to {theirs}")
-    elif call.calling_convention in _TAIL_CONVENTIONS and checker.major >= 13:
+    elif call.calling_convention in _TAIL_CONVENTIONS and spans.TAIL_CALLS_TO_OTHER_PROTOTYPES.has(
+        checker.release
+    ):
         _check_tail_convention(checker, call)
     else:
         if not (isinstance(callee, Function) and callee.is_intrinsic):

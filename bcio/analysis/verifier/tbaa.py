@@ -6,6 +6,7 @@ from bisect import bisect_right
 
 from bcio.analysis.verifier.checker import Checker
 from bcio.ir.metadata import MDNode, MDString, integer_in
+from bcio.releases.generated import spans
 
 
 def check_access_tag(checker: Checker, tag: MDNode) -> None:
@@ -16,7 +17,7 @@ def check_access_tag(checker: Checker, tag: MDNode) -> None:
         return
     problem = _tag_problem(checker, tag) if operands else "it is empty"
     if problem:
-        checker.tolerate(f"bad !tbaa: {problem}", tag, since=4)
+        checker.tolerate(f"bad !tbaa: {problem}", tag, unless=spans.EARLY_VERIFIERS)
 
 
 def _tag_problem(checker: Checker, tag: MDNode) -> str:

@@ -13,6 +13,7 @@ from bcio.analysis.verifier.runtime_intrinsics import STATEPOINT
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
 from bcio.ir.values import Value
+from bcio.releases.generated import spans
 
 _PREALLOCATED: Final = "llvm.call.preallocated."
 _CONVERGENCE: Final = "llvm.experimental.convergence."
@@ -91,7 +92,10 @@ def _check_control(checker: Checker, kind: str, has_token: bool, is_first: bool)
     if has_token != (kind == "loop"):
         checker.fail("of the convergence intrinsics, `loop` and no other takes a token")
     if kind != "anchor" and not is_first:
-        checker.fail(f"no convergent call may come before `{kind}` in its block", since=18)
+        checker.fail(
+            f"no convergent call may come before `{kind}` in its block",
+            when=spans.CHECKS_CONVERGENCE_ORDER,
+        )
     if kind == "entry" and (
         checker.block is not function._blocks[0] or "convergent" not in function.attributes.function
     ):

@@ -5,33 +5,15 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
-from bcio.ir.types import (
-    ArrayType,
-    FloatType,
-    IntegerType,
-    PointerType,
-    StructType,
-    TargetType,
-    Type,
-    VectorType,
-)
+from bcio.ir.types import ArrayType, IntegerType, PointerType, StructType, TargetType, Type
+from bcio.releases.generated import spans
 
-# The traits of a type, which it also has if a member has them.
-UNSIZED: Final = 1
-SCALABLE: Final = 2
-NOT_FOR_GLOBALS: Final = 4
+# The traits of a type, which it also has if a member has them, be it sized or not.
+SCALABLE: Final = 1
+NOT_FOR_GLOBALS: Final = 2
 
-_UNSIZED_KINDS: Final = frozenset(["void", "label", "metadata", "token", "function"])
-#: By the first part of a target type's name. One that LLVM does not know has no layout.
-_TARGET_TRAITS: Final = {
-    "aarch64": SCALABLE | NOT_FOR_GLOBALS,
-    "riscv": SCALABLE | NOT_FOR_GLOBALS,
-    "amdgcn": 0,
-    "dx": 0,
-    "llvm": 0,
-    "spirv": 0,
-}
-_MIXES_POINTERS: Final = 13
+#: The targets whose types a global may hold, by the first part of the type's name.
+_GLOBAL_TARGET_TYPES: Final = ("amdgcn", "dx", "llvm", "spirv")
 
 
 def check_type(checker: Checker, type: Type) -> None:
@@ -47,9 +29,12 @@ def check_type(checker: Checker, type: Type) -> None:
     while pending:
         current = pending.pop()
         is_misfit = isinstance(current, PointerType) and (current.pointee is None) != is_opaque
-        if is_misfit and checker.major != _MIXES_POINTERS:
+        if is_misfit:
             style = "opaque" if is_opaque else "typed"
-            checker.fail(f"the module has {style} pointers, so it cannot use {current}")
+            checker.fail(
+                f"the module has {style} pointers, so it cannot use {current}",
+                unless=spans.MIXED_POINTERS,
+            )
         for subtype in current._subtypes:
             if subtype not in seen:
                 seen.add(subtype)
@@ -57,9 +42,12 @@ def check_type(checker: Checker, type: Type) -> None:
 
 
 def is_sized(checker: Checker, type: Type) -> bool:
-    if isinstance(type, (IntegerType, PointerType, FloatType, VectorType)):
-        return True
-    return traits(checker, type) & UNSIZED == 0
+    """`Type.is_sized`, less what the module's release cannot lay out."""
+    if not type.is_sized:
+        return False
+    if isinstance(type, StructType) and traits(checker, type) & SCALABLE:
+        return spans.SIZED_SCALABLE_STRUCTS.has(checker.release)
+    return True
 
 
 def traits(checker: Checker, type: Type) -> int:
@@ -67,36 +55,26 @@ def traits(checker: Checker, type: Type) -> int:
     found = known.get(type)
     if found is not None:
         return found
-    # Named structs nest without limit, so members come first in a loop. While a type waits for
-    # them it counts as unsized, which is right for any that contains itself.
+    # Named structs nest without limit, and may hold themselves, so members come first in a loop.
     pending = [(type, False)]
     while pending:
         current, is_ready = pending.pop()
         if is_ready:
-            known[current] = _own_traits(checker, current)
+            for member in current._subtypes:
+                known[current] |= known[member]
         elif current not in known:
-            known[current] = UNSIZED
-            pending.append((current, True))
+            known[current] = _own_traits(current)
             if isinstance(current, (ArrayType, StructType)):
+                pending.append((current, True))
                 pending += [(member, False) for member in current._subtypes]
     return known[type]
 
 
-def _own_traits(checker: Checker, type: Type) -> int:
-    if isinstance(type, VectorType):
-        return SCALABLE if type.is_scalable else 0
-    if isinstance(type, TargetType):
-        return _TARGET_TRAITS.get(type.name.partition(".")[0], UNSIZED | NOT_FOR_GLOBALS)
-    if not isinstance(type, (ArrayType, StructType)):
-        return UNSIZED if type.kind in _UNSIZED_KINDS else 0
-    found = 0
-    for member in type._subtypes:
-        found |= checker.type_traits[member]
-    if isinstance(type, StructType):
-        is_tuple = checker.major >= 17 and len(set(type._subtypes)) == 1
-        if type.is_opaque or (found & SCALABLE and not is_tuple and checker.major >= 12):
-            found |= UNSIZED
-    return found
+def _own_traits(type: Type) -> int:
+    is_barred = (
+        isinstance(type, TargetType) and type.name.partition(".")[0] not in _GLOBAL_TARGET_TYPES
+    )
+    return (SCALABLE if type._is_scalable() else 0) | (NOT_FOR_GLOBALS if is_barred else 0)
 
 
 def is_integral(type: Type) -> bool:
