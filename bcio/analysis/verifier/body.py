@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from bcio.analysis.verifier.attachments import check_instruction_attachments
 from bcio.analysis.verifier.checker import Body, Checker
 from bcio.analysis.verifier.constants import check_constant, check_home
 from bcio.analysis.verifier.debug_uses import check_location, check_record, check_subprogram
 from bcio.analysis.verifier.exceptions import check_unwinding
 from bcio.analysis.verifier.metadata import check_metadata_operand
-from bcio.analysis.verifier.shapes import SHAPES, Shape
+from bcio.analysis.verifier.shapes import SHAPES
 from bcio.analysis.verifier.swifterror import check_swifterror_uses
 from bcio.analysis.verifier.tokens import check_tokens
 from bcio.analysis.verifier.types import check_type, expect_result
@@ -22,7 +24,14 @@ from bcio.ir.instructions import TERMINATORS, Instruction, Phi
 from bcio.ir.metadata import MetadataAsValue
 from bcio.ir.result_types import takes_fast_math
 from bcio.ir.values import Value
+from bcio.records.generated.instructions import INSTRUCTIONS
+from bcio.records.kinds import InstructionKind
 from bcio.releases.generated import spans
+
+#: These work on any type, so it is the result's that decides whether fast-math flags apply.
+_FLAGGED_BY_TYPE: Final = frozenset(
+    [name for name, kind in INSTRUCTIONS.items() if "nnan" in kind.flag_names and not kind.takes]
+)
 
 
 def check_body(checker: Checker, function: Function) -> None:
@@ -82,33 +91,34 @@ def _check_block(checker: Checker, function: Function, block: BasicBlock) -> Non
 
 def _check_instruction(checker: Checker, instruction: Instruction) -> None:
     shape = SHAPES.get(instruction._opcode)
-    count = len(instruction._operands)
     if shape is None:
         checker.fail(f"there is no instruction {instruction._opcode!r}")
-    elif not isinstance(instruction, shape.made_as):
-        checker.fail(f"`{instruction._opcode}` must be made as {shape.made_as.__name__}")
-    elif not shape.least_operands <= count <= shape.most_operands:
-        checker.fail(f"`{instruction._opcode}` cannot have {count} operands")
+        return
+    kind, count = shape.kind, len(instruction._operands)
+    if not isinstance(instruction, shape.made_as):
+        checker.fail(f"`{kind.name}` must be made as {shape.made_as.__name__}")
+    elif not kind.least_operands <= count <= kind.most_operands:
+        checker.fail(f"`{kind.name}` cannot have {count} operands")
     else:
-        if shape.is_terminator and instruction._next is not None:
+        if kind.is_terminator and instruction._next is not None:
             checker.fail("a terminator must be the last in its block")
-        if shape.is_void:
-            expect_result(checker, instruction._type, checker.context.void)
         if instruction._flags:
-            _check_flags(checker, instruction, shape)
+            _check_flags(checker, instruction, kind)
         try:
+            if shape.is_void:
+                expect_result(instruction._type, checker.context.void)
             shape.rule(checker, instruction)
         except IRError as error:
             checker.fail(str(error))
 
 
-def _check_flags(checker: Checker, instruction: Instruction, shape: Shape) -> None:
-    opcode = instruction._opcode
-    if not instruction._flags <= shape.flags:
-        for flag in sorted(instruction._flags - shape.flags):
-            checker.fail(f"`{opcode}` cannot have the flag {flag!r}")
-    elif opcode in ("call", "phi", "select") and not takes_fast_math(instruction._type):
-        checker.fail(f"a `{opcode}` of type {instruction._type} cannot have fast-math flags")
+def _check_flags(checker: Checker, instruction: Instruction, kind: InstructionKind) -> None:
+    flags, type = instruction._flags, instruction._type
+    if not flags <= kind.flag_names:
+        for flag in sorted(flags - kind.flag_names):
+            checker.fail(f"`{kind.name}` cannot have the flag {flag!r}")
+    elif kind.name in _FLAGGED_BY_TYPE and not takes_fast_math(type):
+        checker.fail(f"a `{kind.name}` of type {type} cannot have fast-math flags")
 
 
 def _check_operands(

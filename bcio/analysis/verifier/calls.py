@@ -22,7 +22,8 @@ from bcio.ir.attributes import AttributeList
 from bcio.ir.calls import Call
 from bcio.ir.constants import InlineAsm
 from bcio.ir.functions import Function
-from bcio.ir.instructions import Alloca, Instruction
+from bcio.ir.instructions import Alloca
+from bcio.ir.type_rules import result_type
 from bcio.ir.types import FunctionType, VectorType
 from bcio.releases.generated import spans
 
@@ -37,7 +38,7 @@ def check_call(checker: Checker, call: Call) -> None:
     callee, type = call._operands[-1], call._function_type
     if not _check_arguments(checker, call):
         return
-    expect_result(checker, call._type, type.result)
+    expect_result(call._type, result_type(call._opcode, call._operands, type))
     if call._opcode != "call" or len(call._operands) != call._argument_count + 1:
         _check_successors(checker, call)
     if not points_to(callee._type, type):
@@ -64,11 +65,6 @@ def check_call(checker: Checker, call: Call) -> None:
             checker.fail(f"`{call._opcode}` cannot be marked {call._tail!r}")
         elif call._tail == "musttail":
             check_guaranteed_tail_call(checker, call)
-
-
-def check_variable_argument(checker: Checker, instruction: Instruction) -> None:
-    if instruction._type.kind in ("void", "function"):
-        checker.fail(f"`va_arg` cannot read {instruction._type}")
 
 
 def _check_arguments(checker: Checker, call: Call) -> bool:

@@ -63,6 +63,8 @@ class Checker:
 
         self.seen_constants: set[Value] = set()
         self.seen_types: set[Type] = set()
+        #: The opcodes, with the types of operands and result, that were found to fit.
+        self.sound_signatures: set[object] = set()
         self.type_traits: dict[Type, int] = {}
         self._seen: dict[str, set[object]] = {}
         #: Nodes still to be walked: those that stay when debug info is stripped, and the others.

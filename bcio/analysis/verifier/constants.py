@@ -82,12 +82,12 @@ def _check_expression(checker: Checker, expression: ConstantExpr) -> None:
     shape = SHAPES.get(opcode)
     least, most = (5, 5) if opcode == "ptrauth" else (1, 1)
     if shape is not None:
-        least, most = shape.least_operands, shape.most_operands
+        least, most = shape.kind.least_operands, shape.kind.most_operands
     if not least <= count <= most:
         checker.fail(f"the constant expression `{opcode}` cannot have {count} operands")
         return
     for flag in sorted(expression.flags):
-        if shape is None or flag not in shape.flags:
+        if shape is None or flag not in shape.kind.flag_names:
             checker.fail(f"`{opcode}` cannot have the flag {flag!r}")
     try:
         if shape is not None:
@@ -104,7 +104,7 @@ def _check_expression(checker: Checker, expression: ConstantExpr) -> None:
 
 def _check_signed_pointer(checker: Checker, signed: ConstantExpr) -> None:
     pointer, key, discriminator, address, symbol = signed._operands
-    expect_result(checker, signed._type, pointer._type)
+    expect_result(signed._type, pointer._type)
     if not (
         isinstance(pointer._type, PointerType)
         and isinstance(key, ConstantInt)
@@ -126,4 +126,4 @@ def _check_splat(checker: Checker, splat: ConstantExpr) -> None:
 def _check_wrapped_global(checker: Checker, wrapper: ConstantExpr) -> None:
     if not isinstance(wrapper._operands[0], GlobalValue):
         checker.fail(f"`{wrapper.opcode}` takes a global", wrapper)
-    expect_result(checker, wrapper._type, wrapper._operands[0]._type)
+    expect_result(wrapper._type, wrapper._operands[0]._type)

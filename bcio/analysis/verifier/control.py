@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from bcio.analysis.verifier.checker import Checker
+from bcio.analysis.verifier.types import check_result
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.constants import ConstantInt
 from bcio.ir.instructions import Instruction, Phi, Switch
@@ -54,10 +55,6 @@ def check_indirect_branch(checker: Checker, branch: Instruction) -> None:
         checker.fail(f"the address must be a pointer, not {branch._operands[0]._type}")
 
 
-def check_unreachable(checker: Checker, instruction: Instruction) -> None:
-    """It has nothing to get wrong but its shape."""
-
-
 def check_targets(checker: Checker, operands: tuple[Value, ...], first: int) -> None:
     entry = checker.body.function._blocks[0]
     for position in range(first, len(operands)):
@@ -73,19 +70,17 @@ def check_phi(checker: Checker, phi: Phi) -> None:
     assert block is not None
     if previous is not None and not isinstance(previous, Phi):
         checker.fail("phis must come first in their block")
-    if type.kind == "token" or type.kind == "void":
+    if type.kind == "token":
         checker.fail(f"a phi cannot have type {type}")
     if phi._debug_records:
         checker.fail("no debug record may stand before a phi")
     if not phi._operands:
         checker.fail("the phi has no entries", when=spans.CHECKS_PHI_HAS_ENTRIES)
-    for value in phi._operands:
-        if value._type is not type:
-            checker.fail(f"a phi of type {type} has an entry of type {value._type}")
     if len(phi._blocks) != len(phi._operands):
         checker.fail("the phi does not have one block for each value")
     else:
         _check_entries(checker, phi, checker.body.flow.predecessors(block))
+    check_result(checker, phi)
 
 
 def _check_entries(checker: Checker, phi: Phi, predecessors: list[BasicBlock]) -> None:

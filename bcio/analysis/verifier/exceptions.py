@@ -8,7 +8,7 @@ from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.control import check_targets
-from bcio.analysis.verifier.types import expect_result
+from bcio.analysis.verifier.types import check_result
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantNull
@@ -49,7 +49,7 @@ def check_resume(checker: Checker, resume: Instruction) -> None:
 def check_funclet_pad(checker: Checker, pad: Instruction) -> None:
     _check_placement(checker, pad)
     _check_parent(checker, pad)
-    expect_result(checker, pad.type, checker.context.token)
+    check_result(checker, pad)
 
 
 def check_catch_switch(checker: Checker, switch: CatchSwitch) -> None:

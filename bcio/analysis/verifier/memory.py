@@ -7,28 +7,20 @@ from typing import Final
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.types import (
     check_alignment,
+    check_result,
     check_type,
-    expect_result,
     is_power_of_two,
     is_sized,
     points_to,
 )
 from bcio.ir.constants import ConstantInt
 from bcio.ir.instructions import Alloca, MemoryAccess
-from bcio.ir.operand_rules import address_space
-from bcio.ir.result_types import cmpxchg_type
+from bcio.ir.operand_rules import address_space, check_ordering
 from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
 from bcio.records.generated import keywords
 from bcio.releases.generated import spans
 from bcio.releases.span import Span
 
-_ORDERINGS: Final = {
-    "load": ("unordered", "monotonic", "acquire", "seq_cst"),
-    "store": ("unordered", "monotonic", "release", "seq_cst"),
-    "cmpxchg": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
-    "atomicrmw": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
-    "fence": ("acquire", "release", "acq_rel", "seq_cst"),
-}
 #: For a `cmpxchg` that fails, the orderings on success that are at least as strong.
 _FAILURE_ORDERINGS: Final[dict[str, tuple[str, ...]]] = {
     "monotonic": ("monotonic", "acquire", "release", "acq_rel", "seq_cst"),
@@ -84,15 +76,10 @@ def check_alloca(checker: Checker, alloca: Alloca) -> None:
             )
 
 
-def check_load(checker: Checker, load: MemoryAccess) -> None:
-    _check_transfer(checker, load, load._operands[0]._type, load._type)
-
-
-def check_store(checker: Checker, store: MemoryAccess) -> None:
-    _check_transfer(checker, store, store._operands[1]._type, store._operands[0]._type)
-
-
-def _check_transfer(checker: Checker, access: MemoryAccess, pointer: Type, type: Type) -> None:
+def check_transfer(checker: Checker, access: MemoryAccess) -> None:
+    """A load or a store."""
+    operands = access._operands
+    pointer, type = operands[-1]._type, access._type if len(operands) == 1 else operands[0]._type
     _check_access(checker, access, pointer, type)
     if access._ordering:
         _check_atomic(checker, access, type, "load")
@@ -114,12 +101,9 @@ def _check_access(checker: Checker, access: MemoryAccess, pointer: Type, type: T
 
 
 def check_compare_exchange(checker: Checker, access: MemoryAccess) -> None:
-    pointer, expected, new = [operand._type for operand in access._operands]
+    pointer, expected = access._operands[0]._type, access._operands[1]._type
     _check_access(checker, access, pointer, expected)
-    if expected is not new:
-        checker.fail(f"`cmpxchg` cannot compare with {expected} and store {new}")
-    elif _check_atomic(checker, access, expected, "cmpxchg"):
-        expect_result(checker, access._type, cmpxchg_type(expected))
+    _check_atomic(checker, access, expected, "cmpxchg")
     strong_enough = _FAILURE_ORDERINGS.get(access.failure_ordering)
     if strong_enough is None:
         checker.fail(f"`cmpxchg` cannot fail with the ordering {access.failure_ordering!r}")
@@ -128,12 +112,13 @@ def check_compare_exchange(checker: Checker, access: MemoryAccess) -> None:
             "the ordering on failure is stronger than that on success",
             unless=spans.STRONGER_FAILURE_ORDERING,
         )
+    check_result(checker, access)
 
 
 def check_read_modify_write(checker: Checker, access: MemoryAccess) -> None:
     operation, type = access.operation, access._operands[1]._type
     _check_access(checker, access, access._operands[0]._type, type)
-    expect_result(checker, access._type, type)
+    check_result(checker, access)
     if operation not in keywords.ATOMIC_OPERATION.by_name:
         checker.fail(f"`atomicrmw` has no operation {operation!r}")
     else:
@@ -141,26 +126,23 @@ def check_read_modify_write(checker: Checker, access: MemoryAccess) -> None:
         _check_atomic(checker, access, type, operation if operation == "xchg" else group)
 
 
-def check_ordering(checker: Checker, access: MemoryAccess) -> None:
-    if access._ordering not in _ORDERINGS[access._opcode]:
-        checker.fail(f"`{access._opcode}` cannot have the ordering {access._ordering!r}")
+def check_fence(checker: Checker, fence: MemoryAccess) -> None:
+    check_ordering(fence._opcode, fence._ordering)
 
 
-def _check_atomic(checker: Checker, access: MemoryAccess, type: Type, group: str) -> bool:
-    """The result says whether the type is one that such an access can work on."""
-    check_ordering(checker, access)
+def _check_atomic(checker: Checker, access: MemoryAccess, type: Type, group: str) -> None:
+    check_ordering(access._opcode, access._ordering)
     releases = _ATOMIC_TYPES[group].get(_atomic_family(type))
     if releases is None or not releases.has(checker.release):
         what = f"{access._opcode} {access.operation}".strip()
         checker.fail(f"an atomic `{what}` cannot work on {type}", unless=spans.EARLY_VERIFIERS)
-        return False
+        return
     bits = checker.module.layout.size_in_bits(type)
     if bits < 8 or not is_power_of_two(bits):
         checker.fail(
             f"an atomic access needs a power of two of bytes, not {bits} bits",
             unless=spans.EARLY_VERIFIERS,
         )
-    return True
 
 
 def _atomic_family(type: Type) -> str:

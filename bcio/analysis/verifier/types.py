@@ -5,8 +5,14 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
+from bcio.errors import IRError
+from bcio.ir.constants import ConstantExpr
+from bcio.ir.instructions import Instruction
+from bcio.ir.type_rules import result_type
 from bcio.ir.types import ArrayType, IntegerType, PointerType, StructType, TargetType, Type
 from bcio.releases.generated import spans
+
+Operation = Instruction | ConstantExpr
 
 # The traits of a type, which it also has if a member has them, be it sized or not.
 SCALABLE: Final = 1
@@ -101,6 +107,12 @@ def check_alignment(checker: Checker, alignment: int) -> None:
         checker.fail(f"the alignment {alignment} is more than the {most} that LLVM allows")
 
 
-def expect_result(checker: Checker, actual: Type, expected: Type) -> None:
+def check_result(checker: Checker, operation: Operation) -> None:
+    """For those whose text states no type, or that of the result."""
+    type = operation._type
+    expect_result(type, result_type(operation.opcode, operation._operands, type))
+
+
+def expect_result(actual: Type, expected: Type) -> None:
     if actual is not expected:
-        checker.fail(f"the result should have type {expected}, not {actual}")
+        raise IRError(f"the result should have type {expected}, not {actual}")
