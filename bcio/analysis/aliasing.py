@@ -11,12 +11,12 @@ from bcio.analysis.pointer_casts import (
 )
 from bcio.ir.attributes import AttributeSet
 from bcio.ir.calls import Call
-from bcio.ir.constants import ConstantExpr, ConstantInt, ConstantNull, ConstantPoison, ConstantUndef
+from bcio.ir.constants import ConstantExpr, ConstantNull, ConstantPoison, ConstantUndef
 from bcio.ir.functions import Argument, Function
 from bcio.ir.globals import GlobalObject, GlobalVariable
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAccess, Phi
 from bcio.ir.layout import DataLayout
-from bcio.ir.types import ArrayType, PointerType, StructType, Type
+from bcio.ir.types import PointerType
 from bcio.ir.values import User, Value
 
 Alias = Literal["no", "may", "must"]
@@ -36,7 +36,6 @@ _BUNDLE_ACCESS: Final = {
     "deopt": _READS,
     "funclet": _READS,
 }
-_ALWAYS_WRITING: Final = frozenset(["atomicrmw", "cmpxchg", "fence", "va_arg", "catchpad"])
 _POINTER_CARRIERS: Final = frozenset(["bitcast", "addrspacecast", "getelementptr", "phi", "select"])
 
 # Bounds on the work of one query. Past them, the answer is the cautious one.
@@ -94,13 +93,12 @@ class AliasAnalysis:
         """Whether `load` could give something else if it ran again after `instruction`."""
         if isinstance(instruction, Call):
             return self._may_call_write_to(instruction, load.pointer)
-        if instruction.opcode in _ALWAYS_WRITING:
-            return True
-        if not isinstance(instruction, MemoryAccess):
-            return False
-        if instruction.ordering not in ("", "unordered"):
-            return True
-        return instruction.opcode == "store" and self._may_overlap(instruction, load)
+        if isinstance(instruction, MemoryAccess):
+            if instruction.ordering not in ("", "unordered"):
+                return True
+            if instruction.opcode == "store":
+                return self._may_overlap(instruction, load)
+        return instruction.kind.writes
 
     def _may_call_write_to(self, call: Call, pointer: Value) -> bool:
         writes = self._access_of(call) & _WRITES & ~_INACCESSIBLE_MEMORY
@@ -109,7 +107,7 @@ class AliasAnalysis:
         target = underlying_object(pointer, _MAX_STEPS)
         if writes & ~_ARGUMENT_MEMORY and not (isinstance(target, Alloca) and _is_private(target)):
             return True
-        for operand in call._operands[:-1]:
+        for operand in call.operands[:-1]:
             if isinstance(operand.type, PointerType) and self.alias(operand, pointer) != "no":
                 return True
         return False
@@ -134,8 +132,8 @@ class AliasAnalysis:
         if callee is None:
             return access
         promised = self._allowed_by(callee.attributes.function)
-        for tag, _ in call._bundle_sizes:
-            promised |= _BUNDLE_ACCESS.get(tag, _ANY_ACCESS)
+        for bundle in call.bundles:
+            promised |= _BUNDLE_ACCESS.get(bundle.tag, _ANY_ACCESS)
         return access & promised
 
     def _allowed_by(self, attributes: AttributeSet) -> int:
@@ -158,7 +156,7 @@ class AliasAnalysis:
 
 def direct_callee(call: Call) -> Function | None:
     """The callee, if it is a function that is called as it was declared."""
-    callee = call._operands[-1]
+    callee = call.operands[-1]
     if isinstance(callee, Function) and callee.value_type is call.function_type:
         return callee
     return None
@@ -183,9 +181,9 @@ def _possible_objects(pointer: Value) -> list[Value] | None:
             continue
         seen.add(value)
         if isinstance(value, Phi):
-            pending += value._operands
+            pending += value.operands
         elif isinstance(value, Instruction) and value.opcode == "select":
-            pending += value._operands[1:]
+            pending += value.operands[1:]
         else:
             objects.append(value)
         if len(seen) + len(pending) > _MAX_OBJECTS:
@@ -221,16 +219,15 @@ def _is_unknown_to(allocation: Value, source: Value) -> bool:
 
 def _is_private(allocation: Value) -> bool:
     """Whether the address is never stored, or passed to a call that may keep it."""
-    allocation._find_users()
     seen = {allocation}
     pending = [allocation]
     uses = 0
     while pending:
         value = pending.pop()
-        for user in value._users or ():
-            uses += 1
-            if uses > _MAX_USES:
-                return False
+        uses += value.user_count
+        if uses > _MAX_USES:
+            return False
+        for user in value.users:
             if opcode_of(user) not in _POINTER_CARRIERS:
                 if _may_capture(user, value):
                     return False
@@ -244,18 +241,18 @@ def _may_capture(user: User, pointer: Value) -> bool:
     if isinstance(user, Call):
         return any(
             operand is pointer and _may_keep_operand(user, index)
-            for index, operand in enumerate(user._operands)
+            for index, operand in enumerate(user.operands)
         )
     opcode = opcode_of(user)
     if opcode == "store":
-        return user._operands[0] is pointer
+        return user.operands[0] is pointer
     return opcode not in ("load", "icmp", "ret")
 
 
 def _may_keep_operand(call: Call, index: int) -> bool:
     callee = direct_callee(call)
     lists = [call.attributes] if callee is None else [call.attributes, callee.attributes]
-    return index >= call._argument_count or all(
+    return index >= len(call.arguments) or all(
         each.parameter(index).captures.to_int() for each in lists
     )
 
@@ -271,28 +268,15 @@ def _base_and_offset(pointer: Value, layout: DataLayout) -> tuple[Value, int]:
         pointer = strip_pointer_casts_for_alias_analysis(pointer)
         if not isinstance(pointer, (GetElementPtr, ConstantExpr)):
             break
-        source_type = pointer.source_type
-        if source_type is None or source_type.kind == "vector":
+        source, base = pointer.source_type, pointer.operands[0]
+        offset = None if source is None else layout.gep_offset(source, pointer.operands[1:])
+        if offset is None or offset.scaled or not isinstance(base.type, PointerType):
             break
-        offset = _constant_offset(ArrayType.get(source_type, 0), pointer._operands[1:], layout)
-        if offset is None:
+        # Two offsets that are far apart could meet by wrapping around the address space.
+        if (
+            abs(total + offset.constant).bit_length()
+            > layout.index_bits(base.type.address_space) - 2
+        ):
             break
-        pointer, total = pointer._operands[0], total + offset
+        pointer, total = base, total + offset.constant
     return pointer, total
-
-
-def _constant_offset(type: Type, indices: tuple[Value, ...], layout: DataLayout) -> int | None:
-    offset = 0
-    for index in indices:
-        # A huge index could wrap around the address space.
-        if not isinstance(index, ConstantInt) or abs(index.signed) >> 16:
-            return None
-        if isinstance(type, StructType) and 0 <= index.signed < len(type.elements):
-            offset += layout.struct_layout(type).offsets[index.signed]
-            type = type.elements[index.signed]
-        elif isinstance(type, ArrayType) and type.element.kind != "vector":
-            type = type.element
-            offset += index.signed * layout.alloc_size(type)
-        else:
-            return None
-    return offset

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from bcio.errors import IRError
-from bcio.ir.blocks import BasicBlock
+from bcio.ir.blocks import BasicBlock, block_of
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
 
@@ -54,7 +53,7 @@ class DominatorTree:
 
     def dominates(self, first: BasicBlock | Instruction, second: BasicBlock | Instruction) -> bool:
         """A block dominates itself. An instruction dominates those after it in its block."""
-        upper, lower = _block_of(first), _block_of(second)
+        upper, lower = _block_at(first), _block_at(second)
         below = self._numbers.get(lower)
         if below is None:
             return True
@@ -69,7 +68,7 @@ class DominatorTree:
 
     def _position(self, instruction: Instruction) -> int:
         if instruction not in self._positions:
-            for position, each in enumerate(_block_of(instruction).instructions):
+            for position, each in enumerate(_block_at(instruction).instructions):
                 self._positions[each] = position
         return self._positions[instruction]
 
@@ -93,11 +92,8 @@ class DominatorTree:
         return f"<DominatorTree of {self.function!r}>"
 
 
-def _block_of(place: BasicBlock | Instruction) -> BasicBlock:
-    block = place if isinstance(place, BasicBlock) else place._block
-    if block is None:
-        raise IRError(f"{place!r} is not in a block")
-    return block
+def _block_at(place: BasicBlock | Instruction) -> BasicBlock:
+    return place if isinstance(place, BasicBlock) else block_of(place)
 
 
 def _immediate_dominators(parents: list[int], predecessors: list[list[int]]) -> list[int]:

@@ -89,9 +89,9 @@ class Outline:
         values = self._printer.values
         for function in module.functions:
             for number, block in enumerate(function.blocks):
-                if block._address is not None:
+                if block.address is not None:
                     text = f"blockaddress({values.text(function)}, block {number})"
-                    values._constants[block._address] = text
+                    values._constants[block.address] = text
 
     def _properties(self, module: Module) -> list[Row]:
         lines = [("target datalayout =", module.data_layout), ("target triple =", module.triple)]
@@ -106,7 +106,7 @@ class Outline:
         names = [types.text(struct) for struct in structs]
         for name, struct in zip(names, structs, strict=True):
             self.subjects[f"type {name}"] = [self._row(f"{name} = type {types.body(struct)}")]
-        for comdat in [each.comdat for each in [*module._variables, *module._functions]]:
+        for comdat in [each.comdat for each in [*module.global_variables, *module.functions]]:
             if comdat is not None:
                 row = self._row(comdat_text(self._printer, comdat))
                 self.subjects[f"comdat ${types.name(comdat.name)}"] = [row]

@@ -78,8 +78,8 @@ def returned_argument(call: Call) -> Value | None:
         lists.append(callee.attributes)
     for attributes in lists:
         for index, parameter in enumerate(attributes.parameters):
-            if index < call._argument_count and "returned" in parameter._by_key:
-                return call._operands[index]
+            if "returned" in parameter and index < len(call.arguments):
+                return call.operands[index]
     return None
 
 
@@ -91,7 +91,7 @@ def opcode_of(value: Value) -> str:
 
 
 def has_zero_indices(gep: User) -> bool:
-    return all(isinstance(index, Constant) and index.is_null for index in gep._operands[1:])
+    return all(isinstance(index, Constant) and index.is_null for index in gep.operands[1:])
 
 
 def _follow(value: Value, source_of: Callable[[Value], Value | None], steps: int = -1) -> Value:
@@ -123,7 +123,7 @@ def _cast_source(value: Value) -> Value | None:
     opcode = opcode_of(value)
     is_cast = opcode == "bitcast" or opcode == "addrspacecast"
     is_same = is_cast or (opcode == "getelementptr" and has_zero_indices(value))
-    return value._operands[0] if is_same else None
+    return value.operands[0] if is_same else None
 
 
 def _cast_or_alias_source(value: Value) -> Value | None:
@@ -136,26 +136,26 @@ def _same_bits_source(value: Value) -> Value | None:
 
 def _same_address_source(value: Value) -> Value | None:
     if isinstance(value, Phi):
-        return value._operands[0] if len(value._operands) == 1 else None
+        return value.operands[0] if len(value.operands) == 1 else None
     return _intrinsic_argument(value, _INVARIANT_GROUP_BARRIERS) or _cast_source(value)
 
 
 def _in_bounds_source(value: Value) -> Value | None:
     if not isinstance(value, User) or opcode_of(value) != "getelementptr":
         return _cast_source(value)
-    is_constant = all(isinstance(index, ConstantInt) for index in value._operands[1:])
-    return value._operands[0] if is_constant and "inbounds" in _flags_of(value) else None
+    is_constant = all(isinstance(index, ConstantInt) for index in value.operands[1:])
+    return value.operands[0] if is_constant and "inbounds" in _flags_of(value) else None
 
 
 def _object_source(value: Value) -> Value | None:
     if isinstance(value, GlobalAlias):
         return None if value.linkage in INTERPOSABLE else value.aliasee
     if isinstance(value, User) and opcode_of(value) == "getelementptr":
-        return value._operands[0]
+        return value.operands[0]
     return _intrinsic_argument(value, _SAME_OBJECT_INTRINSICS) or _same_address_source(value)
 
 
 def _intrinsic_argument(value: Value, names: tuple[str, ...]) -> Value | None:
-    if isinstance(value, Call) and value._argument_count and value.callee._name.startswith(names):
-        return value._operands[0]
+    if isinstance(value, Call) and value.callee.name.startswith(names) and value.arguments:
+        return value.operands[0]
     return None

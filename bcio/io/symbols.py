@@ -21,9 +21,8 @@ _DECORATIONS = {
 
 def defined_symbols(module: Module) -> list[bytes]:
     """Those of its globals. What its inline assembly defines is not known."""
-    styles = [part[2:] for part in module.data_layout.split("-") if part.startswith("m:")]
     return [
-        strings.encode(_symbol(module, value, styles[-1] if styles else ""))
+        strings.encode(_symbol(module, value, module.layout.mangling))
         for value in module.global_values
         if _is_exported(value)
     ]

@@ -57,6 +57,16 @@ class BasicBlock(Value):
         return self._first
 
     @property
+    def last(self) -> Instruction | None:
+        """The last instruction, which in a finished block is the `terminator`."""
+        return self._last
+
+    @property
+    def address(self) -> BlockAddress | None:
+        """Its `blockaddress` constant, if one has been made. See `BlockAddress.get`."""
+        return self._address
+
+    @property
     def terminator(self) -> Instruction | None:
         last = self._last
         return last if last is not None and last._opcode in TERMINATORS else None
@@ -283,3 +293,8 @@ class BasicBlock(Value):
 
     def _rename(self, name: str) -> None:
         rename_local(self, name)
+
+
+def block_of(instruction: Instruction) -> BasicBlock:
+    """`instruction.block`, for one that must be in a block."""
+    return instruction._home()

@@ -75,6 +75,7 @@ class DataLayout:
         # By letter and then by width or address space, the numbers after the colons.
         self._specs: dict[str, dict[int, list[int]]] = {letter: {} for letter in "pifva"}
         self._structs: dict[Type, StructLayout] = {}
+        self._sizes: dict[Type, int] = {}
         for part in f"{_DEFAULTS}-{text}".split("-"):
             self._read(part)
 
@@ -129,7 +130,10 @@ class DataLayout:
 
     def alloc_size(self, type: Type) -> int:
         """The distance between neighbours in an array: `sizeof`."""
-        return align_up(self.store_size(type), self.abi_alignment(type))
+        size = self._sizes.get(type)
+        if size is None:
+            size = self._sizes[type] = align_up(self.store_size(type), self.abi_alignment(type))
+        return size
 
     def abi_alignment(self, type: Type) -> int:
         return self._alignment(type, 0)
@@ -212,10 +216,17 @@ class DataLayout:
             return divmod(offset, stride) if stride else None
         if offset < 0 or not type.elements or not type.has_fixed_size:
             return None
-        offsets = self.struct_layout(type).offsets
-        index = bisect_right(offsets, offset) - 1
-        field, rest = type.elements[index], offset - offsets[index]
+        index, rest = self.nearest_field(type, offset)
+        field = type.elements[index]
         return (index, rest) if rest < self.alloc_size(field) or is_open_ended(field) else None
+
+    def nearest_field(self, type: StructType, offset: int) -> tuple[int, int]:
+        """The last field that starts by `offset`, or else the first, and the offset from there."""
+        offsets = self.struct_layout(type).offsets
+        if not offsets:
+            raise IRError(f"{type} has no fields")
+        index = max(bisect_right(offsets, offset) - 1, 0)
+        return index, offset - offsets[index]
 
     def _lay_out(self, type: StructType) -> StructLayout:
         if type.is_opaque:

@@ -8,7 +8,10 @@ from collections.abc import Sequence
 
 from bcio.errors import IRError
 from bcio.ir.attributes import AttributeBuilder, AttributeList
+from bcio.ir.blocks import BasicBlock
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
+from bcio.ir.edges import has_sole_entry, split_edge
 from bcio.ir.flags import NO_FLAGS
 from bcio.ir.functions import Argument, BlockAddress, Function
 from bcio.ir.result_types import takes_fast_math
@@ -75,6 +78,50 @@ def change_call(
     call.set_operands([*values, *call.operands[len(call.arguments) : -1], target])
     call._argument_count, call.function_type = len(values), type
     call.attributes = _rearranged(call.attributes, sources, keeps_result)
+
+
+def cast_call(call: Call, callee: Function) -> None:
+    """Call a function whose signature is the call's but for pointees. Casts keep the rest true."""
+    type, builder = callee.function_type, Builder(call)
+    pairs = zip(call.arguments, type.parameters, strict=False)
+    given = [
+        each if each.type is wanted else builder.bitcast(each, wanted) for each, wanted in pairs
+    ]
+    call.set_operands([*given, *call.operands[len(given) : -1], callee])
+    call.function_type = type
+    if call.type is not type.result:
+        if call.is_terminator:
+            builder.position_at_start(_normal_path(call))
+        else:
+            builder.position_after(call)
+        _retype_behind_cast(call, type.result, builder)
+
+
+def cast_function(function: Function, type: FunctionType) -> None:
+    """Give other pointees to a function that is only called, and casts to its body and callers."""
+    for argument, new in zip(function.arguments, type.parameters, strict=True):
+        if new is not argument.type and argument.is_used:
+            _retype_behind_cast(argument, new, Builder(function.entry_block.instructions[0]))
+        argument.mutate_type(new)
+    calls = function.callers
+    function.value_type = type
+    function.mutate_type(function._home().pointer_to(type, function.address_space))
+    for call in calls:
+        cast_call(call, function)
+
+
+def _normal_path(invoke: Call) -> BasicBlock:
+    """A block for code that runs only when the invoke returns, and before any phi sees it."""
+    normal = invoke.successors[0]
+    return normal if has_sole_entry(normal) else split_edge(invoke._home(), normal)
+
+
+def _retype_behind_cast(value: Value, type: Type, builder: Builder) -> None:
+    users, old = value.users, value.type
+    value.mutate_type(type)
+    cast = builder.bitcast(value, old)
+    for user in users:
+        user._replace_operand(value, cast)
 
 
 def _change_result(call: Call, type: Type) -> None:

@@ -132,7 +132,7 @@ def _is_bare_shader(data: bytes) -> bool:
     if not data.startswith(b"BC\xc0\xde\x21"):
         return False
     module = load(data, module=0)
-    return module.triple.startswith("dxil") and metadata.is_shader(module)
+    return module.target.family == "dxil" and metadata.is_shader(module)
 
 
 def _of_module(module: Module) -> Shader:

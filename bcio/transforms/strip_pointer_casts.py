@@ -5,12 +5,16 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.pointer_casts import has_zero_indices, opcode_of
+from bcio.errors import IRError
 from bcio.ir.attributes import AttributeList
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
-from bcio.ir.constants import ConstantExpr
+from bcio.ir.constants import Constant, ConstantExpr
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
-from bcio.ir.types import FunctionType, PointerType, Type
+from bcio.ir.mapping import ValueMapper
+from bcio.ir.signatures import cast_call
+from bcio.ir.types import FunctionType, PointerType
 from bcio.ir.values import User, Value
 from bcio.support.strings import quote_name
 from bcio.transforms.remarks import emit_remark
@@ -44,13 +48,15 @@ def _renamed(value: Value) -> Value | None:
     return source if isinstance(source.type, PointerType) else None
 
 
-class _Stripper:
+class _Stripper(ValueMapper):
     def __init__(self, function: Function) -> None:
+        if function.module is None:
+            raise IRError(f"{function!r} is not in a module")
+        super().__init__(function.module)
         self.function = function
         self.has_changed = False
-        self._constants: dict[Value, Value] = {}
         # DXIL forbids a bitcast from an array to its element, which a GEP may stand for.
-        self._keeps_geps = function.module is not None and function.module.triple.startswith("dxil")
+        self._keeps_geps = self.module.target.family == "dxil"
 
     def origin(self, value: Value) -> Value:
         """Where the chain that ends in `value` begins; `value` itself if it runs in a circle."""
@@ -70,7 +76,7 @@ class _Stripper:
         if source.type is not link.type:
             if source is link.operands[0] or self._keeps_geps:
                 return
-            source = _cast(source, link.type, link)
+            source = Builder(link).bitcast(source, link.type)
             name, link.name = link.name, ""
             source.name = name
         emit_remark("Passed", _NAME, "ChainShortened", link, "shortened a chain of pointer casts")
@@ -80,22 +86,20 @@ class _Stripper:
 
     def simplify_constants(self, instruction: Instruction) -> None:
         for index, operand in enumerate(instruction.operands):
-            if isinstance(operand, ConstantExpr) and self._simplified(operand) is not operand:
-                instruction.set_operand(index, self._simplified(operand))
+            if isinstance(operand, ConstantExpr) and self.map_value(operand) is not operand:
+                instruction.set_operand(index, self.map_value(operand))
                 self.has_changed = True
 
-    def _simplified(self, value: Value) -> Value:
-        if not isinstance(value, ConstantExpr):
-            return value
-        if value not in self._constants:
-            result: Value = value.with_operands([self._simplified(each) for each in value.operands])
-            source = self.origin(result)
-            if source.type is result.type:
-                result = source
-            elif source is not _renamed(result) and not self._keeps_geps:
-                result = ConstantExpr.get("bitcast", result.type, [source])
-            self._constants[value] = result
-        return self._constants[value]
+    def substitute_value(self, value: Value) -> Value | None:
+        return None if isinstance(value, ConstantExpr) else value
+
+    def finish_constant(self, constant: Constant) -> Value:
+        source = self.origin(constant)
+        if source.type is constant.type:
+            return source
+        if source is _renamed(constant) or self._keeps_geps:
+            return constant
+        return ConstantExpr.get("bitcast", constant.type, [source])
 
     def remove_dead_casts(self) -> None:
         pending: list[Value] = list(self.function.instructions)
@@ -109,7 +113,7 @@ class _Stripper:
                 and not link.is_used
             ):
                 # To a debugger, the source is the same address.
-                link._redirect_metadata(source)
+                link.replace_in_metadata(source)
                 link.erase()
                 pending.append(source)
                 self.has_changed = True
@@ -124,10 +128,7 @@ class _Stripper:
             emit_remark("Missed", _NAME, "CallKept", call, f"@{name} stays cast, since {obstacle}")
             return
         emit_remark("Passed", _NAME, "CallMadeDirect", call, f"@{name} is now called directly")
-        if callee.function_type is call.function_type:
-            call.set_operand(-1, callee)
-        else:
-            _replace_call(call, callee)
+        cast_call(call, callee)
         self.has_changed = True
 
 
@@ -172,48 +173,3 @@ def _differ_only_in_pointees(first: FunctionType, second: FunctionType) -> bool:
         )
         for a, b in zip(first.subtypes, second.subtypes, strict=True)
     )
-
-
-def _cast(value: Value, type: Type, before: Instruction) -> Value:
-    if value.type is type:
-        return value
-    cast = Instruction("bitcast", type, (value,))
-    cast.location = before.location
-    cast.insert_before(before)
-    return cast
-
-
-def _replace_call(call: Call, callee: Function) -> None:
-    arguments = list(call.arguments)
-    for index, type in enumerate(callee.function_type.parameters):
-        arguments[index] = _cast(arguments[index], type, call)
-    needs_cast = callee.function_type.result is not call.type
-    following = _start_of_normal_path(call) if call.is_terminator and needs_cast else call
-    direct = Call.create(
-        callee.function_type, callee, arguments, call.bundles, call.opcode, call.successors
-    )
-    direct.attributes, direct.calling_convention = call.attributes, call.calling_convention
-    direct.tail, direct.flags = call.tail, call.flags
-    direct.location, direct.attachments = call.location, call.attachments
-    direct.insert_before(call)
-    call.replace_all_uses_with(_cast(direct, call.type, following))
-    name = call.name
-    call.erase()
-    direct.name = name
-
-
-def _start_of_normal_path(invoke: Call) -> Instruction:
-    """A place for code that runs only when the invoke returns, and before any phi sees it."""
-    block, function, normal = invoke.block, invoke.function, invoke.successors[0]
-    assert block is not None and function is not None
-    first = normal.first_insertion_point
-    if first is not None and first is normal.first and len(normal.predecessors) == 1:
-        return first
-    bridge = function.add_block(after=block)
-    branch = Instruction("br", invoke.context.void, (normal,))
-    branch.location = invoke.location
-    bridge.append(branch)
-    invoke.replace_operand(normal, bridge)
-    for phi in normal.phis:
-        phi.replace_incoming_block(block, bridge)
-    return branch

@@ -6,11 +6,11 @@ are typed, those are chains of casts and GEPs, which this reduces to an offset a
 
 from __future__ import annotations
 
-from bisect import bisect_right
 from typing import Final, NamedTuple
 
 from bcio.analysis.control_flow import reverse_postorder
 from bcio.analysis.pointer_casts import opcode_of
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantExpr, ConstantInt
 from bcio.ir.flags import INBOUNDS, NO_FLAGS
@@ -18,11 +18,10 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalVariable
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAccess
 from bcio.ir.layout import DataLayout
-from bcio.ir.result_types import constant_index, gep_type, pointee_of
+from bcio.ir.result_types import pointee_of
 from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type, VectorType
 from bcio.ir.values import User, Value
 from bcio.targets.dxil.metadata import GROUP_SHARED_SPACE
-from bcio.targets.emitter import Emitter, replace
 
 LIFETIME_MARKERS: Final = "llvm.lifetime."
 
@@ -71,13 +70,9 @@ def moves_off_base(gep: User) -> bool:
     return any(not (isinstance(each, Constant) and each.is_null) for each in gep.operands[1:2])
 
 
-def is_sized(type: Type) -> bool:
-    return not type.is_opaque if isinstance(type, StructType) else type.kind != "function"
-
-
 def keeps_size(cast: User, layout: DataLayout) -> bool:
     old, new = pointee_of(cast.operands[0].type), pointee_of(cast.type)
-    return is_sized(old) and is_sized(new) and layout.alloc_size(old) == layout.alloc_size(new)
+    return old.is_sized and new.is_sized and layout.alloc_size(old) == layout.alloc_size(new)
 
 
 class Addresses:
@@ -112,20 +107,12 @@ class Addresses:
             is_shared = base.type.address_space == GROUP_SHARED_SPACE
             is_plain &= not moves_off_base(step)
             is_plain &= not is_shared or isinstance(base, Constant)
-        offset, terms = address.offset, list(address.terms)
-        type: Type = ArrayType.get(pointee_of(base.type), 0)
-        for index in step.operands[1:]:
-            if isinstance(type, StructType):
-                offset += self.layout.struct_layout(type).offsets[constant_index(index)]
-                type = type.elements[constant_index(index)]
-                continue
-            type = type.subtypes[0]
-            if isinstance(index, ConstantInt):
-                offset += index.signed * self.layout.alloc_size(type)
-            else:
-                terms.append((index, self.layout.alloc_size(type)))
+        added = self.layout.gep_offset(pointee_of(base.type), step.operands[1:])
+        if added is None:
+            return Address(step)
+        offset, terms = address.offset + added.constant, address.terms + added.scaled
         is_in_bounds = address.is_in_bounds and "inbounds" in step.flags
-        return Address(address.root, offset, tuple(terms), is_in_bounds, is_plain)
+        return Address(address.root, offset, terms, is_in_bounds, is_plain)
 
 
 def rebuild_addresses(function: Function, layout: DataLayout) -> None:
@@ -140,19 +127,22 @@ def rebuild_addresses(function: Function, layout: DataLayout) -> None:
                 rebuilt[pointer] = _rebuilt(pointer, addresses, user)
     for user in users:
         if any(operand in rebuilt for operand in user.operands):
-            user._set_operands([rebuilt.get(operand, operand) for operand in user.operands])
+            user.set_operands([rebuilt.get(operand, operand) for operand in user.operands])
     for old in reversed(code):
         if is_step(old) and not old.is_used:
             new = rebuilt.get(old, old)
-            replace(old, None if new is old else new)
+            if new is old:
+                old.erase()
+            else:
+                old.replace_with(new)
 
 
 def narrow_indices(function: Function) -> None:
     """For IR with 64-bit pointers. An `i64` index would make the shader need 64-bit integers."""
     for gep in function.instructions:
         if isinstance(gep, GetElementPtr) and isinstance(gep.type, PointerType):
-            old = gep.indices
-            gep._set_operands([gep.pointer, *[_as_i32(Emitter(gep), index) for index in old]])
+            old, builder = gep.indices, Builder(gep)
+            gep.set_operands([gep.pointer, *[_as_i32(builder, index) for index in old]])
             for index in dict.fromkeys(old):
                 is_extension = opcode_of(index) in ("sext", "zext")
                 if is_extension and isinstance(index, Instruction) and not index.is_used:
@@ -161,26 +151,24 @@ def narrow_indices(function: Function) -> None:
 
 def _rebuilt(pointer: Value, addresses: Addresses, user: Instruction) -> Value:
     address, wanted = addresses.of(pointer), pointee_of(pointer.type)
-    if address.is_plain or not is_sized(wanted) or not is_sized(pointee_of(address.root.type)):
+    if address.is_plain or not wanted.is_sized or not pointee_of(address.root.type).is_sized:
         return pointer
     if address.terms and isinstance(pointer, Constant):
         return pointer
     path = _path(address, wanted, addresses.layout, _alignment(pointer, addresses.layout))
     if path is None:
         return pointer
-    emit = Emitter(pointer if isinstance(pointer, Instruction) else user)
+    builder = Builder(pointer if isinstance(pointer, Instruction) else user)
     result = address.root
     if path != [_Index(0)]:
         source, flags = pointee_of(result.type), INBOUNDS if address.is_in_bounds else NO_FLAGS
-        operands = (result, *[_index_value(emit, index) for index in path])
-        type = gep_type(source, operands)
-        if all(isinstance(operand, Constant) for operand in operands):
-            result = ConstantExpr.get("getelementptr", type, operands, flags, source_type=source)
+        indices = [_index_value(builder, index) for index in path]
+        constants = [each for each in indices if isinstance(each, Constant)]
+        if isinstance(result, Constant) and constants == indices:
+            result = ConstantExpr.getelementptr(source, result, constants, inbounds=bool(flags))
         else:
-            result = emit.put(GetElementPtr(type, source, operands, flags))
-    if isinstance(result, Constant) and result.type is not pointer.type:
-        return ConstantExpr.get("bitcast", pointer.type, [result])
-    return emit.point_to(result, wanted)
+            result = builder.getelementptr(result, indices, flags=flags)
+    return builder.pointer_cast(result, pointer.type)
 
 
 def _alignment(pointer: Value, layout: DataLayout) -> int:
@@ -214,10 +202,9 @@ def _path(address: Address, wanted: Type, layout: DataLayout, aligned: int) -> l
             if is_better and layout.alloc_size(type) == layout.alloc_size(wanted):
                 same_size = path.copy()
         if isinstance(type, StructType) and type.elements:
-            offsets = layout.struct_layout(type).offsets
-            field = max(bisect_right(offsets, offset) - 1, 0)
+            field, offset = layout.nearest_field(type, offset)
             path.append(_Index(field))
-            offset, type = offset - offsets[field], type.elements[field]
+            type = type.elements[field]
         elif isinstance(type, (ArrayType, VectorType)) and layout.alloc_size(type.element):
             type = type.element
             index, offset, terms = _divide(offset, terms, type, layout, aligned)
@@ -267,34 +254,36 @@ def _factored(term: Term, size: int) -> tuple[Term, int]:
     return (term, 0) if scale % size else ((value, scale), added)
 
 
-def _index_value(emit: Emitter, index: _Index) -> Value:
-    parts = [_scaled(emit, term) for term in index.terms]
+def _index_value(builder: Builder, index: _Index) -> Value:
+    parts = [_scaled(builder, term) for term in index.terms]
     if index.byte_terms:
-        total = _sum(emit, [_scaled(emit, term) for term in index.byte_terms])
-        parts.append(emit.op("ashr", total, index.element_size.bit_length() - 1))
+        total = _sum(builder, [_scaled(builder, term) for term in index.byte_terms])
+        parts.append(builder.ashr(total, index.element_size.bit_length() - 1))
     if index.constant or not parts:
-        parts.append(ConstantInt.get(emit.context.i32, index.constant))
-    return _sum(emit, parts)
+        parts.append(ConstantInt.get(builder.context.i32, index.constant))
+    return _sum(builder, parts)
 
 
-def _scaled(emit: Emitter, term: Term) -> Value:
-    value = _as_i32(emit, term[0])
-    return value if term[1] == 1 else emit.op("mul", value, term[1])
+def _scaled(builder: Builder, term: Term) -> Value:
+    value = _as_i32(builder, term[0])
+    return (
+        value if term[1] == 1 else builder.mul(value, ConstantInt.get(builder.context.i32, term[1]))
+    )
 
 
-def _sum(emit: Emitter, parts: list[Value]) -> Value:
+def _sum(builder: Builder, parts: list[Value]) -> Value:
     total = parts[0]
     for part in parts[1:]:
-        total = emit.op("add", total, part)
+        total = builder.add(total, part)
     return total
 
 
-def _as_i32(emit: Emitter, index: Value) -> Value:
-    i32 = emit.context.i32
+def _as_i32(builder: Builder, index: Value) -> Value:
+    i32 = builder.context.i32
     if isinstance(index, ConstantInt):
         return ConstantInt.get(i32, index.signed)
     if isinstance(index, Instruction) and index.opcode in ("sext", "zext"):
         source = index.operands[0]
         if source.type is i32:
             return source
-    return emit.resize(index, i32, "sext")
+    return builder.int_cast(index, i32, signed=True)

@@ -5,12 +5,11 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.ir.calls import Call
-from bcio.ir.constants import CompoundConstant
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
-from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata, integer_in
+from bcio.ir.metadata import MDNode, MDString, MDTuple, ValueAsMetadata, integer_in
 from bcio.ir.module import Module
-from bcio.ir.values import Value
+from bcio.ir.walk import References
 
 _DEBUG_PREFIXES: Final = ("llvm.dbg.", "dx.source.")
 _DEBUG_FLAGS: Final = ("Dwarf Version", "Debug Info Version")
@@ -31,9 +30,13 @@ def remove_unused(module: Module) -> None:
     live = _live_globals(module)
     dead = [value for value in module.global_values if value not in live]
     _drop_annotations(module, set(dead))
+    # They may use each other, so all are emptied before any is erased. Variables come first,
+    # which frees the blocks whose addresses they hold.
     for value in dead:
-        # They may use each other, so all are emptied before any is erased.
-        value._drop_contents()
+        if isinstance(value, Function):
+            value.delete_body()
+        else:
+            value.set_operands(())
     for value in dead:
         value.erase()
 
@@ -64,29 +67,13 @@ def _is_debug_flag(flag: MDNode) -> bool:
     )
 
 
-def _live_globals(module: Module) -> set[object]:
+def _live_globals(module: Module) -> References:
     """All that the exported definitions and the entry points lead to."""
-    pending: list[Value | Metadata | None] = [
-        value
-        for value in module.global_values
-        if not value.is_declaration and not value.has_local_linkage
-    ]
+    roots = [v for v in module.global_values if not v.is_declaration and not v.has_local_linkage]
     for entry in module.named_metadata.get("dx.entryPoints", []):
         # Its function, and its properties, which may name that of the patch constants.
-        pending += [*entry.operands[:1], *entry.operands[4:]]
-    live: set[object] = set()
-    while pending:
-        item = pending.pop()
-        if item in live:
-            continue
-        if isinstance(item, ValueAsMetadata):
-            pending.append(item.value)
-        elif isinstance(item, (GlobalValue, CompoundConstant, MDNode)):
-            live.add(item)
-            pending += item.operands
-            if isinstance(item, Function):
-                pending += [operand for each in item.instructions for operand in each.operands]
-    return live
+        roots += References(*filter(None, [*entry.operands[:1], *entry.operands[4:]])).globals
+    return References(*roots, through_globals=True, through_metadata=False)
 
 
 def _drop_annotations(module: Module, dead: set[GlobalValue]) -> None:

@@ -14,7 +14,7 @@ from bcio.targets.dxil.flags import Flag, state_flags
 from bcio.targets.dxil.metadata import PROFILES, THREADS, is_shader
 from bcio.targets.losses import Losses
 
-_MODERN_TRIPLE: Final = re.compile(r"dxil[^-]*-[^-]*-shadermodel6\.(\d)(?:-(\w+))?")
+_SHADER_MODEL: Final = re.compile(r"shadermodel6\.(\d)")
 _THREAD_COUNTS: Final = re.compile(r"(\d{1,9}),(\d{1,9}),(\d{1,9})")
 # The first with libraries, which is what a module that names no stage becomes.
 _DEFAULT_MINOR: Final = 3
@@ -25,9 +25,11 @@ def declare_shader(module: Module, losses: Losses) -> None:
     """State in metadata what clang states in the triple and in attributes, if it is not there."""
     if is_shader(module):
         return
-    match = _MODERN_TRIPLE.fullmatch(module.triple)
-    minor, stage = (int(match[1]), match[2] or "library") if match else (_DEFAULT_MINOR, "library")
-    if module.triple and not module.triple.startswith("dxil"):
+    target, minor, stage = module.target, _DEFAULT_MINOR, "library"
+    match = _SHADER_MODEL.fullmatch(target.os)
+    if target.family == "dxil" and match:
+        minor, stage = int(match[1]), target.environment or stage
+    elif target.family != "dxil" and module.triple:
         losses.add(f"the target triple `{module.triple}`")
     named = module.named_metadata
     if not named.get("dx.entryPoints"):

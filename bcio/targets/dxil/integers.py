@@ -9,12 +9,14 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.control_flow import reverse_postorder
+from bcio.ir.blocks import block_of
+from bcio.ir.builder import Builder
 from bcio.ir.constants import ConstantInt, ConstantUndef
 from bcio.ir.functions import Function
 from bcio.ir.instructions import BINARY_OPERATIONS, Compare, Instruction, Phi, Switch
+from bcio.ir.operand_rules import scalar_width
 from bcio.ir.types import IntegerType, Type
 from bcio.ir.values import Value
-from bcio.targets.emitter import Emitter, replace, width_of
 
 # How the upper bits of each operand must be filled, where they matter.
 _EXTENSIONS: Final = {
@@ -54,45 +56,50 @@ class _Widener:
                 if not any(self.is_narrow(value.type) for value in (old, *old.operands)):
                     continue
                 if isinstance(old, Phi):
-                    phis.append((old, Emitter(old).put(Phi(self._wide_type(old.type)))))
+                    phis.append((old, Builder(old).phi(self._wide_type(old.type))))
                     self.stand_ins[old] = phis[-1][1]
                 elif isinstance(old, Switch):
                     self._widen_switch(old)
                 elif old.opcode in _WIDENED and self.is_narrow(old.type):
                     self.stand_ins[old] = self._widened(old)
                 elif old.opcode in _WIDENED:
-                    replace(old, self._widened(old))
+                    old.replace_with(self._widened(old))
         for old, new in phis:
             for value, source in old.incoming:
                 assert source.terminator is not None
-                new.add_incoming(self._wide(Emitter(source.terminator), value, ""), source)
+                new.add_incoming(self._wide(Builder(source.terminator), value, ""), source)
         self._retire()
 
     def _retire(self) -> None:
         for old in self.stand_ins:
-            old._set_operands(())
+            old.set_operands(())
         for old, new in self.stand_ins.items():
-            position = old._home().first_insertion_point if isinstance(old, Phi) else old
+            position = block_of(old).first_insertion_point if isinstance(old, Phi) else old
             assert position is not None
-            replace(old, Emitter(position).cast("trunc", new, old.type) if old.is_used else None)
+            if old.is_used:
+                old.replace_with(Builder(position).trunc(new, old.type))
+            else:
+                old.erase()
 
     def _widened(self, old: Instruction) -> Value:
-        emit, type, opcode = Emitter(old), self._wide_type(old.type), old.opcode
+        builder, type, opcode = Builder(old), self._wide_type(old.type), old.opcode
         extensions: tuple[str, ...] = (*_EXTENSIONS.get(opcode, ("", "")), "")
         if isinstance(old, Compare):
             extensions = ("sext" if old.predicate.startswith("s") else "zext",) * 2
-        operands = [self._wide(emit, *each) for each in zip(old.operands, extensions, strict=False)]
+        operands = [
+            self._wide(builder, *each) for each in zip(old.operands, extensions, strict=False)
+        ]
         if isinstance(old, Compare):
-            return emit.compare(old.predicate, *operands)
+            return builder.compare(old.predicate, operands[0], operands[1])
         if opcode in _RESIZES:
-            return emit.resize(operands[0], type, opcode)
-        return emit.put(Instruction(opcode, type, tuple(operands)))
+            return builder.int_cast(operands[0], type, signed=opcode == "sext")
+        return builder.insert(Instruction(opcode, type, tuple(operands)))
 
     def _widen_switch(self, switch: Switch) -> None:
-        emit = Emitter(switch)
-        switch._set_operands([self._wide(emit, each, "zext") for each in switch.operands])
+        builder = Builder(switch)
+        switch.set_operands([self._wide(builder, each, "zext") for each in switch.operands])
 
-    def _wide(self, emit: Emitter, value: Value, extension: str) -> Value:
+    def _wide(self, builder: Builder, value: Value, extension: str) -> Value:
         if not self.is_narrow(value.type):
             return value
         type = self._wide_type(value.type)
@@ -103,13 +110,13 @@ class _Widener:
             return ConstantInt.get(type, 0)
         wide = self.stand_ins.get(value) if isinstance(value, Instruction) else None
         if wide is None:
-            return emit.cast(extension or "zext", value, type)
-        spare = type.width - width_of(value.type)
+            return builder.int_cast(value, type, signed=extension == "sext")
+        spare = type.width - scalar_width(value.type)
         if extension == "sext":
-            return emit.op("ashr", emit.op("shl", wide, spare), spare)
-        return emit.op("and", wide, (1 << width_of(value.type)) - 1) if extension else wide
+            return builder.ashr(builder.shl(wide, spare), spare)
+        return builder.and_(wide, (1 << scalar_width(value.type)) - 1) if extension else wide
 
     def _wide_type(self, type: Type) -> Type:
         if not self.is_narrow(type):
             return type
-        return self.context.i32 if width_of(type) < 32 else self.context.i64
+        return self.context.i32 if scalar_width(type) < 32 else self.context.i64

@@ -7,15 +7,18 @@ from collections.abc import Callable
 from functools import partial
 from typing import Final
 
+from bcio.ir.build_shapes import integers_like
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt
 from bcio.ir.functions import Function
 from bcio.ir.metadata import MDTuple
 from bcio.ir.module import Module
+from bcio.ir.operand_rules import scalar_width
 from bcio.ir.types import FloatType, IntegerType, Type
 from bcio.ir.values import Value
 from bcio.records.dxil_operations import CODES, PREFIX
-from bcio.targets.emitter import Emitter, integers_like, replace, width_of
+from bcio.targets.declarations import call_external
 from bcio.targets.losses import Losses
 
 # A declaration serves all the operations with as many arguments, and is named after that number.
@@ -28,11 +31,12 @@ _FLOATS: Final = (*_SHORT_FLOATS, "f64")
 _INTEGERS: Final = ("i16", "i32", "i64")
 
 
-class _Site(Emitter):
-    """Emits what stands in for one call."""
+class _Site(Builder):
+    """Builds what stands in for one call."""
 
     def __init__(self, call: Call, losses: Losses) -> None:
-        super().__init__(call)
+        super().__init__(call, any_release=True)
+        self.type = call.type
         self.arguments = call.arguments
         self.flags = call.flags
         self.losses = losses
@@ -41,7 +45,8 @@ class _Site(Emitter):
         i32, type = self.context.i32, arguments[0].type
         counts_bits = name in _BIT_COUNTS
         group = "unaryBits" if counts_bits else _CLASSES[len(arguments)]
-        call = self.call(
+        call = call_external(
+            self,
             f"{PREFIX}{group}.{_overload(type)}",
             i32 if counts_bits else type,
             [ConstantInt.get(i32, CODES[name]), *arguments],
@@ -57,22 +62,22 @@ def _direct(name: str, site: _Site) -> Value:
 
 
 def _exponential(base: float, site: _Site) -> Value:
-    return site.operation("Exp", site.op("fmul", site.arguments[0], math.log2(base), site.flags))
+    return site.operation("Exp", site.fmul(site.arguments[0], math.log2(base), flags=site.flags))
 
 
 def _logarithm(base: float, site: _Site) -> Value:
     binary = site.operation("Log", site.arguments[0])
-    return site.op("fmul", binary, 1 / math.log2(base), site.flags)
+    return site.fmul(binary, 1 / math.log2(base), flags=site.flags)
 
 
 def _power(site: _Site) -> Value:
     base, exponent = site.arguments
     site.losses.add("`llvm.pow` of a base that is not positive: as in HLSL, it may be NaN")
-    return site.operation("Exp", site.op("fmul", site.operation("Log", base), exponent, site.flags))
+    return site.operation("Exp", site.fmul(site.operation("Log", base), exponent, flags=site.flags))
 
 
 def _fused(site: _Site) -> Value:
-    if site.position.type is site.context.double:
+    if site.type is site.context.double:
         return _direct("Fma", site)
     site.losses.add("the single rounding of `llvm.fma`, which DXIL has only for `double`")
     return _direct("FMad", site)
@@ -80,10 +85,10 @@ def _fused(site: _Site) -> Value:
 
 def _with_sign(site: _Site, magnitude: Value, sign: Value) -> Value:
     bits = integers_like(magnitude.type)
-    top = 1 << (width_of(bits) - 1)
-    low = site.op("and", site.cast("bitcast", magnitude, bits), top - 1)
-    joined = site.op("or", low, site.op("and", site.cast("bitcast", sign, bits), top))
-    return site.cast("bitcast", joined, magnitude.type)
+    top = 1 << (scalar_width(bits) - 1)
+    low = site.and_(site.bitcast(magnitude, bits), top - 1)
+    joined = site.or_(low, site.and_(site.bitcast(sign, bits), top))
+    return site.bitcast(joined, magnitude.type)
 
 
 def _round_away(site: _Site) -> Value:
@@ -91,13 +96,13 @@ def _round_away(site: _Site) -> Value:
     value = site.arguments[0]
     size = site.operation("FAbs", value)
     whole = site.operation("Round_z", size)
-    goes_up = site.compare("oge", site.op("fsub", size, whole), 0.5)
-    return _with_sign(site, site.select(goes_up, site.op("fadd", whole, 1.0), whole), value)
+    goes_up = site.compare("oge", site.fsub(size, whole), 0.5)
+    return _with_sign(site, site.select(goes_up, site.fadd(whole, 1.0), whole), value)
 
 
 def _absolute(site: _Site) -> Value:
     value = site.arguments[0]
-    return site.operation("IMax", value, site.op("sub", 0, value))
+    return site.operation("IMax", value, site.sub(0, value))
 
 
 def _bit_count(name: str, site: _Site) -> Value:
@@ -109,18 +114,18 @@ def _bit_count(name: str, site: _Site) -> Value:
     if is_zero_allowed:
         # With no bit set the operation gives -1, and the intrinsic the width.
         count = site.operation(
-            "UMin", count, ConstantInt.get(site.context.i32, width_of(value.type))
+            "UMin", count, ConstantInt.get(site.context.i32, scalar_width(value.type))
         )
-    return site.resize(count, value.type, "zext")
+    return site.int_cast(count, value.type)
 
 
 def _swap_bytes(site: _Site) -> Value:
     value = site.arguments[0]
-    last = width_of(value.type) - 8
-    swapped = site.op("shl", value, last)
+    last = scalar_width(value.type) - 8
+    swapped = site.shl(value, last)
     for at in range(8, last + 1, 8):
-        byte = site.op("and", site.op("lshr", value, at), 0xFF)
-        swapped = site.op("or", swapped, site.op("shl", byte, last - at) if at < last else byte)
+        byte = site.and_(site.lshr(value, at), 0xFF)
+        swapped = site.or_(swapped, site.shl(byte, last - at) if at < last else byte)
     return swapped
 
 
@@ -167,7 +172,7 @@ def lower_maths(module: Module, losses: Losses, has_16_bits: bool) -> None:
             continue
         for call in function.users:
             if isinstance(call, Call) and call.callee is function and call.opcode == "call":
-                replace(call, lower(_Site(call, losses)))
+                call.replace_with(lower(_Site(call, losses)))
         if not function.is_used:
             function.erase()
 
@@ -184,4 +189,4 @@ def _is_pure_operation(function: Function) -> bool:
 
 
 def _overload(type: Type) -> str:
-    return f"{'i' if isinstance(type, IntegerType) else 'f'}{width_of(type)}"
+    return f"{'i' if isinstance(type, IntegerType) else 'f'}{scalar_width(type)}"

@@ -12,18 +12,19 @@ from typing import Final
 from bcio.errors import TargetError
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
-from bcio.ir.instructions import Alloca, GetElementPtr, MemoryAccess
+from bcio.ir.instructions import MemoryAccess
 from bcio.ir.layout import DataLayout, align_up
 from bcio.ir.module import Module
 from bcio.ir.result_types import pointee_of
+from bcio.ir.signatures import cast_function
 from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
 from bcio.ir.values import Value
+from bcio.ir.walk import References
 from bcio.records.dxil_operations import PREFIX
 from bcio.support.strings import quote_name
 from bcio.targets.dxil import metadata
 from bcio.targets.dxil.addresses import Addresses, is_step
 from bcio.targets.dxil.metadata import Declarations, Entry
-from bcio.targets.emitter import Emitter
 
 # A struct among the parameters in a name that Microsoft's rules have mangled.
 _MANGLED_STRUCT: Final = re.compile(r"U(\w+)@@")
@@ -50,7 +51,7 @@ def choose_pointees(
         )
         if is_only_called and not function.is_intrinsic:
             try:
-                _retype(function, chooser.type_for(function))
+                cast_function(function, chooser.type_for(function))
             except TargetError as error:
                 raise error.within(f"function @{quote_name(function.name)}") from None
 
@@ -132,6 +133,8 @@ class _Chooser:
                     pending.append(user)
                 elif isinstance(user, MemoryAccess) and user.pointer is pointer:
                     address = addresses.of(pointer)
+                    if is_step(address.root):
+                        raise TargetError(_UNKNOWN_LAYOUT)
                     found.append((address.offset, user.accessed_type, bool(address.terms)))
                 else:
                     raise TargetError(_UNKNOWN_LAYOUT)
@@ -169,45 +172,5 @@ def _overload(function: Function) -> str:
 
 
 def named_structs(module: Module) -> dict[str, Type]:
-    pending = [value.value_type for value in module.global_values]
-    for function in module.functions:
-        for each in function.instructions:
-            if isinstance(each, (Alloca, GetElementPtr)):
-                pending.append(
-                    each.allocated_type if isinstance(each, Alloca) else each.source_type
-                )
-    seen: dict[Type, None] = {}
-    while pending:
-        type = pending.pop()
-        if type not in seen:
-            seen[type] = None
-            pending += type.subtypes
-    return {type.name: type for type in seen if isinstance(type, StructType) and type.name}
-
-
-def _retype(function: Function, type: FunctionType) -> None:
-    """Change the function's type in place. Its body and its callers get casts to the old types."""
-    if type is function.function_type:
-        return
-    assert isinstance(function.type, PointerType)
-    for argument, new in zip(function.arguments, type.parameters, strict=True):
-        if new is not argument.type and argument.is_used:
-            _change_type(argument, new, Emitter(function.entry_block.instructions[0]))
-        argument._type = new
-    function.value_type, function._type = type, function.type.pointing_to(type)
-    for call in function.users:
-        assert isinstance(call, Call) and call.next is not None
-        emit, count = Emitter(call), len(type.parameters)
-        given = map(emit.cast, ["bitcast"] * count, call.arguments, type.parameters)
-        call._set_operands([*given, *call.operands[count:]])
-        call.function_type = type
-        if call.type is not type.result:
-            _change_type(call, type.result, Emitter(call.next))
-
-
-def _change_type(value: Value, type: Type, emit: Emitter) -> None:
-    users, old = value.users, value.type
-    value._type = type
-    cast = emit.cast("bitcast", value, old)
-    for user in users:
-        user._replace_operand(value, cast)
+    types = References(module, through_metadata=False).types
+    return {type.name: type for type in types if isinstance(type, StructType) and type.name}

@@ -73,8 +73,7 @@ def refuse_leftovers(module: Module, declared: Declarations, old_layout: DataLay
     for place, what in dict.fromkeys(checker.leftovers()):
         if not declared.is_library:
             raise _refusal(f"it does not allow {what}").within(place)
-        origin = module._origin.place
-        module.context.warn(f"{origin and origin + ': '}{place}: DXIL does not allow {what}")
+        module.warn(f"{place}: DXIL does not allow {what}")
 
 
 class _Checker:

@@ -6,6 +6,7 @@ from typing import Final
 
 from bcio.analysis.pointer_casts import underlying_object
 from bcio.errors import TargetError
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantAggregate, ConstantExpr, ConstantUndef
 from bcio.ir.instructions import AggregateAccess, Instruction, MemoryAccess
@@ -16,7 +17,6 @@ from bcio.ir.types import ArrayType, PointerType, StructType, Type
 from bcio.ir.values import Value
 from bcio.targets.dxil.metadata import Declarations
 from bcio.targets.dxil.operations import operation_of
-from bcio.targets.emitter import Emitter
 from bcio.targets.losses import Losses
 
 _PIECES: Final = ("insertvalue", "load")
@@ -77,9 +77,9 @@ def _join(call: Call) -> None:
     first = _first_field(resource)
     if first is resource or not isinstance(first, MemoryAccess) or first.opcode != "load":
         return
-    emit = Emitter(call)
-    pointer = emit.point_to(first.pointer, resource.type)
-    call.replace_operand(resource, emit.put(MemoryAccess("load", resource.type, (pointer,), 4)))
+    builder = Builder(call)
+    pointer = builder.point_to(first.pointer, resource.type)
+    call.replace_operand(resource, builder.load(pointer, alignment=4))
     pending = [resource]
     while pending:
         part = pending.pop()

@@ -34,28 +34,36 @@ def use_container(module: Module, container: bytes) -> None:
 def encode_shader(module: Module) -> bytes:
     bitcode, envelope = encode_modules([module]), module._origin.envelope
     try:
-        pristine = _pristine(module)
-        # Edits leave no mark, so this compares the encoding with that of a fresh copy.
-        if pristine is None or bitcode != encode_modules([pristine]):
-            part = envelope.part if isinstance(envelope, ShaderEnvelope) else None
-            if isinstance(envelope, ShaderEnvelope) and pristine and part == PROGRAM:
-                return _with_program(envelope.container, bitcode, pristine, module)
-            bitcode = _tidied(bitcode, pristine)
-            if pristine and part == DEBUG_PROGRAM and _code(_read(bitcode)) != _code(pristine):
-                _warn(module, "the ILDB part no longer matches the program, which is as it was")
+        original = _original(module)
+        if original != module._origin.bitcode or module.is_edited:
+            pristine = _read(original) if original else None
+            # Lowering what is DXIL already counts as an edit, and yet may change nothing.
+            if pristine is None or bitcode != encode_modules([pristine]):
+                return _edited(module, bitcode, pristine)
         return bitcode if envelope is None else envelope.wrap(bitcode)
     except BcioError as error:
         raise error.within(module._origin.place) from None
 
 
-def _pristine(module: Module) -> Module | None:
+def _original(module: Module) -> bytes | None:
     """The DXIL that the module is about to replace, or else was read from."""
     origin = module._origin
     if isinstance(origin.envelope, ShaderEnvelope):
-        return _read(origin.envelope.container.program(origin.envelope.part).bitcode)
+        return origin.envelope.container.program(origin.envelope.part).bitcode
     # DXIL names no producer, and what has been lowered from a later release does.
     is_dxil = origin.bitcode and find_modules(origin.bitcode)[0].producer is None
-    return _read(origin.bitcode) if is_dxil else None
+    return origin.bitcode if is_dxil else None
+
+
+def _edited(module: Module, bitcode: bytes, pristine: Module | None) -> bytes:
+    envelope = module._origin.envelope
+    part = envelope.part if isinstance(envelope, ShaderEnvelope) else None
+    if isinstance(envelope, ShaderEnvelope) and pristine and part == PROGRAM:
+        return _with_program(envelope.container, bitcode, pristine, module)
+    bitcode = _tidied(bitcode, pristine)
+    if pristine and part == DEBUG_PROGRAM and _code(_read(bitcode)) != _code(pristine):
+        module.warn("the ILDB part no longer matches the program, which is as it was")
+    return bitcode if envelope is None else envelope.wrap(bitcode)
 
 
 def _tidied(bitcode: bytes, pristine: Module | None) -> bytes:
@@ -87,7 +95,7 @@ def _with_program(container: Container, bitcode: bytes, pristine: Module, source
     has_new_code = not renews_debug_program and _code(shader) != _code(pristine)
     if has_new_code and container.find(DEBUG_PROGRAM):
         consequence = "debuggers and DXC's disassembler will show the old code"
-        _warn(source, f"the ILDB part no longer matches the program: {consequence}")
+        source.warn(f"the ILDB part no longer matches the program: {consequence}")
     # A hash of the old debug program would be the same for both shaders.
     return container.with_renewed_hash(of_program=has_new_code).to_bytes()
 
@@ -120,8 +128,3 @@ def _code(shader: Module) -> str:
 def _read(bitcode: bytes) -> Module:
     quiet = Context(diagnostic_handler=lambda diagnostic: None)
     return read_module(find_modules(bitcode)[0], quiet, "", "", OLDEST)
-
-
-def _warn(module: Module, message: str) -> None:
-    place = module._origin.place
-    module.context.warn(f"{place}: {message}" if place else message)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.ir.builder import Builder
 from bcio.ir.constants import Constant, ConstantUndef
 from bcio.ir.functions import Function
-from bcio.ir.instructions import BINARY_OPERATIONS, CASTS, Instruction
-from bcio.targets.emitter import Emitter
+from bcio.ir.instructions import BINARY_OPERATIONS, CASTS
 
 _READERS: Final = BINARY_OPERATIONS | CASTS | {"icmp", "fcmp", "select", "br", "switch", "ret"}
 
@@ -21,6 +21,5 @@ def define_undefined(function: Function, is_library: bool) -> None:
                 if isinstance(operand, ConstantUndef):
                     each.set_operand(index, Constant.null(operand.type))
         elif each.opcode == "unreachable" and not is_library:
-            returned = () if result.kind == "void" else (Constant.null(result),)
-            Emitter(each).put(Instruction("ret", function.context.void, returned))
+            Builder(each).ret(None if result.kind == "void" else Constant.null(result))
             each.erase()

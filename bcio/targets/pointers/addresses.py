@@ -7,22 +7,15 @@ from dataclasses import dataclass, field
 from math import gcd
 from typing import NamedTuple
 
+from bcio.ir.builder import Builder
 from bcio.ir.constants import ConstantInt
 from bcio.ir.instructions import Instruction
+from bcio.ir.layout import is_open_ended
 from bcio.ir.types import ArrayType, IntegerType, PointerType, StructType, Type
 from bcio.ir.values import Value
 from bcio.targets.pointers.erasure import Eraser
-from bcio.targets.pointers.geometry import (
-    MAX_STEPS,
-    Geometry,
-    is_bytes,
-    is_open_ended,
-    member_type,
-)
+from bcio.targets.pointers.geometry import MAX_STEPS, Geometry, is_bytes, member_type
 from bcio.targets.pointers.multiples import as_product, trailing_zeros
-
-#: Makes an instruction from an opcode, a type and operands.
-Emit = Callable[[str, Type, tuple[Value, ...]], Value]
 
 
 class Route(NamedTuple):
@@ -52,7 +45,7 @@ class _Index:
 class Router:
     def __init__(self, geometry: Geometry, eraser: Eraser) -> None:
         self._geometry = geometry
-        self._erase = eraser.erase
+        self._erase = eraser.map_type
 
     def to_leading(self, pointer: PointerType, wanted: Type) -> list[Value] | None:
         """The indices of a member of type `wanted` that begins where the pointee does."""
@@ -68,19 +61,22 @@ class Router:
         source: Type,
         indices: Sequence[Value],
         wanted: Type,
-        emit: Emit | None,
+        at: Instruction | None,
     ) -> Route | None:
-        """For a GEP on the opaque type `source`, whose result had best point to `wanted`."""
+        """For a GEP on the opaque type `source`, whose result had best point to `wanted`.
+
+        Arithmetic on indices goes before `at`. A constant has no such place.
+        """
         assert pointer.pointee is not None
         if self._erase(pointer.pointee) is source:
             return Route(list(indices))
         if not indices or not all(isinstance(index.type, IntegerType) for index in indices):
             return None
         if len(indices) == 1:
-            by_offset = self._by_offset(pointer, source, indices, wanted, emit)
+            by_offset = self._by_offset(pointer, source, indices, wanted, at)
             return by_offset or self._by_prefix(pointer, source, indices)
         by_prefix = self._by_prefix(pointer, source, indices)
-        return by_prefix or self._by_offset(pointer, source, indices, wanted, emit)
+        return by_prefix or self._by_offset(pointer, source, indices, wanted, at)
 
     def _by_prefix(
         self, pointer: PointerType, source: Type, indices: Sequence[Value]
@@ -107,27 +103,21 @@ class Router:
         source: Type,
         indices: Sequence[Value],
         wanted: Type,
-        emit: Emit | None,
+        at: Instruction | None,
     ) -> Route | None:
         """For a GEP over bytes or elements. One that names a field keeps to its own struct."""
-        geometry = self._geometry
-        strides = [geometry.size(source)]
-        element = source
+        geometry, element = self._geometry, source
         for _ in indices[1:]:
-            strides.append(geometry.stride(element))
-            if not strides[-1]:
+            if isinstance(element, StructType):
                 return None
             element = element.subtypes[0]
-        if not geometry.has_offsets or not strides[0]:
+        is_known = geometry.has_offsets and geometry.size(source)
+        added = geometry.layout.gep_offset(source, indices) if is_known else None
+        if added is None:
             return None
-        offset, summands = 0, []
-        for index, stride in zip(indices, strides, strict=True):
-            if isinstance(index, ConstantInt):
-                offset += index.signed * stride
-            else:
-                summands.append(_Summand(index, stride))
+        offset, summands = added.constant, [_Summand(*each) for each in added.scaled]
         half_range = 1 << self._index_type(pointer).width - 1
-        if not -half_range <= offset < half_range or (summands and emit is None):
+        if not -half_range <= offset < half_range or (summands and at is None):
             return None
         found = self._descend(pointer, offset, summands.copy())
         if found is None:
@@ -145,7 +135,7 @@ class Router:
             keeps_flags = len(used) == 1 and not moves and not used[0].may_wrap
         else:
             keeps_flags = len(moves) <= 1 or min(moves) > 0
-        return Route([self._build(each, emit) for each in path + (rest or [])], keeps_flags)
+        return Route([self._build(each, at) for each in path + (rest or [])], keeps_flags)
 
     def _descend(
         self, pointer: PointerType, offset: int, summands: list[_Summand]
@@ -166,7 +156,7 @@ class Router:
                 return None
             path.append(self._index_into(current, step[0], pointer))
             if not isinstance(current, StructType):
-                self._take_multiples(summands, geometry.stride(current), path[-1])
+                self._take_multiples(summands, geometry.layout.stride(current), path[-1])
             current, offset = member_type(current, step[0]), step[1]
         return path, current
 
@@ -201,25 +191,22 @@ class Router:
     def _number(index: _Index) -> Value:
         return ConstantInt.get(index.type, index.constant)
 
-    def _build(self, index: _Index, emit: Emit | None) -> Value:
-        if emit is None or not index.summands:
+    def _build(self, index: _Index, at: Instruction | None) -> Value:
+        if at is None or not index.summands:
             return self._number(index)
+        builder = Builder(at, any_release=True)
         is_alone = len(index.summands) == 1 and not index.constant
         total: Value | None = None
         for value, factor, shift, _ in index.summands:
-            type = value.type
-            assert isinstance(type, IntegerType)
             if shift:
-                value = emit("ashr", type, (value, ConstantInt.get(type, shift)))
-            if type is not index.type and (factor != 1 or not is_alone):
-                value = emit(
-                    "sext" if type.width < index.type.width else "trunc", index.type, (value,)
-                )
+                value = builder.ashr(value, shift, flags="exact")
+            if factor != 1 or not is_alone:
+                value = builder.int_cast(value, index.type, signed=True)
             if factor != 1:
-                value = emit("mul", index.type, (value, ConstantInt.get(index.type, factor)))
-            total = value if total is None else emit("add", index.type, (total, value))
+                value = builder.mul(value, ConstantInt.get(index.type, factor))
+            total = value if total is None else builder.add(total, value)
         assert total is not None
-        return emit("add", index.type, (total, self._number(index))) if index.constant else total
+        return builder.add(total, self._number(index)) if index.constant else total
 
 
 def _divide(summand: _Summand, stride: int, index_type: IntegerType) -> _Summand | None:

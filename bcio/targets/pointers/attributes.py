@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Final
 
 from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
@@ -31,19 +31,9 @@ _ELEMENT_TYPED: Final = {
 def stated_pointee(attributes: AttributeSet) -> Type | None:
     """What a parameter with these attributes must point to, if they say."""
     for attribute in attributes.attributes:
-        if isinstance(attribute._value, Type):
-            return attribute._value
+        if isinstance(attribute.value, Type):
+            return attribute.value
     return attributes.context.ptr if "swifterror" in attributes else None
-
-
-def retyped(attributes: AttributeList, convert: Callable[[Type], Type]) -> AttributeList:
-    context = attributes.context
-    sets = []
-    for each in (attributes.function, attributes.result, *attributes.parameters):
-        typed = [(a.name, a._value) for a in each if isinstance(a._value, Type)]
-        changed = [Attribute.get(context, name, convert(type)) for name, type in typed]
-        sets.append(each.add(*changed) if changed else each)
-    return AttributeList.get(context, sets[0], sets[1], sets[2:])
 
 
 def with_pointees(attributes: AttributeList, types: Sequence[Type]) -> AttributeList:

@@ -10,11 +10,11 @@ from collections.abc import Callable
 from typing import Any, Final
 
 from bcio.analysis.control_flow import reverse_postorder
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant
 from bcio.ir.functions import Function
 from bcio.ir.instructions import (
-    EXCEPTION_PADS,
     AggregateAccess,
     Alloca,
     GetElementPtr,
@@ -22,10 +22,11 @@ from bcio.ir.instructions import (
     MemoryAccess,
     Phi,
 )
+from bcio.ir.operand_rules import opcodes_of
 from bcio.ir.result_types import extracted_type, pointee_of
 from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
-from bcio.targets.pointers import editing
+from bcio.ir.walk import References
 from bcio.targets.pointers.addresses import Router
 from bcio.targets.pointers.calls import CallConverter
 from bcio.targets.pointers.casts import Casts, has_room_for_casts, is_musttail
@@ -51,7 +52,7 @@ class BodyConverter:
         self._function = function
         self._inference = inference
         self._plain = inference.terms.plain_type
-        self._erase = inference.terms.eraser.erase
+        self._erase = inference.terms.eraser.map_type
         self._casts = Casts(function, constants, router)
         self._memory = MemoryConverter(function, inference, geometry, router, self._casts)
         self._calls = CallConverter(function, inference, signatures, self._casts)
@@ -63,31 +64,29 @@ class BodyConverter:
         dead = [i for b in self._function.blocks if b not in reachable for i in b.instructions]
         for instruction in live + dead:
             if instruction.type.kind in AGGREGATE_KINDS:
-                instruction._type = self._plain(instruction.type)
+                instruction.mutate_type(self._plain(instruction.type))
         for instruction in live:
             _HANDLERS.get(instruction.opcode, BodyConverter._other)(self, instruction)
         for instruction in dead:
             self._cast_forward_references(instruction)
             _HANDLERS.get(instruction.opcode, BodyConverter._other)(self, instruction)
         for phi in self._phis:
-            phi._set_operands([self._casts.to(each, phi.type, phi) for each in phi._operands])
+            phi.set_operands([self._casts.to(each, phi.type, phi) for each in phi.operands])
         self._casts.finish()
         self._memory.finish()
 
     def _cast_forward_references(self, user: Instruction) -> None:
         """Dead code may use a value before its definition, and so before its type is known."""
-        if isinstance(user, Phi) or user.opcode in EXCEPTION_PADS:
+        if isinstance(user, Phi) or user.kind.is_pad:
             return
-        operands = list(user._operands)
+        operands = list(user.operands)
         for index, operand in enumerate(operands):
             pointer = operand.type.scalar
             is_opaque = isinstance(pointer, PointerType) and pointer.pointee is None
             if is_opaque and isinstance(operand, Instruction):
-                operands[index] = cast = Instruction(
-                    "bitcast", self._plain(operand.type), (operand,)
-                )
-                editing.insert_before(user, cast)
-        user._set_operands(operands)
+                cast = Instruction("bitcast", self._plain(operand.type), (operand,))
+                operands[index] = Builder(user).insert(cast)
+        user.set_operands(operands)
 
     def _alloca(self, alloca: Alloca) -> None:
         self._memory.convert_alloca(alloca)
@@ -103,79 +102,79 @@ class BodyConverter:
 
     def _choose_type(self, instruction: Instruction) -> None:
         if isinstance(instruction.type.scalar, PointerType):
-            instruction._type = self._inference.type_of(instruction)
+            instruction.mutate_type(self._inference.type_of(instruction))
 
     def _other(self, instruction: Instruction) -> None:
         """For what takes pointers of any type, and gives one of any."""
         self._choose_type(instruction)
-        instruction._set_operands(list(map(self._casts.natural, instruction._operands)))
+        instruction.set_operands(list(map(self._casts.natural, instruction.operands)))
 
     def _phi(self, phi: Phi) -> None:
         self._phis.append(phi)
         if isinstance(phi.type.scalar, PointerType):
-            is_free = all(map(has_room_for_casts, (phi, *phi._operands)))
-            phi._type = self._inference.type_of(phi) if is_free else self._plain(phi.type)
+            is_free = all(map(has_room_for_casts, (phi, *phi.operands)))
+            phi.mutate_type(self._inference.type_of(phi) if is_free else self._plain(phi.type))
 
     def _same_pointee(self, instruction: Instruction) -> None:
         """For what hands one of its operands on, or elements of them."""
-        operands = instruction._operands
+        operands = instruction.operands
         if not isinstance(instruction.type.scalar, PointerType):
             self._other(instruction)
             return
         pointers = [each for each in operands if isinstance(each.type.scalar, PointerType)]
         pointee = self._common_pointee(pointers) or pointee_of(self._inference.type_of(instruction))
-        instruction._type = with_pointee(instruction.type, pointee)
-        instruction._set_operands(
+        instruction.mutate_type(with_pointee(instruction.type, pointee))
+        instruction.set_operands(
             [self._casts.to_pointee(v, pointee, instruction) for v in operands]
         )
 
     def _bitcast(self, cast: Instruction) -> None:
-        if is_musttail(cast._operands[0]) and isinstance(cast.type.scalar, PointerType):
+        if is_musttail(cast.operands[0]) and isinstance(cast.type.scalar, PointerType):
             # No second cast may come before the `ret`.
-            cast._type = self._function.function_type.result
+            cast.mutate_type(self._function.function_type.result)
         else:
             self._same_pointee(cast)
 
     def _compare(self, comparison: Instruction) -> None:
-        operands = comparison._operands
+        operands = comparison.operands
         if not isinstance(operands[0].type.scalar, PointerType):
             self._other(comparison)
             return
         variables = [each for each in operands if not isinstance(each, Constant)]
         pointee = pointee_of(self._casts.natural((variables or operands)[0]).type)
-        comparison._set_operands([self._casts.to_pointee(v, pointee, comparison) for v in operands])
+        comparison.set_operands([self._casts.to_pointee(v, pointee, comparison) for v in operands])
 
     def _common_pointee(self, pointers: list[Value]) -> Type | None:
         """Null and undefined pointers fit any."""
-        telling = [v for v in pointers if not isinstance(v, Constant) or v._module() is not None]
+        telling = [v for v in pointers if not isinstance(v, Constant) or References(v).globals]
         pointees = {pointee_of(self._casts.natural(each).type) for each in telling}
         return pointees.pop() if len(pointees) == 1 else None
 
     def _plain_operands(self, instruction: Instruction) -> None:
         self._choose_type(instruction)
-        operands = instruction._operands
+        operands = instruction.operands
         wanted = [self._plain(self._erase(each.type)) for each in operands]
-        instruction._set_operands(self._casts.to_each(operands, wanted, instruction))
+        instruction.set_operands(self._casts.to_each(operands, wanted, instruction))
 
     def _return(self, instruction: Instruction) -> None:
         result = self._function.function_type.result
-        values = instruction._operands
-        instruction._set_operands([self._casts.to(each, result, instruction) for each in values])
+        values = instruction.operands
+        instruction.set_operands([self._casts.to(each, result, instruction) for each in values])
 
     def _member(self, access: AggregateAccess) -> None:
-        aggregate = self._casts.natural(access._operands[0])
+        aggregate = self._casts.natural(access.operands[0])
         member = extracted_type(aggregate.type, access.indices)
         if access.opcode == "extractvalue":
-            access._type = member
-        access._set_operands(
-            [aggregate, *[self._casts.to(each, member, access) for each in access._operands[1:]]]
+            access.mutate_type(member)
+        access.set_operands(
+            [aggregate, *[self._casts.to(each, member, access) for each in access.operands[1:]]]
         )
 
 
 _HANDLERS: Final[dict[str, Callable[[BodyConverter, Any], None]]] = {
-    **dict.fromkeys(("call", "invoke", "callbr"), BodyConverter._call),
+    **dict.fromkeys(opcodes_of("call"), BodyConverter._call),
     **dict.fromkeys(("load", "store", "cmpxchg", "atomicrmw"), BodyConverter._access),
-    **dict.fromkeys(("extractvalue", "insertvalue"), BodyConverter._member),
+    **dict.fromkeys(opcodes_of("member"), BodyConverter._member),
     **dict.fromkeys(("landingpad", "indirectbr"), BodyConverter._plain_operands),
     **dict.fromkeys(SAME_POINTEE, BodyConverter._same_pointee),
     "alloca": BodyConverter._alloca,

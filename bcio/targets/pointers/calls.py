@@ -36,7 +36,7 @@ class CallConverter:
         self._signatures = signatures
         self._casts = casts
         self._plain = inference.terms.plain_type
-        self._erase = inference.terms.eraser.erase
+        self._erase = inference.terms.eraser.map_type
 
     def convert(self, call: Call) -> None:
         callee, opaque = call.callee, call.function_type
@@ -48,7 +48,7 @@ class CallConverter:
         else:
             result, types = self._for_callee(call, types)
         types = self._signatures.as_stated(types, call.attributes)
-        call.attributes = self._signatures.attributes(call.attributes)
+        call.attributes = self._casts.constants.map_attributes(call.attributes)
         if intrinsic.startswith(_STATEPOINT):
             _fit_wrapped_callee(call, types)
         signature = FunctionType.get(result, types[:count], opaque.is_vararg)
@@ -68,9 +68,10 @@ class CallConverter:
                 call.attributes = _inheriting(call.attributes, callee.attributes)
             callee = self._casts.to_pointee(callee, signature, call)
         arguments = self._casts.to_each(call.arguments, types, call)
-        others = map(self._casts.natural, call._operands[len(arguments) : -1])
-        call._set_operands([*arguments, *others, callee])
-        call.function_type, call._type = signature, signature.result
+        others = map(self._casts.natural, call.operands[len(arguments) : -1])
+        call.set_operands([*arguments, *others, callee])
+        call.function_type = signature
+        call.mutate_type(signature.result)
 
     def _for_callee(self, call: Call, types: list[Type]) -> tuple[Type, list[Type]]:
         """The callee's own types if it has fitting ones, and else those of the arguments."""
@@ -102,7 +103,7 @@ class CallConverter:
             return None
         type = self._plain(type)
         # The number is that of a struct's field, or of the array dimensions to go through.
-        for index in [number.unsigned] if is_field else [0] * min(number.unsigned, type._depth):
+        for index in [number.unsigned] if is_field else [0] * min(number.unsigned, type.depth):
             if index >= len(type.subtypes):
                 return None
             type = type.subtypes[index]

@@ -14,6 +14,8 @@ from bcio.ir.constants import (
 from bcio.ir.flags import INBOUNDS, NO_FLAGS
 from bcio.ir.functions import BlockAddress
 from bcio.ir.globals import GlobalValue
+from bcio.ir.mapping import ValueMapper
+from bcio.ir.module import Module
 from bcio.ir.result_types import gep_type, pointee_of
 from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
@@ -23,12 +25,22 @@ from bcio.targets.pointers.geometry import member_type
 from bcio.targets.pointers.inference import Inference
 
 
-class TypedConstants:
-    def __init__(self, inference: Inference, router: Router) -> None:
+class TypedConstants(ValueMapper):
+    """Maps attributes and metadata. An operand's type depends on its user: see `convert`."""
+
+    def __init__(self, module: Module, inference: Inference, router: Router) -> None:
+        super().__init__(module)
         self._inference = inference
         self._router = router
         self._holds_pointers = inference.terms.eraser.holds_pointers
         self._known: dict[tuple[Value, Type | None], Value] = {}
+
+    def substitute_type(self, type: Type) -> Type | None:
+        return self._inference.terms.plain_type(type)
+
+    def substitute_value(self, value: Value) -> Value | None:
+        """Local values have changed their types in place."""
+        return self.convert(value) if isinstance(value, Constant) else value
 
     def convert(self, value: Value, wanted: Type | None = None) -> Value:
         """The constant with the type `wanted`, or else with the one that needs no cast."""
@@ -51,7 +63,7 @@ class TypedConstants:
         if isinstance(value, GlobalValue):
             return value
         if isinstance(value, BlockAddress):
-            return BlockAddress._of(value.function, value.block)
+            return BlockAddress.get(value.block)
         type = wanted or self._inference.terms.plain_type(value.type)
         if isinstance(value, ConstantNull):
             return Constant.null(type)
@@ -89,7 +101,8 @@ class TypedConstants:
         route = None
         # `inrange` counts indices, so they have to stay as they are.
         is_pinned = (
-            gep.in_range and self._inference.terms.eraser.erase(pointee_of(base.type)) is not opaque
+            gep.in_range
+            and self._inference.terms.eraser.map_type(pointee_of(base.type)) is not opaque
         )
         if isinstance(base.type, PointerType) and not is_pinned:
             hint = pointee_of(wanted or self._inference.type_of(gep))

@@ -12,6 +12,7 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
 from bcio.ir.instructions import AggregateAccess, Alloca, GetElementPtr, Instruction, MemoryAccess
 from bcio.ir.module import Module
+from bcio.ir.operand_rules import opcodes_of
 from bcio.ir.result_types import constant_index, pointee_of
 from bcio.ir.types import ArrayType, PointerType, StructType, Type, VectorType
 from bcio.ir.values import User, Value
@@ -56,7 +57,7 @@ class Inference:
     def __init__(self, module: Module, geometry: Geometry) -> None:
         self._geometry = geometry
         bodies = [(function, function.instructions) for function in module.functions]
-        self.terms = Terms(module.context, _held_types(bodies))
+        self.terms = Terms(module, _held_types(bodies))
         self._holds_pointers = self.terms.eraser.holds_pointers
         self._structs = StructMaker(self.terms, geometry, module.structs)
         self._solver = Solver(self.terms, geometry, self._structs)
@@ -338,10 +339,10 @@ class Inference:
 
 _HANDLERS: Final[dict[str, Callable[[Inference, Any], None]]] = {
     **dict.fromkeys(SAME_POINTEE, Inference._merge_operands),
-    **dict.fromkeys(("call", "invoke", "callbr"), Inference._call),
+    **dict.fromkeys(opcodes_of("call"), Inference._call),
     **dict.fromkeys(("load", "store"), Inference._load_or_store),
     **dict.fromkeys(("cmpxchg", "atomicrmw"), Inference._atomic),
-    **dict.fromkeys(("extractvalue", "insertvalue"), Inference._member),
+    **dict.fromkeys(opcodes_of("member"), Inference._member),
     "alloca": Inference._alloca,
     "getelementptr": Inference._gep,
     "icmp": Inference._compare,

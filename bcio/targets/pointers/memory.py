@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.ir.builder import Builder
 from bcio.ir.constants import Constant
 from bcio.ir.flags import INBOUNDS, NO_FLAGS
 from bcio.ir.functions import Function
@@ -11,14 +12,12 @@ from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAcces
 from bcio.ir.result_types import gep_type, pointee_of
 from bcio.ir.types import ArrayType, PointerType, Type
 from bcio.ir.values import Value
-from bcio.targets.pointers import editing
 from bcio.targets.pointers.addresses import Router
 from bcio.targets.pointers.casts import Casts
 from bcio.targets.pointers.erasure import with_pointee
 from bcio.targets.pointers.geometry import Geometry, is_bytes
 from bcio.targets.pointers.inference import Inference
 
-_EXACT: Final = frozenset(["exact"])
 #: These decide by an alloca's type whether and where to guard it.
 _STACK_PROTECTORS: Final = ("ssp", "sspstrong", "sspreq")
 
@@ -39,7 +38,7 @@ class MemoryConverter:
         self._geometry = geometry
         self._router = router
         self._casts = casts
-        self._erase = inference.terms.eraser.erase
+        self._erase = inference.terms.eraser.map_type
         self._first_members: dict[tuple[Value, Type], Instruction] = {}
         #: Byte offsets that a rebuilt GEP has stopped using.
         self._bypassed: dict[Value, None] = {}
@@ -51,31 +50,27 @@ class MemoryConverter:
             size, unit = self._geometry.size(type), self._geometry.size(view)
             if size and unit and size % unit == 0 and not is_bytes(view):
                 type = view if size == unit else ArrayType.get(view, size // unit)
-        alloca.allocated_type, alloca._type = type, with_pointee(alloca.type, type)
-        alloca._set_operands([self._casts.natural(alloca.count)])
+        alloca.allocated_type = type
+        alloca.mutate_type(with_pointee(alloca.type, type))
+        alloca.set_operands([self._casts.natural(alloca.count)])
 
     def convert_access(self, access: MemoryAccess) -> None:
         type = self._accessed_type(access)
         if access.opcode == "load":
-            access._type = type
+            access.mutate_type(type)
         address = 1 if access.opcode == "store" else 0
-        access._set_operands(
+        access.set_operands(
             [
                 self._address(access, type) if at == address else self._casts.to(each, type, access)
-                for at, each in enumerate(access._operands)
+                for at, each in enumerate(access.operands)
             ]
         )
 
     def convert_gep(self, gep: GetElementPtr) -> None:
-        def emit(opcode: str, type: Type, operands: tuple[Value, ...]) -> Value:
-            made = Instruction(opcode, type, operands, _EXACT if opcode == "ashr" else NO_FLAGS)
-            editing.insert_before(gep, made)
-            return made
-
         indices = list(map(self._casts.natural, gep.indices))
         wanted = pointee_of(self._inference.type_of(gep))
         for view in self._views(gep.pointer):
-            route = self._router.route(view, gep.source_type, indices, wanted, emit)
+            route = self._router.route(view, gep.source_type, indices, wanted, gep)
             if route is not None:
                 self._bypassed.update({each: None for each in indices if each not in route.indices})
                 source, indices = pointee_of(view), route.indices
@@ -85,18 +80,18 @@ class MemoryConverter:
             source = pointee_of(self._casts.natural(gep.pointer).type)
             if self._erase(source) is not gep.source_type:
                 source = self._inference.content_type(gep, gep.source_type)
-        gep._set_operands([self._casts.to_pointee(gep.pointer, source, gep), *indices])
-        gep.source_type, gep._type = source, gep_type(source, gep._operands)
+        gep.set_operands([self._casts.to_pointee(gep.pointer, source, gep), *indices])
+        gep.source_type = source
+        gep.mutate_type(gep_type(source, gep.operands))
 
     def finish(self) -> None:
-        if not self._bypassed:
-            return
-        used = {each for user in self._function.instructions for each in user._operands}
-        described = self._function.context._value_metadata
-        for value in self._bypassed:
-            is_idle = value not in used and value not in described
-            if is_idle and isinstance(value, Instruction) and value.opcode in ("shl", "mul"):
-                editing.remove(value)
+        products = [
+            each
+            for each in self._bypassed
+            if isinstance(each, Instruction) and each.opcode in ("shl", "mul")
+        ]
+        for product in [each for each in products if not (each.is_used or each.is_in_metadata)]:
+            product.erase()
 
     def _can_change_type(self, alloca: Alloca) -> bool:
         is_guarded = any(name in self._function.attributes.function for name in _STACK_PROTECTORS)
@@ -127,7 +122,7 @@ class MemoryConverter:
                     ):
                         return held
         if access.opcode != "load":
-            return self._casts.natural(access._operands[access.opcode != "store"]).type
+            return self._casts.natural(access.operands[access.opcode != "store"]).type
         return self._inference.type_of(access) if isinstance(type.scalar, PointerType) else type
 
     def _address(self, access: MemoryAccess, type: Type) -> Value:
@@ -149,5 +144,5 @@ class MemoryConverter:
             # The access shows that an object is there, unless it may be to a device.
             flags = NO_FLAGS if "volatile" in access.flags else INBOUNDS
             gep = self._first_members[base, type] = GetElementPtr(type, source, operands, flags)
-            editing.insert_before(access, gep)
+            Builder(access).insert(gep)
         return gep

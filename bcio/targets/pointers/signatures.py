@@ -20,16 +20,10 @@ class Signatures:
     def __init__(self, module: Module, terms: Terms) -> None:
         self._module = module
         self._terms = terms
-        self._lists: dict[AttributeList, AttributeList] = {}
         #: The name and type that each intrinsic had.
         self._originals: dict[Function, tuple[str, FunctionType]] = {}
         self._declarations: dict[tuple[Function, FunctionType], Function] = {}
         self._by_name: dict[tuple[str, FunctionType], Function] = {}
-
-    def attributes(self, old: AttributeList) -> AttributeList:
-        if old not in self._lists:
-            self._lists[old] = attributes.retyped(old, self._terms.plain_type)
-        return self._lists[old]
 
     def as_stated(self, types: Sequence[Type], opaque: AttributeList) -> list[Type]:
         """The types of parameters or arguments, with the pointees that their attributes state."""
@@ -72,7 +66,7 @@ class Signatures:
             with suppress(TargetError):
                 self.declare(intrinsic, wish)
             if not intrinsic.name:
-                self._module._remove(intrinsic)
+                intrinsic.erase()
 
     def _new_declaration(self, intrinsic: Function, name: str, type: FunctionType) -> Function:
         function = intrinsic
@@ -86,6 +80,7 @@ class Signatures:
 
 
 def set_function_type(function: Function, type: FunctionType) -> None:
-    function._type, function.value_type = PointerType.to(type, function.address_space), type
-    for argument in function._arguments or ():
-        argument._type = type.parameters[argument.index]
+    function.mutate_type(PointerType.to(type, function.address_space))
+    function.value_type = type
+    for argument in function.arguments:
+        argument.mutate_type(type.parameters[argument.index])

@@ -13,9 +13,10 @@ from collections import deque
 from itertools import islice
 from typing import Final
 
+from bcio.ir.layout import is_open_ended
 from bcio.ir.types import ArrayType, StructType, Type, VectorType
 from bcio.targets.pointers.erasure import is_identified
-from bcio.targets.pointers.geometry import MAX_STEPS, Geometry, is_bytes, is_open_ended
+from bcio.targets.pointers.geometry import MAX_STEPS, Geometry, is_bytes
 from bcio.targets.pointers.structs import StructMaker
 from bcio.targets.pointers.terms import EXTERNAL, LOCAL, MAX_PARTS, Cell, Term, Terms
 
@@ -139,7 +140,7 @@ class Solver:
             self._related.add((one, other))
             self._budget -= 1
             self.link(one.cell, other.cell)
-            if one.type._parts <= MAX_PARTS and not is_identified(one.type):
+            if one.type.part_count <= MAX_PARTS and not is_identified(one.type):
                 for pair in zip(self._terms.members(one), self._terms.members(other), strict=True):
                     self._relate(*pair)
 

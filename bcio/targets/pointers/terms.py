@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.ir.context import Context
+from bcio.ir.module import Module
 from bcio.ir.types import FunctionType, PointerType, StructType, Type
-from bcio.targets.pointers.erasure import Eraser, is_identified, with_subtypes
+from bcio.targets.pointers.erasure import Eraser, is_identified
 
 #: Whose pointee a cell is: one value's; that of memory or of a signature, which many values pass
 #: through; or that of a declaration, which only its uses tell anything about.
@@ -75,16 +75,16 @@ class Terms:
     No cast exists for aggregates, so the types in `held`, which values have, get one term each.
     """
 
-    def __init__(self, context: Context, held: set[Type]) -> None:
-        self.eraser = Eraser()
-        self.context = context
+    def __init__(self, module: Module, held: set[Type]) -> None:
+        self.eraser = Eraser(module)
+        self.context = module.context
         self._held = held
         self._shared: dict[Type, Term] = {}
         self._plain: dict[Type, Term] = {}
         self._structs: dict[Type, StructType] = {}
         self._unfilled: list[StructType] = []
         self._types: dict[Term, Type] = {}
-        self.byte = self.fresh(context.i8)
+        self.byte = self.fresh(self.context.i8)
         self.bytes = Cell(self.byte)
 
     def fresh(self, type: Type, role: int = SHARED) -> Term:
@@ -138,7 +138,7 @@ class Terms:
     def _is_shared(self, type: Type) -> bool:
         if type in self._held or is_identified(type) or not self.eraser.holds_pointers(type):
             return True
-        return type._parts > MAX_PARTS and not isinstance(type, FunctionType)
+        return type.part_count > MAX_PARTS and not isinstance(type, FunctionType)
 
     def _resolve(self, term: Term, depth: int) -> Type:
         type = term.type
@@ -155,7 +155,7 @@ class Terms:
             for member in self.members(term):
                 parts.append(self._resolve(member, depth + 1))
             # A cycle may have come by here already, and a term must keep to one type.
-            found = self._types.setdefault(term, with_subtypes(type, parts))
+            found = self._types.setdefault(term, type.with_subtypes(parts))
         return found
 
     def _pointee(self, cell: Cell, depth: int) -> Type:
@@ -164,7 +164,7 @@ class Terms:
             cell.type = self.context.i8
             if cell.term is not None and depth <= _MAX_DEPTH:
                 found = self._resolve(cell.term, depth + 1)
-                if found._depth <= _MAX_DEPTH and found._parts <= _MAX_POINTEE_PARTS:
+                if found.depth <= _MAX_DEPTH and found.part_count <= _MAX_POINTEE_PARTS:
                     cell.type = found
         return cell.type
 
@@ -172,6 +172,6 @@ class Terms:
         typed = self._structs.get(opaque)
         if typed is None:
             typed = self._structs[opaque] = StructType.create(self.context, opaque.name)
-            self.eraser.pair(typed, opaque)
+            self.eraser.types[typed] = opaque
             self._unfilled.append(opaque)
         return typed

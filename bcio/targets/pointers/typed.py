@@ -16,7 +16,6 @@ from bcio.targets.pointers.bodies import BodyConverter
 from bcio.targets.pointers.constants import TypedConstants
 from bcio.targets.pointers.geometry import Geometry
 from bcio.targets.pointers.inference import Inference
-from bcio.targets.pointers.metadata import MetadataConverter
 from bcio.targets.pointers.signatures import Signatures, set_function_type
 
 _STRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
@@ -27,7 +26,6 @@ def to_typed_pointers(module: Module) -> None:
     if not module.has_opaque_pointers:
         return
     module.materialize()
-    module._release_uses()
     with paused_collector():
         _convert(module)
 
@@ -36,15 +34,17 @@ def _convert(module: Module) -> None:
     geometry = Geometry(module)
     inference = Inference(module, geometry)
     router = Router(geometry, inference.terms.eraser)
-    constants = TypedConstants(inference, router)
+    constants = TypedConstants(module, inference, router)
     signatures = Signatures(module, inference.terms)
-    module._has_opaque_pointers = False
+    module.mutate_pointers(opaque=False)
     values = module.global_values
     for value in values:
         _retype_global(value, inference, signatures)
+        if isinstance(value, Function):
+            value.attributes = constants.map_attributes(value.attributes)
     for value in values:
-        operands = [constants.convert(v, _operand_type(value, v.type)) for v in value._operands]
-        value._set_operands(operands)
+        operands = [constants.convert(v, _operand_type(value, v.type)) for v in value.operands]
+        value.set_operands(operands)
     for value in values:
         if isinstance(value, Function) and not value.is_declaration:
             try:
@@ -52,7 +52,7 @@ def _convert(module: Module) -> None:
             except BcioError as error:
                 raise error.within(f"function @{strings.quote_name(value.name)}") from None
     signatures.finish()
-    MetadataConverter(module, constants.convert).rewrite_module()
+    constants.remap_metadata()
 
 
 def _retype_global(value: GlobalValue, inference: Inference, signatures: Signatures) -> None:
@@ -63,11 +63,11 @@ def _retype_global(value: GlobalValue, inference: Inference, signatures: Signatu
             signatures.set_aside(value)
         parameters = signatures.as_stated(type.parameters, value.attributes)
         set_function_type(value, FunctionType.get(type.result, parameters, type.is_vararg))
-        value.attributes = signatures.attributes(value.attributes)
         return
     if value.name in _STRUCTOR_LISTS:
         type = _structor_list(type)
-    value._type, value.value_type = PointerType.to(type, value.address_space), type
+    value.mutate_type(PointerType.to(type, value.address_space))
+    value.value_type = type
 
 
 def _structor_list(type: Type) -> Type:

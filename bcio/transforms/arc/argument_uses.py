@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.dominators import DominatorTree
-from bcio.ir.blocks import BasicBlock
+from bcio.ir.blocks import BasicBlock, block_of
 from bcio.ir.calls import Call
 from bcio.ir.functions import Argument
 from bcio.ir.instructions import Alloca, Instruction, Phi
@@ -30,17 +30,17 @@ class ArgumentUses:
 
     def prefer_result_of(self, call: Call) -> None:
         """Rewrite the uses that the call dominates, of its argument under any type."""
-        if not self._dominators().is_reachable(call._home()):
+        if not self._dominators().is_reachable(block_of(call)):
             return
-        value = call._operands[0]
+        value = call.operands[0]
         self._rewrite_uses(value, call)
         while isinstance(value, Instruction) and is_noop(value):
-            value = value._operands[0]
+            value = value.operands[0]
             self._rewrite_uses(value, call)
         if isinstance(value, Phi):
             for twin in equivalent_phis(value):
                 self._rewrite_uses(twin, call)
-        casts = _casts_of(call._operands[0])
+        casts = _casts_of(call.operands[0])
         while casts:
             cast = casts.pop()
             casts += _casts_of(cast)
@@ -51,20 +51,20 @@ class ArgumentUses:
             if isinstance(user, Phi):
                 self._rewrite_phi(user, value, call)
             elif self._can_take_result(user, value, call):
-                for index in reversed(range(len(user._operands))):
-                    if user._operands[index] is value:
+                for index in reversed(range(len(user.operands))):
+                    if user.operands[index] is value:
                         user.set_operand(index, self._result_as(value, call, user))
 
     def _rewrite_phi(self, phi: Phi, value: Value, call: Call) -> None:
-        operands = list(phi._operands)
+        operands = list(phi.operands)
         results: dict[BasicBlock, Value] = {}
-        for index, block in enumerate(phi._blocks):
+        for index, block in enumerate(phi.incoming_blocks):
             if operands[index] is value and self._dominates_block(call, block):
                 if block not in results:
                     results[block] = self._result_as(value, call, self._end_for_casts(block))
                 operands[index] = results[block]
         if results:
-            phi._set_operands(operands)
+            phi.set_operands(operands)
 
     def _result_as(self, value: Value, call: Call, before: Instruction) -> Value:
         self._editor.has_changed = True
@@ -72,32 +72,32 @@ class ArgumentUses:
 
     def _end_for_casts(self, block: BasicBlock) -> Instruction:
         """The block's terminator, or a dominator's: nothing may share a `catchswitch`'s block."""
-        end = block._last
+        end = block.last
         while end is not None and end.opcode == "catchswitch":
-            above = self._dominators().immediate_dominator(end._home())
-            end = None if above is None else above._last
+            above = self._dominators().immediate_dominator(block_of(end))
+            end = None if above is None else above.last
         assert end is not None
         return end
 
     def _can_take_result(self, user: Instruction, value: Value, call: Call) -> bool:
-        if user._block is None:
+        if user.block is None:
             return False
         # A lifetime marker has to name its `alloca`, and nothing may stand before a pad.
         is_marker = isinstance(user, Call) and user.callee.name.startswith("llvm.lifetime.")
-        if (is_marker and isinstance(value, Alloca)) or user.opcode in ("catchpad", "cleanuppad"):
+        if (is_marker and isinstance(value, Alloca)) or user.kind.is_pad:
             return False
-        if user._block is call._block:
+        if user.block is call.block:
             return self._position(user) > self._positions[call]
-        return self._dominates_block(call, user._block)
+        return self._dominates_block(call, user.block)
 
     def _dominates_block(self, call: Call, block: BasicBlock) -> bool:
         tree = self._dominators()
-        return tree.is_reachable(block) and tree.dominates(call._home(), block)
+        return tree.is_reachable(block) and tree.dominates(block_of(call), block)
 
     def _position(self, instruction: Instruction) -> int:
         """One that was added since the block was entered shares the position of the next."""
-        while instruction not in self._positions and instruction._next is not None:
-            instruction = instruction._next
+        while instruction not in self._positions and instruction.next is not None:
+            instruction = instruction.next
         return self._positions[instruction]
 
     def _dominators(self) -> DominatorTree:
@@ -108,9 +108,7 @@ class ArgumentUses:
 
 def _few_users(value: Value) -> list[Instruction]:
     """The latest first, as in LLVM. None for a constant, whose users are all over the module."""
-    if not isinstance(value, (Instruction, Argument)) or not value.is_used:
-        return []
-    if value._users is None or len(value._users) > _MAX_USERS:
+    if not isinstance(value, (Instruction, Argument)) or value.user_count > _MAX_USERS:
         return []
     return [user for user in reversed(value.users) if isinstance(user, Instruction)]
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.ir.blocks import BasicBlock
+from bcio.ir.blocks import block_of
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt
+from bcio.ir.edges import split_edge
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
 from bcio.transforms.arc import kinds
@@ -71,20 +72,10 @@ class AttachedCalls:
 
     def _place_after(self, carrier: Call) -> Instruction | None:
         if not carrier.is_terminator:
-            return carrier._next
+            return carrier.next
         landing = carrier.successors[0]
         if len(landing.predecessors) > 1:
-            landing = self._split_edge(carrier, landing)
+            origin = block_of(carrier)
+            landing = split_edge(origin, landing, f"{origin.name}.{landing.name}_crit_edge")
+            self._editor.has_changed = True
         return landing.first_insertion_point
-
-    def _split_edge(self, invoke: Call, target: BasicBlock) -> BasicBlock:
-        source = invoke._home()
-        between = self._editor.function.add_block(f"{source.name}.{target.name}_crit_edge", source)
-        branch = Instruction("br", source.context.void, (target,))
-        branch.location = invoke.location
-        between.append(branch)
-        invoke.set_operand(invoke._successors_start(), between)
-        for phi in target.phis:
-            phi.replace_incoming_block(source, between)
-        self._editor.has_changed = True
-        return between

@@ -54,7 +54,7 @@ def _remove_from_block(editor: Editor, block: BasicBlock, callees: _Callees) -> 
         elif kind is not kinds.POOL_POP:
             if pushes[-1] not in fillers and callees.may_autorelease(call, 0):
                 fillers[pushes[-1]] = call
-        elif strip_pointer_casts(call._operands[0]) is not pushes[-1]:
+        elif strip_pointer_casts(call.operands[0]) is not pushes[-1]:
             pushes.clear()
         else:
             push = pushes.pop()

@@ -6,10 +6,11 @@ import re
 from typing import Final
 
 from bcio.analysis.aliasing import has_call_attribute
+from bcio.ir.blocks import block_of
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, InlineAsm
 from bcio.ir.functions import Function
-from bcio.ir.instructions import Alloca, Instruction, MemoryAccess
+from bcio.ir.instructions import Alloca, Instruction
 from bcio.ir.module import Module
 from bcio.ir.types import FunctionType
 from bcio.records.intrinsic_names import is_known_intrinsic
@@ -21,7 +22,7 @@ from bcio.transforms.arc.identity import is_null_or_undef, previous_code
 from bcio.transforms.arc.kinds import ARCInstKind
 from bcio.transforms.arc.store_strong import form_store_strong
 
-_APPLE_ARM64: Final = re.compile(r"(?:arm64|aarch64)\w*-\w*-([a-z]+)(\d{1,4})")
+_SYSTEM_AND_VERSION: Final = re.compile(r"([a-z]+)(\d{1,4})")
 # The first version of each system whose runtime has `objc_claimAutoreleasedReturnValue`.
 _CLAIM_SINCE: Final = {
     "macos": 13,
@@ -63,7 +64,7 @@ class _Contractor:
             instructions = block.instructions
             self._uses.enter_block(instructions)
             for call in instructions:
-                is_present = call._block is not None
+                is_present = call.block is not None
                 if is_present and isinstance(call, Call) and call not in self._attached.carriers:
                     self._visit(call, self._editor.runtime.basic_kind(call))
         if self._strong_stores and not _may_lend_its_frame(function):
@@ -110,7 +111,7 @@ def _code_before(call: Call) -> Instruction | None:
     previous = previous_code(call)
     if previous is not None:
         return previous
-    predecessors = call._home().predecessors
+    predecessors = block_of(call).predecessors
     return predecessors[0].terminator if len(predecessors) == 1 else None
 
 
@@ -141,12 +142,10 @@ def _fuse_with_retain(editor: Editor, autorelease: Call, kind: ARCInstKind) -> b
 
 def _store_null_directly(editor: Editor, init: Call) -> None:
     """The runtime has nothing to note of a weak variable that starts as null."""
-    if is_null_or_undef(init._operands[1]):
+    if is_null_or_undef(init.operands[1]):
         editor.report("WeakInitToStore", init, "stored null in a weak variable with no call")
         null = Constant.null(init.type)
-        alignment = editor.runtime.module.layout.abi_alignment(init.type)
-        store = MemoryAccess("store", init.context.void, (null, init._operands[0]), alignment)
-        store.insert_before(init)
+        editor.builder(init).store(null, init.operands[0])
         editor.replace(init, null)
 
 
@@ -170,14 +169,16 @@ def _finish_carrier(editor: Editor, carrier: Call) -> None:
         editor.set_tail(carrier, "notail")
     module = editor.runtime.module
     retain = module.get_function("llvm.objc.retainAutoreleasedReturnValue")
-    for index in range(carrier._argument_count, carrier._successors_start()):
-        if carrier._operands[index] is retain and _has_claim(module):
+    inputs = [value for bundle in carrier.bundles for value in bundle.inputs]
+    for index, value in enumerate(inputs, len(carrier.arguments)):
+        if value is retain and _has_claim(module):
             editor.report("ClaimFormed", carrier, "attached a claim, which needs no marker")
             carrier.set_operand(index, editor.runtime.declare("claimAutoreleasedReturnValue"))
 
 
 def _has_claim(module: Module) -> bool:
-    match = _APPLE_ARM64.match(module.triple)
+    target = module.target
+    match = _SYSTEM_AND_VERSION.match(target.os) if target.family == "aarch64" else None
     if match is None or match[1] not in _CLAIM_SINCE or int(match[2]) < _CLAIM_SINCE[match[1]]:
         return False
     return is_known_intrinsic("llvm.objc.claimAutoreleasedReturnValue", module.release)

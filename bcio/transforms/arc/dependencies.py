@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from bcio.ir.blocks import BasicBlock
+from bcio.ir.blocks import BasicBlock, block_of
 from bcio.ir.calls import Call
 from bcio.ir.instructions import Instruction
 from bcio.ir.values import Value
@@ -26,17 +26,17 @@ def find_dependency(
 
     None unless there is just one, and it runs exactly as often as `start` does.
     """
-    home = start._home()
+    home = block_of(start)
     found: Instruction | None = None
     region: dict[BasicBlock, None] = {}
-    pending: list[tuple[BasicBlock, Instruction | None]] = [(home, start._previous)]
+    pending: list[tuple[BasicBlock, Instruction | None]] = [(home, start.previous)]
     steps = 0
     while pending:
         block, current = pending.pop()
         while current is not None and current is not root and steps <= _MAX_STEPS:
             if is_barrier(effects, current, root):
                 break
-            current = current._previous
+            current = current.previous
             steps += 1
         if steps > _MAX_STEPS or (current is not None and found is not None):
             return None
@@ -51,8 +51,8 @@ def find_dependency(
         for predecessor in predecessors:
             if predecessor not in region:
                 region[predecessor] = None
-                pending.append((predecessor, predecessor._last))
-    return found if found is not None and _only_leads_to(home, region, found._home()) else None
+                pending.append((predecessor, predecessor.last))
+    return found if found is not None and _only_leads_to(home, region, block_of(found)) else None
 
 
 def _only_leads_to(goal: BasicBlock, region: dict[BasicBlock, None], head: BasicBlock) -> bool:

@@ -7,23 +7,17 @@ from typing import Final
 from bcio.analysis.aliasing import has_call_attribute
 from bcio.analysis.exceptions import funclet_pads
 from bcio.errors import IRError
-from bcio.ir.blocks import BasicBlock
+from bcio.ir.blocks import BasicBlock, block_of
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call, OperandBundle
 from bcio.ir.functions import Function
-from bcio.ir.instructions import BINARY_OPERATIONS, CASTS, Instruction, MemoryAccess
-from bcio.ir.types import FunctionType, PointerType, Type
+from bcio.ir.instructions import Instruction, MemoryAccess
+from bcio.ir.types import FunctionType, Type
 from bcio.ir.values import Value
 from bcio.transforms.arc.effects import Effects
 from bcio.transforms.arc.identity import is_noop
 from bcio.transforms.arc.runtime import Runtime
 from bcio.transforms.remarks import emit_remark
-
-_PURE_OPCODES: Final = (
-    BINARY_OPERATIONS
-    | CASTS
-    | frozenset(["alloca", "getelementptr", "phi", "select", "icmp", "fcmp", "fneg", "freeze"])
-    | frozenset(["extractvalue", "insertvalue", "extractelement", "insertelement", "shufflevector"])
-)
 
 
 class Editor:
@@ -51,6 +45,12 @@ class Editor:
 
     # Adding
 
+    def builder(self, before: Instruction) -> Builder:
+        """As in LLVM, what these passes add has no source location."""
+        builder = Builder(before)
+        builder.location = None
+        return builder
+
     def call_runtime(self, name: str, arguments: list[Value], before: Instruction) -> Call:
         """Insert a call to an entry point such as "retain", with casts where pointers are typed."""
         return self.call(self.runtime.type_of(name), self.runtime.declare(name), arguments, before)
@@ -59,22 +59,13 @@ class Editor:
         self, type: FunctionType, callee: Value, arguments: list[Value], before: Instruction
     ) -> Call:
         casts = [self.cast(each, type.parameters[at], before) for at, each in enumerate(arguments)]
-        call = Call.create(type, callee, casts, self.funclet_bundles(before._home()))
-        call.insert_before(before)
-        return call
+        bundles = self.funclet_bundles(block_of(before))
+        return self.builder(before).insert(Call.create(type, callee, casts, bundles))
 
     def cast(self, value: Value, type: Type, before: Instruction) -> Value:
-        source = value.type
-        if source is type:
+        if value.type is type:
             return value
-        is_other_space = (
-            isinstance(source, PointerType)
-            and isinstance(type, PointerType)
-            and source.address_space != type.address_space
-        )
-        cast = Instruction("addrspacecast" if is_other_space else "bitcast", type, (value,))
-        cast.insert_before(before)
-        return cast
+        return self.builder(before).pointer_cast(value, type, fold=False)
 
     def funclet_bundles(self, block: BasicBlock) -> list[OperandBundle]:
         if self._pads is None:
@@ -85,7 +76,7 @@ class Editor:
 
     def redirect(self, call: Call, name: str) -> None:
         """Make the call one to another entry point of the same type."""
-        call._set_operands([*call._operands[:-1], self.runtime.declare(name)])
+        call.set_operands([*call.operands[:-1], self.runtime.declare(name)])
 
     def set_tail(self, call: Call, tail: str) -> None:
         if call.tail != tail:
@@ -104,38 +95,39 @@ class Editor:
         if instruction.is_used:
             self.effects.forget()
         instruction.replace_all_uses_with(value)
-        instruction._discard()
+        instruction.erase()
 
     def erase_call(self, call: Call) -> None:
         """Erase a call that returns its argument or nothing, and whatever only it needed."""
-        argument = call._operands[0]
+        argument = call.operands[0]
         if call.is_used:
             call.replace_all_uses_with(argument)
-        call._discard()
+        call.erase()
         pending = [argument]
         while pending:
             value = pending.pop()
             if isinstance(value, Instruction) and self._is_dead(value):
-                pending += value._operands
+                pending += value.operands
                 # Debug info can describe a variable by the pointer that was cast.
                 if is_noop(value):
-                    value._redirect_metadata(value._operands[0])
-                value._discard()
+                    value.replace_in_metadata(value.operands[0])
+                value.erase()
 
     def _is_dead(self, instruction: Instruction) -> bool:
-        if instruction._block is None or instruction._users is not None:
+        if instruction.block is None or instruction.is_used:
             return False
         if isinstance(instruction, Call):
             return (
                 instruction.opcode == "call"
-                and not instruction._bundle_sizes
+                and not instruction.bundles
                 and not self.effects.aliasing.may_write(instruction)
                 and has_call_attribute(instruction, "nounwind")
                 and has_call_attribute(instruction, "willreturn")
             )
         if isinstance(instruction, MemoryAccess):
             return instruction.opcode == "load" and is_simple(instruction)
-        return instruction.opcode in _PURE_OPCODES
+        kind = instruction.kind
+        return not (kind.is_terminator or kind.writes or kind.has_effects)
 
 
 def is_simple(access: MemoryAccess) -> bool:

@@ -57,7 +57,7 @@ class Effects:
             return self._kind_of_other_call(instruction) if kind is kinds.CALL_OR_USER else kind
         if instruction.opcode in _INERT_OPCODES:
             return kinds.NONE
-        operands = instruction._operands
+        operands = instruction.operands
         # To compare with a constant, the object need not be alive.
         if instruction.opcode == "icmp":
             return kinds.USER if could_be_object(operands[1]) else kinds.NONE
@@ -70,16 +70,16 @@ class Effects:
         """Whether the instruction may need the object to be alive."""
         if kind is kinds.CALL:
             return False
-        operands = instruction._operands
+        operands = instruction.operands
         if isinstance(instruction, Call):
-            return self._is_among(root, operands, instruction._argument_count)
+            return self._is_among(root, instruction.arguments)
         if instruction.opcode == "store":
             # Only the object that is stored into matters, not the one that is stored.
             target = self.identity.owner(operands[1])
             return self._can_be_counted(target) and self.provenance.are_related(target, root)
         if instruction.opcode == "icmp" and not self._can_be_counted(operands[1]):
             return False
-        return self._is_among(root, operands, len(operands))
+        return self._is_among(root, operands)
 
     def can_change_count(self, instruction: Instruction, kind: ARCInstKind, root: Value) -> bool:
         """Whether the instruction may raise or lower the object's count at once."""
@@ -88,7 +88,7 @@ class Effects:
         if kind.is_autorelease or kind is kinds.INTRINSIC_USER or kind is kinds.USER:
             return False
         if self.aliasing.touches_only_arguments(instruction):
-            return self._is_among(root, instruction._operands, instruction._argument_count)
+            return self._is_among(root, instruction.arguments)
         return True
 
     def can_decrement(self, instruction: Instruction, kind: ARCInstKind, root: Value) -> bool:
@@ -105,14 +105,13 @@ class Effects:
             if callee.name.startswith(_COPYING_INTRINSICS):
                 return kinds.USER
         may_write = self.aliasing.may_write(call)
-        for index in range(call._argument_count):
-            if could_be_object(call._operands[index]):
+        for argument in call.arguments:
+            if could_be_object(argument):
                 return kinds.CALL_OR_USER if may_write else kinds.USER
         return kinds.CALL if may_write else kinds.NONE
 
-    def _is_among(self, root: Value, operands: tuple[Value, ...], count: int) -> bool:
-        for index in range(count):
-            operand = operands[index]
+    def _is_among(self, root: Value, operands: tuple[Value, ...]) -> bool:
+        for operand in operands:
             if self._can_be_counted(operand) and self.provenance.are_related(root, operand):
                 return True
         return False
@@ -124,7 +123,7 @@ class Effects:
             answer = could_be_object(value)
             if answer and isinstance(value, Instruction):
                 is_load = isinstance(value, MemoryAccess) and value.opcode == "load"
-                place = value._operands[0] if is_load else value
+                place = value.operands[0] if is_load else value
                 answer = not self.aliasing.points_to_constant_memory(place)
             self._is_counted[value] = answer
         return answer

@@ -31,7 +31,7 @@ def expand(function: Function) -> bool:
             continue
         kind = editor.runtime.basic_kind(call)
         if kind in _RETURN_THEIR_ARGUMENT:
-            if call.is_used or call in function.context._value_metadata:
+            if call.is_used or call.is_in_metadata:
                 editor.report("ResultReplaced", call, f"used the argument of a {kind.name}")
-            call.replace_all_uses_with(call._operands[0])
+            call.replace_all_uses_with(call.operands[0])
     return editor.has_changed

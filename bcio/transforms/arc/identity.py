@@ -10,6 +10,7 @@ from bcio.analysis.pointer_casts import (
     strip_pointer_casts,
     underlying_object,
 )
+from bcio.ir.blocks import block_of
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantNull, ConstantPoison, ConstantUndef
 from bcio.ir.functions import Argument
@@ -45,7 +46,7 @@ class Identity:
         return self._roots.get(value) or self._trace(value, self._roots, False)
 
     def argument_root(self, call: Call) -> Value:
-        return self.root(call._operands[0])
+        return self.root(call.operands[0])
 
     def owner(self, value: Value) -> Value:
         """Like `root`, but a pointer into an object leads to that object too."""
@@ -86,7 +87,7 @@ class Identity:
 
     def _source(self, value: Value, through_offsets: bool) -> Value:
         if isinstance(value, Call) and self._runtime.basic_kind(value).is_forwarding:
-            return value._operands[0]
+            return value.operands[0]
         if isinstance(value, (Argument, MemoryAccess)):
             return value
         if through_offsets:
@@ -108,7 +109,11 @@ def could_be_object(value: Value) -> bool:
     """Whether the value is a pointer that is not plainly to static or stack memory."""
     if not isinstance(value.type, PointerType) or isinstance(value, (Constant, Alloca)):
         return False
-    return not isinstance(value, Argument) or _STACK_PARAMETERS.isdisjoint(value.attributes._by_key)
+    if isinstance(value, Argument):
+        for attribute in value.attributes.attributes:
+            if attribute.name in _STACK_PARAMETERS and attribute.form != "string":
+                return False
+    return True
 
 
 def is_noop(instruction: Instruction) -> bool:
@@ -119,20 +124,20 @@ def is_noop(instruction: Instruction) -> bool:
 
 def previous_code(instruction: Instruction) -> Instruction | None:
     """The last instruction before this one in its block that is not a no-op."""
-    previous = instruction._previous
+    previous = instruction.previous
     while previous is not None and is_noop(previous):
-        previous = previous._previous
+        previous = previous.previous
     return previous
 
 
 def equivalent_phis(phi: Phi) -> list[Phi]:
     """The other phis of the block that take the same object along every edge."""
     others: list[Phi] = []
-    current = phi._home()._first
+    current = block_of(phi).first
     while isinstance(current, Phi) and len(others) < _MAX_PHIS:
         if current is not phi:
             others.append(current)
-        current = current._next
+        current = current.next
     if not others:
         return others
     inputs = _inputs_of(phi)

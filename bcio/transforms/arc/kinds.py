@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.ir.calls import Call
+from bcio.ir.constants import Constant
 from bcio.ir.module import Module
 
 INTRINSIC_PREFIX: Final = "llvm.objc."
@@ -166,7 +167,7 @@ def count_arc_calls(module: Module) -> dict[str, int]:
             if isinstance(instruction, Call):
                 bundle = instruction.get_bundle(ATTACHED_CALL)
                 for callee in (instruction.callee, *(() if bundle is None else bundle.inputs)):
-                    entry = BY_SYMBOL.get(callee.name) if callee._is_constant() else None
+                    entry = BY_SYMBOL.get(callee.name) if isinstance(callee, Constant) else None
                     if entry is not None:
                         counts[entry.name] = counts.get(entry.name, 0) + 1
     return dict(sorted(counts.items()))

@@ -31,10 +31,8 @@ def loans_after(
         loans = ()
     if loans and instruction.opcode == "store":
         # The old value of a field that is overwritten belongs to whoever loaded it.
-        field = strip_pointer_casts(instruction._operands[1])
-        return tuple(
-            [each for each in loans if strip_pointer_casts(each._operands[0]) is not field]
-        )
+        field = strip_pointer_casts(instruction.operands[1])
+        return tuple([each for each in loans if strip_pointer_casts(each.operands[0]) is not field])
     if _borrows(instruction, kind) and effects.can_use(instruction, kind, root):
         return (*loans, instruction)
     return loans
@@ -43,10 +41,10 @@ def loans_after(
 def has_loans_before(effects: Effects, end: Instruction, root: Value) -> bool:
     """Whether the last stretch of the block leaves anything on loan from `root`."""
     stretch: list[Instruction] = []
-    current = end._previous
+    current = end.previous
     while current is not None and len(stretch) < _MAX_LOOKBACK:
         stretch.append(current)
-        current = current._previous
+        current = current.previous
     loans: Loans = ()
     for instruction in reversed(stretch):
         loans = loans_after(effects, instruction, effects.kind(instruction), root, loans)

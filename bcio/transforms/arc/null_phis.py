@@ -30,7 +30,7 @@ def push_into_predecessors(editor: Editor, original: Call, kind: ARCInstKind) ->
             for value, block in phi.incoming
             if not is_null_or_undef(editor.identity.root(value))
         ]
-        if len(inputs) == len(phi._operands):
+        if len(inputs) == len(phi.operands):
             continue
         if not all(_can_end_with(editor, kind, value, block) for value, block in inputs):
             continue
@@ -51,7 +51,7 @@ def _can_end_with(editor: Editor, kind: ARCInstKind, value: Value, block: BasicB
 def _copy_to_end(editor: Editor, call: Call, value: Value, block: BasicBlock) -> Call:
     end = block.terminator
     assert end is not None
-    argument = editor.cast(value, call._operands[0].type, end)
+    argument = editor.cast(value, call.operands[0].type, end)
     bundles = [each for each in call.bundles if each.tag != "funclet"]
     bundles += editor.funclet_bundles(block)
     copy = Call.create(call.function_type, call.callee, [argument], bundles)

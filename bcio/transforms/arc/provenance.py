@@ -76,12 +76,12 @@ class Provenance:
 def _alternatives(first: Value, second: Value) -> list[tuple[Value, Value]] | None:
     """The pairs that two values can be at one time, if either is a phi or a select."""
     if isinstance(first, Phi):
-        if isinstance(second, Phi) and first._block is second._block:
+        if isinstance(second, Phi) and first.block is second.block:
             partners = {block: value for value, block in second.incoming}
             return [(value, partners.get(block, second)) for value, block in first.incoming]
-        return [(value, second) for value in first._operands]
+        return [(value, second) for value in first.operands]
     if isinstance(second, Phi):
-        return [(value, first) for value in second._operands]
+        return [(value, first) for value in second.operands]
     ours, theirs = _select_operands(first), _select_operands(second)
     if ours and theirs and ours[0] is theirs[0]:
         return [(ours[1], theirs[1]), (ours[2], theirs[2])]
@@ -91,24 +91,23 @@ def _alternatives(first: Value, second: Value) -> list[tuple[Value, Value]] | No
 
 
 def _select_operands(value: Value) -> tuple[Value, ...]:
-    return value._operands if isinstance(value, Instruction) and value.opcode == "select" else ()
+    return value.operands if isinstance(value, Instruction) and value.opcode == "select" else ()
 
 
 def _reaches_a_store(origin: Value) -> bool:
     """Whether the value, or one computed from it other than by a call, is stored."""
-    origin._find_users()
     seen = {origin}
     pending = [origin]
     uses = 0
     while pending:
         value = pending.pop()
-        for user in value._users or ():
+        uses += value.user_count
+        if uses > _MAX_USES:
+            return True
+        for user in value.users:
             opcode = opcode_of(user)
-            uses += 1
-            if uses > _MAX_USES:
-                return True
             if opcode == "store":
-                if user._operands[0] is value:
+                if user.operands[0] is value:
                     return True
             elif opcode != "call":
                 # Nothing is known of where a pointer goes once it is an integer.

@@ -48,13 +48,13 @@ def forward_returned_calls(editor: Editor, attached: AttachedCalls) -> None:
         return
     for block in editor.function.blocks:
         last = block.terminator
-        if last is not None and last.opcode == "ret" and last._operands:
+        if last is not None and last.opcode == "ret" and last.operands:
             _forward_returned_call(editor, attached, last)
 
 
 def _forward_returned_call(editor: Editor, attached: AttachedCalls, ret: Instruction) -> None:
     effects, kind_of = editor.effects, editor.runtime.basic_kind
-    source = editor.identity.root(ret._operands[0])
+    source = editor.identity.root(ret.operands[0])
     if not isinstance(source, Call) or source.opcode != "call":
         return
     if kind_of(source) is not kinds.CALL_OR_USER:
@@ -85,7 +85,7 @@ def _follows_its_call(editor: Editor, retain: Call) -> bool:
         return False
     previous = previous_code(retain)
     if source.opcode == "invoke":
-        return previous is None and source.successors[0] is retain._block
+        return previous is None and source.successors[0] is retain.block
     return previous is source
 
 
@@ -93,16 +93,15 @@ def _may_be_handed_over(editor: Editor, autorelease: Call) -> bool:
     root = editor.identity.argument_root(autorelease)
     if is_null_or_undef(root):
         return True
-    root._find_users()
     pending: list[Value] = [root]
     if isinstance(root, Phi):
         pending += equivalent_phis(root)
     seen = set(pending)
     while pending:
-        users = pending.pop()._users or {}
-        if len(users) > _MAX_USERS:
+        value = pending.pop()
+        if value.user_count > _MAX_USERS:
             return True
-        for user in users:
+        for user in value.users:
             opcode = opcode_of(user)
             if opcode == "ret" or editor.runtime.basic_kind(user) is kinds.RETAIN_RV:
                 return True

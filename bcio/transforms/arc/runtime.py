@@ -54,14 +54,14 @@ class Runtime:
     def is_used_by(self, function: Function) -> bool:
         """Whether the function makes any call that the passes know, attached calls included."""
         for block in function.blocks:
-            instruction = block._first
+            instruction = block.first
             while instruction is not None:
                 if isinstance(instruction, Call) and (
                     self.basic_kind(instruction) is not kinds.CALL_OR_USER
                     or has_attached_call(instruction)
                 ):
                     return True
-                instruction = instruction._next
+                instruction = instruction.next
         return False
 
     def type_of(self, name: str) -> FunctionType:
@@ -138,10 +138,7 @@ class Runtime:
 
 def has_attached_call(call: Call) -> bool:
     """Whether a retainRV or a claim of the result rides on the call, as an operand bundle."""
-    for tag, _ in call._bundle_sizes:
-        if tag == kinds.ATTACHED_CALL:
-            return call.type.kind == "pointer"
-    return False
+    return call.type.kind == "pointer" and call.get_bundle(kinds.ATTACHED_CALL) is not None
 
 
 def is_imprecise(release: Call) -> bool:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.ir.calls import Call
-from bcio.ir.constants import ConstantInt, ConstantPoison, ConstantUndef
+from bcio.ir.constants import ConstantPoison, ConstantUndef
 from bcio.ir.globals import GlobalVariable
-from bcio.ir.instructions import Instruction, MemoryAccess, Phi
+from bcio.ir.instructions import Instruction, Phi
 from bcio.ir.metadata import MDTuple
 from bcio.ir.types import Type
 from bcio.ir.values import Value
@@ -28,7 +28,7 @@ def simplify_calls(editor: Editor, attached: AttachedCalls) -> set[ARCInstKind]:
     simplifier = _Simplifier(editor, attached)
     for block in editor.function.blocks:
         for instruction in block.instructions:
-            if isinstance(instruction, Call) and instruction._block is not None:
+            if isinstance(instruction, Call) and instruction.block is not None:
                 simplifier.visit(instruction)
         simplifier.stop_waiting()
     return simplifier.remaining
@@ -78,9 +78,9 @@ class _Simplifier:
         )
         # A claim is a retainRV and then a release, of which the release stays.
         is_claim = kind is kinds.UNSAFE_CLAIM_RV
-        release = editor.call_runtime("release", [call._operands[0]], call) if is_claim else None
+        release = editor.call_runtime("release", [call.operands[0]], call) if is_claim else None
         for each in (waiting, call):
-            each.replace_all_uses_with(each._operands[0])
+            each.replace_all_uses_with(each.operands[0])
             editor.erase_call(each)
         if release is not None:
             release.tail = "tail"
@@ -105,11 +105,11 @@ class _Simplifier:
 
 
 def _erase_if_pointless(editor: Editor, call: Call, kind: ARCInstKind) -> bool:
-    if kind.is_noop_on_inert and _is_inert(editor, call._operands[0]):
+    if kind.is_noop_on_inert and _is_inert(editor, call.operands[0]):
         editor.report("NoopRemoved", call, f"removed a {kind.name} of null or a constant object")
         if kind is not kinds.RELEASE:
-            call.replace_all_uses_with(call._operands[0])
-        call._discard()
+            call.replace_all_uses_with(call.operands[0])
+        call.erase()
     elif kind is kinds.NOOP_CAST:
         editor.report("NoopRemoved", call, "removed a cast that only the front end needed")
         editor.erase_call(call)
@@ -130,7 +130,7 @@ def _is_inert(editor: Editor, argument: Value) -> bool:
         if isinstance(value, Phi):
             if value not in phis:
                 phis.add(value)
-                pending += value._operands
+                pending += value.operands
         elif isinstance(value, GlobalVariable):
             if "objc_arc_inert" not in value.attributes:
                 return False
@@ -141,15 +141,14 @@ def _is_inert(editor: Editor, argument: Value) -> bool:
 
 def _has_null_variable(call: Call, kind: ARCInstKind) -> bool:
     has_two = kind is kinds.COPY_WEAK or kind is kinds.MOVE_WEAK
-    return is_null_or_undef(call._operands[0]) or (has_two and is_null_or_undef(call._operands[1]))
+    return is_null_or_undef(call.operands[0]) or (has_two and is_null_or_undef(call.operands[1]))
 
 
 def _replace_with_undefined_behavior(editor: Editor, call: Call) -> None:
     """A store to nowhere is how LLVM says "unreachable" without changing the control flow."""
     context = call.context
     nowhere = _undefined(editor, editor.runtime.module.pointer_to(context.i1))
-    operands = (ConstantInt.get(context.i1, 1), nowhere)
-    MemoryAccess("store", context.void, operands, 1).insert_before(call)
+    editor.builder(call).store(context.i1(1), nowhere, alignment=1)
     if call.type is context.void:
         call.erase()
     else:
@@ -166,16 +165,14 @@ def _is_last_to_know(editor: Editor, autorelease: Call) -> bool:
     """Whether nothing but counting calls with unused results ever sees the object."""
     if autorelease.is_used:
         return False
-    value = autorelease._operands[0]
+    value = autorelease.operands[0]
     while isinstance(value, Instruction) and _only_passes_on(editor, value):
-        value = value._operands[0]
+        value = value.operands[0]
     if is_null_or_undef(value) or not editor.identity.is_identified(value):
         return False
-    value._find_users()
-    users = value._users or {}
     return _has_one_use(value) or (
-        len(users) <= _MAX_USERS
-        and all(user._users is None and editor.identity.root(user) is value for user in users)
+        value.user_count <= _MAX_USERS
+        and all(not user.is_used and editor.identity.root(user) is value for user in value.users)
     )
 
 
@@ -185,12 +182,12 @@ def _only_passes_on(editor: Editor, instruction: Instruction) -> bool:
 
 
 def _has_one_use(value: Value) -> bool:
-    return value._users is not None and len(value._users) == 1 and value.use_count == 1
+    return value.user_count == 1 and value.use_count == 1
 
 
 def _release_at_once(editor: Editor, autorelease: Call) -> Call:
     editor.report("AutoreleaseToRelease", autorelease, "released an unused object at once")
-    release = editor.call_runtime("release", [autorelease._operands[0]], autorelease)
+    release = editor.call_runtime("release", [autorelease.operands[0]], autorelease)
     release.set_metadata(kinds.IMPRECISE, MDTuple.get(release.context))
     editor.erase_call(autorelease)
     return release

@@ -21,10 +21,10 @@ def form_store_strong(editor: Editor, release: Call) -> Call | None:
     load = editor.identity.argument_root(release)
     if not isinstance(load, MemoryAccess) or load.opcode != "load" or not is_simple(load):
         return None
-    store = _find_store(editor, load, release) if load._block is release._block else None
+    store = _find_store(editor, load, release) if load.block is release.block else None
     if store is None:
         return None
-    new = editor.identity.root(store._operands[0])
+    new = editor.identity.root(store.operands[0])
     retain = _find_retain(editor, store, new, release)
     if retain is None:
         return None
@@ -35,7 +35,7 @@ def form_store_strong(editor: Editor, release: Call) -> Call | None:
     store.erase()
     release.erase()
     editor.erase_call(retain)
-    if load._block is not None and not load.is_used:
+    if load.block is not None and not load.is_used:
         load.erase()
     return call
 
@@ -44,7 +44,7 @@ def _find_store(editor: Editor, load: MemoryAccess, release: Call) -> MemoryAcce
     """The next write to what was loaded, if the release can be moved there."""
     store: MemoryAccess | None = None
     is_released = False
-    current = load._next
+    current = load.next
     for _ in range(_MAX_DISTANCE):
         if current is None:
             break
@@ -59,7 +59,7 @@ def _find_store(editor: Editor, load: MemoryAccess, release: Call) -> MemoryAcce
             store = current
         if is_released and store is not None:
             return store
-        current = current._next
+        current = current.next
     return None
 
 
@@ -93,7 +93,7 @@ def _replaces(access: MemoryAccess, load: MemoryAccess) -> bool:
 def _find_retain(editor: Editor, store: Instruction, new: Value, release: Call) -> Call | None:
     """The last retain before the store, if it is of `new` and can be moved there."""
     effects = editor.effects
-    current = store._previous
+    current = store.previous
     for _ in range(_MAX_DISTANCE):
         if current is None:
             break
@@ -102,5 +102,5 @@ def _find_retain(editor: Editor, store: Instruction, new: Value, release: Call) 
             return current if editor.identity.argument_root(current) is new else None
         if current is not release and effects.can_decrement(current, kind, new):
             break
-        current = current._previous
+        current = current.previous
     return None

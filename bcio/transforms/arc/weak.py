@@ -50,7 +50,7 @@ def _reuse_earlier_access(
     editor: Editor, load: Call, kind: ARCInstKind, accesses: list[Call]
 ) -> bool:
     for earlier in reversed(accesses[-_MAX_LOOKBACK:]):
-        alias = editor.effects.aliasing.alias(load._operands[0], earlier._operands[0])
+        alias = editor.effects.aliasing.alias(load.operands[0], earlier.operands[0])
         if alias == "may":
             break
         if alias == "must":
@@ -58,7 +58,7 @@ def _reuse_earlier_access(
             if kind is kinds.LOAD_WEAK_RETAINED:
                 editor.call_runtime("retain", [earlier], load).tail = "tail"
             is_store = editor.runtime.basic_kind(earlier).stores_weakly
-            editor.replace(load, earlier._operands[1] if is_store else earlier)
+            editor.replace(load, earlier.operands[1] if is_store else earlier)
             return True
     return False
 
@@ -69,7 +69,7 @@ def _is_only_written(editor: Editor, variable: Alloca) -> bool:
         kind = editor.runtime.basic_kind(user)
         if kind is kinds.DESTROY_WEAK:
             is_destroyed = True
-        elif not kind.stores_weakly or user._operands[1] is variable:
+        elif not kind.stores_weakly or user.operands[1] is variable:
             return False
     return is_destroyed
 
@@ -81,5 +81,5 @@ def _erase_variable(editor: Editor, variable: Alloca) -> None:
         if editor.runtime.basic_kind(call) is kinds.DESTROY_WEAK:
             call.erase()
         else:
-            editor.replace(call, call._operands[1])
+            editor.replace(call, call.operands[1])
     variable.erase()

@@ -46,17 +46,17 @@ class BottomUp:
     def _walk_block(self, node: Node) -> State:
         following = node.successors if node.paths_to_exits < TOO_MANY_PATHS else []
         state = meet([self.states[each] for each in following], False, self._budget)
-        instruction = node.block._last
+        instruction = node.block.last
         while instruction is not None:
             if instruction.opcode != "invoke":
                 self._step(instruction, node.block, state)
             # No call above its definition can name a value.
             state.spans.pop(instruction, None)
             state.held.discard(instruction)
-            instruction = instruction._previous
+            instruction = instruction.previous
         # Nothing can follow an `invoke` in its own block, so it counts as part of each successor.
         for predecessor in node.predecessors:
-            last = predecessor.block._last
+            last = predecessor.block.last
             if last is not None and last.opcode == "invoke":
                 self._step(last, node.block, state)
         return state
@@ -113,7 +113,7 @@ class BottomUp:
         holds the object above it. LLVM overlooks this, and takes a needed pair for a nested one.
         """
         if isinstance(retained, Call) and self._effects.runtime.basic_kind(retained).stores_weakly:
-            stored = self._effects.identity.root(retained._operands[1])
+            stored = self._effects.identity.root(retained.operands[1])
             state.held.discard(stored)
             span = state.spans.get(stored)
             if span is not None:
@@ -138,18 +138,18 @@ class BottomUp:
             return _placed_after(span, AT_USE, instruction, block)
         if span.stage == AT_MOVABLE_RELEASE and kind is kinds.RETAIN_RV:
             # The release may not come between a call and the retainRV of its result.
-            source = strip_pointer_casts(instruction._operands[0])
+            source = strip_pointer_casts(instruction.operands[0])
             if isinstance(source, Call) and effects.can_use(source, kinds.CALL_OR_USER, root):
                 return _placed_after(span, AT_FIXED_RELEASE, instruction, block)
         return span
 
 
 def _placed_after(span: Span, stage: int, use: Instruction, block: BasicBlock) -> Span:
-    place = block.first_insertion_point if use.opcode == "invoke" else use._next
+    place = block.first_insertion_point if use.opcode == "invoke" else use.next
     while isinstance(place, Call) and place.callee.name.startswith("llvm.dbg."):
-        place = place._next
+        place = place.next
     if place is None:
         # There is no room after a terminator, or in the block of a `catchswitch`.
-        return span.advanced(stage, (block._last or use,)).pinned()
+        return span.advanced(stage, (block.last or use,)).pinned()
     placed = span.advanced(stage, (place,))
     return placed.pinned() if isinstance(use, Call) and has_attached_call(use) else placed

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Final
 
+from bcio.ir.blocks import block_of
 from bcio.ir.calls import Call
 from bcio.ir.instructions import Instruction
 from bcio.transforms.arc.pairs.graph import TOO_MANY_PATHS, Graph
@@ -92,7 +93,7 @@ def _count_paths(graph: Graph, instructions: Iterable[Instruction]) -> int:
     """How often they run, summed over every path through the function. -1 if past counting."""
     total = 0
     for instruction in instructions:
-        paths = graph.paths_through(instruction._home())
+        paths = graph.paths_through(block_of(instruction))
         if paths >= TOO_MANY_PATHS:
             return -1
         total += paths

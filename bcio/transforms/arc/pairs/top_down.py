@@ -62,10 +62,10 @@ class TopDown:
         if node.has_unseen_entries:
             for root, span in state.spans.items():
                 state.spans[root] = span.pinned()
-        instruction = node.block._first
+        instruction = node.block.first
         while instruction is not None:
             self._step(instruction, state)
-            instruction = instruction._next
+            instruction = instruction.next
         self._budget.spend(len(state.spans) * len(node.targets))
         for root, span in list(state.spans.items()):
             checked = self._check_exits(node, root, span)
