@@ -95,10 +95,12 @@ class Outline:
 
     def _properties(self, module: Module) -> list[Row]:
         lines = [("target datalayout =", module.data_layout), ("target triple =", module.triple)]
-        lines += [("module asm", line) for line in module.assembly.split("\n")]
-        return [
-            self._row(f"{head} {self._printer.types.quoted(text)}") for head, text in lines if text
-        ]
+        quoted = self._printer.types.quoted
+        for part in module.assembly_parts:
+            stated = ", ".join([f"{key}: {quoted(text)}" for key, text in part.properties.items()])
+            head = f"module asm({stated})" if stated else "module asm"
+            lines += [(head, line) for line in part.text.split("\n")]
+        return [self._row(f"{head} {quoted(text)}") for head, text in lines if text]
 
     def _add_types_and_comdats(self, module: Module) -> None:
         types = self._printer.types

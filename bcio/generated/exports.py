@@ -118,6 +118,7 @@ HOMES = {
     "reverse_postorder": "bcio.analysis.control_flow",
     "run_passes": "bcio.transforms.manager",
     "split_edge": "bcio.ir.edges",
+    "split_edges": "bcio.ir.edges",
     "strip_in_bounds_constant_offsets": "bcio.analysis.pointer_casts",
     "strip_pointer_casts": "bcio.analysis.pointer_casts",
     "strip_pointer_casts_and_aliases": "bcio.analysis.pointer_casts",
@@ -179,7 +180,7 @@ if TYPE_CHECKING:
     from bcio.ir.context import Context
     from bcio.ir.debug_info import DebugRecord, DIExpression, DILocation, DINode
     from bcio.ir.diagnostics import BcioWarning, Diagnostic
-    from bcio.ir.edges import can_split_edge, split_edge
+    from bcio.ir.edges import can_split_edge, split_edge, split_edges
     from bcio.ir.functions import Argument, BlockAddress, Function
     from bcio.ir.globals import (
         Comdat,
@@ -360,6 +361,7 @@ __all__ = [
     "reverse_postorder",
     "run_passes",
     "split_edge",
+    "split_edges",
     "strip_in_bounds_constant_offsets",
     "strip_pointer_casts",
     "strip_pointer_casts_and_aliases",

@@ -12,6 +12,7 @@ from bcio.ir.constants import ConstantInt
 from bcio.ir.result_types import constant_index, member_at_index
 from bcio.ir.types import (
     ArrayType,
+    ByteType,
     FloatType,
     IntegerType,
     PointerType,
@@ -108,7 +109,7 @@ class DataLayout:
 
     def size_in_bits(self, type: Type) -> int:
         """The bits that a value holds: 1 for `i1`, 80 for `x86_fp80`."""
-        if isinstance(type, (IntegerType, FloatType)):
+        if isinstance(type, (IntegerType, ByteType, FloatType)):
             return type.width
         if isinstance(type, PointerType):
             return self.pointer_bits(type.address_space)
@@ -140,6 +141,10 @@ class DataLayout:
 
     def preferred_alignment(self, type: Type) -> int:
         return self._alignment(type, 1)
+
+    def aligns_like(self, other: DataLayout) -> bool:
+        """Whether the two give all integers, floats, vectors and aggregates the same alignments."""
+        return all(self._specs[letter] == other._specs[letter] for letter in "ifva")
 
     def struct_layout(self, type: StructType) -> StructLayout:
         # Named structs may nest without limit, so the inner ones are laid out first, in a loop.
@@ -256,7 +261,7 @@ class DataLayout:
             spec = self._pointer(type.address_space)
             return _pick(spec[1:3] or spec, which)
         bits = self.size_in_bits(type)
-        if isinstance(type, IntegerType):
+        if isinstance(type, (IntegerType, ByteType)):
             widths = self._specs["i"]
             wide_enough = [width for width in widths if width >= bits]
             return _pick(widths[min(wide_enough) if wide_enough else max(widths)], which)
