@@ -9,19 +9,38 @@ from bcio.errors import IRError
 from bcio.ir.constants import Constant, ConstantInt, ConstantPoison, ConstantUndef
 from bcio.ir.flags import FAST_MATH, NO_FLAGS, Flags
 from bcio.ir.result_types import gep_type, member_at_index, takes_fast_math
-from bcio.ir.types import FloatType, IntegerType, PointerType, StructType, Type, VectorType
+from bcio.ir.types import (
+    ByteType,
+    FloatType,
+    IntegerType,
+    PointerType,
+    StructType,
+    Type,
+    VectorType,
+)
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
 from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.records.generated.literals import Ordering
 from bcio.records.kinds import InstructionKind, Keywords
-from bcio.releases import Release
+from bcio.releases import Release, Span
+from bcio.releases.generated import spans
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
 
 _Name = TypeVar("_Name", bound=str)
-_PLURALS: Final = {"integer": "integers", "float": "floating-point numbers", "pointer": "pointers"}
+_PLURALS: Final = {
+    "integer": "integers",
+    "byte": "bytes",
+    "float": "floating-point numbers",
+    "pointer": "pointers",
+}
+_EXCHANGED: Final = {
+    "integer": spans.ALWAYS,
+    "float": spans.XCHG_OF_FLOATS,
+    "pointer": spans.XCHG_OF_POINTERS,
+}
 _REGISTER_BITS: Final = {"x86_mmx": 64, "x86_amx": 8192}
 _ON_FAILURE: Final[dict[Ordering, Ordering]] = {"release": "monotonic", "acq_rel": "acquire"}
 _ORDERINGS: Final = {
@@ -73,7 +92,7 @@ def address_space(type: Type) -> int:
 def scalar_width(type: Type) -> int:
     """The bits of a number, or of each number in a vector; 0 for any other type."""
     scalar = type.scalar
-    if isinstance(scalar, IntegerType):
+    if isinstance(scalar, (IntegerType, ByteType)):
         return scalar.width
     return scalar.width if isinstance(scalar, FloatType) else _REGISTER_BITS.get(scalar.kind, 0)
 
@@ -108,7 +127,9 @@ def _problem(opcode: str, source: Type, target: Type) -> str:
 
 def _bitcast_problem(source: Type, target: Type) -> str:
     if (address_space(source) < 0) != (address_space(target) < 0):
-        return "use `ptrtoint` or `inttoptr`"
+        # Bytes can hold pointers. Only the data layout knows their size, so LLVM does not check it.
+        has_bytes = "byte" in (source.scalar.kind, target.scalar.kind)
+        return "" if has_bytes else "use `ptrtoint` or `inttoptr`"
     if address_space(source) != address_space(target):
         return "use `addrspacecast`"
     if address_space(source) >= 0:
@@ -233,6 +254,25 @@ def check_access(opcode: str, pointer: Type, accessed: Type) -> None:
         raise IRError(f"`{opcode}` cannot access {accessed} through {pointer}")
     if accessed.kind in ("void", "function", "label", "metadata"):
         raise IRError(f"`{opcode}` cannot access {accessed}")
+
+
+def releases_updating(operation: str, type: Type, flags: Flags = NO_FLAGS) -> Span:
+    """The releases in which `atomicrmw` can do that to such a value. It raises if none can."""
+    family, lanes = family_of(type), lanes_of(type)
+    is_elementwise = "elementwise" in flags
+    if operation == "xchg":
+        fits = family in _EXCHANGED and (lanes == 0 or is_elementwise)
+    else:
+        fits = family == ("float" if operation.startswith("f") else "integer")
+    if not fits or lanes < 0 or (is_elementwise and lanes == 0):
+        manner = "elementwise " if is_elementwise else ""
+        raise IRError(f"`atomicrmw {manner}{operation}` cannot work on {type}")
+    if is_elementwise:
+        return spans.ELEMENTWISE_ATOMICS
+    if lanes == 0:
+        return _EXCHANGED[family] if operation == "xchg" else spans.ALWAYS
+    is_float = family == "float"
+    return spans.ATOMIC_UPDATE_OF_VECTORS if is_float else spans.INTEGER_VECTORS_IN_ATOMICRMW
 
 
 def check_sized(opcode: str, type: Type) -> None:

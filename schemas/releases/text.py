@@ -1,7 +1,7 @@
 """What the parser of each release takes, where that is not all that its IR can hold."""
 
-from schemas.releases.ir import ALIAS_VALUE_TYPES
-from schemas.releases.notation import before, since, until
+from schemas.releases.ir import ALIAS_VALUE_TYPES, DENORMAL_FPENV
+from schemas.releases.notation import attribute, before, since, until
 
 CONSTANT_MEMBER_ACCESS = until(14)
 OVERALIGNED_BYTES = until(15)
@@ -18,3 +18,15 @@ FREE_TARGET_TYPES = until(19)
 TRIMMED_CATEGORY_LISTS = since(6)
 # These read `[]` as `undef`, and later ones as `poison`.
 UNDEF_EMPTY_ARRAYS = until(19)
+USE_LIST_ORDER_BB = until(22)
+# `target_mem` for both kinds of a target's memory.
+TARGET_MEMORY_AS_ONE = since(23)
+RESULTS_WITH_ELEMENT_TYPES = since(23)
+ZEROED_WASM_REFERENCES = since(23)
+# `ve`, and `z` or `o` after `p`.
+LAYOUTS_OF_NULL_AND_VECTORS = since(23)
+# What `atomicrmw add` and its like take; the floating-point operations had vectors earlier.
+INTEGER_VECTORS_IN_ATOMICRMW = since(23)
+# These take the string attribute "nooutline" as it is. Later ones make it the keyword.
+NOOUTLINE_AS_STRING = before(attribute("nooutline"))
+DENORMAL_MODES_AS_STRINGS = before(DENORMAL_FPENV)

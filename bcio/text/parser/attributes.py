@@ -7,9 +7,12 @@ from typing import Final
 
 from bcio.ir.attribute_values import (
     ACCESSES,
+    ALL_BYTES,
     ALLOC_KINDS,
     CAPTURE_COMPONENTS,
+    DENORMAL_MODES,
     FLOAT_CLASSES,
+    DenormalModes,
     IntegerRange,
     MemoryEffects,
 )
@@ -23,6 +26,7 @@ from bcio.records.values import decode_convention
 from bcio.releases import FOREVER, Span
 from bcio.releases.generated import spans
 from bcio.text.parser import literals
+from bcio.text.parser.old_attributes import OLD_MEMORY, with_memory_upgraded
 from bcio.text.parser.state import U32, U64, Parser
 from bcio.text.parser.types import parse_type
 
@@ -33,17 +37,14 @@ RESULT: Final = "r"
 _GROUP: Final = "g"
 
 _POSITION_NAMES: Final = {FUNCTION: "a function", PARAMETER: "a parameter", RESULT: "a result"}
+_TARGET_MEMORY: Final = ("target_mem0", "target_mem1")
 _LATER_MEMORY: Final = {
     "errnomem": spans.ERRNO_MEMORY,
-    **dict.fromkeys(["target_mem0", "target_mem1"], spans.TARGET_MEMORY),
+    **dict.fromkeys(_TARGET_MEMORY, spans.TARGET_MEMORY),
 }
-_OLD_MEMORY: Final = frozenset(
-    [
-        *("readnone", "readonly", "writeonly", "argmemonly"),
-        *("inaccessiblememonly", "inaccessiblemem_or_argmemonly"),
-    ]
-)
 _UNWIND_TABLES: Final = {"sync": 1, "async": 2}
+#: What the bare keyword means, in the releases where the attribute has a value.
+_IMPLIED_VALUES: Final = {"uwtable": _UNWIND_TABLES["async"], "dead_on_return": ALL_BYTES}
 _MAX_CONVENTION: Final = 1023
 
 
@@ -63,7 +64,7 @@ def parse_attributes(p: Parser, position: str) -> AttributeSet:
             found += _group(p, group)
         made = AttributeSet.get(p.context, found)
         if position == FUNCTION:
-            made = _with_memory_upgraded(p, made, start)
+            made = with_memory_upgraded(p, made, start)
         p.attribute_sets[key] = made
     return made
 
@@ -147,21 +148,23 @@ def _keyword_attribute(p: Parser, kind: AttributeKind, position: str) -> Attribu
     start, name = p.at, kind.name
     p.at += 1
     place = FUNCTION if position == _GROUP else position
+    if name == "elementtype" and place == RESULT:
+        p.require(spans.RESULTS_WITH_ELEMENT_TYPES, "`elementtype` on a result", start)
     # A function's alignment may be given among its attributes.
-    if place not in kind.positions and not (name == "align" and place == FUNCTION):
+    elif place not in kind.positions and not (name == "align" and place == FUNCTION):
         raise p.error(f"the attribute `{name}` does not apply to {_POSITION_NAMES[place]}", start)
     if not kind.since <= p.version <= kind.until:
         if name == "nocapture" and p.is_outdated(kind, "attribute `nocapture`", start):
             return Attribute.get(p.context, "captures", 0)
-        if name not in _OLD_MEMORY or p.version < kind.since:
+        if name not in OLD_MEMORY or p.version < kind.since:
             p.require(kind, f"attribute `{name}`", start)
     if kind.form == "enum":
         return Attribute.get(p.context, name)
     if name == "align" or name == "alignstack":
         return Attribute.get(p.context, name, _alignment(p, position))
     if kind.valued_since > kind.since and not _has_value(p, kind, start):
-        is_implied = name == "uwtable" and p.version >= kind.valued_since
-        return Attribute.get(p.context, name, _UNWIND_TABLES["async"] if is_implied else None)
+        implied = _IMPLIED_VALUES.get(name) if p.version >= kind.valued_since else None
+        return Attribute.get(p.context, name, implied)
     p.expect("(")
     value: object = parse_type(p) if kind.form == "type" else _VALUES[name](p)
     p.expect(")")
@@ -186,16 +189,6 @@ def _alignment(p: Parser, position: str) -> int:
     if is_enclosed:
         p.expect(")")
     return number
-
-
-def _with_memory_upgraded(p: Parser, attributes: AttributeSet, start: int) -> AttributeSet:
-    old = [each for each in attributes if each.form == "enum" and each.name in _OLD_MEMORY]
-    if not old or not p.is_outdated(
-        spans.OLD_MEMORY_ATTRIBUTES, f"`{old[0].name}` on functions", start
-    ):
-        return attributes
-    effects = AttributeSet.get(p.context, old).memory
-    return attributes.remove(*old).add(Attribute.get(p.context, "memory", effects.to_int()))
 
 
 def _byte_count(p: Parser) -> int:
@@ -245,23 +238,23 @@ def _nofpclass(p: Parser) -> int:
     return bits
 
 
-def _accept_label(p: Parser, word: str) -> bool:
-    if p.peek() == word and p.tokens[p.at + 1] == ":":
-        p.at += 2
-        return True
-    return p.accept(word + ":")
-
-
 def _memory(p: Parser) -> int:
     accesses = {access: bits for bits, access in enumerate(ACCESSES)}
     kinds = MemoryEffects._fields
     stated: dict[str, int] = {}
-    default = 0
+    default, is_apart = 0, False
     while True:
         start, kind = p.at, p.peek().removesuffix(":")
-        if kind in kinds and kind != "other" and _accept_label(p, kind):
+        if kind in kinds and kind != "other" and p.accept_label(kind):
             p.require(_LATER_MEMORY.get(kind, spans.ALWAYS), f"`{kind}`", start)
             stated[kind] = _choice(p, accesses)
+            is_apart = is_apart or kind in _TARGET_MEMORY
+        elif p.accept_label("target_mem"):
+            p.prefer(spans.TARGET_MEMORY_AS_ONE, "`target_mem`", start)
+            p.require(spans.TARGET_MEMORY, "`target_mem`", start)
+            if is_apart:
+                raise p.error("`target_mem` must come before the kinds that it stands for", start)
+            stated.update(dict.fromkeys(_TARGET_MEMORY, _choice(p, accesses)))
         else:
             default = _choice(p, accesses)
             if stated:
@@ -270,9 +263,27 @@ def _memory(p: Parser) -> int:
             return sum([stated.get(each, default) << 2 * at for at, each in enumerate(kinds)])
 
 
+def _denormal_fpenv(p: Parser) -> int:
+    general = ("ieee", "ieee")
+    if not p.accept_label("float"):
+        general = _denormal_modes(p)
+        if not p.accept(","):
+            return DenormalModes(*general, *general).to_int()
+        if not p.accept_label("float"):
+            raise p.expected("`float:`")
+    return DenormalModes(*general, *_denormal_modes(p)).to_int()
+
+
+def _denormal_modes(p: Parser) -> tuple[str, str]:
+    """For results and for operands."""
+    modes = {mode: at for at, mode in enumerate(DENORMAL_MODES)}
+    output = _choice(p, modes)
+    return DENORMAL_MODES[output], DENORMAL_MODES[_choice(p, modes) if p.accept("|") else output]
+
+
 def _captures(p: Parser) -> int:
     other = _capture_components(p) if p.peek().removesuffix(":") != "ret" else 0
-    result = _capture_components(p) if _accept_label(p, "ret") else other
+    result = _capture_components(p) if p.accept_label("ret") else other
     return other << 4 | result
 
 
@@ -325,6 +336,8 @@ _VALUES: Final[dict[str, Callable[[Parser], object]]] = {
     "allockind": _allockind,
     "allocsize": _allocsize,
     "captures": _captures,
+    "dead_on_return": _byte_count,
+    "denormal_fpenv": _denormal_fpenv,
     "dereferenceable": _byte_count,
     "dereferenceable_or_null": _byte_count,
     "initializes": _initializes,

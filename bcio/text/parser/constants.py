@@ -10,6 +10,7 @@ from bcio.ir.blocks import BasicBlock
 from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
+    ConstantByte,
     ConstantData,
     ConstantExpr,
     ConstantFloat,
@@ -23,6 +24,8 @@ from bcio.ir.globals import GlobalValue
 from bcio.ir.operand_rules import check_sized, opcodes_of
 from bcio.ir.type_rules import result_of
 from bcio.ir.types import (
+    ArrayType,
+    ByteType,
     FloatType,
     FunctionType,
     IntegerType,
@@ -39,6 +42,7 @@ from bcio.releases.generated import spans
 from bcio.text.parser import folding, literals, sizes
 from bcio.text.parser.errors import shown
 from bcio.text.parser.flags import parse_flags
+from bcio.text.parser.float_literals import parse_float
 from bcio.text.parser.state import U32, BlockReference, Parser
 from bcio.text.parser.types import parse_leading_type, parse_type
 
@@ -127,21 +131,21 @@ def _other_constant(p: Parser, type: Type, token: str) -> Constant:
     if read is not None:
         p.at += 1
         return read(p, type, token)
-    if isinstance(type, IntegerType) and literals.is_integer(token):
+    if isinstance(type, (IntegerType, ByteType)) and literals.is_integer(token):
         p.at += 1
         return _integer(p, type, literals.integer_value(token, type.width))
-    if isinstance(type, FloatType) and literals.is_float(token):
-        p.at += 1
-        return ConstantFloat.from_bits(type, literals.float_bits(token, type))
-    raise p.expected(f"{'a constant' if token.startswith('%') else 'a value'} of type {type}")
+    if isinstance(type, FloatType):
+        return ConstantFloat.from_bits(type, parse_float(p, type))
+    raise p.expected_constant(type)
 
 
-def _integer(p: Parser, type: IntegerType, number: int) -> Constant:
-    made = ConstantInt.get(type, number)
-    if number != made.value and number != made.unsigned and number != made.signed:
+def _integer(p: Parser, type: IntegerType | ByteType, number: int) -> Constant:
+    if number >> type.width and number >> (type.width - 1) != -1:
         token = shown(p.tokens[p.at - 1])
         p.warn(f"{token} does not fit {type}, and is cut down to its low bits as LLVM does")
-    return made
+    if isinstance(type, IntegerType):
+        return ConstantInt.get(type, number)
+    return ConstantByte.get(type, number)
 
 
 def _aggregate(p: Parser, type: Type) -> Constant:
@@ -193,7 +197,10 @@ def _filler(p: Parser, type: Type, word: str) -> Constant:
 
 
 def _string(p: Parser, type: Type, word: str) -> Constant:
-    return ConstantData.string(p.context, literals.unescaped_bytes(p.quoted()))
+    data = literals.unescaped_bytes(p.quoted())
+    if isinstance(type, ArrayType) and isinstance(type.element, ByteType):
+        return ConstantData.get(ArrayType.get(ByteType.get(p.context, 8), len(data)), data)
+    return ConstantData.string(p.context, data)
 
 
 def _splat(p: Parser, type: Type, word: str) -> Constant:

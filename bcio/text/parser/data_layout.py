@@ -12,12 +12,13 @@ from bcio.text.parser.state import Parser
 
 _NUMBER: Final = r"[0-9]{1,8}"
 _SPECIFICATION: Final = re.compile(
-    rf"""[eE] | m:[elomxwa] | [SPAG]{_NUMBER} | F[in]{_NUMBER} | s.*
+    rf"""[eE] | ve | m:[elomxwa] | [SPAG]{_NUMBER} | F[in]{_NUMBER} | s.*
       | (?: ni | n{_NUMBER} ) (?: :{_NUMBER} )*
-      | p[ue]* (?:{_NUMBER})? (?: \(\w+\) )? (?: :{_NUMBER} ){{2,4}}
+      | p[ue]* (?:[zo][ue]*)? (?:{_NUMBER})? (?: \(\w+\) )? (?: :{_NUMBER} ){{2,4}}
       | [ivfa] (?:{_NUMBER})? (?: :{_NUMBER} ){{1,2}}""",
     re.ASCII | re.VERBOSE,
 )
+_NAMED_SPACE: Final = re.compile(r"(?:^|-)p[a-z]*([0-9]{0,8})\((\w+)\)")
 _NUMBERS: Final = re.compile(_NUMBER)
 _FIELD_LIMIT: Final = 1 << 24
 _ALIGNMENT_LIMIT: Final = 1 << 19
@@ -33,13 +34,20 @@ def parse_data_layout(p: Parser) -> str:
     return text
 
 
+def named_address_spaces(layout: str) -> dict[str, int]:
+    return {name: int(number or "0") for number, name in _NAMED_SPACE.findall(layout)}
+
+
 def _problem(p: Parser, part: str) -> str:
     letter = part[0]
     head, _, tail = part.partition(":")
     first = _NUMBERS.search(head.partition("(")[0])
     number = 0 if first is None else int(first[0])
     numbers = [int(each) for each in _NUMBERS.findall(tail)]
-    if letter in "eEms":
+    is_null_stated = letter == "p" and not set(head.partition("(")[0]).isdisjoint("zo")
+    if is_null_stated or part == "ve":
+        p.require(spans.LAYOUTS_OF_NULL_AND_VECTORS, f"`{part}` in data layouts", p.at - 1)
+    if letter in "eEms" or part == "ve":
         return ""
     if max([number, *numbers]) >= _FIELD_LIMIT:
         return "has a number of more than 24 bits"

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from bcio.ir.assembly import AssemblyPart
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalVariable
 from bcio.records.generated import keywords
 from bcio.releases.generated import spans
 from bcio.text.parser import attributes, literals, metadata
 from bcio.text.parser.aliases import finish_indirect
+from bcio.text.parser.assembly import parse_assembly
 from bcio.text.parser.data_layout import parse_data_layout
 from bcio.text.parser.debug_records import drop_debug_intrinsics
 from bcio.text.parser.functions import declare_function, finish_function
@@ -34,7 +36,7 @@ class DefinitionReader:
         self.p = p
         self.tokens_done = 0
         self.next_report = 0
-        self.assembly: list[str] = []
+        self.assembly: list[AssemblyPart] = []
 
     def read(self) -> None:
         p, outline = self.p, self.p.outline
@@ -42,7 +44,7 @@ class DefinitionReader:
         fixed = [word.name for word in keywords.METADATA_KIND.words if word.has(p.release)]
         p.module._kind_order = {name: rank for rank, name in enumerate(fixed)}
         self._each(outline.properties, self._property)
-        p.module.assembly = "".join(self.assembly)
+        p.module.assembly_parts = tuple(self.assembly)
         self._each(outline.comdats, define_comdat)
         for start, end in zip(outline.types, define_types(p, outline.types), strict=True):
             p.at = end
@@ -101,10 +103,7 @@ class DefinitionReader:
     def _property(self, p: Parser) -> None:
         word = p.take()
         if word == "module":
-            p.expect("asm")
-            line = p.string()
-            if line or self.assembly:
-                self.assembly.append(line if line.endswith("\n") or not line else line + "\n")
+            self.assembly.append(parse_assembly(p))
             return
         if word == "target":
             if p.peek() not in ("triple", "datalayout"):

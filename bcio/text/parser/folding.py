@@ -16,6 +16,7 @@ from typing import Final
 from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
+    ConstantByte,
     ConstantExpr,
     ConstantInt,
     ConstantNull,
@@ -29,6 +30,7 @@ from bcio.ir.types import IntegerType, Type
 from bcio.text.parser.state import Parser
 
 _WITHOUT_ZERO: Final = ("x86_mmx", "x86_amx")
+_BITS: Final = frozenset(["integer", "byte"])
 # Wider numbers are left to LLVM, since a short text could ask for very long work.
 _MAX_WIDTH: Final = 1 << 10
 _OPERATIONS: Final[dict[str, Callable[[int, int], int]]] = {
@@ -46,6 +48,9 @@ def cast(opcode: str, value: Constant, type: Type) -> Constant:
         return value
     if value.is_null and opcode != "addrspacecast" and type.kind not in _WITHOUT_ZERO:
         return Constant.null(type)
+    # Bytes and integers of one width are each other's bits.
+    if isinstance(value, (ConstantInt, ConstantByte)) and {value.type.kind, type.kind} == _BITS:
+        return type(value.unsigned)
     is_narrow = isinstance(type, IntegerType) and type.width <= _MAX_WIDTH
     if isinstance(value, ConstantInt) and isinstance(type, IntegerType) and is_narrow:
         return ConstantInt.get(type, value.unsigned if opcode == "zext" else value.signed)

@@ -23,6 +23,7 @@ from bcio.text.parser.globals import (
 )
 from bcio.text.parser.intrinsics import note_declaration
 from bcio.text.parser.metadata import is_name, parse_attachment
+from bcio.text.parser.old_attributes import with_strings_upgraded
 from bcio.text.parser.state import Parser
 from bcio.text.parser.types import (
     function_type,
@@ -97,6 +98,10 @@ def finish_function(p: Parser, function: Function, pending: Pending) -> None:
     while True:
         if p.accept("gc"):
             function.gc = p.string()
+        elif p.accept_feature("prefalign", spans.PREFERRED_ALIGNMENTS, "`prefalign`"):
+            p.expect("(")
+            function.preferred_alignment = p.alignment()
+            p.expect(")")
         elif p.peek() in _ROLES:
             role = p.take()
             function._set_operand_for(role, parse_typed_constant(p))
@@ -111,7 +116,7 @@ def finish_function(p: Parser, function: Function, pending: Pending) -> None:
 
 def _function_attributes(p: Parser, function: Function) -> AttributeSet:
     start = p.at
-    found = parse_attributes(p, attributes.FUNCTION)
+    found = with_strings_upgraded(p, parse_attributes(p, attributes.FUNCTION), start)
     if "builtin" in found._by_key:
         raise p.error("`builtin` applies to calls, and not to functions", start)
     function.alignment = found.alignment or 0

@@ -1,4 +1,4 @@
-"""What the text of one token means: a string, a name, an integer or a float."""
+"""What the text of one token means: a string, a name or an integer."""
 
 from __future__ import annotations
 
@@ -6,9 +6,7 @@ import re
 from typing import Final
 
 from bcio.errors import IRError
-from bcio.ir import floats
 from bcio.ir.limits import MAX_INTEGER_WIDTH
-from bcio.ir.types import FloatType
 from bcio.support import strings
 
 _ESCAPE: Final = re.compile(rb"\\(?:\\|[0-9a-fA-F]{2})")
@@ -19,16 +17,6 @@ _UNESCAPED: Final = {
 }
 _BARE_NAME: Final = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
 _INTEGER: Final = re.compile(r"-?[0-9]+|[us]0x[0-9a-fA-F]+")
-_DECIMAL_FLOAT: Final = re.compile(r"[-+]?[0-9]+\.[0-9]*(?:[eE][-+]?[0-9]+)?")
-_HEX_FLOAT: Final = re.compile(r"0x([HRKLM]?)([0-9a-fA-F]+)")
-_HEX_KINDS: Final = {
-    "": "double",
-    "H": "half",
-    "R": "bfloat",
-    "K": "x86_fp80",
-    "L": "fp128",
-    "M": "ppc_fp128",
-}
 # Python refuses to convert more digits than a limit, which can be set as low as 640.
 _DIGITS_CONVERTED_AT_ONCE: Final = 600
 _SHORT: Final = 18
@@ -112,38 +100,3 @@ def _long_decimal(digits: str) -> int:
     half = len(digits) // 2
     scale: int = 10**half
     return _long_decimal(digits[:-half]) * scale + _long_decimal(digits[-half:])
-
-
-def is_float(token: str) -> bool:
-    return _DECIMAL_FLOAT.fullmatch(token) is not None or _HEX_FLOAT.fullmatch(token) is not None
-
-
-def float_bits(token: str, type: FloatType) -> int:
-    """The bits of a token that `is_float`. As in LLVM, a narrower type must hold it exactly."""
-    match = _HEX_FLOAT.fullmatch(token)
-    kind = "double" if match is None else _HEX_KINDS[match[1]]
-    bits = floats.to_bits(kind, float(token)) if match is None else _hex_bits(kind, match[2])
-    if kind == type.kind:
-        return bits
-    if kind != "double" or type.width > 64:
-        letters = [letter for letter, each in _HEX_KINDS.items() if each == type.kind]
-        advice = f": write its bits after `0x{letters[0]}`" if letters else ""
-        raise IRError(f"this is not a constant of type {type}{advice}")
-    narrow = floats.convert(bits, kind, type.kind)
-    if floats.convert(narrow, type.kind, kind) != bits:
-        nearest = floats.convert(narrow, type.kind, kind)
-        raise IRError(f"{type} cannot hold this number exactly; the nearest is 0x{nearest:016X}")
-    return narrow
-
-
-def _hex_bits(kind: str, digits: str) -> int:
-    """The wide formats are written in two parts, and LLVM fills each part from the left."""
-    if kind in ("fp128", "ppc_fp128") and len(digits) <= 32:
-        low, high = (digits[:16], digits[16:]) if len(digits) >= 16 else ("0", digits)
-        return int(high or "0", 16) << 64 | int(low, 16)
-    if kind == "x86_fp80" and len(digits) <= 20:
-        return int(digits[:4], 16) << 64 | int(digits[4:] or "0", 16)
-    bits = int(digits, 16)
-    if len(digits) > 20 or bits >> (64 if kind == "double" else 16):
-        raise IRError(f"this constant has more bits than {kind}")
-    return bits

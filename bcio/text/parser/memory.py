@@ -7,7 +7,7 @@ from typing import Final, Literal
 from bcio.errors import IRError
 from bcio.ir.constants import ConstantInt
 from bcio.ir.instructions import Alloca, Instruction, MemoryAccess
-from bcio.ir.operand_rules import check_access, check_ordering, check_sized, family_of, lanes_of
+from bcio.ir.operand_rules import check_access, check_ordering, check_sized, releases_updating
 from bcio.ir.type_rules import result_of
 from bcio.ir.types import IntegerType, Type
 from bcio.ir.values import Value
@@ -69,7 +69,9 @@ def _access(scope: Scope, kind: InstructionKind) -> Instruction:
         check_access(opcode, access.pointer._type, type)
     if operation:
         access._operation = operation
-        _check_updated(operation, type)
+        span = releases_updating(operation, type, flags)
+        if not span.has(p.release):
+            p.require(span, f"`{opcode} {operation}` of {type}", p.statement)
     if is_atomic:
         _read_synchronisation(p, access)
     if not kind.has_effects:
@@ -113,20 +115,11 @@ def _read_synchronisation(p: Parser, access: MemoryAccess) -> None:
         p.context.sync_scopes.id_of(access._sync_scope)
     access._ordering = p.keyword(keywords.ORDERING, "an ordering such as `seq_cst`")
     check_ordering(access._opcode, access._ordering)
+    if "elementwise" in access._flags and access._ordering == "seq_cst":
+        raise p.error("an `elementwise` update cannot be `seq_cst`", p.at - 1)
     if access._opcode == "cmpxchg":
         access._failure_ordering = p.keyword(keywords.ORDERING, "the ordering in case of failure")
         check_ordering("a failing cmpxchg", access._failure_ordering)
-
-
-def _check_updated(operation: str, type: Type) -> None:
-    family = family_of(type)
-    if operation.startswith("f"):
-        fits = family == "float" and lanes_of(type) >= 0
-    else:
-        families = ("integer", "float", "pointer") if operation == "xchg" else ("integer",)
-        fits = family in families and lanes_of(type) == 0
-    if not fits:
-        raise IRError(f"`atomicrmw {operation}` cannot work on {type}")
 
 
 READERS: Final[dict[str, InstructionReader]] = {"alloca": _alloca, "access": _access}

@@ -22,5 +22,7 @@ def check_has_zero(p: Parser, type: Type) -> None:
     if isinstance(type, TargetType):
         if type.name in ("spirv.Image", "spirv.SignedImage"):
             p.require(spans.ZEROED_IMAGES, "`zeroinitializer` for images", p.at - 1)
-        if not type.name.startswith(("spirv.", "aarch64.svcount", "riscv.vector.")):
+        if type.name in ("wasm.externref", "wasm.funcref"):
+            p.require(spans.ZEROED_WASM_REFERENCES, f"`zeroinitializer` for {type}", p.at - 1)
+        elif not type.name.startswith(("spirv.", "aarch64.svcount", "riscv.vector.")):
             raise IRError(f"{type} has no `zeroinitializer`")

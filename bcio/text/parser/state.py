@@ -115,6 +115,13 @@ class Parser:
             raise self.expected(f"`{token}`")
         self.at += 1
 
+    def accept_label(self, word: str) -> bool:
+        """A word and its colon, which are two tokens if a space parts them."""
+        if self.peek() == word and self.tokens[self.at + 1] == ":":
+            self.at += 2
+            return True
+        return self.accept(word + ":")
+
     def accept_after_comma(self, token: str) -> bool:
         if self.tokens[self.at] == "," and self.tokens[self.at + 1] == token:
             self.at += 2
@@ -234,10 +241,14 @@ class Parser:
         """
         if self.version <= span.until:
             return False
-        if self.prefers_old_spellings:
+        self.prefer(span, what, at)
+        return True
+
+    def prefer(self, span: Span, what: str, at: int) -> None:
+        """For a spelling that any release takes: ask for one that has it, if there is a choice."""
+        if self.prefers_old_spellings and not span.has(self.release):
             self.met_old_spelling = True
             self.require(span, what, at)
-        return True
 
     # Messages
 
@@ -247,6 +258,10 @@ class Parser:
 
     def expected(self, what: str) -> ParseError:
         return self.error(f"expected {what}, not {shown(self.tokens[self.at])}")
+
+    def expected_constant(self, type: Type) -> ParseError:
+        is_local = self.peek().startswith("%")
+        return self.expected(f"{'a constant' if is_local else 'a value'} of type {type}")
 
     def ancient_syntax(self, what: str) -> ParseError:
         return self.error(

@@ -8,6 +8,7 @@ from typing import Final
 from bcio.errors import IRError
 from bcio.ir.types import (
     ArrayType,
+    ByteType,
     FunctionType,
     IntegerType,
     PointerType,
@@ -19,10 +20,11 @@ from bcio.ir.types import (
 from bcio.records.values import PLAIN_TYPES, TYPE_SPANS
 from bcio.releases.generated import spans
 from bcio.text.parser import literals
+from bcio.text.parser.data_layout import named_address_spaces
 from bcio.text.parser.errors import shown
 from bcio.text.parser.state import U32, U64, Parser
 
-_INTEGER_TYPE: Final = re.compile(r"i([0-9]{1,20})")
+_NUMBER_TYPE: Final = re.compile(r"([ib])([0-9]{1,20})")
 _COUNT_WITH_X: Final = re.compile(r"([0-9]{1,20})x")
 _PLAIN_NAMES: Final = frozenset(PLAIN_TYPES.values())
 _SUFFIXES: Final = frozenset(["*", "(", "addrspace"])
@@ -79,9 +81,11 @@ def parse_address_space(p: Parser) -> int:
             "G": layout.global_address_space,
             "P": layout.program_address_space,
         }
+        named.update(named_address_spaces(p.module.data_layout))
         space = named.get(p.string(), -1)
         if space < 0:
-            raise p.error('an address space is a number, "A", "G" or "P"', p.at - 1)
+            known = ", ".join([f'"{name}"' for name in named])
+            raise p.error(f"an address space is a number, or one of {known}", p.at - 1)
     else:
         space = p.integer(0, _MAX_ADDRESS_SPACE)
     p.expect(")")
@@ -158,9 +162,12 @@ def _one_word(p: Parser, token: str) -> Type:
         if named is None:
             raise p.error(f"the type {shown(token)} is not defined")
         return named
-    integer = _INTEGER_TYPE.fullmatch(token)
-    if integer is not None:
-        return IntegerType.get(p.context, int(integer[1]))
+    number = _NUMBER_TYPE.fullmatch(token)
+    if number is not None:
+        if number[1] == "i":
+            return IntegerType.get(p.context, int(number[2]))
+        p.require(spans.BYTES, "byte types", p.at)
+        return ByteType.get(p.context, int(number[2]))
     if token not in _PLAIN_NAMES:
         raise p.expected("a type")
     p.require(TYPE_SPANS.get(token, spans.ALWAYS), f"`{token}`", p.at)

@@ -13,6 +13,7 @@ from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.values import Value
+from bcio.releases.generated import spans
 from bcio.text.parser.constants import parse_block_of, parse_global, parse_typed_constant
 from bcio.text.parser.scope import Scope
 from bcio.text.parser.state import U32, Parser
@@ -41,6 +42,7 @@ def parse_global_use_order(p: Parser) -> None:
         if isinstance(value, GlobalValue):
             _check_count(value, order)
         return
+    p.require(spans.USE_LIST_ORDER_BB, "`uselistorder_bb`", p.at - 1)
     function = parse_global(p)
     if not isinstance(function, Function) or function.is_declaration:
         raise p.error("`uselistorder_bb` needs a function with a body", p.at - 1)

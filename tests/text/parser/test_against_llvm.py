@@ -11,8 +11,9 @@ pytestmark = pytest.mark.filterwarnings("ignore:the attribute group #4")
 TEXTS = FIXTURES / "text"
 CASES = [
     *[("loose.ll", release) for release in (7, 14, 19, 22)],
-    *[("debug_calls.ll", release) for release in (14, 19, 22)],
-    ("instructions.ll", 22),
+    *[("debug_calls.ll", release) for release in (14, 19, 22, 23)],
+    *[("instructions.ll", release) for release in (22, 23)],
+    ("llvm23.ll", 23),
 ]
 
 

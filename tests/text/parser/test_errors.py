@@ -75,6 +75,12 @@ WRONG = [
     (body("§store atomic i8 0, ptr %p acquire, align 1"), "ordering"),
     ("%t = type { %t }\n" + body("§alloca %t"), "has none"),
     (body("§atomicrmw fadd ptr %p, i32 1 acquire"), "cannot work on i32"),
+    (body("cmpxchg volatile §weak ptr %p, i8 0, i8 1 acquire acquire"), "cannot follow `volatile`"),
+    (body("§freeze label %l"), "cannot have type label"),
+    (body("load i32* §%p"), "before LLVM 3.7"),
+    (body("getelementptr i32* §%p, i32 1"), "before LLVM 3.7"),
+    (body("landingpad i8 §personality ptr @f cleanup"), "before LLVM 3.7"),
+    ("!0 = §metadata !{}", "before LLVM 3.7"),
     (body("ret §i32 1"), "returns void"),
     (body("switch i32 %i, label %0 [i32 1, label %0 §i32 1, label %0]"), "this case already"),
     (body("§call void (i8) %p(i32 1)"), "argument 1 must have type i8"),
@@ -93,13 +99,41 @@ WRONG = [
     ("!0 = !DIBasicType(encoding: §DW_TAG_member)", "such as DW_ATE"),
     ("!0 = §!DISubprogram()", "must be `distinct`"),
 ]
+WRONG_IN_23 = [
+    ("@g = global §b0 0", "cannot have 0 bits"),
+    ("@g = global b1 §true", "has type i1, not b1"),
+    ('@g = global [2 x b16] §c"ab"', "has type [2 x b8]"),
+    ('module asm(§cpu: "k8") "nop"', "`target_cpu:`"),
+    ("declare void @f() prefalign(§3)", "power of two"),
+    ("declare void @f(ptr dead_on_return(§0))", "expected 1 to"),
+    ("declare void @f() denormal_fpenv(ieee, §dynamic)", "`float:`"),
+    ("declare void @f() memory(target_mem0: read, §target_mem: none)", "must come before"),
+    (body("§add b8 1, 1"), "takes integers, not b8"),
+    (body("§trunc b16 1 to b8"), "turns integers into integers"),
+    (body("§bitcast b8 1 to i16"), "the sizes differ"),
+    (body("§atomicrmw xchg ptr %p, b8 1 acquire"), "cannot work on b8"),
+    (body("§atomicrmw xchg ptr %p, <2 x i8> undef acquire"), "cannot work on <2 x i8>"),
+    (body("§atomicrmw elementwise add ptr %p, i8 1 acquire"), "cannot work on i8"),
+    (body("atomicrmw elementwise add ptr %p, <2 x i8> undef §seq_cst"), "cannot be `seq_cst`"),
+]
 
 
-@pytest.mark.parametrize(("marked", "reason"), WRONG)
-def test_an_error_has_its_reason_and_place(marked, reason):
+@pytest.mark.parametrize(
+    ("marked", "reason", "release"),
+    [
+        *[(*each, 22) for each in WRONG],
+        *[(*each, 23) for each in WRONG_IN_23],
+        (
+            "declare void @g(...)\n" + body("call void (...)§* @g()").replace("ptr", "i8*"),
+            "3.7",
+            14,
+        ),
+    ],
+)
+def test_an_error_has_its_reason_and_place(marked, reason, release):
     before = marked[: marked.index("§")].split("\n")
     with pytest.raises(ParseError) as caught:
-        parse(marked.replace("§", ""), 22)
+        parse(marked.replace("§", ""), release)
     assert reason in str(caught.value).split("\n")[0]
     assert (caught.value.line, caught.value.column) == (len(before), len(before[-1]) + 1)
 
@@ -148,6 +182,7 @@ HOSTILE = {
     "nodes": ("!0 = " + "!{" * DEEP, "nested"),
     "debug nodes": ("!0 = " + "!DILocation(scope: " * DEEP, "nested"),
     "digits": ("@g = global i8 " + "9" * 1_000_000, "too large"),
+    "float digits": ("@g = global fp128 1." + "9" * 1_000_000, "too many digits"),
     "count": ("@g = global [" + "9" * 100 + " x i8] undef", "expected 0 to"),
     "width": ("@g = global i99999999999 0", "cannot have"),
     "number": ("@" + "9" * 5000 + " = global i8 0", "neither a name nor a number"),
@@ -186,7 +221,7 @@ def test_a_long_chain_of_structs_needs_no_stack():
     assert module.get_function("f").instructions[0].alignment == 2
 
 
-@pytest.mark.parametrize("name", ["loose.ll", "instructions.ll", "debug_calls.ll"])
+@pytest.mark.parametrize("name", ["loose.ll", "instructions.ll", "debug_calls.ll", "llvm23.ll"])
 def test_mutated_text_gives_a_module_or_an_error_of_ours(name):
     source = Source((FIXTURES / "text" / name).read_bytes(), name)
     original = source.tokens[: source.count]
