@@ -29,7 +29,7 @@ TIES = ["16777217.0", "16777219.0", "16777217.0000000000001", "16777218.99999999
 
 
 def bits_in(module):
-    return [variable.initializer.bits for variable in module.globals]
+    return [variable.initializer.bits for variable in module.global_values]
 
 
 @pytest.mark.parametrize("type", TYPES)
