@@ -18,6 +18,7 @@ FREE_TARGET_TYPES = until(19)
 TRIMMED_CATEGORY_LISTS = since(6)
 # These read `[]` as `undef`, and later ones as `poison`.
 UNDEF_EMPTY_ARRAYS = until(19)
+UNTYPED_SUBPROGRAMS_IN_TEXT = until(22)
 USE_LIST_ORDER_BB = until(22)
 # `target_mem` for both kinds of a target's memory.
 TARGET_MEMORY_AS_ONE = since(23)

@@ -35,6 +35,7 @@ _RANGES: Final[dict[str, tuple[int, int]]] = {
     "DW_ATE": (0, 0xFF),
     "DW_CC": (0, 0xFF),
     "DW_LANG": (0, _U16),
+    "DW_LLVM_LANG_DIALECT": (1, 2),
     "DW_LNAME": (0, _U16),
     "DW_MACINFO": (0, 0xFF),
     "DW_TAG": (0, _U16),
@@ -294,6 +295,10 @@ def _need_distinct(draft: Draft, what: str) -> None:
 
 
 def _complete_subprogram(draft: Draft) -> None:
+    if draft.operands[draft.kind.by_name["type"].index] is None:
+        draft.p.require(
+            spans.UNTYPED_SUBPROGRAMS_IN_TEXT, "DISubprogram without `type`", draft.start
+        )
     has_flags = draft.has("spFlags")
     if not has_flags and not draft.has("isDefinition"):
         draft.set("isDefinition", 1)
