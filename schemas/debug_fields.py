@@ -63,8 +63,8 @@ class Field(Subconstruct):
         self.always = always or required
         self.required = required
         self.default = default
-        self.since = version(since)
-        self.until = version(until)
+        self.since = since
+        self.until = until
         self.stored = stored
         self.inline = inline
         self.omit_default = omit_default
@@ -89,7 +89,7 @@ class Field(Subconstruct):
 
     def _build(self, obj: Any, stream: Any, context: Any, path: str) -> Any:
         omitted = self.omit_default and obj == self.default
-        if context._params.version >= self.since and not omitted:
+        if context._params.version >= version(self.since) and not omitted:
             self.subcon._build(self._convert(1, obj), stream, context, path)
         return obj
 
@@ -107,7 +107,7 @@ class Bits(Subconstruct):
         return Container({n: (word >> low) % 2**w for n, (low, w, _) in self.fields.items()})
 
     def _build(self, obj: Any, stream: Any, context: Any, path: str) -> Any:
-        if context._params.version >= self.since:
+        if context._params.version >= version(self.since):
             self.subcon._build(self.word(obj, context), stream, context, path)
         return obj
 
@@ -164,8 +164,8 @@ class Layout:
     """
 
     record: Struct
-    since: int
-    until: int
+    since: float
+    until: float
     shortest: int
 
 
@@ -177,7 +177,7 @@ def layout(
     shortest: int = 0,
 ) -> Layout:
     record = Struct("head" / (head or Head()), *fields)
-    return Layout(record, version(since), version(until), shortest)
+    return Layout(record, since, until, shortest)
 
 
 @dataclass(frozen=True)

@@ -219,3 +219,6 @@ FLAGS: dict[str, list[tuple[str, int, int, float, float]]] = {
         ]
     ],
 }  # fmt: skip
+
+# By name, the last release that called the constant otherwise, and how.
+FORMER_NAMES = {"DW_CC_LLVM_DeviceKernel": (20, "DW_CC_LLVM_OpenCLKernel")}

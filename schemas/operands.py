@@ -21,8 +21,9 @@ from construct import (
     Subconstruct,
 )
 
-OLDEST = 307
-FOREVER = 9999
+#: The schemas write a release as LLVM numbers it. Only generated code has `version` numbers.
+OLDEST = 3.7
+FOREVER = 99
 
 Int = Int64ul
 #: All the remaining operands.
@@ -110,12 +111,12 @@ class Conditional(Subconstruct):
 class Added(Conditional):
     """A trailing operand that `release` and later write."""
 
-    def __init__(self, release: float = 3.7, absent: int = 0) -> None:
+    def __init__(self, release: float = OLDEST, absent: int = 0) -> None:
         super().__init__(Int, absent)
-        self.since = version(release)
+        self.since = release
 
     def is_written(self, obj: int, context: Any) -> bool:
-        return bool(context._params.version >= self.since)
+        return bool(context._params.version >= version(self.since))
 
 
 class Trailing(Conditional):
@@ -183,14 +184,14 @@ class Record:
     name: str
     code: int
     layout: Struct
-    since: int
-    until: int
+    since: float
+    until: float
 
 
 def record(
-    name: str, code: int, *fields: Construct, since: float = 3.7, until: float = 99
+    name: str, code: int, *fields: Construct, since: float = OLDEST, until: float = FOREVER
 ) -> Record:
-    return Record(name, code, Struct(*fields), version(since), version(until))
+    return Record(name, code, Struct(*fields), since, until)
 
 
 @dataclass(frozen=True)
@@ -201,4 +202,4 @@ class Block:
     id: int
     module: str
     records: list[Record]
-    since: float = 3.7
+    since: float = OLDEST

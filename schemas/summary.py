@@ -60,3 +60,28 @@ _RECORDS = [
 
 THIN_SUMMARY = Block("GLOBALVAL_SUMMARY", 20, "summary", _RECORDS, since=3.8)
 FULL_SUMMARY = Block("FULL_LTO_GLOBALVAL_SUMMARY", 24, "summary", _RECORDS, since=5)
+
+# By version of the summary, the first release to read it, and a late one to write it.
+VERSIONS = {
+    1: (3.9, 3.9), 2: (4, 4), 3: (4, 5), 4: (6, 7), 5: (8, 8), 6: (8, 8), 7: (9, 9), 8: (10, 10),
+    9: (11, 17), 10: (19, 19), 11: (20, 20), 12: (20, 22), 13: (23, 23), 14: (23, 23),
+}  # fmt: skip
+
+# The fields of each word of flags in the order of the text: the name, the lowest bit, the width,
+# and the first release to print it.
+FLAGS = {
+    "VALUE_FLAGS": [
+        ("linkage", 0, 4, 7), ("visibility", 8, 2, 13), ("notEligibleToImport", 4, 1, 7),
+        ("live", 5, 1, 7), ("dsoLocal", 6, 1, 7), ("canAutoHide", 7, 1, 9),
+        ("importType", 10, 1, 19), ("noRenameOnPromotion", 11, 1, 23),
+    ],
+    "FUNCTION_FLAGS": [
+        ("readNone", 0, 1, 7), ("readOnly", 1, 1, 7), ("noRecurse", 2, 1, 7),
+        ("returnDoesNotAlias", 3, 1, 7), ("noInline", 4, 1, 8), ("alwaysInline", 5, 1, 10),
+        ("noUnwind", 6, 1, 14), ("mayThrow", 7, 1, 14), ("hasUnknownCall", 8, 1, 14),
+        ("mustBeUnreachable", 9, 1, 14),
+    ],
+    "VARIABLE_FLAGS": [("readonly", 0, 1, 8), ("writeonly", 1, 1, 9), ("constant", 2, 1, 11)],
+    # A vtable has these after a variable's.
+    "VTABLE_FLAGS": [("vcall_visibility", 3, 2, 11)],
+}  # fmt: skip

@@ -38,6 +38,7 @@ def generate() -> dict[str, str]:
         "instructions": ("The table of instructions", instructions.table_module()),
         "attributes": ("Attribute kinds", tables.attributes_module()),
         "dwarf": ("DWARF's names", tables.dwarf_module()),
+        "summary_fields": ("The flags and versions of summaries", tables.summary_fields_module()),
         "debug_nodes": ("The kinds of debug-info node", debug_nodes.table_module()),
         "debug_codecs": ("Codecs for debug-info nodes", debug_nodes.codec_module()),
     }

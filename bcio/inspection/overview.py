@@ -12,11 +12,12 @@ from bcio.errors import BcioError
 from bcio.io.loading import Entry, chosen_entries, find_entries
 from bcio.ir.context import Context
 from bcio.ir.module import Module
-from bcio.reader.evidence import gather_evidence
+from bcio.reader.evidence import Evidence, gather_evidence
 from bcio.reader.file import ModuleSpan
 from bcio.records.generated import blocks
 from bcio.records.generated.shapes import BLOCKS
-from bcio.releases import release_at, version_in_producer
+from bcio.releases import NEWEST, release_at, version_in_producer
+from bcio.releases.span import number_of
 from bcio.support.strings import printable
 
 Facts = dict[str, Any]
@@ -78,10 +79,18 @@ def _describe_module(entry: Entry, index: int, context: Context) -> Facts:
             evidence = gather_evidence(entry.span)
         except BcioError as error:
             raise error.within(entry.place) from None
-        facts["oldest_reader"] = release_at(evidence.needed_since).number
-        facts["oldest_reader_reason"] = evidence.reason
+        facts["oldest_reader"], facts["oldest_reader_reason"] = _oldest_reader(evidence, stated)
         facts |= _sizes(entry.span, [function.name for function in defined])
     return facts
+
+
+def _oldest_reader(evidence: Evidence, stated: int | None) -> tuple[str | None, str]:
+    """Of a file with more in it than bcio knows, only its producer is sure to be a reader."""
+    if stated is not None and stated > NEWEST.version:
+        return number_of(stated), "all that bcio can tell of a file so new"
+    if evidence.unknown:
+        return None, f"{evidence.unknown}, which bcio does not know"
+    return release_at(evidence.needed_since).number, evidence.reason
 
 
 def _source_filename(module: Module) -> str:

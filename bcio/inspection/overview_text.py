@@ -39,7 +39,7 @@ def _properties(module: Facts) -> dict[str, str]:
         "form": " > ".join([*module["containers"], module["form"]]),
         "producer": module["producer"] or ("" if module["producer"] is None else "(empty)"),
         "release": f"LLVM {module['release']}{inferred}, {module['pointers']} pointers",
-        "oldest reader": f"LLVM {reader}{reason}" if reader else "",
+        "oldest reader": f"LLVM {reader}{reason}" if reader else reason and f"not known{reason}",
         "source": module["source_filename"],
         "triple": module["triple"],
         "data layout": module["data_layout"],

@@ -128,6 +128,10 @@ class DINode(MDNode):
             raise IRError(f"{self._kind.name} has no field {name!r}; it has {known or 'none'}")
         return field
 
+    def is_set(self, name: str) -> bool:
+        """Whether the field is among `fields`: whether it differs from its default."""
+        return self._is_set(self._field(name))
+
     def _is_set(self, field: NodeField) -> bool:
         if field.style in ("nodes", "elements"):
             return len(self[field.name]) > 0

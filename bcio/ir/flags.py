@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.records.generated.instructions import INSTRUCTIONS
+
 Flags = frozenset[str]
 
 NO_FLAGS: Final[Flags] = frozenset()
@@ -11,6 +13,5 @@ VOLATILE: Final[Flags] = frozenset(["volatile"])
 INBOUNDS: Final[Flags] = frozenset(["inbounds"])
 CLEANUP: Final[Flags] = frozenset(["cleanup"])
 
-#: In the order of the text, where all seven together are spelled `fast`.
-FAST_MATH_ORDER: Final = ("reassoc", "nnan", "ninf", "nsz", "arcp", "contract", "afn")
-FAST_MATH: Final[Flags] = frozenset(FAST_MATH_ORDER)
+#: The text spells all of these together as `fast`.
+FAST_MATH: Final[Flags] = INSTRUCTIONS["fadd"].flag_names

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import struct
-from typing import Final
+from typing import Final, NamedTuple
 
 # Bits of exponent and of fraction. x86_fp80 also stores the leading 1, which these leave out.
 _FORMATS: Final = {
@@ -31,6 +31,49 @@ def integer_to_bits(kind: str, value: int) -> int:
     infinity = ((1 << exponent_bits) - 1) << fraction_bits
     magnitude = min(_rounded(abs(value), 0, exponent_bits, fraction_bits), infinity)
     return _assembled(kind, int(value < 0), magnitude)
+
+
+def decimal_to_bits(kind: str, digits: int, exponent: int) -> int:
+    """The number nearest to `digits * 10**exponent`, rounded once. `digits` is not negative."""
+    exponent_bits, fraction_bits = _FORMATS[kind]
+    power: int = 10 ** abs(exponent)
+    significand, shift = digits * power, 0
+    if exponent < 0:
+        # With bits to spare, the last one only tells whether anything was cut off.
+        shift = power.bit_length() + fraction_bits + 4
+        quotient, rest = divmod(digits << shift, power)
+        significand = quotient | int(rest != 0)
+    infinity = ((1 << exponent_bits) - 1) << fraction_bits
+    magnitude = min(_rounded(significand, -shift, exponent_bits, fraction_bits), infinity)
+    return _assembled(kind, 0, magnitude)
+
+
+class Parts(NamedTuple):
+    """A finite number is `significand * 2**scale`. Any other has its fraction as `significand`."""
+
+    is_negative: bool
+    is_finite: bool
+    significand: int
+    scale: int
+    #: The bit of the fraction that makes a NaN quiet.
+    quiet_bit: int
+
+
+def parts_of(kind: str, bits: int) -> Parts:
+    """For any format but ppc_fp128, which is two doubles."""
+    exponent_bits, fraction_bits = _FORMATS[kind]
+    if kind == "x86_fp80":
+        bits = bits >> 64 << 63 | bits & ((1 << 63) - 1)
+    exponent = bits >> fraction_bits & ((1 << exponent_bits) - 1)
+    fraction = bits & ((1 << fraction_bits) - 1)
+    is_finite = exponent != (1 << exponent_bits) - 1
+    return Parts(
+        bits >> (exponent_bits + fraction_bits) != 0,
+        is_finite,
+        fraction | 1 << fraction_bits if exponent and is_finite else fraction,
+        max(exponent, 1) - _bias(exponent_bits) - fraction_bits,
+        1 << (fraction_bits - 1),
+    )
 
 
 def from_bits(kind: str, bits: int) -> float:

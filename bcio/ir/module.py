@@ -123,6 +123,11 @@ class Module:
         return self._release
 
     @property
+    def origin(self) -> Origin:
+        """What the module remembers of its file: its `place` in messages, and its `envelope`."""
+        return self._origin
+
+    @property
     def has_opaque_pointers(self) -> bool:
         return self._has_opaque_pointers
 
@@ -321,6 +326,18 @@ class Module:
         self._ifuncs[ifunc] = None
         self._adopt(ifunc, name)
         return ifunc
+
+    def mutate_release(self, release: Release) -> None:
+        """Change `release` alone, for a rewrite that puts all the rest right. See `retarget`."""
+        self._release, self.producer, self._kind_order = release, None, {}
+        self._origin.attribute_encodings = {}
+
+    def drop_summary(self) -> bool:
+        """Remove the ThinLTO summary. The result says whether there was one."""
+        had_one = self._summary is not None
+        if had_one:
+            self._drop_summary()
+        return had_one
 
     def mutate_pointers(self, *, opaque: bool) -> None:
         """Change `has_opaque_pointers` alone, for a rewrite that puts all the types right."""

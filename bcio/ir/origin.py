@@ -27,6 +27,9 @@ class Origin:
     envelope: Envelope | None = None
     #: The five words of the module's hash. A module that had one is written with a new one.
     hash: tuple[int, ...] = ()
+    #: By name and value, the operands of those attributes that have had several encodings. A
+    #: vendor's reader may know only the one that it wrote. None stands for a pointee's type.
+    attribute_encodings: dict[tuple[str, int | None], list[int]] = field(default_factory=dict)
     #: Unknown top-level blocks. They cannot refer into the module, so they are written again.
     foreign_blocks: list[UnknownBlock] = field(default_factory=list)
     #: What else was not understood. It may hold ids that a rewrite would change.

@@ -29,3 +29,5 @@ class Summary:
     modules: list[SummaryRecord] | None = None
     #: The GUIDs of a combined index, which before LLVM 5 were in a symbol table.
     symbols: list[SummaryRecord] = field(default_factory=list)
+    #: By value id, the GUIDs that the file lists. Any other value's follows from its name.
+    guids: dict[int, int] = field(default_factory=dict)

@@ -18,8 +18,8 @@ from bcio.records.generated.attributes import BY_CODE, BY_NAME, MASK_BITS
 from bcio.records.runtime import sign_extend, to_range, to_text, too_short
 
 _MEMORY: Final = BY_NAME["memory"].code
-_ASYNC_UNWIND_TABLE: Final = 2
 _ONCE_UNTYPED: Final = ("byval", "sret", "inalloca")
+_ONCE_BARE: Final = (*_ONCE_UNTYPED, *values.IMPLIED_VALUES)
 
 
 class _GroupReader:
@@ -54,7 +54,7 @@ class _GroupReader:
 
     def attribute(self) -> Attribute:
         state = self.state
-        form = self.take()
+        start, form = self.at, self.take()
         if form in (values.KEY_FORM, values.KEY_VALUE_FORM):
             key = self.text()
             value = self.text() if form == values.KEY_VALUE_FORM else ""
@@ -62,7 +62,13 @@ class _GroupReader:
         code = self.take()
         if code not in BY_CODE:
             state.warn(f"the attribute kind {code} is unknown to bcio, and is shown by number")
-        return Attribute._with_code(state.context, code, self.value(form, code))
+        attribute = Attribute._with_code(state.context, code, self.value(form, code))
+        value = attribute._value
+        is_bare = form in (values.ENUM_FORM, values.UNTYPED_FORM)
+        if (is_bare and attribute.name in _ONCE_BARE) or code == _MEMORY:
+            key = (attribute.name, value if isinstance(value, int) else None)
+            state.module._origin.attribute_encodings[key] = self.operands[start : self.at]
+        return attribute
 
     def value(self, form: int, code: int) -> object:
         if form in (values.ENUM_FORM, values.UNTYPED_FORM):
@@ -83,8 +89,8 @@ class _GroupReader:
         kind = BY_CODE.get(code)
         if kind is None or kind.form == "enum" or self.state.release.version < kind.valued_since:
             return None
-        if kind.name == "uwtable":
-            return _ASYNC_UNWIND_TABLE
+        if kind.name in values.IMPLIED_VALUES:
+            return values.IMPLIED_VALUES[kind.name]
         self.state.has_untyped_attributes = True
         return None
 

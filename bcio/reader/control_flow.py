@@ -6,7 +6,7 @@ from typing import Final
 
 from bcio.errors import FormatError
 from bcio.ir.calls import Call, OperandBundle
-from bcio.ir.constants import Constant, ConstantInt
+from bcio.ir.constants import Constant, ConstantExpr, ConstantInt
 from bcio.ir.flags import CLEANUP, NO_FLAGS
 from bcio.ir.instructions import CatchSwitch, Instruction, Switch
 from bcio.ir.result_types import pointee_of
@@ -53,11 +53,24 @@ def _switch(body: Body, ops: list[int]) -> Instruction:
     operands = [body.value(record.condition, type), body.block(record.default)]
     for at in range(0, len(record.cases), 2):
         value = body.value(record.cases[at], type)
-        if not isinstance(value, ConstantInt):
-            raise FormatError("a case is not an integer constant")
-        operands.append(value)
+        operands.append(value if isinstance(value, ConstantInt) else _case_number(body, value))
         operands.append(body.block(record.cases[at + 1]))
     return Switch(tuple(operands))
+
+
+def _case_number(body: Body, case: Value) -> Value:
+    """Zig writes a fixed address as casts of a number, which LLVM folds while it reads."""
+    casts: list[Value] = []
+    while isinstance(case, ConstantExpr) and case.opcode in ("ptrtoint", "inttoptr"):
+        casts.append(case)
+        case = case._operands[0]
+    type = casts[0]._type if casts else None
+    is_number = isinstance(case, ConstantInt) or (isinstance(case, Constant) and case.is_null)
+    if not is_number or not isinstance(type, IntegerType):
+        raise FormatError("a case is not an integer constant")
+    number = case.unsigned if isinstance(case, ConstantInt) else 0
+    width = min([body.state.module.layout.size_in_bits(each._type) for each in casts])
+    return ConstantInt.get(type, number & ((1 << width) - 1))
 
 
 def _switch_with_ranges(body: Body, ops: list[int]) -> Instruction:

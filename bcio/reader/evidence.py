@@ -8,7 +8,7 @@ from typing import Any, Final
 from bcio.bitstream.cursor import BLOCK, END, Cursor
 from bcio.errors import BcioError
 from bcio.reader.file import ModuleSpan
-from bcio.reader.places import located_at
+from bcio.reader.places import block_name, located_at
 from bcio.records import values
 from bcio.records.generated import (
     blocks,
@@ -19,6 +19,7 @@ from bcio.records.generated import (
     metadata,
     module,
     summary,
+    summary_fields,
     tables,
     types,
 )
@@ -28,6 +29,7 @@ from bcio.records.generated.shapes import BLOCKS, RECORDS, Shape
 from bcio.records.kinds import Keywords
 from bcio.records.runtime import Numbering, to_range
 from bcio.releases import FOREVER, OLDEST_VERSION, RELEASES
+from bcio.releases.generated import spans
 
 
 def _first(capability: str) -> int:
@@ -44,8 +46,6 @@ _SKIPPED: Final = (
     blocks.FULL_LTO_GLOBALVAL_SUMMARY,
     blocks.BLOCKINFO,
 )
-# A late release among those that write each version of the summary.
-_SUMMARY_VERSIONS: Final = {3: 500, 4: 700, 6: 800, 7: 900, 8: 1000, 9: 1700, 10: 1900, 12: 2200}
 
 
 class Evidence:
@@ -61,6 +61,8 @@ class Evidence:
         self.written_until = FOREVER
         #: No older release could hold the module. This leaves out what only affects the layout.
         self.held_since = OLDEST_VERSION
+        #: Something that bcio does not know, and so cannot name a reader for.
+        self.unknown = ""
         self.has_producer = False
         self.name_size = 0
         self.is_relative = False
@@ -85,7 +87,9 @@ class Evidence:
 
     def need_word(self, table: Keywords[Any], code: int) -> None:
         word = table.by_code.get(code)
-        if word is not None:
+        if word is None:
+            self.unknown = f"{table.what} {code}"
+        else:
             self.need(word.since, f"`{word.name}`")
 
     def need_flags(self, opcode: str, bits: int) -> None:
@@ -123,7 +127,7 @@ def _scan(evidence: Evidence, cursor: Cursor) -> None:
     block_id = cursor.block_id
     if block_id in BLOCKS:
         evidence.hint(BLOCKS[block_id][1])
-    if block_id == blocks.GLOBALVAL_SUMMARY and not evidence.has_producer:
+    if block_id in (blocks.GLOBALVAL_SUMMARY, blocks.FULL_LTO_GLOBALVAL_SUMMARY):
         _summary_version(evidence, cursor.fork())
     if block_id in _SKIPPED or block_id not in BLOCKS:
         cursor.skip()
@@ -142,19 +146,27 @@ def _scan(evidence: Evidence, cursor: Cursor) -> None:
             inspect(evidence, ops)
         if block_id == blocks.TYPE and code not in (types.NUMENTRY, types.STRUCT_NAME):
             _note_type(evidence, code, ops)
-        if (block_id, code, len(ops)) not in evidence.seen and (block_id, code) in RECORDS:
+        if (block_id, code, len(ops)) not in evidence.seen:
             evidence.seen.add((block_id, code, len(ops)))
-            _shape(evidence, block_id, RECORDS[block_id, code], len(ops))
+            if (block_id, code) in RECORDS:
+                _shape(evidence, block_id, RECORDS[block_id, code], len(ops))
+            elif block_id != blocks.MODULE:
+                evidence.unknown = f"record {code} of the {block_name(block_id)}"
 
 
 def _summary_version(evidence: Evidence, cursor: Cursor) -> None:
-    """A combined ThinLTO index has nothing else to tell its release by."""
     cursor.enter()
-    if cursor.next_record() == summary.VERSION:
-        version = summary.decode_version(cursor.operands)
-        evidence.hint(
-            max([0, *[at for known, at in _SUMMARY_VERSIONS.items() if known <= version]])
-        )
+    if cursor.next_record() != summary.VERSION:
+        return
+    version = summary.decode_version(cursor.operands)
+    if version not in summary_fields.VERSIONS:
+        evidence.unknown = f"version {version} of the summary"
+        return
+    first_reader, late_writer = summary_fields.VERSIONS[version]
+    evidence.need_reader(first_reader, f"version {version} of the summary")
+    if not evidence.has_producer:
+        # A combined ThinLTO index has nothing else to tell its release by.
+        evidence.hint(late_writer)
 
 
 def _shape(evidence: Evidence, block_id: int, shapes: list[Shape], length: int) -> None:
@@ -186,7 +198,11 @@ def _debug_node(evidence: Evidence, code: int, ops: list[int]) -> None:
     if number < 0:
         if kind is debug_nodes.EXPRESSION:
             evidence.need(kind.layouts[0].since, "this form of DIExpression")
+        else:
+            evidence.unknown = f"this form of {kind.name}"
         return
+    if len(scalars) > len(kind.default_scalars) and not kind.is_variadic:
+        evidence.unknown = f"this form of {kind.name}"
     layout = kind.layouts[number]
     evidence.need(layout.since, f"this form of {kind.name}")
     # Apple has added operands to debug info years before LLVM took them.
@@ -240,7 +256,9 @@ def _attribute_group(evidence: Evidence, ops: list[int]) -> None:
             continue
         kind = BY_CODE.get(rest[at + 1])
         at += 2
-        if kind is not None:
+        if kind is None:
+            evidence.unknown = f"attribute {rest[at - 1]}"
+        else:
             is_bare = form in (values.ENUM_FORM, values.UNTYPED_FORM)
             evidence.need(
                 kind.since if is_bare else max(kind.since, kind.valued_since), f"`{kind.name}`"
@@ -252,6 +270,8 @@ def _attribute_group(evidence: Evidence, ops: list[int]) -> None:
                     _first("has_target_memory" if has_more else "has_errno_memory"),
                     "this form of `memory`",
                 )
+                if rest[at] >> 56 > 1:
+                    evidence.hint(spans.TARGET_MEMORY_APART.since)
         if form in (values.INT_FORM, values.TYPE_FORM):
             at += 1
         elif form == values.RANGE_FORM and at < len(rest):
@@ -303,7 +323,10 @@ def _compare(evidence: Evidence, ops: list[int]) -> None:
 
 
 def _update(evidence: Evidence, ops: list[int]) -> None:
-    evidence.need_word(keywords.ATOMIC_OPERATION, function.InstAtomicrmw(ops, _IDS).operation)
+    operation = function.InstAtomicrmw(ops, _IDS).operation
+    evidence.need_word(keywords.ATOMIC_OPERATION, operation & ~values.ELEMENTWISE)
+    if operation & values.ELEMENTWISE:
+        evidence.need(spans.ELEMENTWISE_ATOMICS.since, "`elementwise`")
 
 
 def _old_update(evidence: Evidence, ops: list[int]) -> None:

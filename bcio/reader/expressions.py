@@ -104,9 +104,7 @@ def _aggregate(state: ModuleState, type: Type, ops: list[int]) -> Recipe:
 
 def _unary(state: ModuleState, type: Type, ops: list[int]) -> Recipe:
     record = records.CeUnop(ops)
-    if record.opcode != 0:
-        raise FormatError(f"unknown unary operation {record.opcode}")
-    return Recipe("fneg", type, [record.value])
+    return Recipe(keywords.UNARY_OPERATION.decode(record.opcode), type, [record.value])
 
 
 def _binary(state: ModuleState, type: Type, ops: list[int]) -> Recipe:

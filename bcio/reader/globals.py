@@ -259,6 +259,12 @@ def _hash(reader: GlobalsReader, ops: list[int]) -> None:
     reader.module._origin.hash = tuple(records.decode_hash(ops))
 
 
+def _guids(reader: GlobalsReader, ops: list[int]) -> None:
+    halves = records.decode_guidlist(ops)
+    guids = [halves[at - 1] << 32 | halves[at] for at in range(1, len(halves), 2)]
+    reader.state.guids = {value_id: guid for value_id, guid in enumerate(guids) if guid}
+
+
 def _section(reader: GlobalsReader, ops: list[int]) -> None:
     reader.sections.append(records.decode_sectionname(ops))
 
@@ -288,7 +294,7 @@ _READERS: Final[dict[int, Callable[[GlobalsReader, list[int]], None]]] = {
     records.ALIAS_OLD: _old_alias,
     records.IFUNC: _ifunc,
     records.DEPLIB: _ignore,
-    records.GUIDLIST: _ignore,
+    records.GUIDLIST: _guids,
     records.VSTOFFSET: _ignore,
     records.METADATA_VALUES: _ignore,
 }

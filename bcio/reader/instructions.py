@@ -27,7 +27,7 @@ from bcio.records.flags import decode_flags
 from bcio.records.generated import function as records
 from bcio.records.generated import keywords
 from bcio.records.runtime import to_signed
-from bcio.records.values import decode_alignment
+from bcio.records.values import ELEMENTWISE, decode_alignment
 
 InstructionReader = Callable[[Body, list[int]], Instruction]
 
@@ -38,10 +38,9 @@ def _flags(opcode: str, bits: int) -> Flags:
 
 def _unary(body: Body, ops: list[int]) -> Instruction:
     record = records.InstUnop(ops, body.ids)
-    if record.opcode != 0:
-        raise FormatError(f"unknown unary operation {record.opcode}")
+    opcode = keywords.UNARY_OPERATION.decode(record.opcode)
     value = body.typed(record.value, record.value_type)
-    return Instruction("fneg", value._type, (value,), _flags("fneg", record.flags))
+    return Instruction(opcode, value._type, (value,), _flags(opcode, record.flags))
 
 
 def _binary(body: Body, ops: list[int]) -> Instruction:
@@ -327,7 +326,9 @@ def _update(
     access = _access(
         "atomicrmw", value._type, (pointer, value), record.alignment, record.is_volatile
     )
-    access.operation = keywords.ATOMIC_OPERATION.decode(record.operation)
+    access.operation = keywords.ATOMIC_OPERATION.decode(record.operation & ~ELEMENTWISE)
+    if record.operation & ELEMENTWISE:
+        access._flags |= {"elementwise"}
     return _atomic(body, access, record.ordering, record.sync_scope)
 
 

@@ -44,6 +44,8 @@ class ModuleState:
         #: Blocks whose address was taken before their function was read.
         self.promised_blocks: dict[Function, dict[int, BasicBlock]] = {}
         self.bodies: dict[Function, list[BasicBlock]] = {}
+        #: By value id, the GUIDs that the file lists for its summary.
+        self.guids: dict[int, int] = {}
         self._reported: set[str] = set()
 
     def type(self, type_id: int) -> Type:
@@ -99,8 +101,7 @@ class ModuleState:
     def warn(self, message: str) -> None:
         if message not in self._reported:
             self._reported.add(message)
-            place = self.module._origin.place
-            self.context.warn(f"{place}: {message}" if place else message)
+            self.module.warn(message)
 
     def note_unknown(self, what: str) -> None:
         """Pass over a part that may hold ids, so that it cannot be written again."""

@@ -24,6 +24,11 @@ TYPE_FORM: Final = 6
 RANGE_FORM: Final = 7
 RANGES_FORM: Final = 8
 
+#: What these attributes mean where they have no value, though their release gives them one.
+IMPLIED_VALUES: Final = {"uwtable": 2, "dead_on_return": 0xFFFFFFFFFFFFFFFF}
+#: Added to the operation of an `atomicrmw`.
+ELEMENTWISE: Final = 1 << 5
+
 #: In an operand bundle, this precedes an input that is metadata.
 BUNDLE_METADATA: Final = 0x80000000
 #: By bit.
@@ -78,12 +83,6 @@ def encode_alignment(alignment: int, release: Release) -> int:
     return alignment.bit_length()
 
 
-def encode_operation(opcode: str) -> int:
-    """Integer and floating-point operations share their codes; the type tells them apart."""
-    word = keywords.INTEGER_OPERATION.by_name.get(opcode)
-    return (keywords.FLOAT_OPERATION.by_name[opcode] if word is None else word).code
-
-
 def encode_predicate(opcode: str, predicate: str, release: Release) -> int:
     table = keywords.FLOAT_PREDICATE if opcode == "fcmp" else keywords.INTEGER_PREDICATE
     return table.encode(predicate, release)
@@ -130,5 +129,5 @@ def encode_memory(bits: int, release: Release) -> int:
                 bits |= (bits >> shift & 3) << 2
         bits &= 0xFF
     if release.has_errno_memory:
-        return 1 << _MEMORY_VERSION_SHIFT | bits
+        return (2 if release.marks_target_memory else 1) << _MEMORY_VERSION_SHIFT | bits
     return bits & 0x3F | (bits & 0xC0) >> 2

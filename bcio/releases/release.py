@@ -25,6 +25,8 @@ class Release(Capabilities):
         self.number: Final = number_of(version)
         #: The spelling that `--target` takes.
         self.name: Final = f"llvm-{self.number}"
+        #: The identification string of a file that bcio makes for this release.
+        self.producer: Final = f"LLVM{self.major}.{self.minor}.0_bcio"
 
         self.max_alignment: Final = 1 << (32 if spans.HUGE_ALIGNMENTS.has(self) else 29)
         #: What stands between the file's name and a local symbol's, in the string behind a GUID.

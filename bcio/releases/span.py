@@ -23,11 +23,14 @@ class Span:
 
     def require(self, release: Capabilities, what: str) -> None:
         """Refuse `what` unless `release` is in this run."""
+        if not self.has(release):
+            raise self.refusal(release, what)
+
+    def refusal(self, release: Capabilities, what: str) -> TargetError:
         if release.version < self.since:
-            raise TargetError(f"{release} has no {what}: it came in LLVM {number_of(self.since)}")
-        if release.version > self.until:
-            last = max([each for each in VERSIONS if each <= self.until], default=OLDEST_VERSION)
-            raise TargetError(f"{release} has no {what}: it went after LLVM {number_of(last)}")
+            return TargetError(f"{release} has no {what}: it came in LLVM {number_of(self.since)}")
+        last = max([each for each in VERSIONS if each <= self.until], default=OLDEST_VERSION)
+        return TargetError(f"{release} has no {what}: it went after LLVM {number_of(last)}")
 
 
 def number_of(version: int) -> str:

@@ -30,6 +30,14 @@ def write_attributes(out: Output) -> None:
     stream.leave()
 
 
+def _as_read(out: Output, attribute: Attribute) -> list[int] | None:
+    value = attribute._value
+    if isinstance(value, Type) and out.module.has_opaque_pointers:
+        return None
+    key = (attribute.name, value if isinstance(value, int) else None)
+    return out.module._origin.attribute_encodings.get(key)
+
+
 def _encode(out: Output, attribute: Attribute) -> list[int]:
     code, value = attribute.code, attribute._value
     if isinstance(value, str):
@@ -47,6 +55,11 @@ def _encode(out: Output, attribute: Attribute) -> list[int]:
         out.require_span(kind, f"attribute `{kind.name}`")
         if value is not None and not takes_value:
             raise TargetError(f"in {out.release} the attribute `{kind.name}` takes no value")
+    as_read = _as_read(out, attribute) if out.is_lenient else None
+    if as_read is not None:
+        return as_read
+    if value is None and takes_value and attribute.name in values.IMPLIED_VALUES:
+        value = values.IMPLIED_VALUES[attribute.name]
     if value is None:
         is_typed = takes_value and kind is not None and kind.form == "type"
         return [values.UNTYPED_FORM if is_typed else values.ENUM_FORM, code]

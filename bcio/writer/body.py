@@ -19,12 +19,8 @@ class InstructionWriter:
         self.release = out.release
         self.numbering = Numbering(0)
         self._codes = out.codes_of(blocks.FUNCTION)
-        #: What is being written, for a refusal.
-        self.what = ""
 
     def emit(self, code: int, operands: list[int]) -> None:
-        if code not in self._codes:
-            self.out.require(blocks.FUNCTION, code, f"`{self.what}`")
         self.out.stream.record(code, operands)
 
     def has(self, code: int) -> bool:

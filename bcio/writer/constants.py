@@ -18,14 +18,14 @@ from bcio.ir.constants import (
     InlineAsm,
 )
 from bcio.ir.functions import BlockAddress
-from bcio.ir.instructions import BINARY_OPERATIONS, CASTS
 from bcio.ir.types import ArrayType, Type
 from bcio.ir.values import Value
 from bcio.records.flags import encode_flags
 from bcio.records.generated import blocks, keywords
 from bcio.records.generated import constants as records
+from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.records.runtime import MASK64, from_range, from_wide
-from bcio.records.values import ASM_FLAGS, encode_operation, encode_predicate
+from bcio.records.values import ASM_FLAGS, encode_predicate
 from bcio.writer.abbreviations import enter
 from bcio.writer.output import Output
 
@@ -54,10 +54,10 @@ def _record(out: Output, constant: Constant) -> _Record:
         return _number(constant)
     if isinstance(constant, ConstantExpr):
         opcode = constant.opcode
-        if opcode not in _EXPRESSIONS:
+        if opcode not in _ENCODERS:
             raise TargetError(f"`{opcode}` cannot be a constant expression")
         out.require_span(keywords.EXPRESSIONS.by_name[opcode], f"constant expression `{opcode}`")
-        return _EXPRESSIONS[opcode](out, constant, _ids(out, constant._operands))
+        return _ENCODERS[opcode](out, constant, _ids(out, constant._operands))
     if isinstance(constant, ConstantData) and not out.ids.parts_of(constant):
         return _data(constant)
     if isinstance(constant, (ConstantAggregate, ConstantData)):
@@ -129,7 +129,7 @@ def _binary(out: Output, expression: ConstantExpr, ids: list[int]) -> _Record:
     opcode = expression.opcode
     flags = encode_flags(opcode, expression.flags, out.release)
     return records.CE_BINOP, records.encode_ce_binop(
-        encode_operation(opcode), ids[0], ids[1], flags
+        INSTRUCTIONS[opcode].code, ids[0], ids[1], flags
     )
 
 
@@ -199,20 +199,29 @@ def _signed_pointer(out: Output, expression: ConstantExpr, ids: list[int]) -> _R
     return records.PTRAUTH2, records.encode_ptrauth2(ids[0], ids[1], ids[2], ids[3], ids[4])
 
 
+def _unary(out: Output, expression: ConstantExpr, ids: list[int]) -> _Record:
+    return records.CE_UNOP, records.encode_ce_unop(INSTRUCTIONS[expression.opcode].code, ids[0])
+
+
+#: By form, where its operations share a record, and else by opcode.
 _EXPRESSIONS: Final[dict[str, Callable[[Output, ConstantExpr, list[int]], _Record]]] = {
-    **dict.fromkeys(BINARY_OPERATIONS, _binary),
-    **dict.fromkeys(CASTS, _cast),
-    **dict.fromkeys(["icmp", "fcmp"], _compare),
+    "binary": _binary,
+    "unary": _unary,
+    "cast": _cast,
+    "compare": _compare,
     **dict.fromkeys(["no_cfi", "dso_local_equivalent"], _wrapped_global),
-    "getelementptr": _gep,
+    "address": _gep,
     "extractelement": _extract_element,
     "insertelement": _insert_element,
-    "shufflevector": _shuffle,
+    "shuffle": _shuffle,
     "ptrauth": _signed_pointer,
-    "fneg": lambda out, e, ids: (records.CE_UNOP, records.encode_ce_unop(0, ids[0])),
     "select": lambda out, e, ids: (
         records.CE_SELECT,
         records.encode_ce_select(ids[0], ids[1], ids[2]),
     ),
     "splat": lambda out, e, ids: _number(e._operands[0]),
+}
+_ENCODERS: Final = {
+    name: _EXPRESSIONS.get(name) or _EXPRESSIONS[INSTRUCTIONS[name].form]
+    for name in keywords.EXPRESSIONS.by_name
 }

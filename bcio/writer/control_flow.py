@@ -166,17 +166,18 @@ def _cleanup_return(w: InstructionWriter, instruction: Instruction) -> None:
     )
 
 
+#: By form, where its instructions share a record, and else by opcode.
 ENCODERS: Final[dict[str, Encoder]] = {
-    **dict.fromkeys(["call", "invoke", "callbr"], _call),
-    **dict.fromkeys(["catchpad", "cleanuppad"], _pad),
-    "ret": _return,
-    "br": _branch,
+    "call": _call,
+    "pad": _pad,
+    "return": _return,
+    "branch": _branch,
     "switch": _switch,
-    "indirectbr": _indirect_branch,
+    "indirect_branch": _indirect_branch,
+    "landing_pad": _landing_pad,
+    "catch_switch": _catch_switch,
     "unreachable": _unreachable,
     "resume": _resume,
-    "landingpad": _landing_pad,
-    "catchswitch": _catch_switch,
     "catchret": _catch_return,
     "cleanupret": _cleanup_return,
 }

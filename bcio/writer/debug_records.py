@@ -7,12 +7,15 @@ from typing import Final
 from bcio.errors import IRError
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.metadata import MDNode, ValueAsMetadata
+from bcio.records.generated import blocks
 from bcio.records.generated import function as records
 from bcio.writer.body import InstructionWriter
 from bcio.writer.enumerator import Enumerator
 
 _CODES: Final = {
     "value": records.DEBUG_RECORD_VALUE,
+    "label": records.DEBUG_RECORD_LABEL,
+    "assign": records.DEBUG_RECORD_ASSIGN,
     "declare": records.DEBUG_RECORD_DECLARE,
     "declare_value": records.DEBUG_RECORD_DECLARE_VALUE,
 }
@@ -46,12 +49,14 @@ def direct_value_id(ids: Enumerator, record: DebugRecord, next_id: int) -> int:
 
 
 def write_debug_record(w: InstructionWriter, record: DebugRecord) -> None:
-    w.what = "#dbg_" + record.kind
+    code = _CODES[record.kind]
+    if not w.has(code):
+        w.out.require(blocks.FUNCTION, code, f"`#dbg_{record.kind}`")
     order, operands = w.ids.metadata, record.operands
     location = order.id_of(record.location)
     if record.kind == "label":
         label = order.id_of(operands[0])
-        w.emit(records.DEBUG_RECORD_LABEL, records.encode_debug_record_label(location, label))
+        w.emit(code, records.encode_debug_record_label(location, label))
         return
     variable, expression = order.id_of(operands[1]), order.id_of(operands[2])
     value = direct_value_id(w.ids, record, w.numbering.next_id)
@@ -67,9 +72,6 @@ def write_debug_record(w: InstructionWriter, record: DebugRecord) -> None:
         ops = records.encode_debug_record_assign(
             location, variable, expression, value, assignment, of_address, address
         )
-        w.emit(records.DEBUG_RECORD_ASSIGN, ops)
+        w.emit(code, ops)
     else:
-        w.emit(
-            _CODES[record.kind],
-            records.encode_debug_record_value(location, variable, expression, value),
-        )
+        w.emit(code, records.encode_debug_record_value(location, variable, expression, value))

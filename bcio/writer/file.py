@@ -56,8 +56,7 @@ def _write_identified_module(stream: StreamWriter, strtab: StringTable, module: 
     origin = stream.position - 32
     release = module.release
     if release.has_identification:
-        default = f"LLVM{release.major}.{release.minor}.0_bcio"
-        producer = default if module.producer is None else module.producer
+        producer = release.producer if module.producer is None else module.producer
         enter(out, blocks.IDENTIFICATION)
         stream.record(tables.PRODUCER, tables.encode_producer(producer))
         stream.record(tables.EPOCH, tables.encode_epoch(0))

@@ -12,7 +12,9 @@ from bcio.ir.metadata import DIArgList, Metadata, MetadataAsValue, ValueAsMetada
 from bcio.ir.values import Value
 from bcio.records.generated import blocks, metadata, tables
 from bcio.records.generated import function as records
+from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.records.generated.keywords import FLAGS
+from bcio.releases import Release
 from bcio.writer import control_flow, instructions
 from bcio.writer.abbreviations import enter
 from bcio.writer.body import InstructionWriter
@@ -22,15 +24,6 @@ from bcio.writer.metadata import MetadataWriter
 from bcio.writer.output import Output
 
 _ENCODERS: Final = {**instructions.ENCODERS, **control_flow.ENCODERS}
-# The flags that have operands to themselves, and not bits of one.
-_OWN_FLAGS: Final[dict[str, tuple[str, ...]]] = {
-    "load": ("volatile",),
-    "store": ("volatile",),
-    "atomicrmw": ("volatile",),
-    "cmpxchg": ("volatile", "weak"),
-    "alloca": ("inalloca", "swifterror"),
-    "landingpad": ("cleanup",),
-}
 
 
 class FunctionWriter:
@@ -40,6 +33,11 @@ class FunctionWriter:
         self.stream = out.stream
         self.metadata = metadata_writer
         self.instructions = InstructionWriter(out)
+        self.encoders = {
+            name: _ENCODERS.get(kind.form) or _ENCODERS[name]
+            for name, kind in INSTRUCTIONS.items()
+            if kind.has(out.release)
+        }
         is_listed = out.ids.has_block_addresses and out.release.lists_block_address_users
         self.address_users = _block_address_users(out.ids.bodies) if is_listed else {}
 
@@ -89,12 +87,11 @@ class FunctionWriter:
         writer.numbering.next_id = first_id
         last_location = None
         for instruction in body:
-            encode = _ENCODERS.get(instruction._opcode)
+            encode = self.encoders.get(instruction._opcode)
             if encode is None:
-                raise IRError(f"there is no instruction `{instruction._opcode}`")
-            writer.what = instruction._opcode
+                raise instruction.kind.refusal(writer.release, f"`{instruction._opcode}`")
             if instruction._flags and instruction._opcode not in FLAGS:
-                _check_own_flags(instruction)
+                _check_own_flags(instruction, writer.release)
             encode(writer, instruction)
             if instruction._type is not void:
                 writer.numbering.next_id += 1
@@ -148,10 +145,15 @@ class FunctionWriter:
             self.stream.leave()
 
 
-def _check_own_flags(instruction: Instruction) -> None:
+def _check_own_flags(instruction: Instruction, release: Release) -> None:
+    """Those that have operands to themselves, and are not bits of one."""
+    opcode = instruction._opcode
     for flag in sorted(instruction._flags):
-        if flag not in _OWN_FLAGS.get(instruction._opcode, ()):
-            raise IRError(f"`{instruction._opcode}` cannot have the flag `{flag}`")
+        word = INSTRUCTIONS[opcode].flags.by_name.get(flag)
+        if word is None:
+            raise IRError(f"`{opcode}` cannot have the flag `{flag}`")
+        if not word.has(release):
+            word.require(release, f"`{flag}` on `{opcode}`")
 
 
 def _instructions_of(function: Function) -> list[Instruction]:

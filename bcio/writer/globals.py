@@ -5,10 +5,19 @@ from __future__ import annotations
 from bcio.errors import BcioError, IRError, TargetError
 from bcio.ir.attributes import AttributeList
 from bcio.ir.functions import Function
-from bcio.ir.globals import Comdat, GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
+from bcio.ir.globals import (
+    Comdat,
+    GlobalAlias,
+    GlobalIFunc,
+    GlobalObject,
+    GlobalValue,
+    GlobalVariable,
+)
+from bcio.ir.metadata import integer_in
 from bcio.ir.values import Value
 from bcio.records.generated import blocks, keywords
 from bcio.records.generated import module as records
+from bcio.records.runtime import MASK64
 from bcio.records.values import SANITIZER_FLAGS, encode_alignment, encode_convention
 from bcio.releases.generated import spans
 from bcio.support.strings import quote_name
@@ -48,12 +57,25 @@ class GlobalsWriter:
             stream.record(
                 records.SOURCE_FILENAME, records.encode_source_filename(module.source_filename)
             )
+        if spans.GUID_LIST.has(self.release):
+            self._write_guids()
         for value in self.ids.globals:
             try:
                 code, operands = self._record(value)
             except BcioError as error:
                 raise error.within("@" + quote_name(value.name)) from None
             stream.record(code, operands)
+
+    def _write_guids(self) -> None:
+        """They repeat the `!guid` attachments, for a reader of the summary that loads no IR."""
+        summary, values = self.out.module._summary, self.ids.globals
+        if summary is None:
+            guids = [_attached_guid(value) for value in values]
+        else:
+            guids = [summary.guids.get(value_id, 0) for value_id in range(len(values))]
+        if any(guids):
+            halves = [half for guid in guids for half in divmod(guid, 1 << 32)]
+            self.out.stream.record(records.GUIDLIST, records.encode_guidlist(halves))
 
     def _record(self, value: GlobalValue) -> tuple[int, list[int]]:
         if isinstance(value, GlobalVariable):
@@ -214,6 +236,14 @@ class GlobalsWriter:
             version=self.out.version,
             has_strtab=self.has_strtab,
         )
+
+
+def _attached_guid(value: GlobalValue) -> int:
+    if not isinstance(value, GlobalObject) or value.is_declaration:
+        return 0
+    node = value.get_metadata("guid")
+    number = integer_in(node._operands[0]) if node is not None and node._operands else None
+    return 0 if number is None else number.unsigned & MASK64
 
 
 class _Symbol:

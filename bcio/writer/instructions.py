@@ -6,8 +6,6 @@ from typing import Final
 
 from bcio.errors import TargetError
 from bcio.ir.instructions import (
-    BINARY_OPERATIONS,
-    CASTS,
     AggregateAccess,
     Alloca,
     Compare,
@@ -19,10 +17,11 @@ from bcio.ir.instructions import (
 from bcio.ir.types import PointerType
 from bcio.records.generated import function as records
 from bcio.records.generated import keywords
+from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.records.runtime import from_signed
 from bcio.records.values import (
+    ELEMENTWISE,
     encode_alignment,
-    encode_operation,
     encode_predicate,
 )
 from bcio.writer.body import Encoder, InstructionWriter
@@ -30,19 +29,19 @@ from bcio.writer.body import Encoder, InstructionWriter
 
 def _binary(w: InstructionWriter, instruction: Instruction) -> None:
     lhs, rhs = instruction._operands
-    left, code = w.id(lhs), encode_operation(instruction._opcode)
+    left, code = w.id(lhs), INSTRUCTIONS[instruction._opcode].code
     ops = records.encode_inst_binop(
         left, w.forward_type(lhs, left), w.id(rhs), code, w.flags(instruction), w.numbering
     )
     w.emit(records.INST_BINOP, ops)
 
 
-def _negate(w: InstructionWriter, instruction: Instruction) -> None:
+def _unary(w: InstructionWriter, instruction: Instruction) -> None:
     value = instruction._operands[0]
-    flags = w.flags(instruction) if w.has(records.INST_UNOP) else 0
+    code, flags = INSTRUCTIONS[instruction._opcode].code, w.flags(instruction)
     w.emit(
         records.INST_UNOP,
-        records.encode_inst_unop(w.id(value), w.type(value), 0, flags, w.numbering),
+        records.encode_inst_unop(w.id(value), w.type(value), code, flags, w.numbering),
     )
 
 
@@ -53,7 +52,7 @@ def _freeze(w: InstructionWriter, instruction: Instruction) -> None:
 
 def _cast(w: InstructionWriter, cast: Instruction) -> None:
     value = cast._operands[0]
-    source, code = w.id(value), keywords.CAST.encode(cast._opcode, w.release)
+    source, code = w.id(value), INSTRUCTIONS[cast._opcode].code
     ops = records.encode_inst_cast(
         source, w.forward_type(value, source), w.type(cast), code, w.flags(cast), w.numbering
     )
@@ -239,6 +238,7 @@ def _atomicrmw(w: InstructionWriter, access: Instruction) -> None:
     assert isinstance(access, MemoryAccess)
     pointer, value = access._operands
     operation = keywords.ATOMIC_OPERATION.encode(access.operation, w.release)
+    operation |= ELEMENTWISE if "elementwise" in access._flags else 0
     volatile, alignment = (
         int("volatile" in access._flags),
         encode_alignment(access._alignment, w.release),
@@ -258,21 +258,22 @@ def _atomicrmw(w: InstructionWriter, access: Instruction) -> None:
         w.emit(records.INST_ATOMICRMW_OLD, ops)
 
 
+#: By form, where its instructions share a record, and else by opcode.
 ENCODERS: Final[dict[str, Encoder]] = {
-    **dict.fromkeys(BINARY_OPERATIONS, _binary),
-    **dict.fromkeys(CASTS, _cast),
-    **dict.fromkeys(["icmp", "fcmp"], _compare),
-    **dict.fromkeys(["extractvalue", "insertvalue"], _aggregate),
-    "fneg": _negate,
-    "freeze": _freeze,
-    "select": _select,
+    "binary": _binary,
+    "unary": _unary,
+    "cast": _cast,
+    "compare": _compare,
+    "member": _aggregate,
     "phi": _phi,
-    "getelementptr": _gep,
-    "extractelement": _extract_element,
-    "insertelement": _insert_element,
-    "shufflevector": _shuffle,
+    "address": _gep,
+    "shuffle": _shuffle,
     "va_arg": _va_arg,
     "alloca": _alloca,
+    "freeze": _freeze,
+    "select": _select,
+    "extractelement": _extract_element,
+    "insertelement": _insert_element,
     "load": _load,
     "store": _store,
     "fence": _fence,

@@ -38,6 +38,7 @@ CAPABILITIES = {
     "has_string_table": block("STRTAB"),
     "has_alloca_address_operand": ir.ALLOCAS_IN_ANY_ADDRESS_SPACE,
     "stores_setter_first": since(22),
+    "marks_target_memory": ir.TARGET_MEMORY_APART,
     "lists_block_address_users": record("FUNCTION.BLOCKADDR_USERS"),
     # The text.
     "prints_alias_value_type": ir.ALIAS_VALUE_TYPES,
@@ -60,6 +61,10 @@ CAPABILITIES = {
     "checks_intrinsic_signatures": since(21),
     "prints_mustprogress_last": between(12, 12),
     "prints_splats": since(20),
+    "prints_float_literals": ir.FLOAT_LITERALS,
+    "prints_null_splats": since(23),
+    "prints_assembly_in_parts": ir.ASSEMBLY_PROPERTIES,
+    "prints_joint_target_memory": ir.TARGET_MEMORY_APART,
     "prints_unknown_intrinsics": since(21),
     "separates_local_names_by_semicolon": since(18),
 }

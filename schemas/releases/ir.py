@@ -53,6 +53,8 @@ AVAILABLE_EXTERNALLY_ALIASES = since(16)
 EMPTY_RANGES = since(20)
 ERRNO_MEMORY = since(21)
 TARGET_MEMORY = since(22)
+# Before, `inaccessiblemem` on AArch64 also meant the target's kinds of memory.
+TARGET_MEMORY_APART = since(23)
 OLD_MEMORY_ATTRIBUTES = before(attribute("memory"))
 NULL_POINTER_STRING = between(7, 10)
 FRAME_POINTER_STRING = since(8)

@@ -7,37 +7,38 @@ from dataclasses import dataclass
 from schemas import attributes, instructions, keywords
 from schemas.blocks import BLOCKS
 from schemas.debug_nodes import NODES
-from schemas.operands import version
+from schemas.operands import FOREVER, OLDEST
+from schemas.releases import RELEASES
 
 
 @dataclass(frozen=True)
 class Span:
-    """The ends are ordered as `Release.version` is."""
+    """The first and the last release that have something."""
 
-    since: int
-    until: int
+    since: float
+    until: float
 
 
 def between(first: float, last: float) -> Span:
-    return Span(version(first), version(last))
+    return Span(first, last)
 
 
 def since(first: float) -> Span:
-    return between(first, 99)
+    return Span(first, FOREVER)
 
 
 def until(last: float) -> Span:
-    return between(3.7, last)
+    return Span(OLDEST, last)
 
 
 def before(span: Span) -> Span:
     """The releases older than all of `span`."""
-    return Span(version(3.7), _neighbour(span.since, -1))
+    return until(_neighbour(span.since, -1))
 
 
 def after(span: Span) -> Span:
     """The releases newer than all of `span`."""
-    return Span(_neighbour(span.until, 1), version(99))
+    return since(_neighbour(span.until, 1))
 
 
 def block(name: str) -> Span:
@@ -77,9 +78,9 @@ def keyword(table: str, name: str) -> Span:
 
 def debug_node(name: str) -> Span:
     layouts = next(each.layouts for each in NODES if each.name == name)
-    return Span(min(each.since for each in layouts), version(99))
+    return since(min(each.since for each in layouts))
 
 
-def _neighbour(number: int, step: int) -> int:
-    order = [version(each) for each in (3.7, 3.8, 3.9, *range(4, 100))]
-    return order[order.index(number) + step]
+def _neighbour(release: float, step: int) -> float:
+    order = [*RELEASES, RELEASES[-1] + 1]
+    return order[order.index(release) + step]

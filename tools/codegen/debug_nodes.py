@@ -17,8 +17,8 @@ class Slot:
 
     name: str
     field: Field
-    since: int
-    until: int
+    since: float
+    until: float
     index: int = 0
 
     @property
@@ -61,7 +61,7 @@ def slots_of(node: Node) -> list[Slot]:
     return _ordered(slots, node.text)
 
 
-def _added(layout: Layout) -> list[int]:
+def _added(layout: Layout) -> list[float]:
     return [max(layout.since, getattr(each.subcon, "since", 0)) for each in layout.record.subcons]
 
 
@@ -71,7 +71,8 @@ def _kind_source(node: Node) -> str:
     fields = []
     for slot in slots:
         field = slot.field
-        row = [slot.name, field.style, field.is_operand, slot.index, slot.since, slot.until]
+        ends = map(version, (slot.since, slot.until))
+        row = [slot.name, field.style, field.is_operand, slot.index, *ends]
         options = [
             f"{n}={getattr(field, n)}"
             for n in ("default", "always", "required")
@@ -83,9 +84,8 @@ def _kind_source(node: Node) -> str:
     layouts = []
     for layout in node.layouts:
         inline = tuple(by_name[name].index for name, field in _fields(layout) if field.inline)
-        layouts.append(
-            f"NodeLayout({layout.since}, {layout.until}, {tuple(_added(layout))}, {inline})"
-        )
+        since, until, *added = map(version, [layout.since, layout.until, *_added(layout)])
+        layouts.append(f"NodeLayout({since}, {until}, {tuple(added)}, {inline})")
     arguments = [
         repr(node.name),
         str(node.code),
@@ -206,7 +206,7 @@ def _encode_layout(layout: Layout, by_name: dict[str, Slot]) -> list[str]:
     leading: list[str] = []
     for each, since in zip(layout.record.subcons, _added(layout), strict=True):
         field, place = each.subcon, by_name[each.name].place if each.name in by_name else "0"
-        conditions = [f"version >= {since}"] * (since > layout.since)
+        conditions = [f"version >= {version(since)}"] * (since > layout.since)
         if isinstance(field, WideInt):
             lines.append(f"words = from_wide({place})")
             if not field.width:
@@ -242,7 +242,7 @@ def _encoder(node: Node) -> list[str]:
     ]
     *newer, oldest = sorted(node.layouts, key=lambda layout: -layout.since)
     for layout in newer:
-        lines.append(f"    if version >= {layout.since}:")
+        lines.append(f"    if version >= {version(layout.since)}:")
         lines += ["        " + line for line in [*_encode_layout(layout, by_name), "return ops"]]
     return lines + ["    " + line for line in [*_encode_layout(oldest, by_name), "return ops"]]
 

@@ -19,6 +19,7 @@ def _words(form: str, takes: str | None = None) -> list[Word]:
 #: The opcodes that share a record, which tells them apart by a number.
 ENUMERATIONS = {
     "CAST": _words("cast"),
+    "UNARY_OPERATION": _words("unary"),
     "INTEGER_OPERATION": _words("binary", "integer"),
     "FLOAT_OPERATION": _words("binary", "float"),
 }

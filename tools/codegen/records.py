@@ -88,7 +88,7 @@ def _trailing(codec: _Codec, name: str, subcon: Any) -> None:
     elif subcon.since == schema.OLDEST:
         codec.encode.append(append)
     else:
-        codec.encode.append(f"if version >= {subcon.since}: {append}")
+        codec.encode.append(f"if version >= {schema.version(subcon.since)}: {append}")
         codec.encode.append(f'elif {name} != {subcon.absent}: raise too_new("{name}")')
 
 

@@ -21,7 +21,10 @@ def named_spans() -> dict[str, Span]:
 
 
 def spans_module() -> str:
-    rows = [f"{name}: Final = Span({s.since}, {s.until})" for name, s in named_spans().items()]
+    rows = [
+        f"{name}: Final = Span({version(span.since)}, {version(span.until)})"
+        for name, span in named_spans().items()
+    ]
     return "\n".join(
         ["from typing import Final", "from bcio.releases.span import Span", *sorted(rows)]
     )
@@ -37,7 +40,7 @@ def capabilities_module() -> str:
         "        #: Orders releases: 307 is LLVM 3.7 and 2200 is LLVM 22.",
         "        self.version: Final = version",
         *[
-            f"        self.{name}: Final = {span.since} <= version <= {span.until}"
-            for name, span in CAPABILITIES.items()
+            f"        self.{name}: Final = {version(s.since)} <= version <= {version(s.until)}"
+            for name, s in CAPABILITIES.items()
         ],
     ])  # fmt: skip

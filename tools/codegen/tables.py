@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from schemas import attributes, dwarf, keywords, metadata
+from schemas import attributes, dwarf, keywords, metadata, summary
 from schemas.blocks import BLOCKS
 from schemas.debug_nodes import NODES
 from schemas.instructions import OPCODES
@@ -30,8 +30,8 @@ def blocks_module() -> str:
 
 
 def _field_row(each: Any) -> tuple[str, str, object]:
-    details = (getattr(each.subcon, name, None) for name in ("since", "flag", "widths"))
-    return each.name, shape_of(each.subcon), next(filter(None, details), None)
+    flag, widths, since = (getattr(each.subcon, n, 0) for n in ("flag", "widths", "since"))
+    return each.name, shape_of(each.subcon), flag or widths or version(since) or None
 
 
 def shapes_module() -> str:
@@ -39,14 +39,14 @@ def shapes_module() -> str:
     for block in BLOCKS:
         for record in block.records:
             fields = tuple(map(_field_row, record.layout.subcons))
-            row = (record.name, record.since, record.until, fields)
+            row = (record.name, version(record.since), version(record.until), fields)
             shapes.setdefault((block.id, record.code), []).append(row)
     for node in NODES:
         shapes[metadata.METADATA.id, node.code] = [
             (
                 node.record_name,
-                layout.since,
-                layout.until,
+                version(layout.since),
+                version(layout.until),
                 tuple(
                     (each.name, "rest" if getattr(each.subcon, "is_variadic", 0) else "int", None)
                     for each in layout.record.subcons
@@ -153,6 +153,7 @@ def dwarf_module() -> str:
         table: [(table + n, value, mask, version(a), version(b)) for n, value, mask, a, b in rows]
         for table, rows in dwarf.FLAGS.items()
     }
+    former = {name: (version(last), old) for name, (last, old) in dwarf.FORMER_NAMES.items()}
     return "\n".join([
         _FINAL,
         f"NAMES: Final = {names!r}",
@@ -160,6 +161,21 @@ def dwarf_module() -> str:
         f"OPERATOR_ARGUMENTS: Final = {arguments!r}",
         "# The first release whose expressions may have each operator.",
         f"OPERATOR_ARRIVALS: Final = {arrivals!r}",
+        "# By name, the last release that called the constant otherwise, and how.",
+        f"FORMER_NAMES: Final = {former!r}",
         "# In the order printed: (name, value, bits to compare, since, until).",
         f"FLAGS: Final = {flags!r}",
     ])  # fmt: skip
+
+
+def summary_fields_module() -> str:
+    versions = {number: tuple(map(version, ends)) for number, ends in summary.VERSIONS.items()}
+    lines = [
+        _FINAL,
+        "# By version, the first release to read it, and a late one to write it.",
+        f"VERSIONS: Final = {versions!r}",
+        "# Each field of a word: name, lowest bit, width, and the first release to print it.",
+    ]
+    for name, fields in summary.FLAGS.items():
+        lines.append(f"{name}: Final = {[(*row, version(since)) for *row, since in fields]!r}")
+    return "\n".join(lines)

@@ -662,6 +662,8 @@ OPERATOR_ARRIVALS: Final = {
     31: 2200,
     25: 2200,
 }
+# By name, the last release that called the constant otherwise, and how.
+FORMER_NAMES: Final = {"DW_CC_LLVM_DeviceKernel": (2000, "DW_CC_LLVM_OpenCLKernel")}
 # In the order printed: (name, value, bits to compare, since, until).
 FLAGS: Final = {
     "DIFlag": [

@@ -325,6 +325,7 @@ CAST: Final[Keywords[str]] = Keywords(
         ("ptrtoaddr", 13, 2200, 9900),
     ],
 )
+UNARY_OPERATION: Final[Keywords[str]] = Keywords("unary operation", [("fneg", 0, 800, 9900)])
 INTEGER_OPERATION: Final[Keywords[str]] = Keywords(
     "integer operation",
     [

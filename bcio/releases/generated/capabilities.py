@@ -66,6 +66,7 @@ class Capabilities:
         self.has_string_table: Final = 500 <= version <= 9900
         self.has_alloca_address_operand: Final = 1500 <= version <= 9900
         self.stores_setter_first: Final = 2200 <= version <= 9900
+        self.marks_target_memory: Final = 2300 <= version <= 9900
         self.lists_block_address_users: Final = 1500 <= version <= 9900
         self.prints_alias_value_type: Final = 308 <= version <= 9900
         self.prints_colon_in_label_comment: Final = 309 <= version <= 9900
@@ -87,5 +88,9 @@ class Capabilities:
         self.checks_intrinsic_signatures: Final = 2100 <= version <= 9900
         self.prints_mustprogress_last: Final = 1200 <= version <= 1200
         self.prints_splats: Final = 2000 <= version <= 9900
+        self.prints_float_literals: Final = 2300 <= version <= 9900
+        self.prints_null_splats: Final = 2300 <= version <= 9900
+        self.prints_assembly_in_parts: Final = 2300 <= version <= 9900
+        self.prints_joint_target_memory: Final = 2300 <= version <= 9900
         self.prints_unknown_intrinsics: Final = 2100 <= version <= 9900
         self.separates_local_names_by_semicolon: Final = 1800 <= version <= 9900

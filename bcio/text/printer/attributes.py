@@ -6,9 +6,11 @@ from collections.abc import Callable
 from typing import Final
 
 from bcio.ir.attribute_values import (
+    ALL_BYTES,
     ALLOC_KINDS,
     FLOAT_CLASSES,
     Captures,
+    DenormalModes,
     MemoryEffects,
     names_of_bits,
 )
@@ -16,7 +18,7 @@ from bcio.ir.attributes import Attribute, AttributeSet
 from bcio.ir.types import Type
 from bcio.records.generated.attributes import ORDER_IN_3_7
 from bcio.records.values import decode_memory, encode_memory
-from bcio.releases import OLDEST
+from bcio.releases import OLDEST, Release
 from bcio.support.strings import decimal
 from bcio.text.printer.types import TypePrinter
 
@@ -83,9 +85,10 @@ class AttributePrinter:
             return f"align {value}"
         if name == "uwtable":
             return "uwtable(sync)" if value == 1 else "uwtable"
+        if name == "dead_on_return" and value == ALL_BYTES:
+            return name
         if name == "memory":
-            release = self.types.release
-            value = decode_memory(encode_memory(value, release), release)
+            return f"memory({_memory(value, self.types.release)})"
         spell = _PACKED.get(name)
         return f"{name}({value if spell is None else spell(value)})"
 
@@ -103,13 +106,12 @@ def _oldest_order(attribute: Attribute) -> tuple[int, int]:
     return attribute._order[0], rank
 
 
-def _memory(bits: int) -> str:
-    effects = MemoryEffects.from_int(bits)
-    others = [
-        f"{kind}: {access}"
-        for kind, access in zip(MemoryEffects._fields, effects, strict=True)
-        if access != effects.other
-    ]
+def _memory(bits: int, release: Release) -> str:
+    effects = MemoryEffects.from_int(decode_memory(encode_memory(bits, release), release))
+    kinds: list[tuple[str, str]] = list(zip(MemoryEffects._fields, effects, strict=True))
+    if release.prints_joint_target_memory and effects.target_mem0 == effects.target_mem1:
+        kinds[-2:] = [("target_mem", effects.target_mem0)]
+    others = [f"{kind}: {access}" for kind, access in kinds if access != effects.other]
     return ", ".join(others if others and effects.other == "none" else [effects.other, *others])
 
 
@@ -121,13 +123,25 @@ def _captures(bits: int) -> str:
     return f"{other}, ret: {result}" if other else f"ret: {result}"
 
 
+def _denormal_modes(bits: int) -> str:
+    modes = DenormalModes.from_int(bits)
+    usual, of_float = _mode(modes.output, modes.input), _mode(modes.float_output, modes.float_input)
+    if usual == of_float:
+        return usual
+    return f"float: {of_float}" if usual == "ieee" else f"{usual}, float: {of_float}"
+
+
+def _mode(output: str, input: str) -> str:
+    return output if output == input else f"{output}|{input}"
+
+
 def _allocsize(bits: int) -> str:
     count = bits & _LOW_HALF
     return str(bits >> 32) if count == _LOW_HALF else f"{bits >> 32},{count}"
 
 
 _PACKED: Final[dict[str, Callable[[int], str]]] = {
-    "memory": _memory,
+    "denormal_fpenv": _denormal_modes,
     "captures": _captures,
     "allocsize": _allocsize,
     "vscale_range": lambda bits: f"{bits >> 32},{bits & _LOW_HALF}",

@@ -54,6 +54,8 @@ def signature(printer: InstructionPrinter, function: Function) -> str:
         text += " " + function.unnamed_addr
     text += printer.code_space(function) + attributes.group(lists.function)
     parts = [text, *placement(printer, function)]
+    if function.preferred_alignment:
+        parts.append(f"prefalign({function.preferred_alignment})")
     if function.gc:
         parts.append("gc " + types.quoted(function.gc))
     for role in ("prefix", "prologue", "personality"):

@@ -9,8 +9,6 @@ from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt
 from bcio.ir.debug_info import DebugRecord
 from bcio.ir.instructions import (
-    BINARY_OPERATIONS,
-    CASTS,
     AggregateAccess,
     Alloca,
     CatchSwitch,
@@ -25,6 +23,7 @@ from bcio.ir.module import Module
 from bcio.ir.types import ArrayType, PointerType
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
+from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.releases import Release
 from bcio.text.printer.attributes import AttributePrinter
 from bcio.text.printer.comments import call_comment
@@ -97,13 +96,21 @@ class InstructionPrinter:
 
 def _head(instruction: Instruction) -> str:
     flags = instruction._flags
-    return instruction._opcode + flags_text(flags) if flags else instruction._opcode
+    return (
+        instruction._opcode + flags_text(instruction._opcode, flags)
+        if flags
+        else instruction._opcode
+    )
 
 
 def _all_typed(printer: InstructionPrinter, instruction: Instruction) -> str:
     if not instruction._operands:
-        return "ret void" if instruction._opcode == "ret" else instruction._opcode
+        return _head(instruction)
     return f"{_head(instruction)} {printer.values.typed_list(instruction._operands)}"
+
+
+def _return(printer: InstructionPrinter, instruction: Instruction) -> str:
+    return _all_typed(printer, instruction) if instruction._operands else "ret void"
 
 
 def _pair(printer: InstructionPrinter, instruction: Instruction) -> str:
@@ -125,7 +132,8 @@ def _va_arg(printer: InstructionPrinter, instruction: Instruction) -> str:
 
 def _shuffle(printer: InstructionPrinter, instruction: Instruction) -> str:
     values, operands = printer.values, instruction._operands
-    return f"shufflevector {values.typed_list(operands[:2])}, {values.shuffle_mask(operands[2])}"
+    mask = values.shuffle_mask(operands[2])
+    return f"{_head(instruction)} {values.typed_list(operands[:2])}, {mask}"
 
 
 def _aggregate(printer: InstructionPrinter, instruction: Instruction) -> str:
@@ -169,7 +177,7 @@ def _access(printer: InstructionPrinter, access: Instruction) -> str:
     if access._ordering and opcode in ("load", "store"):
         head += " atomic"
     if access._flags:
-        head += flags_text(access._flags)
+        head += flags_text(opcode, access._flags)
     operands = printer.values.typed_list(access._operands)
     if opcode == "load":
         text = f"{head} {printer.types.text(access._type)}, {operands}"
@@ -274,21 +282,27 @@ def _pad_return(printer: InstructionPrinter, instruction: Instruction) -> str:
 
 
 _Speller = Callable[[InstructionPrinter, Instruction], str]
-_SPELLERS: Final[dict[str, _Speller]] = {
-    **dict.fromkeys([*BINARY_OPERATIONS, "icmp", "fcmp"], _pair),
-    **dict.fromkeys(CASTS, _cast),
-    **dict.fromkeys(["load", "store", "cmpxchg", "atomicrmw", "fence"], _access),
-    **dict.fromkeys(["call", "invoke", "callbr"], _call),
-    **dict.fromkeys(["extractvalue", "insertvalue"], _aggregate),
-    **dict.fromkeys(["catchpad", "cleanuppad"], _pad),
-    **dict.fromkeys(["catchret", "cleanupret"], _pad_return),
+_BY_FORM: Final[dict[str, _Speller]] = {
+    "plain": _all_typed,
+    "unary": _all_typed,
+    "branch": _all_typed,
+    "return": _return,
+    "binary": _pair,
+    "compare": _pair,
+    "cast": _cast,
+    "access": _access,
+    "call": _call,
+    "member": _aggregate,
+    "pad": _pad,
+    "pad_return": _pad_return,
     "va_arg": _va_arg,
-    "shufflevector": _shuffle,
-    "getelementptr": _gep,
+    "shuffle": _shuffle,
+    "address": _gep,
     "phi": _phi,
     "alloca": _alloca,
     "switch": _switch,
-    "indirectbr": _indirect_branch,
-    "landingpad": _landing_pad,
-    "catchswitch": _catch_switch,
+    "indirect_branch": _indirect_branch,
+    "landing_pad": _landing_pad,
+    "catch_switch": _catch_switch,
 }
+_SPELLERS: Final = {name: _BY_FORM[kind.form] for name, kind in INSTRUCTIONS.items()}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from bcio.ir.assembly import AssemblyPart
 from bcio.ir.collector import paused_collector
 from bcio.ir.functions import Function
 from bcio.ir.module import Module
@@ -78,10 +79,18 @@ def _header(printer: InstructionPrinter, module: Module) -> str:
         text += f"target datalayout = {quoted(module.data_layout)}\n"
     if module.triple:
         text += f"target triple = {quoted(module.triple)}\n"
-    if module.assembly:
-        lines = module.assembly.removesuffix("\n").split("\n")
-        text += "\n" + "".join([f"module asm {quoted(line)}\n" for line in lines])
-    return text
+    parts = [_assembly(printer, part) for part in module.assembly_parts]
+    return text + "\n" + "".join(parts) if parts else text
+
+
+def _assembly(printer: InstructionPrinter, part: AssemblyPart) -> str:
+    quoted = printer.types.quoted
+    lines = [quoted(line) for line in part.text.removesuffix("\n").split("\n")]
+    settings = ", ".join([f"{name}: {quoted(value)}" for name, value in part.properties.items()])
+    if not settings and not printer.release.prints_assembly_in_parts:
+        return "".join([f"module asm {line}\n" for line in lines])
+    head = f"module asm({settings})\n" if settings else "module asm\n"
+    return head + "".join([f"    {line}\n" for line in lines])
 
 
 def _type_definitions(printer: InstructionPrinter, module: Module) -> list[str]:

@@ -17,7 +17,6 @@ from bcio.text.printer.metadata import MetadataPrinter, expression_text
 _SIGNED_CONSTANT: Final = dwarf.NUMBERS["DW_OP_consts"]
 _STACK_VALUE: Final = dwarf.NUMBERS["DW_OP_stack_value"]
 _RATIONAL: Final = dwarf.NUMBERS["Rational"]
-_FORMER_NAMES: Final = {"DW_CC_LLVM_DeviceKernel": (2000, "DW_CC_LLVM_OpenCLKernel")}
 _POINTER_AUTHENTICATION: Final = (
     "ptrAuthKey",
     "ptrAuthIsAddressDiscriminated",
@@ -158,7 +157,7 @@ class NodePrinter:
         if style in dwarf.FLAGS:
             return self._flags(style, number)
         name = dwarf.NAMES[style].get(number, str(number)) if style in dwarf.NAMES else str(number)
-        until, former = _FORMER_NAMES.get(name, (0, ""))
+        until, former = dwarf.FORMER_NAMES.get(name, (0, ""))
         return former if self.release.version <= until else name
 
     def _flags(self, style: str, bits: int) -> str:

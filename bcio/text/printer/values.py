@@ -7,6 +7,7 @@ from typing import Final
 from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
+    ConstantByte,
     ConstantData,
     ConstantExpr,
     ConstantFloat,
@@ -16,12 +17,13 @@ from bcio.ir.constants import (
     ConstantUndef,
     InlineAsm,
 )
-from bcio.ir.flags import FAST_MATH, FAST_MATH_ORDER, Flags
+from bcio.ir.flags import FAST_MATH, Flags
 from bcio.ir.functions import BlockAddress, Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import CASTS
-from bcio.ir.types import ArrayType, IntegerType, StructType, Type, VectorType
+from bcio.ir.types import ArrayType, ByteType, IntegerType, StructType, Type, VectorType
 from bcio.ir.values import Value
+from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.records.runtime import sign_extend
 from bcio.records.values import ASM_FLAGS
 from bcio.support import strings
@@ -31,21 +33,22 @@ from bcio.text.printer.types import TypePrinter
 #: How LLVM shows a value that is in no function or module.
 DETACHED: Final = "<badref>"
 
-_FLAG_ORDER: Final = (
-    *FAST_MATH_ORDER,
-    *("inbounds", "nusw", "nuw", "nsw", "exact", "disjoint", "nneg", "samesign"),
-    *("weak", "volatile", "inalloca", "swifterror"),
-)
 _NULLS: Final = {"pointer": "null", "token": "none"}
-_flag_texts: Final[dict[Flags, str]] = {}
+_flag_texts: Final[dict[str, dict[Flags, str]]] = {name: {} for name in INSTRUCTIONS}
 
 
-def flags_text(flags: Flags) -> str:
-    """Each flag after a space."""
-    found = _flag_texts.get(flags)
+def flags_text(opcode: str, flags: Flags) -> str:
+    """Each flag after a space, in the order of the opcode's row. One that it lacks comes last."""
+    known = _flag_texts.get(opcode)
+    found = None if known is None else known.get(flags)
     if found is None:
-        words = ["fast"] if flags >= FAST_MATH else [each for each in _FLAG_ORDER if each in flags]
-        found = _flag_texts[flags] = "".join([" " + word for word in words])
+        row = [] if known is None else [word.name for word in INSTRUCTIONS[opcode].flags.words]
+        words = [each for each in row if each in flags] + sorted(flags.difference(row))
+        if flags >= FAST_MATH:
+            words = ["fast", *[each for each in words if each not in FAST_MATH]]
+        found = "".join([" " + word for word in words])
+        if known is not None:
+            known[flags] = found
     return found
 
 
@@ -140,13 +143,15 @@ class ValuePrinter:
         if isinstance(value, ConstantFloat):
             return float_text(value._type.kind, value.bits, self.release)
         if isinstance(value, ConstantNull):
-            return _NULLS.get(value._type.kind, "zeroinitializer")
+            return self._null(value._type)
         if isinstance(value, ConstantData):
             return self._data(value)
         if isinstance(value, ConstantAggregate):
             return self._aggregate(value)
         if isinstance(value, ConstantExpr):
             return self._expression(value)
+        if isinstance(value, ConstantByte):
+            return strings.decimal(value.value)
         if isinstance(value, BlockAddress):
             return f"blockaddress({self.text(value.function)}, {self.text(value.block)})"
         if isinstance(value, InlineAsm):
@@ -155,14 +160,20 @@ class ValuePrinter:
             return f"asm {flags}{quoted(value.assembly)}, {quoted(value.constraints)}"
         return "poison" if isinstance(value, ConstantPoison) else "undef"
 
+    def _null(self, type: Type) -> str:
+        element = type.scalar
+        if element is not type and element.kind == "pointer" and self.release.prints_null_splats:
+            return f"splat ({self.types.text(element)} null)"
+        return _NULLS.get(type.kind, "zeroinitializer")
+
     def _data(self, value: ConstantData) -> str:
         type = value._type
         element = type._subtypes[0]
-        if isinstance(type, ArrayType) and element is type.context.i8:
+        if isinstance(type, ArrayType) and len(value.data) == type.count:
             doubled = self.release.prints_doubled_backslash
             return 'c"' + strings.escape_bytes(value.data, doubled) + '"'
         numbers = value.numbers
-        if isinstance(element, IntegerType):
+        if isinstance(element, (IntegerType, ByteType)):
             texts = [str(sign_extend(number, element.width)) for number in numbers]
         else:
             texts = [float_text(element.kind, number, self.release) for number in numbers]
@@ -173,7 +184,7 @@ class ValuePrinter:
 
     def _aggregate(self, value: ConstantAggregate) -> str:
         elements = value._operands
-        is_number = isinstance(elements[0], (ConstantInt, ConstantFloat))
+        is_number = isinstance(elements[0], (ConstantInt, ConstantFloat, ConstantByte))
         if is_number and self._may_splat(value._type) and len(set(elements)) == 1:
             return f"splat ({self.typed(elements[0])})"
         return self._enclose(value._type, self.typed_list(elements))
@@ -190,7 +201,7 @@ class ValuePrinter:
         opcode, operands = value.opcode, value._operands
         if opcode in ("dso_local_equivalent", "no_cfi"):
             return f"{opcode} {self.text(operands[0])}"
-        head = opcode + flags_text(value.flags)
+        head = opcode + flags_text(opcode, value.flags)
         parts = [self.typed(operand) for operand in operands]
         if value.predicate:
             head += " " + value.predicate
@@ -225,5 +236,5 @@ def _splat_number(shuffle: ConstantExpr) -> Value | None:
         return None
     base, element, index = source._operands
     is_blank = all(isinstance(each, (ConstantUndef, ConstantPoison)) for each in (base, other))
-    is_number = isinstance(element, (ConstantInt, ConstantFloat))
+    is_number = isinstance(element, (ConstantInt, ConstantFloat, ConstantByte))
     return element if is_blank and is_number and _is_null(index) and _is_null(mask) else None

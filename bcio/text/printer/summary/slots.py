@@ -32,7 +32,8 @@ class Slots:
         self.guids: dict[int, int] = {}
         self.names: dict[int, str] = {}
         for value_id, value in enumerate(summary.values):
-            guid = self.guids[value_id] = guid_of(_identifier(module, value))
+            guid = summary.guids.get(value_id) or guid_of(_identifier(module, value))
+            self.guids[value_id] = guid
             self.names[guid] = value.name
         for record in self.all_of(records.VALUE_GUID):
             entry = records.ValueGuid(record.operands)

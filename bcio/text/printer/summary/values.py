@@ -6,39 +6,17 @@ from typing import Final
 
 from bcio.ir.summary import Summary
 from bcio.records.generated import summary as records
+from bcio.records.generated.summary_fields import (
+    FUNCTION_FLAGS,
+    VALUE_FLAGS,
+    VARIABLE_FLAGS,
+    VTABLE_FLAGS,
+)
 from bcio.records.operand_queue import OperandQueue
 from bcio.text.printer.summary.functions import FunctionDetails
 from bcio.text.printer.summary.slots import Slots, listed
 
-# Each field of a word of flags: its name, lowest bit, width, and the first release to print it.
 _Fields = list[tuple[str, int, int, int]]
-_VALUE_FLAGS: Final[_Fields] = [
-    ("linkage", 0, 4, 700),
-    ("visibility", 8, 2, 1300),
-    ("notEligibleToImport", 4, 1, 700),
-    ("live", 5, 1, 700),
-    ("dsoLocal", 6, 1, 700),
-    ("canAutoHide", 7, 1, 900),
-    ("importType", 10, 1, 1900),
-]
-_FUNCTION_FLAGS: Final[_Fields] = [
-    ("readNone", 0, 1, 700),
-    ("readOnly", 1, 1, 700),
-    ("noRecurse", 2, 1, 700),
-    ("returnDoesNotAlias", 3, 1, 700),
-    ("noInline", 4, 1, 800),
-    ("alwaysInline", 5, 1, 1000),
-    ("noUnwind", 6, 1, 1400),
-    ("mayThrow", 7, 1, 1400),
-    ("hasUnknownCall", 8, 1, 1400),
-    ("mustBeUnreachable", 9, 1, 1400),
-]
-_VARIABLE_FLAGS: Final[_Fields] = [
-    ("readonly", 0, 1, 800),
-    ("writeonly", 1, 1, 900),
-    ("constant", 2, 1, 1100),
-]
-_VTABLE_FLAGS: Final[_Fields] = [*_VARIABLE_FLAGS, ("vcall_visibility", 3, 2, 1100)]
 _WORDS: Final = {
     "linkage": (
         "external available_externally linkonce linkonce_odr weak weak_odr appending internal"
@@ -87,7 +65,7 @@ def value_summaries(summary: Summary, slots: Slots) -> dict[int, list[str]]:
         queue = OperandQueue(record.operands)
         guid = slots.guid(queue.take())
         parts = ["module: " + slots.module(queue.take() if is_combined else 0)]
-        parts.append("flags: " + _flags(slots, queue.take(), _VALUE_FLAGS))
+        parts.append("flags: " + _flags(slots, queue.take(), VALUE_FLAGS))
         if kind == "function":
             parts += _function(slots, queue, record.code, details.take(), is_combined)
         elif kind == "variable":
@@ -114,7 +92,7 @@ def _function(
     parts = [f"insts: {queue.take()}"]
     flags = queue.take() if slots.version >= _HAS_FUNCTION_FLAGS else 0
     if flags:
-        parts.append("funcFlags: " + _flags(slots, flags, _FUNCTION_FLAGS))
+        parts.append("funcFlags: " + _flags(slots, flags, FUNCTION_FLAGS))
     if is_combined and slots.version >= _HAS_ENTRY_COUNT:
         queue.take()
     count = queue.take()
@@ -145,7 +123,7 @@ def _variable(slots: Slots, queue: OperandQueue, code: int) -> list[str]:
     is_vtable = code == records.PERMODULE_VTABLE_GLOBALVAR_INIT_REFS
     parts = []
     if slots.version >= _HAS_READ_ONLY:
-        fields = _VTABLE_FLAGS if is_vtable else _VARIABLE_FLAGS
+        fields = VARIABLE_FLAGS + VTABLE_FLAGS if is_vtable else VARIABLE_FLAGS
         parts.append("varFlags: " + _flags(slots, queue.take(), fields))
     references = queue.take_counted() if is_vtable else queue.take_rest()
     functions = []
