@@ -447,6 +447,8 @@ class TargetType(Type):
         context, name, numbers = self.context, self.name, self.integers
         if name == "aarch64.svcount":
             return VectorType.get(context.i1, 16, True)
+        if name in ("wasm.externref", "wasm.funcref"):
+            return PointerType.opaque(context, 10 if name == "wasm.externref" else 20)
         if name == "amdgcn.named.barrier":
             return VectorType.get(context.i32, 4)
         register = self._subtypes[0] if self._subtypes else None

@@ -63,11 +63,12 @@ class _GroupReader:
         if code not in BY_CODE:
             state.warn(f"the attribute kind {code} is unknown to bcio, and is shown by number")
         attribute = Attribute._with_code(state.context, code, self.value(form, code))
-        value = attribute._value
+        held = attribute._value
         is_bare = form in (values.ENUM_FORM, values.UNTYPED_FORM)
         if (is_bare and attribute.name in _ONCE_BARE) or code == _MEMORY:
-            key = (attribute.name, value if isinstance(value, int) else None)
-            state.module._origin.attribute_encodings[key] = self.operands[start : self.at]
+            encodings = state.module._origin.attribute_encodings
+            number = held if isinstance(held, int) else None
+            encodings[attribute.name, number] = self.operands[start : self.at]
         return attribute
 
     def value(self, form: int, code: int) -> object:

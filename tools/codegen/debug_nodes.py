@@ -92,10 +92,10 @@ def _kind_source(node: Node) -> str:
         f"[{', '.join(fields)}]",
         f"[{', '.join(layouts)}]",
     ]
-    until, names = node.old_operands
+    last, names = node.old_operands
     if names:
         order = _ordered([slot for slot in slots if slot.field.is_operand], names)
-        arguments.append(repr((version(until), tuple(slot.index for slot in order))))
+        arguments.append(repr((version(last), tuple(slot.index for slot in order))))
     return f"{node.record_name}: Final = NodeKind({', '.join(arguments)})"
 
 
