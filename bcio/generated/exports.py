@@ -64,6 +64,8 @@ HOMES = {
     "InstructionKind": "bcio.records.kinds",
     "IntegerRange": "bcio.ir.attribute_values",
     "IntegerType": "bcio.ir.types",
+    "Intrinsic": "bcio.intrinsics.table",
+    "IntrinsicSignature": "bcio.intrinsics.signature",
     "Linkage": "bcio.records.generated.literals",
     "Losses": "bcio.targets.losses",
     "MDNode": "bcio.ir.metadata",
@@ -107,7 +109,9 @@ HOMES = {
     "VerificationError": "bcio.analysis.verifier.problems",
     "__version__": "bcio.support.version",
     "can_split_edge": "bcio.ir.edges",
+    "declare_intrinsic": "bcio.intrinsics.declare",
     "emit_remark": "bcio.transforms.remarks",
+    "find_intrinsic": "bcio.intrinsics.table",
     "function_pass": "bcio.transforms.registry",
     "load": "bcio.io.loading",
     "load_all": "bcio.io.loading",
@@ -151,6 +155,9 @@ if TYPE_CHECKING:
         PassError,
         TargetError,
     )
+    from bcio.intrinsics.declare import declare_intrinsic
+    from bcio.intrinsics.signature import IntrinsicSignature
+    from bcio.intrinsics.table import Intrinsic, find_intrinsic
     from bcio.io.loading import load, load_all
     from bcio.ir.assembly import AssemblyPart
     from bcio.ir.attribute_values import Captures, DenormalModes, IntegerRange, MemoryEffects
@@ -308,6 +315,8 @@ __all__ = [
     "InstructionKind",
     "IntegerRange",
     "IntegerType",
+    "Intrinsic",
+    "IntrinsicSignature",
     "Linkage",
     "Losses",
     "MDNode",
@@ -350,7 +359,9 @@ __all__ = [
     "VerificationError",
     "__version__",
     "can_split_edge",
+    "declare_intrinsic",
     "emit_remark",
+    "find_intrinsic",
     "function_pass",
     "load",
     "load_all",

@@ -8,12 +8,13 @@ from typing import Final
 from bcio.analysis.verifier import numeric_intrinsics, runtime_intrinsics
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.debug_uses import check_debug_call
-from bcio.analysis.verifier.signatures import expand_names, intrinsic_name, signatures_of
+from bcio.analysis.verifier.signatures import check_signature, expand_names, intrinsic_name
+from bcio.intrinsics.table import find_intrinsic
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantExpr, ConstantFloat, ConstantInt
 from bcio.ir.functions import Function
 from bcio.ir.values import Value
-from bcio.records.intrinsic_names import find_intrinsic, is_machine_specific
+from bcio.releases.generated import spans
 
 Rule = Callable[[Checker, Call, str], None]
 
@@ -30,22 +31,11 @@ _INVOKABLE: Final = frozenset(
         experimental.patchpoint{,.void,.i64} wasm.{throw,rethrow,rethrow.in.catch}
     """)
 )
-#: The arguments that had to be constants before `immarg` came to say so. -1 is the last.
-_EARLY_IMMEDIATES: Final[dict[str, list[int]]] = {
-    name: positions
-    for names, positions in [
-        ("ctlz cttz memcpy memmove memset localrecover", [-1]),
-        ("lifetime.{start,end}", [0]),
-        ("prefetch", [1, 2]),
-    ]
-    for name in expand_names(names)
-}
-_HAS_IMMARG: Final = 9
 
 
 def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None:
     name = intrinsic_name(checker, callee)
-    if not name and _is_retired(checker, callee):
+    if _is_retired(checker, callee):
         return
     if callee.value_type is not call._function_type:
         checker.fail(f"the intrinsic has type {callee.value_type}, but is called as another")
@@ -55,7 +45,7 @@ def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None
     elif call._opcode == "callbr" and name != "llvm.amdgcn.kill":
         checker.fail(f"`callbr` cannot call {checker.name(callee)}")
     if callee not in checker.immediates:
-        checker.immediates[callee] = _check_declaration(checker, callee, name)
+        checker.immediates[callee] = check_signature(checker, callee)
     immediates = checker.immediates[callee]
     if immediates is None:
         return
@@ -69,7 +59,7 @@ def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None
     elif name.startswith("llvm.x86.t"):
         for argument in call.arguments:
             if isinstance(argument, Constant) and argument._type.kind == "x86_amx":
-                checker.fail("a tile cannot be a constant", since=13)
+                checker.fail("a tile cannot be a constant", when=spans.CHECKS_CONSTANT_TILES)
 
 
 def _is_retired(checker: Checker, callee: Function) -> bool:
@@ -83,24 +73,3 @@ def _is_number(value: Value) -> bool:
     if isinstance(value, ConstantExpr):
         return value._home is None
     return isinstance(value, (ConstantInt, ConstantFloat))
-
-
-def _check_declaration(checker: Checker, callee: Function, name: str) -> list[int] | None:
-    """The positions of the constant arguments; None if its rules would not find their arguments."""
-    type = callee.function_type
-    signatures = signatures_of(name, checker.release)
-    if signatures and not signatures[0].matches(type):
-        if not any(signature.matches(type) for signature in signatures):
-            checker.fail(f"{name} has the signature {signatures[0].text}, not {type}")
-        return None
-    count = len(type.parameters)
-    if checker.major < _HAS_IMMARG:
-        return [position % count for position in _EARLY_IMMEDIATES.get(name, [])]
-    declared = [at for at in range(count) if "immarg" in callee.attributes.parameter(at)]
-    known = find_intrinsic(name, checker.release)
-    if known is None:
-        return declared
-    parameters = known.attributes_in(checker.release)[2:]
-    needed = [at for at in range(min(count, len(parameters))) if "immarg" in parameters[at]]
-    # With no signature to tell, the declaration may be an old one whose arguments lay elsewhere.
-    return [at for at in needed if at in declared] if is_machine_specific(name) else needed

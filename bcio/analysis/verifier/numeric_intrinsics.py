@@ -16,6 +16,7 @@ from bcio.ir.metadata import MDString, MetadataAsValue
 from bcio.ir.operand_rules import address_space, can_cast, lanes_of, scalar_width
 from bcio.ir.result_types import is_floating
 from bcio.records.generated import keywords
+from bcio.releases.generated import spans
 
 _ROUNDINGS: Final = tuple(
     ["round." + mode for mode in ["tonearest", "tonearestaway", "downward", "upward", "towardzero"]]
@@ -44,7 +45,7 @@ def _last_word(name: str) -> str:
 
 def _byte_swap(checker: Checker, call: Call, name: str) -> None:
     if scalar_width(call.type) % 16:
-        checker.fail(f"{name} needs an even number of bytes", since=11)
+        checker.fail(f"{name} needs an even number of bytes", when=spans.CHECKS_SWAPPED_BYTES)
 
 
 def _fixed_point(checker: Checker, call: Call, name: str) -> None:
@@ -60,7 +61,9 @@ def _three_way_comparison(checker: Checker, call: Call, name: str) -> None:
 
 def _float_classes(checker: Checker, call: Call, name: str) -> None:
     if number_at(call, 1) > FLOAT_CLASSES["all"]:
-        checker.fail("the mask has bits that are no class of float", since=16)
+        checker.fail(
+            "the mask has bits that are no class of float", when=spans.CHECKS_FLOAT_CLASS_MASKS
+        )
 
 
 def _rounded_truncation(checker: Checker, call: Call, name: str) -> None:
@@ -72,9 +75,8 @@ def _conversion(checker: Checker, call: Call, name: str) -> None:
     operation, source = _last_word(name), call._operands[0].type
     opcode = "fptosi" if operation in _ROUNDS_TO_INTEGER else operation
     if not can_cast(opcode, source, call.type):
-        checker.fail(
-            f"{name} cannot convert {source} to {call.type}", since=15 if ".vp." in name else 0
-        )
+        when = spans.CHECKS_PREDICATED_CASTS if ".vp." in name else spans.ALWAYS
+        checker.fail(f"{name} cannot convert {source} to {call.type}", when=when)
 
 
 def _constrained(checker: Checker, call: Call, name: str) -> None:
@@ -101,9 +103,11 @@ def _comparison(checker: Checker, call: Call, name: str) -> None:
 def _pointer_mask(checker: Checker, call: Call, name: str) -> None:
     space, mask = address_space(call.type), call._operands[1].type
     if space < 0 or lanes_of(call.type) != lanes_of(mask):
-        checker.fail(f"{name} cannot mask {call.type} with {mask}", since=18)
+        checker.fail(f"{name} cannot mask {call.type} with {mask}", when=spans.CHECKS_POINTER_MASKS)
     elif scalar_width(mask) != checker.module.layout.index_bits(space):
-        checker.fail("the mask must be as wide as the pointer's index", since=18)
+        checker.fail(
+            "the mask must be as wide as the pointer's index", when=spans.CHECKS_POINTER_MASKS
+        )
 
 
 def _masked_access(checker: Checker, call: Call, name: str) -> None:
@@ -116,7 +120,10 @@ def _masked_access(checker: Checker, call: Call, name: str) -> None:
     if isinstance(alignment, ConstantInt) and not is_power_of_two(alignment.unsigned):
         is_default = is_scattered and alignment.unsigned == 0
         if not is_default:
-            checker.fail("the alignment must be a power of two", since=11 if is_scattered else 9)
+            when = (
+                spans.CHECKS_SCATTERED_ALIGNMENT if is_scattered else spans.CHECKS_MASKED_ALIGNMENT
+            )
+            checker.fail("the alignment must be a power of two", when=when)
 
 
 def _lane_mask(checker: Checker, call: Call, name: str) -> None:
@@ -136,7 +143,7 @@ def _step_vector(checker: Checker, call: Call, name: str) -> None:
 
 def _reduction(checker: Checker, call: Call, name: str) -> None:
     if not (is_floating if _last_word(name).startswith("f") else is_integral)(call.type):
-        checker.fail(f"{name} cannot reduce {call.type}", since=13)
+        checker.fail(f"{name} cannot reduce {call.type}", when=spans.CHECKS_REDUCED_ELEMENTS)
 
 
 def _subvector(checker: Checker, call: Call, name: str) -> None:
@@ -146,9 +153,13 @@ def _subvector(checker: Checker, call: Call, name: str) -> None:
     if whole.scalar is not part.scalar:
         checker.fail(f"{part} cannot be a part of {whole}")
     elif index % length:
-        checker.fail(f"the index must be a multiple of {length}", since=13)
+        checker.fail(
+            f"the index must be a multiple of {length}", when=spans.CHECKS_SUBVECTOR_INDICES
+        )
     elif lanes_of(whole) * lanes_of(part) > 0 and index + length > abs(lanes_of(whole)):
-        checker.fail(f"{part} at {index} runs over the end of {whole}", since=13)
+        checker.fail(
+            f"{part} at {index} runs over the end of {whole}", when=spans.CHECKS_SUBVECTOR_INDICES
+        )
 
 
 def _splice(checker: Checker, call: Call, name: str) -> None:
@@ -157,7 +168,9 @@ def _splice(checker: Checker, call: Call, name: str) -> None:
     if bounds is not None:
         length *= bounds[0]
     if isinstance(index, ConstantInt) and not -length <= index.value < length:
-        checker.fail(f"the index must be from {-length} to {length - 1}", since=14)
+        checker.fail(
+            f"the index must be from {-length} to {length - 1}", when=spans.CHECKS_SPLICE_INDICES
+        )
 
 
 def _matrix(checker: Checker, call: Call, name: str) -> None:
@@ -167,13 +180,19 @@ def _matrix(checker: Checker, call: Call, name: str) -> None:
     rows = number_at(call, last - (2 if operation == "multiply" else 1))
     columns = number_at(call, last)
     if address_space(matrix) >= 0 or lanes_of(matrix) != rows * columns:
-        checker.fail(f"{matrix} is not {rows} by {columns} numbers", since=11)
+        checker.fail(
+            f"{matrix} is not {rows} by {columns} numbers", when=spans.CHECKS_MATRIX_RESULTS
+        )
     if operation == "multiply":
         second, inner = call._operands[1].type, number_at(call, 3)
         if first.scalar is not matrix.scalar or second.scalar is not matrix.scalar:
-            checker.fail("the matrices must have one type of element", since=11)
+            checker.fail(
+                "the matrices must have one type of element", when=spans.CHECKS_MATRIX_RESULTS
+            )
         elif lanes_of(first) != rows * inner or lanes_of(second) != inner * columns:
-            checker.fail("the operands do not have the stated shapes", since=17)
+            checker.fail(
+                "the operands do not have the stated shapes", when=spans.CHECKS_MATRIX_OPERANDS
+            )
     elif operation != "transpose":
         stride = call._operands[last - 3]
         if isinstance(stride, ConstantInt) and stride.unsigned < rows:

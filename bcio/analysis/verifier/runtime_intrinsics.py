@@ -22,6 +22,7 @@ from bcio.ir.metadata import MDNode, MetadataAsValue
 from bcio.ir.types import FunctionType, IntegerType, PointerType
 from bcio.ir.values import Value
 from bcio.records.generated.attributes import BY_NAME
+from bcio.releases.generated import spans
 
 STATEPOINT: Final = "llvm.experimental.gc.statepoint"
 # A statepoint has an id, a patch size, a callee, an argument count and flags, then the arguments.
@@ -44,9 +45,15 @@ def _assume(checker: Checker, call: Call, name: str) -> None:
         else:
             is_right = tag == "ignore"
         if not is_right:
-            checker.fail(f"cannot assume {tag!r} of {len(inputs)} such values", since=11)
+            checker.fail(
+                f"cannot assume {tag!r} of {len(inputs)} such values",
+                when=spans.CHECKS_ASSUMED_BUNDLES,
+            )
     if number_at(call, 0) != 1:
-        checker.fail(f"{name} with bundles must have the condition `true`", since=22)
+        checker.fail(
+            f"{name} with bundles must have the condition `true`",
+            when=spans.CHECKS_ASSUMED_CONDITION,
+        )
 
 
 def _atomic_elements(checker: Checker, call: Call, name: str) -> None:
@@ -62,18 +69,20 @@ def _prefetch(checker: Checker, call: Call, name: str) -> None:
     if number_at(call, 1) > 1 or number_at(call, 2) > 3:
         checker.fail(f"{name} takes 0 or 1 for reading or writing, and a locality up to 3")
     if number_at(call, 3) > 1:
-        checker.fail(f"{name} takes 0 or 1 for the cache", since=16)
+        checker.fail(f"{name} takes 0 or 1 for the cache", when=spans.CHECKS_PREFETCHED_CACHE)
 
 
 def _lifetime(checker: Checker, call: Call, name: str) -> None:
-    if not isinstance(call._operands[0], (Alloca, ConstantPoison)) and checker.major >= 22:
-        checker.fail(f"{name} applies only to an alloca")
+    if not isinstance(call._operands[0], (Alloca, ConstantPoison)):
+        checker.fail(f"{name} applies only to an alloca", unless=spans.SIZED_LIFETIMES)
 
 
 def _thread_local_address(checker: Checker, call: Call, name: str) -> None:
     variable = call._operands[0]
     if not isinstance(variable, GlobalValue) or not variable.thread_local:
-        checker.fail(f"{name} takes a thread-local global", since=19)
+        checker.fail(
+            f"{name} takes a thread-local global", when=spans.CHECKS_THREAD_LOCAL_ADDRESSES
+        )
 
 
 def _scope_declaration(checker: Checker, call: Call, name: str) -> None:
@@ -87,7 +96,10 @@ def _scope_declaration(checker: Checker, call: Call, name: str) -> None:
 
 def _start_variable_arguments(checker: Checker, call: Call, name: str) -> None:
     if not checker.body.function.function_type.is_vararg:
-        checker.fail(f"{name} needs a function with variable arguments", since=19)
+        checker.fail(
+            f"{name} needs a function with variable arguments",
+            when=spans.CHECKS_VARIABLE_ARGUMENT_STARTS,
+        )
 
 
 def _trampoline(checker: Checker, call: Call, name: str) -> None:
@@ -174,7 +186,10 @@ def _statepoint(checker: Checker, call: Call, name: str) -> None:
     checker.body.token_calls.append(call)
     type, count = _wrapped_type(call), number_at(call, 3)
     if type is None:
-        checker.fail("the statepoint's callee needs a function type as its `elementtype`", since=15)
+        checker.fail(
+            "the statepoint's callee needs a function type as its `elementtype`",
+            when=spans.CHECKS_ELEMENT_TYPES_OF_INTRINSICS,
+        )
         return
     given = tuple([argument.type for argument in call.arguments[_STATEPOINT_HEADER:][:count]])
     fixed = given[: len(type.parameters)] if type.is_vararg else given
@@ -203,7 +218,9 @@ def _projection(checker: Checker, call: Call, name: str) -> None:
     if statepoint is None:
         # Optimisations leave these in code that cannot be reached.
         if not isinstance(token, (ConstantUndef, ConstantPoison)):
-            checker.fail(f"{name} takes the token of a statepoint", since=4)
+            checker.fail(
+                f"{name} takes the token of a statepoint", when=spans.CHECKS_STATEPOINT_TOKENS
+            )
     elif name.endswith("result"):
         type = _wrapped_type(statepoint)
         if type is not None and type.result is not call.type:
@@ -238,7 +255,10 @@ def _typed_access(checker: Checker, call: Call, name: str) -> None:
         at for at, each in enumerate(call.arguments) if not isinstance(each.type, IntegerType)
     ]
     if any("elementtype" not in call.attributes.parameter(at) for at in pointers):
-        checker.tolerate(f"the pointer of {name} needs `elementtype`", since=15)
+        checker.tolerate(
+            f"the pointer of {name} needs `elementtype`",
+            when=spans.CHECKS_ELEMENT_TYPES_OF_INTRINSICS,
+        )
 
 
 RULES: Final[dict[str, Callable[[Checker, Call, str], None]]] = {

@@ -1,15 +1,4 @@
-"""Matching the type of an intrinsic against its signature.
-
-In a signature, `int`, `float` (both also as vectors), `vector`, `pointer` and `any` stand for any
-such type, and are numbered from 0 as they come. The other words are:
-
-- `$0`: that type again; `element0`: its element; `half0`: half as long a vector;
-- `mask0`, `pointers0`: as many `i1`s or pointers as it has elements;
-- `ptr`: `ptr` or `i8*`; `ref`: any pointer in address space 0;
-- `...`: variable arguments; anything else: the type of that name.
-
-Several results are a struct, and none is `void`.
-"""
+"""Which intrinsic a function is, and whether its type is one that LLVM takes for it."""
 
 # build: interpret
 
@@ -19,91 +8,12 @@ import re
 from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
-from bcio.analysis.verifier.signature_table import TABLE
-from bcio.analysis.verifier.types import is_integral, points_to
+from bcio.intrinsics.table import Intrinsic, find_intrinsic, is_machine_specific
 from bcio.ir.functions import Function
-from bcio.ir.operand_rules import address_space, lanes_of
-from bcio.ir.result_types import is_floating
-from bcio.ir.types import FunctionType, IntegerType, PointerType, StructType, Type, VectorType
-from bcio.records.intrinsic_names import find_intrinsic
-from bcio.releases import OLDEST, Release
+from bcio.releases import is_stock_producer
+from bcio.releases.generated import spans
 
-_ROW: Final = re.compile(r"^(?:([\d.]+)> )?(.*?) ?\((.*)\): (.*)$", re.MULTILINE)
 _ALTERNATIVES: Final = re.compile(r"\{([^}]*)\}")
-_OVERLOADED: Final = ("int", "float", "vector", "pointer", "any")
-_DERIVED: Final = ("$", "element", "half", "mask", "pointers")
-
-
-class Signature:
-    def __init__(self, since: Release, results: str, parameters: str) -> None:
-        self.since = since
-        self.results = results.split()
-        self.is_vararg = parameters.endswith("...")
-        self.parameters = parameters.removesuffix("...").split()
-        self.text = f"{', '.join(self.results) or 'void'} ({', '.join(parameters.split())})"
-
-    def matches(self, type: FunctionType) -> bool:
-        result = type.result
-        results: tuple[Type, ...] = () if result.kind == "void" else (result,)
-        if len(self.results) > 1 and isinstance(result, StructType):
-            results = result.elements
-        elif self.results == ["any"]:
-            results = (result,)
-        if (
-            len(results) != len(self.results)
-            or len(type.parameters) != len(self.parameters)
-            or type.is_vararg != self.is_vararg
-        ):
-            return False
-        pairs = list(zip(self.results + self.parameters, results + type.parameters, strict=True))
-        chosen = [each for word, each in pairs if word in _OVERLOADED]
-        return all(_fits(word, each, chosen) for word, each in pairs)
-
-
-def _fits(word: str, type: Type, chosen: list[Type]) -> bool:
-    if word[:-1] in _DERIVED:
-        return _is_derived(word[:-1], type, chosen[int(word[-1])])
-    if word == "int":
-        return is_integral(type)
-    if word == "float":
-        return is_floating(type)
-    if word == "ptr" or word == "ref":
-        is_plain = isinstance(type, PointerType) and type.address_space == 0
-        return is_plain and (word == "ref" or points_to(type, type.context.i8))
-    name = f"i{type.width}" if isinstance(type, IntegerType) else type.kind
-    return word == "any" or word == name
-
-
-def _is_derived(relation: str, type: Type, model: Type) -> bool:
-    if relation == "$":
-        return type is model
-    if relation == "element":
-        return isinstance(model, VectorType) and type is model.element
-    if relation == "half":
-        return type.scalar is model.scalar and 2 * lanes_of(type) == lanes_of(model)
-    is_suited = type.scalar is type.context.i1 if relation == "mask" else address_space(type) >= 0
-    return is_suited and lanes_of(type) == lanes_of(model)
-
-
-_signatures: Final[dict[str, list[Signature]]] = {}
-
-
-def all_signatures() -> dict[str, list[Signature]]:
-    """By the intrinsic's name, the newest first."""
-    if not _signatures:
-        found: dict[str, list[Signature]] = {}
-        for since, results, parameters, names in _ROW.findall(TABLE):
-            signature = Signature(Release.get(since) if since else OLDEST, results, parameters)
-            for name in expand_names(names):
-                found.setdefault(name, []).insert(0, signature)
-        _signatures.update(found)
-    return _signatures
-
-
-def signatures_of(name: str, release: Release) -> list[Signature]:
-    """The current one, and then the earlier ones, which LLVM mostly upgrades as it reads."""
-    known = all_signatures().get(name, [])
-    return [signature for signature in known if signature.since.version <= release.version]
 
 
 def expand_names(patterns: str) -> list[str]:
@@ -125,3 +35,49 @@ def intrinsic_name(checker: Checker, function: Function) -> str:
         found = find_intrinsic(function._name, checker.release)
         name = checker.intrinsic_names[function] = "" if found is None else found.name
     return name
+
+
+#: LLVM still upgrades forms of these that are older than the table.
+_HAD_OLDER_FORMS: Final = frozenset(
+    expand_names("""
+        x86.sse41.{ptestc,ptestz,ptestnzc,insertps,dppd,dpps,mpsadbw} x86.avx.dp.ps.256
+        x86.avx2.mpsadbw x86.xop.vfrcz.{ss,sd} x86.xop.vpermil2{pd,ps}{,.256}
+    """)
+)
+_TOOK_ONE_ARGUMENT: Final = ("llvm.ctlz", "llvm.cttz")
+
+
+def check_signature(checker: Checker, callee: Function) -> list[int] | None:
+    """The positions of the constant arguments; None if rules would not find their arguments."""
+    type, intrinsic = callee.function_type, find_intrinsic(callee._name, checker.release)
+    if intrinsic is None or not _is_described(checker, intrinsic):
+        declared = callee.attributes
+        return [at for at in range(len(type.parameters)) if "immarg" in declared.parameter(at)]
+    signature = intrinsic.signature_in(checker.release)
+    if signature.match(type) is not None:
+        return list(signature.constant_arguments)
+    if not _is_other_form(checker, intrinsic, callee):
+        checker.fail(f"{intrinsic.name} has the signature {signature}, not {type}")
+    return None
+
+
+def _is_stock(checker: Checker) -> bool:
+    producer = checker.module.producer
+    return producer is None or is_stock_producer(producer)
+
+
+def _is_described(checker: Checker, intrinsic: Intrinsic) -> bool:
+    """The table has no machine's signatures from the oldest releases, nor from a vendor's fork."""
+    is_covered = spans.KNOWN_MACHINE_SIGNATURES.has(checker.release) and _is_stock(checker)
+    return is_covered or not is_machine_specific(intrinsic.name)
+
+
+def _is_other_form(checker: Checker, intrinsic: Intrinsic, callee: Function) -> bool:
+    """LLVM upgrades most earlier forms as it reads, and a fork may be ahead of its release."""
+    type, current = callee.function_type, intrinsic.signature_in(checker.release)
+    if intrinsic.name in _TOOK_ONE_ARGUMENT:
+        return type.parameters == (type.result,)
+    others = intrinsic.signatures(checker.release if _is_stock(checker) else None)
+    return intrinsic.name in _HAD_OLDER_FORMS or any(
+        not other.has_types_of(current) and other.match(type) is not None for other in others
+    )

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Final, NamedTuple
 
 from bcio.ir.attribute_values import FLOAT_CLASSES
+from bcio.ir.build_shapes import integers_like, shaped_like, splat
 from bcio.ir.constants import ConstantFloat
 from bcio.ir.instructions import Instruction
+from bcio.ir.operand_rules import scalar_width
 from bcio.ir.types import FloatType, Type, VectorType
 from bcio.ir.values import Value
-from bcio.targets.emitter import integers_like, number, shaped_like, splat, width_of
+from bcio.targets.declarations import call_external
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
 
 if TYPE_CHECKING:
@@ -69,7 +72,7 @@ def _from_bits(type: Type, bits: int) -> Value:
 
 
 def _bits(e: IntrinsicEmitter, value: Value) -> Value:
-    return e.cast("bitcast", value, integers_like(value.type))
+    return e.reinterpret(value, integers_like(value.type))
 
 
 def _extreme(e: IntrinsicEmitter, site: Site) -> Value:
@@ -81,8 +84,8 @@ def _extreme(e: IntrinsicEmitter, site: Site) -> Value:
         rhs = e.select(e.compare("uno", rhs, rhs), lhs, rhs)
     ordered = e.pick("olt" if is_least else "ogt", lhs, rhs)
     # Equal numbers differ at most in the sign of a zero.
-    merged = e.op("or" if is_least else "and", _bits(e, lhs), _bits(e, rhs))
-    result = e.select(e.compare("oeq", lhs, rhs), e.cast("bitcast", merged, site.result), ordered)
+    merged = e.binary("or" if is_least else "and", _bits(e, lhs), _bits(e, rhs))
+    result = e.select(e.compare("oeq", lhs, rhs), e.reinterpret(merged, site.result), ordered)
     return e.select(e.compare("uno", lhs, rhs), _from_bits(site.result, format.quiet_nan), result)
 
 
@@ -100,29 +103,29 @@ def _is_of_class(e: IntrinsicEmitter, site: Site) -> Value:
         "qnan": (format.quiet_nan, format.sign),
     }
     bits = _bits(e, value)
-    magnitude = e.op("and", bits, format.sign - 1)
-    result = None
+    magnitude = e.and_(bits, format.sign - 1)
+    result: Value | None = None
     for name, (start, end) in runs.items():
         wanted = mask & FLOAT_CLASSES[name]
         if not wanted:
             continue
         tested = magnitude if wanted == FLOAT_CLASSES[name] else bits
         first = start + (format.sign if wanted == FLOAT_CLASSES.get("n" + name) else 0)
-        within = e.compare("ult", e.op("sub", tested, first) if first else tested, end - start)
-        result = within if result is None else e.op("or", result, within)
-    return number(site.result, 0) if result is None else result
+        within = e.compare("ult", e.sub(tested, first) if first else tested, end - start)
+        result = within if result is None else e.or_(result, within)
+    return site.result(0) if result is None else result
 
 
 def _saturating_conversion(e: IntrinsicEmitter, site: Site) -> Value:
     value, is_signed = site.arguments[0], site.name == "fptosi.sat"
-    format, bits = _format_of(value.type), width_of(site.result) - is_signed
+    format, bits = _format_of(value.type), scalar_width(site.result) - is_signed
     # The first number too great is a power of two, so it is exact unless it is beyond the format.
     limit = format.power(min(bits, format.bias + 1))
     lowest = _from_bits(value.type, limit | format.sign if is_signed else 0)
     too_high = e.compare("oge", value, _from_bits(value.type, limit))
     too_low = e.compare("ole", value, lowest)
-    fits = e.op("xor", e.op("or", too_high, e.compare("ule", value, lowest)), 1)
-    result = e.cast(site.name.removesuffix(".sat"), e.select(fits, value, 0.0), site.result)
+    fits = e.xor(e.or_(too_high, e.compare("ule", value, lowest)), 1)
+    result: Value = e.cast(site.name.removesuffix(".sat"), e.select(fits, value, 0.0), site.result)
     if is_signed:
         result = e.select(too_low, -(1 << bits), result)
     return e.select(too_high, (1 << bits) - 1, result)
@@ -137,30 +140,32 @@ def _scale(e: IntrinsicEmitter, site: Site) -> Value:
     value, exponent = site.arguments
     if value.type.scalar.kind == "half":
         # Too few exponents for the steps, but every result is exact in a float.
-        wide = e.cast("fpext", value, shaped_like(value.type, e.context.float))
-        return e.cast("fptrunc", _scaled(e, wide, exponent), value.type)
+        wide = e.float_cast(value, shaped_like(value.type, e.context.float))
+        return e.float_cast(_scaled(e, wide, exponent), value.type)
     return _scaled(e, value, exponent)
 
 
 def _scaled(e: IntrinsicEmitter, value: Value, exponent: Value) -> Value:
     type, format = value.type, _format_of(value.type)
-    exponent = e.cast("sext", exponent, integers_like(type, max(32, width_of(exponent.type))))
+    exponent = e.int_cast(
+        exponent, integers_like(type, max(32, scalar_width(exponent.type))), signed=True
+    )
     most, least = format.bias, 1 - format.bias
     # A step down keeps room for the whole fraction, so that a subnormal result is rounded once.
     down = least + format.fraction_bits + 1
     for _ in range(2):
         is_high, is_low = e.compare("sgt", exponent, most), e.compare("slt", exponent, least)
-        step = e.select(is_high, most, e.select(is_low, down, number(exponent.type, 0)))
-        value = e.op("fmul", value, _power_of_two(e, type, step))
-        exponent = e.op("sub", exponent, step)
+        step = e.select(is_high, most, e.select(is_low, down, exponent.type(0)))
+        value = e.fmul(value, _power_of_two(e, type, step))
+        exponent = e.sub(exponent, step)
     last = e.pick("sgt", e.pick("slt", exponent, most), least)
-    return e.op("fmul", value, _power_of_two(e, type, last))
+    return e.fmul(value, _power_of_two(e, type, last))
 
 
 def _power_of_two(e: IntrinsicEmitter, type: Type, exponent: Value) -> Value:
     format = _format_of(type)
-    shifted = e.op("shl", e.resize(exponent, integers_like(type), "sext"), format.fraction_bits)
-    return e.cast("bitcast", e.op("add", shifted, format.power(0)), type)
+    shifted = e.shl(e.int_cast(exponent, integers_like(type), signed=True), format.fraction_bits)
+    return e.reinterpret(e.add(shifted, format.power(0)), type)
 
 
 def _split_exponent(e: IntrinsicEmitter, site: Site) -> Value:
@@ -168,38 +173,38 @@ def _split_exponent(e: IntrinsicEmitter, site: Site) -> Value:
     type, format = value.type, _format_of(value.type)
     all_ones, lift = (1 << format.exponent_bits) - 1, format.fraction_bits + 1
     field_mask = all_ones << format.fraction_bits
-    is_tiny = e.compare("eq", e.op("and", _bits(e, value), field_mask), 0)
-    lifted = e.op("fmul", value, _from_bits(type, format.power(lift)))
+    is_tiny = e.compare("eq", e.and_(_bits(e, value), field_mask), 0)
+    lifted = e.fmul(value, _from_bits(type, format.power(lift)))
     bits = _bits(e, e.select(is_tiny, lifted, value))
-    field = e.op("and", e.op("lshr", bits, format.fraction_bits), all_ones)
+    field = e.and_(e.lshr(bits, format.fraction_bits), all_ones)
     # Zeros, infinities and NaNs come back as they are.
-    is_special = e.op("or", e.compare("eq", field, 0), e.compare("eq", field, all_ones))
-    fraction = e.op("or", e.op("and", bits, ~field_mask), format.power(-1))
-    offset = e.select(is_tiny, format.bias - 1 + lift, number(field.type, format.bias - 1))
-    exponent = e.select(is_special, 0, e.op("sub", field, offset))
+    is_special = e.or_(e.compare("eq", field, 0), e.compare("eq", field, all_ones))
+    fraction = e.or_(e.and_(bits, ~field_mask), format.power(-1))
+    offset = e.select(is_tiny, format.bias - 1 + lift, field.type(format.bias - 1))
+    exponent = e.select(is_special, 0, e.sub(field, offset))
     parts = [
-        e.select(is_special, value, e.cast("bitcast", fraction, type)),
-        e.resize(exponent, site.result.subtypes[1], "sext"),
+        e.select(is_special, value, e.reinterpret(fraction, type)),
+        e.int_cast(exponent, site.result.subtypes[1], signed=True),
     ]
-    return e.assemble(site.result, parts)
+    return e.aggregate(site.result, parts)
 
 
 def _split_integer(e: IntrinsicEmitter, site: Site) -> Value:
     value = site.arguments[0]
     whole = e.intrinsic("trunc", value)
     # An infinity has no fraction, and a zero fraction keeps the sign.
-    rest = e.select(e.compare("oeq", value, whole), 0.0, e.op("fsub", value, whole))
-    return e.assemble(site.result, [e.intrinsic("copysign", rest, value), whole])
+    rest = e.select(e.compare("oeq", value, whole), 0.0, e.fsub(value, whole))
+    return e.aggregate(site.result, [e.intrinsic("copysign", rest, value), whole])
 
 
 def _sine_and_cosine(e: IntrinsicEmitter, site: Site) -> Value:
-    return e.assemble(site.result, [e.intrinsic(name, *site.arguments) for name in ("sin", "cos")])
+    return e.aggregate(site.result, [e.intrinsic(name, *site.arguments) for name in ("sin", "cos")])
 
 
 def _power_of_ten(e: IntrinsicEmitter, site: Site) -> Value:
     if e.module.triple.startswith(_FREESTANDING):
         raise Inexpressible
-    return e.intrinsic("pow", number(site.result, 10.0), site.arguments[0])
+    return e.intrinsic("pow", site.result(10.0), site.arguments[0])
 
 
 def _library_call(e: IntrinsicEmitter, site: Site) -> Value:
@@ -210,8 +215,8 @@ def _library_call(e: IntrinsicEmitter, site: Site) -> Value:
         return _scalar_library_call(e, site.name, site.arguments)
     if type.is_scalable:
         raise Inexpressible
-    lanes = [[e.lane(each, at) for each in site.arguments] for at in range(type.count)]
-    return e.assemble(type, [_scalar_library_call(e, site.name, each) for each in lanes])
+    lanes = [[e.extractelement(each, at) for each in site.arguments] for at in range(type.count)]
+    return e.aggregate(type, [_scalar_library_call(e, site.name, each) for each in lanes])
 
 
 def _may_be_in_funclet(position: Instruction) -> bool:
@@ -223,16 +228,25 @@ def _may_be_in_funclet(position: Instruction) -> bool:
     return any(each is not None and each.opcode in ("catchpad", "cleanuppad") for each in leaders)
 
 
-def _scalar_library_call(e: IntrinsicEmitter, name: str, arguments: list[Value]) -> Value:
+def _scalar_library_call(e: IntrinsicEmitter, name: str, arguments: Sequence[Value]) -> Value:
     type = arguments[0].type
-    wide = e.context.float if width_of(type) < 32 else type
+    wide = e.context.float if scalar_width(type) < 32 else type
     if wide.kind not in _LIBRARY_SUFFIXES:
         raise Inexpressible
-    widened = [e.cast("fpext", argument, wide) for argument in arguments]
-    call = e.call(name + _LIBRARY_SUFFIXES[wide.kind], wide, widened)
+    widened = [e.float_cast(argument, wide) for argument in arguments]
+    call = call_external(e, name + _LIBRARY_SUFFIXES[wide.kind], wide, widened)
     # Like the intrinsic, which the code generator turns into this same call, it ignores `errno`.
     call.attributes = call.attributes.add_function("nounwind", "readnone")
-    return e.cast("fptrunc", call, type)
+    return e.float_cast(call, type)
+
+
+def _from_half_bits(e: IntrinsicEmitter, site: Site) -> Value:
+    bits = site.arguments[0]
+    return e.float_cast(e.bitcast(bits, e.context.half), site.result)
+
+
+def _to_half_bits(e: IntrinsicEmitter, site: Site) -> Value:
+    return e.bitcast(e.float_cast(site.arguments[0], e.context.half), site.result)
 
 
 EXPANSIONS: Final[dict[str, Expansion]] = {
@@ -248,4 +262,6 @@ EXPANSIONS: Final[dict[str, Expansion]] = {
     "modf": _split_integer,
     "sincos": _sine_and_cosine,
     "exp10": _power_of_ten,
+    "convert.from.fp16": _from_half_bits,
+    "convert.to.fp16": _to_half_bits,
 }

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Final
 
 from bcio.ir.constants import ConstantFloat, ConstantInt
 from bcio.ir.values import Value
-from bcio.targets.emitter import number
 from bcio.targets.intrinsics import signatures
 from bcio.targets.intrinsics.site import Expansion, Site
 
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
 
 _WITHOUT_EFFECT: Final = (
     "codeview.annotation",
+    "coro.dead",
     "experimental.noalias.scope.decl",
     "fake.use",
     "pseudoprobe",
@@ -50,17 +50,17 @@ def _identity(e: IntrinsicEmitter, site: Site) -> Value:
 
 def _permit(e: IntrinsicEmitter, site: Site) -> Value:
     _lose(e, site)
-    return number(site.result, 1)
+    return site.result(1)
 
 
 def _is_constant(e: IntrinsicEmitter, site: Site) -> Value:
     _lose(e, site)
-    return number(site.result, int(isinstance(site.arguments[0], (ConstantInt, ConstantFloat))))
+    return site.result(int(isinstance(site.arguments[0], (ConstantInt, ConstantFloat))))
 
 
 def _trap(e: IntrinsicEmitter, site: Site) -> Value:
     e.conversion.losses.add("the kind of check in `llvm.ubsantrap`")
-    return e.call("llvm.trap", site.result, [])
+    return e.intrinsic("trap", result=site.result)
 
 
 def _allow_library_call(e: IntrinsicEmitter, site: Site) -> Value | None:

@@ -11,24 +11,29 @@ from dataclasses import replace as copy_site
 from typing import Final
 
 from bcio.errors import TargetError
+from bcio.intrinsics.table import (
+    find_intrinsic,
+    intrinsic_named,
+    is_known_intrinsic,
+    is_machine_specific,
+)
+from bcio.ir.attributes import AttributeList, AttributeSet
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantUndef
 from bcio.ir.flags import NO_FLAGS
 from bcio.ir.functions import Function
+from bcio.ir.inserter import Operand
 from bcio.ir.instructions import Instruction
 from bcio.ir.module import Module
 from bcio.ir.result_types import takes_fast_math
-from bcio.ir.types import FunctionType, Type, VectorType
+from bcio.ir.types import Type, VectorType
 from bcio.ir.values import Value
-from bcio.records.intrinsic_names import find_intrinsic, is_known_intrinsic, is_machine_specific
 from bcio.releases import Span
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.emitter import Emitter, declare, replace
 from bcio.targets.intrinsics import floats, hints, integers, lifetimes, shapes, signatures, vectors
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
-from bcio.targets.pointers.mangling import mangle
-from bcio.targets.tables import since
 
 _EXPANSIONS: Final[dict[str, Expansion]] = {
     **integers.EXPANSIONS,
@@ -39,52 +44,64 @@ _EXPANSIONS: Final[dict[str, Expansion]] = {
 
 #: Names that releases knew well before their code generators compiled them right for any machine.
 _COMPILED: Final = {
-    **dict.fromkeys(["minimum", "maximum"], since(19)),
-    **dict.fromkeys(["vector.reduce.fminimum", "vector.reduce.fmaximum"], since(19)),
-    **dict.fromkeys(["fshl", "fshr"], since(8)),
-    "ptrmask": since(11),
-    "get.active.lane.mask": since(12),
-    "smul.fix.sat": since(13),
-    **dict.fromkeys(["vector.insert", "experimental.vector.insert"], since(22)),
-    "expect.with.probability": since(20),
-    "experimental.vector.extract.last.active": since(22),
-    **dict.fromkeys(["minimumnum", "maximumnum"], since(22)),
+    **dict.fromkeys(["minimum", "maximum"], spans.COMPILES_MINIMUM),
+    **dict.fromkeys(["vector.reduce.fminimum", "vector.reduce.fmaximum"], spans.COMPILES_MINIMUM),
+    **dict.fromkeys(["fshl", "fshr"], spans.COMPILES_FUNNEL_SHIFTS),
+    "ptrmask": spans.COMPILES_POINTER_MASKS,
+    "get.active.lane.mask": spans.LANE_MASKS_COUNT_TRIPS,
+    "smul.fix.sat": spans.COMPILES_SATURATING_PRODUCTS,
+    **dict.fromkeys(["vector.insert", "experimental.vector.insert"], spans.COMPILES_VECTOR_INSERTS),
+    "expect.with.probability": spans.COMPILES_PROBABILITIES,
+    "experimental.vector.extract.last.active": spans.COMPILES_LAST_ACTIVE_LANE,
+    **dict.fromkeys(["minimumnum", "maximumnum"], spans.COMPILES_MINIMUM_NUMBER),
 }
 #: Names that took scalars only, until these releases.
 _ON_VECTORS: Final = {
     **{
-        f"{sign}{operation}.with.overflow": since(9)
+        f"{sign}{operation}.with.overflow": spans.OVERFLOW_ON_VECTORS
         for sign in "su"
         for operation in ("add", "sub", "mul")
     },
-    **dict.fromkeys(["lrint", "llrint"], since(18)),
-    **dict.fromkeys(["lround", "llround"], since(20)),
+    **dict.fromkeys(["lrint", "llrint"], spans.RINT_TO_INTEGER_ON_VECTORS),
+    **dict.fromkeys(["lround", "llround"], spans.ROUND_TO_INTEGER_ON_VECTORS),
 }
 #: Names that could be called before they could be invoked.
-_INVOCABLE: Final = {"wasm.rethrow": since(12), "wasm.throw": since(21)}
+_INVOCABLE: Final = {
+    "wasm.rethrow": spans.INVOKED_WASM_RETHROW,
+    "wasm.throw": spans.INVOKED_WASM_THROW,
+}
 _ABOUT_RESULTS: Final = ("range", "fpmath")
 
 
-class IntrinsicEmitter(Emitter):
+class IntrinsicEmitter(Builder):
     """Can call any intrinsic, since it expands in turn those that the target lacks."""
 
     def __init__(self, conversion: Conversion, position: Instruction) -> None:
-        super().__init__(position)
+        super().__init__(position, any_release=True)
         self.conversion = conversion
+        self.position = position
 
-    def suffix(self, *types: Type) -> str:
-        return "".join(["." + mangle(type, self.conversion.target) for type in types])
+    def op(self, opcode: str, lhs: Operand, rhs: Operand) -> Value:
+        return self.binary(opcode, lhs, rhs)
+
+    put = Builder.insert
+    member = Builder.extractvalue
+
+    def pick(self, predicate: str, lhs: Value, rhs: Operand) -> Value:
+        """`lhs` if it stands in that relation to `rhs`, and else `rhs`: a minimum or maximum."""
+        return self.select(self.compare(predicate, lhs, rhs), lhs, rhs)
 
     def intrinsic(self, name: str, *arguments: Value, result: Type | None = None) -> Value:
-        """One that is overloaded on the type of its first argument alone."""
-        type, attributes = arguments[0].type, self.context.empty_attribute_list
-        site = Site(name, self.suffix(type), result or type, list(arguments), attributes)
-        value = self.emit(site)
+        """The result has the type of the first argument unless another is given."""
+        type, attributes = result or arguments[0].type, self.context.empty_attribute_list
+        value = self.emit(Site(name, "", type, list(arguments), attributes))
         assert value is not None
         return value
 
     def emit(self, site: Site) -> Value | None:
-        return self._call(site) if _is_usable(self.conversion, site) else self.expand(site)
+        return (
+            self._call_intrinsic(site) if _is_usable(self.conversion, site) else self.expand(site)
+        )
 
     def expand(self, site: Site) -> Value | None:
         if site.name in _EXPANSIONS:
@@ -92,19 +109,19 @@ class IntrinsicEmitter(Emitter):
                 return _EXPANSIONS[site.name](self, site)
         if not _exists(self.conversion, site):
             raise _lack_of(self.conversion, site)
-        return self._call(site)
+        return self._call_intrinsic(site)
 
-    def _call(self, site: Site) -> Call:
-        type = FunctionType.get(site.result, [each.type for each in site.arguments])
-        callee = _declaration(self.module, site.full_name, type)
-        call = self.put(Call.create(type, callee, site.arguments))
+    def _call_intrinsic(self, site: Site) -> Call:
+        shapes.fit(self, site)
+        callee = _declaration(self.module, site)
+        call = self.insert(Call.create(callee.function_type, callee, site.arguments))
         call.attributes = site.attributes
         call.flags = site.flags if takes_fast_math(site.result) else NO_FLAGS
         return call
 
 
 def _lack_of(conversion: Conversion, site: Site) -> TargetError:
-    for feature in (find_intrinsic(site.full_name), _releases_for_shape(site)):
+    for feature in (intrinsic_named("llvm." + site.name), _releases_for_shape(site)):
         conversion.require(feature or spans.ALWAYS, f"intrinsic `{site.full_name}`")
     return conversion.refusal(f"it has no intrinsic `{site.full_name}`")
 
@@ -115,8 +132,7 @@ def _releases_for_shape(site: Site) -> Span:
 
 
 def _exists(conversion: Conversion, site: Site) -> bool:
-    known = find_intrinsic(site.full_name, conversion.target)
-    is_named = known is not None and known.name == "llvm." + site.name
+    is_named = shapes.signature_in(site.name, conversion.target) is not None
     return is_named and not conversion.lacks(_releases_for_shape(site))
 
 
@@ -149,7 +165,7 @@ def convert_intrinsics(conversion: Conversion) -> None:
             if _convert_call(conversion, call, names[callee], bases[callee]):
                 changed[callee] = None
         except (IndexError, ValueError, AssertionError) as error:
-            # The rules take a call's shape for granted, which only a damaged module belies.
+            # The rules take a call's shape for granted, and only a damaged module breaks it.
             why = f"`{names[callee]}` does not have the signature that {conversion.source} gives it"
             raise conversion.refusal(why) from error
     conversion.current = None
@@ -173,52 +189,66 @@ def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> b
     if not site.is_replaced:
         passes_through = is_machine_specific(site.full_name) and call.opcode == "call"
         if passes_through or _is_usable(conversion, site):
-            shapes.fit(e, site)
+            if site != old or shapes.has_changed(conversion, site.name):
+                shapes.fit(e, site)
             if site != old:
-                _recall(conversion, call, site)
+                _rewrite_call(conversion, call, site)
             return site != old
         if call.opcode != "call":
             raise _lack_of(conversion, site)
         site.replace_with(e.expand(site))
-    replace(call, site.replacement if call.type.kind != "void" else None)
+    if site.replacement is None or call.type.kind == "void":
+        call.erase()
+    else:
+        call.replace_with(site.replacement)
     return True
 
 
-def _declaration(module: Module, name: str, type: FunctionType) -> Value:
-    found = module.get_function(name)
-    if found is not None and found.function_type is not type:
+def _declaration(module: Module, site: Site) -> Function:
+    name, release = site.full_name, module.release
+    type = shapes.call_type(site, shapes.signature_in(site.name, release))
+    found = module.get_value(name)
+    if isinstance(found, Function) and found.function_type is type:
+        return found
+    if found is not None:
         # The old form has the same name. It is removed once its calls have gone.
         found.name += ".old"
-    return declare(module, name, type)
+    function = module.add_function(name, type)
+    intrinsic = find_intrinsic(name, release)
+    if intrinsic is not None:
+        function.attributes = _without_values(intrinsic.attributes_in(release, type))
+    return function
 
 
-def _recall(conversion: Conversion, call: Call, site: Site) -> None:
-    """Change the call in place, so that it keeps its metadata, bundles and successors."""
-    old = call.function_type
-    types = [argument.type for argument in site.arguments]
-    type = old if old.is_vararg else FunctionType.get(site.result, types)
-    callee = _declaration(conversion.module, site.full_name, type)
+def _without_values(attributes: AttributeList) -> AttributeList:
+    """A later step would take the values for the source's, and convert them."""
+    context = attributes.context
+    function, result, *parameters = [
+        AttributeSet.get(context, [each for each in group if each.value is None])
+        for group in (attributes.function, attributes.result, *attributes.parameters)
+    ]
+    return AttributeList.get(context, function, result, parameters)
+
+
+def _rewrite_call(conversion: Conversion, call: Call, site: Site) -> None:
+    """Change the call in place, so that it keeps its metadata, bundles and successors.
+
+    A result that is used can only become the same bits as another type.
+    """
+    as_before = None
+    if site.result is not call.type and call.is_used:
+        after = Builder(call)
+        after.position_after(call)
+        as_before = after.bitcast(ConstantUndef.get(site.result), call.type)
+        call.replace_all_uses_with(as_before)
     if site.result is not call.type:
-        _change_result(call, site.result)
-    call._set_operands([*site.arguments, *call.operands[call._argument_count : -1], callee])
-    call.function_type, call._argument_count = type, len(site.arguments)
+        call.flags = NO_FLAGS
+        for kind in _ABOUT_RESULTS:
+            call.set_metadata(kind, None)
+    call.change_signature(site.arguments, _declaration(conversion.module, site))
     call.attributes = site.attributes
-
-
-def _change_result(call: Call, result: Type) -> None:
-    """To or from `void` if nothing uses it, and else to the same bits as another type."""
-    if "void" in (call.type.kind, result.kind):
-        assert not call.is_used
-        call.name, call._type = "", result
-        return
-    assert call.next is not None
-    as_before = Instruction("bitcast", call.type, (ConstantUndef.get(result),))
-    Emitter(call.next).put(as_before).location = call.location
-    call.replace_all_uses_with(as_before)
-    call._type, call.flags = result, NO_FLAGS
-    as_before.set_operand(0, call)
-    for kind in _ABOUT_RESULTS:
-        call.set_metadata(kind, None)
+    if as_before is not None:
+        as_before.set_operand(0, call)
 
 
 def _remove_stale_declarations(
@@ -242,6 +272,5 @@ def _warn_of_machines(conversion: Conversion) -> None:
     for name in names:
         if is_known_intrinsic(name, conversion.source) and not is_known_intrinsic(name, target):
             conversion.losses.add(f"support for `{name}`, which {target} does not have")
-    place = f"{module._origin.place}: " if module._origin.place else ""
     shown = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-    module.context.warn(f"{place}machine-specific intrinsics pass through: {shown}")
+    module.warn(f"machine-specific intrinsics pass through: {shown}")

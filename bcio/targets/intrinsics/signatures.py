@@ -6,22 +6,20 @@ from collections.abc import Callable
 from functools import cache
 from typing import TYPE_CHECKING, Final, NamedTuple
 
+from bcio.intrinsics.table import intrinsic_named
 from bcio.ir.attributes import Attribute
-from bcio.ir.constants import Constant
-from bcio.ir.types import IntegerType, PointerType, Type, VectorType
-from bcio.releases import Span
+from bcio.ir.constants import Constant, ConstantInt
+from bcio.ir.types import IntegerType, Type, VectorType
+from bcio.releases import FOREVER, Span
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.emitter import number
 from bcio.targets.intrinsics import lifetimes, shapes
 from bcio.targets.intrinsics.site import Site
-from bcio.targets.tables import since, until
 
 if TYPE_CHECKING:
     from bcio.targets.intrinsics.lowering import IntrinsicEmitter
 
 _Rule = Callable[["IntrinsicEmitter", Site], None]
-_RESULT: Final = -1
 
 
 class _Change(NamedTuple):
@@ -35,35 +33,25 @@ class _Change(NamedTuple):
     is_repeatable: bool = False
 
 
-def _renamed(old: str, new: str, first: float) -> _Change:
+def _renamed(old: str, new: str) -> _Change:
     def to(name: str) -> _Rule:
         return lambda e, site: setattr(site, "name", name)
 
-    return _Change(f"{old} {new}", since(first), to(new), to(old), is_repeatable=True)
+    successor = intrinsic_named("llvm." + new)
+    assert successor is not None
+    form = Span(successor.since, FOREVER)
+    return _Change(f"{old} {new}", form, to(new), to(old), is_repeatable=True)
 
 
-def _overloaded(names: str, first: float, old: tuple[int, ...], new: tuple[int, ...]) -> _Change:
-    """The suffix came to name the types of the arguments `new`, and not only of `old`."""
-
-    def on(positions: tuple[int, ...]) -> _Rule:
-        def rule(e: IntrinsicEmitter, site: Site) -> None:
-            types = [site.result if at == _RESULT else site.arguments[at].type for at in positions]
-            site.suffix = e.suffix(*types)
-
-        return rule
-
-    def lose(e: IntrinsicEmitter, site: Site) -> None:
-        # With no suffix at all, a typed pointer could only be an `i8*`.
-        for at in () if old else new:
-            if at != _RESULT and isinstance(site.arguments[at].type, PointerType):
-                site.arguments[at] = e.point_to(site.arguments[at], e.context.i8)
-        on(old)(e, site)
-
-    return _Change(names, since(first), on(new), lose)
+def _made_generic(old: str, new: str) -> _Change:
+    """A machine's intrinsic gave way to one for all machines, which has an expansion."""
+    former = intrinsic_named("llvm." + old)
+    assert former is not None
+    return _Change(old, former, _unchanged, lambda e, site: setattr(site, "name", new))
 
 
 def _added(
-    names: str, first: float, index: int, make: Callable[[IntrinsicEmitter], Constant]
+    names: str, form: Span, index: int, make: Callable[[IntrinsicEmitter], Constant]
 ) -> _Change:
     """An argument was added, and the constant from `make` stands for the old behaviour."""
 
@@ -72,7 +60,7 @@ def _added(
             e.conversion.losses.add(f"argument {index} of `llvm.{site.name}`")
         site.remove_argument(index)
 
-    return _Change(names, since(first), lambda e, site: site.insert_argument(index, make(e)), lose)
+    return _Change(names, form, lambda e, site: site.insert_argument(index, make(e)), lose)
 
 
 def _false(e: IntrinsicEmitter) -> Constant:
@@ -97,7 +85,7 @@ def _copy_pointers(site: Site) -> range:
 
 def _copy_alignment_to_argument(e: IntrinsicEmitter, site: Site) -> None:
     least = min([_take_alignment(site, index) for index in _copy_pointers(site)])
-    site.insert_argument(3, number(e.context.i32, min(least, e.conversion.target.max_alignment)))
+    site.insert_argument(3, e.context.i32(min(least, e.conversion.target.max_alignment)))
 
 
 def _copy_alignment_to_attributes(e: IntrinsicEmitter, site: Site) -> None:
@@ -112,7 +100,7 @@ def _masked_pointer(site: Site) -> int:
 
 def _mask_alignment_to_argument(e: IntrinsicEmitter, site: Site) -> None:
     at = _masked_pointer(site)
-    site.insert_argument(at + 1, number(e.context.i32, _take_alignment(site, at)))
+    site.insert_argument(at + 1, e.context.i32(_take_alignment(site, at)))
 
 
 def _mask_alignment_to_attribute(e: IntrinsicEmitter, site: Site) -> None:
@@ -126,14 +114,14 @@ def _mask_alignment_to_attribute(e: IntrinsicEmitter, site: Site) -> None:
 
 def _add_lifetime_size(e: IntrinsicEmitter, site: Site) -> None:
     size = lifetimes.size_of_object(e.module.layout, site.arguments[0])
-    site.insert_argument(0, number(e.context.i64, size))
+    site.insert_argument(0, e.context.i64(size))
 
 
 def _remove_lifetime_size(e: IntrinsicEmitter, site: Site) -> None:
     site.remove_argument(0)
     alloca = lifetimes.marked_alloca(site.arguments[0])
     assert alloca is not None
-    site.arguments[0], site.suffix = alloca, e.suffix(alloca.type)
+    site.arguments[0] = alloca
 
 
 def _remove_null_is_unknown(e: IntrinsicEmitter, site: Site) -> None:
@@ -142,20 +130,20 @@ def _remove_null_is_unknown(e: IntrinsicEmitter, site: Site) -> None:
     else:
         # The old form would give null a size of 0. "Unknown" is a true answer for any pointer.
         e.conversion.losses.add("`llvm.objectsize` (the size is given as unknown)")
-        site.replace_with(number(site.result, 0 if site.constant(1).value else -1))
+        site.replace_with(site.result(0 if site.constant(1).value else -1))
 
 
 def _narrow_exponent(e: IntrinsicEmitter, site: Site) -> None:
     exponent = site.arguments[1]
     if not isinstance(exponent.type, IntegerType) or exponent.type.width > 32:
-        e.conversion.require(_ANY_EXPONENT, f"`llvm.powi` with an exponent of type {exponent.type}")
-    site.arguments[1] = e.cast("sext", exponent, e.context.i32)
-    site.suffix = e.suffix(site.result)
+        what = f"`llvm.powi` with an exponent of type {exponent.type}"
+        e.conversion.require(spans.POWERS_OF_ANY_INTEGER, what)
+    site.arguments[1] = e.int_cast(exponent, e.context.i32, signed=True)
 
 
 def _remove_coroutine_results(e: IntrinsicEmitter, site: Site) -> None:
     if site.arguments[2] is not Constant.null(e.context.token):
-        e.conversion.require(_COROUTINE_RESULTS, "`llvm.coro.end` with results")
+        e.conversion.require(spans.COROUTINE_RESULTS, "`llvm.coro.end` with results")
     site.remove_argument(2)
 
 
@@ -165,15 +153,15 @@ def _with_result(make: Callable[[IntrinsicEmitter], Type]) -> _Rule:
 
 def _ask_for_ramp(e: IntrinsicEmitter, site: Site) -> None:
     if e.position.is_used:
-        in_ramp = e.call("llvm.coro.is_in_ramp", e.context.i1, [])
-        e.position.replace_all_uses_with(e.op("xor", in_ramp, 1))
+        in_ramp = e.intrinsic("coro.is_in_ramp", result=e.context.i1)
+        e.position.replace_all_uses_with(e.xor(in_ramp, 1))
     site.result = e.context.void
 
 
 def _splice_by_direction(e: IntrinsicEmitter, site: Site) -> None:
     offset = site.constant(2).signed
     site.name = "vector.splice.right" if offset < 0 else "vector.splice.left"
-    site.arguments[2] = number(e.context.i32, abs(offset))
+    site.arguments[2] = e.context.i32(abs(offset))
 
 
 def _splice_by_sign(e: IntrinsicEmitter, site: Site) -> None:
@@ -185,7 +173,33 @@ def _splice_by_sign(e: IntrinsicEmitter, site: Site) -> None:
     ):
         site.replace_with(site.arguments[1])
     site.name = "vector.splice"
-    site.arguments[2] = number(e.context.i32, -offset if is_right else offset)
+    site.arguments[2] = e.context.i32(-offset if is_right else offset)
+
+
+def _splice_by_lanes(e: IntrinsicEmitter, site: Site) -> None:
+    """The offset had to be a constant that lies inside the vector."""
+    first, second, offset = site.arguments
+    type, is_right = site.result, site.name == "vector.splice.right"
+    assert isinstance(type, VectorType)
+    if isinstance(offset, ConstantInt) and (type.is_scalable or offset.unsigned < type.count):
+        return
+    if type.is_scalable:
+        e.conversion.require(spans.VARIABLE_SPLICES, f"`llvm.{site.name}` by a variable offset")
+    both = e.shufflevector(first, second, range(2 * type.count))
+    start = e.sub(type.count, offset) if is_right else offset
+    lanes = [e.extractelement(both, e.add(start, at)) for at in range(type.count)]
+    site.replace_with(e.aggregate(type, lanes))
+
+
+def _addresses_to_integers(e: IntrinsicEmitter, site: Site) -> None:
+    for at in (0, 1):
+        site.set_argument(at, e.ptrtoint(site.arguments[at], e.context.i64))
+
+
+def _addresses_to_pointers(e: IntrinsicEmitter, site: Site) -> None:
+    for at in (0, 1):
+        site.set_argument(at, e.inttoptr(site.arguments[at], e.module.pointer_to(e.context.i8)))
+    site.set_argument(2, e.context.i64(site.constant(2).unsigned))
 
 
 def _settle_reduction(e: IntrinsicEmitter, site: Site) -> None:
@@ -193,8 +207,8 @@ def _settle_reduction(e: IntrinsicEmitter, site: Site) -> None:
     operation = site.name.rpartition(".")[2]
     if ".v2." not in site.name and operation in ("fadd", "fmul") and "reassoc" in site.flags:
         # The first form ignored its start value unless the order was strict.
-        site.arguments[0] = number(site.result, -0.0 if operation == "fadd" else 1.0)
-    site.name, site.suffix = f"vector.reduce.{operation}", e.suffix(site.arguments[-1].type)
+        site.arguments[0] = site.result(-0.0 if operation == "fadd" else 1.0)
+    site.name = f"vector.reduce.{operation}"
 
 
 def _guard_root(e: IntrinsicEmitter, site: Site) -> None:
@@ -210,113 +224,115 @@ def _event_integers(*widths: int) -> _Rule:
         places = [at for at, each in enumerate(site.arguments) if each.type.kind == "integer"]
         for at, width in zip(reversed(places), reversed(widths), strict=False):
             type = IntegerType.get(e.context, width)
-            site.arguments[at] = e.resize(site.arguments[at], type, "zext")
+            site.arguments[at] = e.int_cast(site.arguments[at], type)
 
     return rule
 
 
 def _count_trips(e: IntrinsicEmitter, site: Site) -> None:
     """The bound was the last active index at first, and is now one past it."""
-    site.arguments[1] = e.op("add", site.arguments[1], 1)
+    site.arguments[1] = e.add(site.arguments[1], 1)
 
 
 def _unchanged(e: IntrinsicEmitter, site: Site) -> None:
     pass
 
 
-_ANY_EXPONENT: Final = since(13)
-_COROUTINE_RESULTS: Final = since(18)
-_LIFETIMES: Final = "lifetime.start lifetime.end"
-_ANNOTATIONS: Final = "var.annotation ptr.annotation"
 _OLD_REDUCTIONS: Final = " ".join(
     f"experimental.vector.reduce.{operation}"
-    for operation in [
-        "add",
-        "mul",
-        "and",
-        "or",
-        "xor",
-        "smax",
-        "smin",
-        "umax",
-        "umin",
-        "fmax",
-        "fmin",
-        "fadd",
-        "fmul",
-        "v2.fadd",
-        "v2.fmul",
-    ]
+    for operations in (
+        "add mul and or xor smax smin umax umin",
+        "fmax fmin fadd fmul v2.fadd v2.fmul",
+    )
+    for operation in operations.split()
 )
 
-# Oldest first. Going down, they are undone from the last.
+# Oldest first. Going down, they are undone from the last. A change of the suffix alone is not here,
+# since `shapes.py` finds it in the table.
 _CHANGES: Final = (
-    _overloaded("masked.load", 3.9, (_RESULT,), (_RESULT, 0)),
-    _overloaded("masked.store", 3.9, (0,), (0, 1)),
-    _overloaded("invariant.start", 4, (), (1,)),
-    _overloaded("invariant.end", 4, (), (2,)),
-    _overloaded("masked.gather", 5, (_RESULT,), (_RESULT, 0)),
-    _overloaded("masked.scatter", 5, (0,), (0, 1)),
-    _Change("sqrt", since(5), _unchanged, _guard_root),
-    _overloaded(_LIFETIMES, 5, (), (1,)),
-    _added("objectsize", 5, 2, _false)._replace(lose=_remove_null_is_unknown),
-    _overloaded("invariant.group.barrier", 6, (), (0,)),
-    _renamed("invariant.group.barrier", "launder.invariant.group", 7),
+    _Change("sqrt", spans.SQUARE_ROOTS_GIVE_NAN, _unchanged, _guard_root),
+    _added("objectsize", spans.OBJECT_SIZE_OF_NULL, 2, _false)._replace(
+        lose=_remove_null_is_unknown
+    ),
+    _renamed("invariant.group.barrier", "launder.invariant.group"),
     _Change(
         "memcpy memmove memset",
-        since(7),
+        spans.COPY_ALIGNMENT_ATTRIBUTES,
         _copy_alignment_to_attributes,
         _copy_alignment_to_argument,
     ),
-    _renamed("x86.seh.recoverfp", "eh.recoverfp", 8),
-    _added("objectsize", 9, 3, _false),
-    _Change(_OLD_REDUCTIONS, since(9), _settle_reduction, _settle_reduction),
-    _overloaded("prefetch", 10, (), (0,)),
-    _overloaded("frameaddress sponentry addressofreturnaddress", 10, (), (_RESULT,)),
-    _Change(_OLD_REDUCTIONS, since(12), _settle_reduction, _unchanged),
-    _added(_ANNOTATIONS, 12, 4, lambda e: Constant.null(e.module.pointer_to(e.context.i8))),
-    _Change("get.active.lane.mask", since(12), _count_trips, _unchanged),
-    _overloaded("powi", 13, (0,), (0, 1))._replace(lose=_narrow_exponent),
-    _renamed("experimental.vector.extract", "vector.extract", 15),
-    _renamed("experimental.vector.insert", "vector.insert", 15),
-    _renamed("flt.rounds", "get.rounding", 16),
-    _overloaded("var.annotation", 16, (), (0, 1)),
-    _overloaded("annotation ptr.annotation", 16, (0,), (0, 1)),
+    _renamed("x86.seh.recoverfp", "eh.recoverfp"),
+    _added("objectsize", spans.DYNAMIC_OBJECT_SIZES, 3, _false),
+    _Change(_OLD_REDUCTIONS, spans.ORDERED_REDUCTION_STARTS, _settle_reduction, _settle_reduction),
+    _Change(_OLD_REDUCTIONS, spans.FINAL_REDUCTION_NAMES, _settle_reduction, _unchanged),
+    _added(
+        "var.annotation ptr.annotation",
+        spans.ANNOTATION_ARGUMENTS,
+        4,
+        lambda e: Constant.null(e.module.pointer_to(e.context.i8)),
+    ),
+    _Change("get.active.lane.mask", spans.LANE_MASKS_COUNT_TRIPS, _count_trips, _unchanged),
+    _Change("powi", spans.POWERS_OF_ANY_INTEGER, _unchanged, _narrow_exponent),
+    _renamed("experimental.vector.extract", "vector.extract"),
+    _renamed("experimental.vector.insert", "vector.insert"),
+    _renamed("flt.rounds", "get.rounding"),
     _Change(
         "xray.customevent xray.typedevent",
-        since(17),
+        spans.WIDE_XRAY_EVENTS,
         _event_integers(64, 64),
         _event_integers(16, 32),
     ),
-    _overloaded("stacksave", 18, (), (_RESULT,)),
-    _overloaded("stackrestore", 18, (), (0,)),
-    _added("coro.end", 18, 2, lambda e: Constant.null(e.context.token))._replace(
-        lose=_remove_coroutine_results
-    ),
-    _overloaded("va_start va_end va_copy eh.typeid.for", 19, (), (0,)),
+    _added(
+        "coro.end", spans.COROUTINE_RESULTS, 2, lambda e: Constant.null(e.context.token)
+    )._replace(lose=_remove_coroutine_results),
     *[
-        _renamed(f"experimental.vector.{name}", f"vector.{name}", 19)
+        _renamed(f"experimental.vector.{name}", f"vector.{name}")
         for name in ("reverse", "splice", "interleave2", "deinterleave2")
     ],
-    _renamed("experimental.stepvector", "stepvector", 20),
-    _overloaded("thread.pointer", 21, (), (_RESULT,)),
-    _renamed("experimental.vector.partial.reduce.add", "vector.partial.reduce.add", 22),
+    _renamed("experimental.stepvector", "stepvector"),
+    _renamed("experimental.vector.partial.reduce.add", "vector.partial.reduce.add"),
     _Change(
         "vector.splice vector.splice.left vector.splice.right",
-        since(22),
+        spans.SPLICES_BY_DIRECTION,
         _splice_by_direction,
         _splice_by_sign,
     ),
-    _Change(_LIFETIMES, spans.SIZED_LIFETIMES, _add_lifetime_size, _remove_lifetime_size),
+    _Change(
+        "lifetime.start lifetime.end",
+        spans.SIZED_LIFETIMES,
+        _add_lifetime_size,
+        _remove_lifetime_size,
+    ),
     _Change(
         "masked.load masked.store masked.gather masked.scatter",
-        until(21),
-        _mask_alignment_to_argument,
+        spans.MASKED_ALIGNMENT_ATTRIBUTES,
         _mask_alignment_to_attribute,
+        _mask_alignment_to_argument,
     ),
     _Change(
-        "coro.end coro.end.async", since(22), _ask_for_ramp, _with_result(lambda e: e.context.i1)
+        "coro.end coro.end.async",
+        spans.COROUTINE_ENDS_WITHOUT_VALUE,
+        _ask_for_ramp,
+        _with_result(lambda e: e.context.i1),
     ),
+    _Change(
+        "vector.splice.left vector.splice.right",
+        spans.VARIABLE_SPLICES,
+        _unchanged,
+        _splice_by_lanes,
+    ),
+    _Change(
+        "loop.dependence.raw.mask loop.dependence.war.mask",
+        spans.DEPENDENCE_MASKS_OF_INTEGERS,
+        _addresses_to_integers,
+        _addresses_to_pointers,
+    ),
+    *[
+        _made_generic(f"x86.bmi.{name}.{width}", name)
+        for name in ("pdep", "pext")
+        for width in (32, 64)
+    ],
+    _made_generic("riscv.clmul", "clmul"),
 )
 
 

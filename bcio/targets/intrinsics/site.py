@@ -25,7 +25,7 @@ class Inexpressible(Exception):
 class Site:
     #: Without "llvm." and without the suffix.
     name: str
-    #: Such as ".p0.i64": the mangled types that the intrinsic is overloaded on.
+    #: Such as ".p0.i64". `shapes.fit` brings it up to date, so a rule need not.
     suffix: str
     result: Type
     arguments: list[Value]

@@ -5,10 +5,11 @@ from __future__ import annotations
 from functools import reduce
 from typing import TYPE_CHECKING, Final
 
-from bcio.ir.constants import ConstantAggregate
+from bcio.ir.build_shapes import integers_like
+from bcio.ir.constants import Constant, ConstantAggregate
+from bcio.ir.operand_rules import scalar_width
 from bcio.ir.types import Type, VectorType
 from bcio.ir.values import Value
-from bcio.targets.emitter import integers_like, number, width_of
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
 
 if TYPE_CHECKING:
@@ -30,8 +31,12 @@ def _length(type: Type) -> int:
     return type.count
 
 
+def _wrapped(type: Type, number: int) -> Constant:
+    return type(number % (1 << scalar_width(type)))
+
+
 def _counting(type: Type) -> Value:
-    return ConstantAggregate.get(type, [number(type.scalar, at) for at in range(_length(type))])
+    return ConstantAggregate.get(type, [_wrapped(type.scalar, at) for at in range(_length(type))])
 
 
 def _reduce(e: IntrinsicEmitter, site: Site) -> Value:
@@ -42,43 +47,49 @@ def _reduce(e: IntrinsicEmitter, site: Site) -> Value:
     def combine(lhs: Value, rhs: Value) -> Value:
         if operation in _BY_INTRINSIC:
             return e.intrinsic(_BY_INTRINSIC[operation], lhs, rhs)
-        return e.op(operation, lhs, rhs, site.flags)
+        return e.binary(operation, lhs, rhs, flags=site.flags)
 
-    return reduce(combine, [*start, *[e.lane(vector, at) for at in range(_length(vector.type))]])
+    return reduce(
+        combine, [*start, *[e.extractelement(vector, at) for at in range(_length(vector.type))]]
+    )
 
 
 def _reduce_partly(e: IntrinsicEmitter, site: Site) -> Value:
     total, vector = site.arguments
     count = _length(total.type)
     for start in range(0, _length(vector.type), count):
-        part = e.shuffle(vector, None, range(start, start + count))
-        total = e.op(site.name.rpartition(".")[2], total, part)
+        part = e.shufflevector(vector, None, range(start, start + count))
+        total = e.binary(site.name.rpartition(".")[2], total, part)
     return total
 
 
 def _reverse(e: IntrinsicEmitter, site: Site) -> Value:
-    return e.shuffle(site.arguments[0], None, reversed(range(_length(site.result))))
+    return e.shufflevector(site.arguments[0], None, range(_length(site.result))[::-1])
 
 
 def _splice(e: IntrinsicEmitter, site: Site) -> Value:
     count = _length(site.result)
     start = site.constant(2).signed % count
-    return e.shuffle(site.arguments[0], site.arguments[1], range(start, start + count))
+    return e.shufflevector(site.arguments[0], site.arguments[1], range(start, start + count))
 
 
 def _interleave(e: IntrinsicEmitter, site: Site) -> Value:
     parts = site.arguments
     count = _length(parts[0].type)
     if len(parts) == 2:
-        return e.shuffle(parts[0], parts[1], [at // 2 + at % 2 * count for at in range(2 * count)])
-    return e.assemble(site.result, [e.lane(part, at) for at in range(count) for part in parts])
+        return e.shufflevector(
+            parts[0], parts[1], [at // 2 + at % 2 * count for at in range(2 * count)]
+        )
+    return e.aggregate(
+        site.result, [e.extractelement(part, at) for at in range(count) for part in parts]
+    )
 
 
 def _deinterleave(e: IntrinsicEmitter, site: Site) -> Value:
     vector, ways = site.arguments[0], len(site.result.subtypes)
     count = _length(vector.type)
-    return e.assemble(
-        site.result, [e.shuffle(vector, None, range(way, count, ways)) for way in range(ways)]
+    return e.aggregate(
+        site.result, [e.shufflevector(vector, None, range(way, count, ways)) for way in range(ways)]
     )
 
 
@@ -86,40 +97,42 @@ def _extract(e: IntrinsicEmitter, site: Site) -> Value:
     vector, start = site.arguments[0], site.constant(1).unsigned
     if start + _length(site.result) > _length(vector.type):
         raise Inexpressible
-    return e.shuffle(vector, None, range(start, start + _length(site.result)))
+    return e.shufflevector(vector, None, range(start, start + _length(site.result)))
 
 
 def _insert(e: IntrinsicEmitter, site: Site) -> Value:
     vector, part = site.arguments[:2]
     count, size, start = _length(vector.type), _length(part.type), site.constant(2).unsigned
-    widened = e.shuffle(part, None, [at % size for at in range(count)])
+    widened = e.shufflevector(part, None, [at % size for at in range(count)])
     lanes = [count + at - start if start <= at < start + size else at for at in range(count)]
-    return e.shuffle(vector, widened, lanes)
+    return e.shufflevector(vector, widened, lanes)
 
 
 def _active_lanes(e: IntrinsicEmitter, site: Site) -> Value:
     """Lane `i` is active if `base + i < end` with no wrapping, that is if `i < end - base`."""
     base, end = site.arguments
     count = _length(site.result)
-    lanes = integers_like(site.result, max(32, width_of(base.type)))
-    left = e.cast("zext", e.intrinsic("usub.sat", end, base), lanes.scalar)
+    lanes = integers_like(site.result, max(32, scalar_width(base.type)))
+    left = e.int_cast(e.intrinsic("usub.sat", end, base), lanes.scalar)
     return e.compare(
-        "ult", _counting(lanes), e.shuffle(e.assemble(lanes, [left]), None, [0] * count)
+        "ult", _counting(lanes), e.shufflevector(e.aggregate(lanes, [left]), None, [0] * count)
     )
 
 
 def _trailing_zero_lanes(e: IntrinsicEmitter, site: Site) -> Value:
     vector = site.arguments[0]
-    result = number(site.result, _length(vector.type))
+    result: Value = _wrapped(site.result, _length(vector.type))
     for at in reversed(range(_length(vector.type))):
-        result = e.select(e.compare("ne", e.lane(vector, at), 0), at, result)
+        result = e.select(
+            e.compare("ne", e.extractelement(vector, at), 0), _wrapped(site.result, at), result
+        )
     return result
 
 
 def _last_active_lane(e: IntrinsicEmitter, site: Site) -> Value:
     vector, mask, result = site.arguments
     for at in range(_length(vector.type)):
-        result = e.select(e.lane(mask, at), e.lane(vector, at), result)
+        result = e.select(e.extractelement(mask, at), e.extractelement(vector, at), result)
     return result
 
 

@@ -1,30 +1,30 @@
-"""The pointer types that intrinsics take in releases with typed pointers, and their names.
-
-`tools/generate_pointer_intrinsics.py` writes `intrinsic_pointers.txt`. A row has a name, and then
-`version:shape` for each release that changed it. A shape has a rule for each result and parameter:
-
-    -        nothing is prescribed          =2    the type at position 2
-    to2      points to the type at 2        of2   points to the element type of the vector at 2
-    f32@1    points to `float` (mangled), in address space 1 if one is given
-
-A leading `+` means that the type is mangled into the name. An intrinsic with no row takes `i8*`.
-"""
+"""The pointer types that intrinsics take in releases with typed pointers, and their names."""
 
 from __future__ import annotations
 
 import re
 from typing import Final
 
-from bcio.errors import TargetError
+from bcio.errors import IRError, TargetError
+from bcio.intrinsics.mangling import mangle, suffix_for
+from bcio.intrinsics.patterns import Pattern
+from bcio.intrinsics.signature import (
+    IntrinsicSignature,
+    chosen_positions,
+    patterns_of,
+    pointed_vector,
+    positions_of,
+)
+from bcio.intrinsics.table import find_intrinsic
 from bcio.ir.types import FunctionType, PointerType, StructType, Type
-from bcio.records.intrinsic_names import find_intrinsic
 from bcio.releases import OLDEST, Release
 from bcio.targets.pointers.erasure import with_pointee
-from bcio.targets.pointers.mangling import mangle, parse_mangled
-from bcio.targets.tables import ReleaseTable
 
-_TABLE: Final = ReleaseTable(__package__, "intrinsic_pointers.txt")
-_REFERENCE: Final = re.compile(r"(=|to|of)(\d+)")
+#: These are declared to take any pointer, but the verifier, a code generator or NVVM wants more.
+_ACCESSES_ITS_VALUE: Final = re.compile(
+    r"llvm\.(nvvm\.(ld[gu]|atomic)\.|amdgcn\.((flat\.|global\.)?atomic\.|ds\.f)"
+    r"|(masked|vp)\.(load|store)$)"
+)
 
 
 def opaque_name(name: str, typed: FunctionType, opaque: FunctionType, release: Release) -> str:
@@ -37,22 +37,58 @@ def typed_intrinsic(
     name: str, opaque: FunctionType, wish: FunctionType, release: Release
 ) -> tuple[str, FunctionType]:
     """The name and type in `release`, which is `wish` as far as the intrinsic leaves a choice."""
-    types = _positions(wish)
-    rules = _rules_for(name, release)
-    if rules is None or len(rules[1]) != len(types):
+    intrinsic = find_intrinsic(name, release)
+    signature = None if intrinsic is None else intrinsic.signature_in(release)
+    types = None if signature is None else positions_of(signature, wish)
+    if intrinsic is None or signature is None or types is None:
         base, overloaded = _split_name(name, _positions(opaque), release)
-        return _join_name(base, overloaded, types, release), wish
-    base, shape = rules
-    # A rule may refer to a position that has a rule of its own, but to none further.
-    for _ in range(2):
-        types = [
-            _apply(rule.lstrip("+"), at, types, name, release) for at, rule in enumerate(shape)
-        ]
-    overloaded = [position for position, rule in enumerate(shape) if rule.startswith("+")]
+        return _join_name(base, overloaded, _positions(wish), release), wish
+    _settle_choices(intrinsic.name, signature, types)
+    overloaded = chosen_positions(signature)
+    chosen = [types[position] for position in overloaded]
+    pairs = zip(patterns_of(signature), types, strict=True)
+    types = [_prescribed(pattern, type, chosen, name, release) for pattern, type in pairs]
     count = len(types) - len(wish.parameters)
-    result = types[0] if count == 1 and not _is_tuple(wish.result) else wish.result
-    signature = FunctionType.get(result, types[count:], wish.is_vararg)
-    return _join_name(base, overloaded, _positions(signature), release), signature
+    is_single = count == 1 and not _is_tuple(wish.result)
+    if not is_single:
+        types[:count] = wish.result.subtypes
+    typed = FunctionType.get(types[0] if is_single else wish.result, types[count:], wish.is_vararg)
+    return _join_name(intrinsic.name, overloaded, types, release), typed
+
+
+def _settle_choices(name: str, signature: IntrinsicSignature, types: list[Type]) -> None:
+    """Give their pointees to the overloaded pointers that cannot point to just anything."""
+    overloaded = chosen_positions(signature)
+    addresses = [at for at in overloaded if at < 2 and isinstance(types[at], PointerType)]
+    if addresses and _ACCESSES_ITS_VALUE.match(name):
+        # The value is the result, or else the first parameter that is not the address.
+        at = addresses[-1]
+        types[at] = with_pointee(types[at], types[1 - at])
+    for number, at in enumerate(overloaded):
+        vector = pointed_vector(signature, number)
+        if vector is not None and isinstance(types[at].scalar, PointerType):
+            types[at] = with_pointee(types[at], types[overloaded[vector]].scalar)
+
+
+def _prescribed(
+    pattern: Pattern, type: Type, chosen: list[Type], name: str, release: Release
+) -> Type:
+    pointer = type.scalar
+    if not isinstance(pointer, PointerType):
+        return type
+    try:
+        wanted = pattern.build(type.context, chosen, has_pointees=True).scalar
+    except IRError:
+        # A declaration with a wrong signature is the verifier's business.
+        return type
+    if not isinstance(wanted, PointerType) or wanted.pointee is None:
+        return type
+    if wanted.address_space != pointer.address_space:
+        raise TargetError(
+            f"in {release}, @{name} takes a pointer into address space {wanted.address_space}, "
+            f"not {pointer.address_space}"
+        )
+    return with_pointee(type, wanted.pointee)
 
 
 def _is_tuple(type: Type) -> bool:
@@ -83,36 +119,4 @@ def _split_name(name: str, types: list[Type], release: Release) -> tuple[str, li
 
 
 def _join_name(base: str, overloaded: list[int], types: list[Type], release: Release) -> str:
-    return ".".join([base, *[mangle(types[position], release) for position in overloaded]])
-
-
-def _apply(rule: str, position: int, types: list[Type], name: str, release: Release) -> Type:
-    type = types[position]
-    pointer = type.scalar
-    if rule in ("", "-") or not isinstance(pointer, PointerType):
-        return type
-    reference = _REFERENCE.fullmatch(rule)
-    if reference is None:
-        spelling, _, space = rule.partition("@")
-        if space and int(space) != pointer.address_space:
-            raise TargetError(
-                f"in {release}, @{name} takes a pointer into address space {space}, "
-                f"not {pointer.address_space}"
-            )
-        pointee = parse_mangled(spelling, type.context)
-        assert pointee is not None
-    else:
-        pointee = types[int(reference[2])]
-        if reference[1] == "=":
-            return pointee
-        if reference[1] == "of":
-            pointee = pointee.scalar
-    return with_pointee(type, pointee)
-
-
-def _rules_for(name: str, release: Release) -> tuple[str, list[str]] | None:
-    intrinsic = find_intrinsic(name)
-    if intrinsic is None:
-        return None
-    shape = _TABLE.entry(intrinsic.name.removeprefix("llvm."), release)
-    return (intrinsic.name, shape.split(",")) if shape else None
+    return base + suffix_for([types[position] for position in overloaded], release)

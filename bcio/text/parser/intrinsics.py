@@ -6,20 +6,14 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.intrinsics.table import Intrinsic, find_intrinsic
 from bcio.ir.functions import Function
 from bcio.ir.types import FunctionType
-from bcio.records.intrinsic_names import Intrinsic, find_intrinsic
-from bcio.releases import OLDEST_VERSION, RELEASES, Release, Span
+from bcio.releases import FOREVER, OLDEST_VERSION, RELEASES, Release, Span
 from bcio.text.parser import literals
 from bcio.text.parser.debug_records import note_debug_intrinsic
 from bcio.text.parser.state import Parser
 
-#: Those that lost a parameter and kept their name: how many they had, and the last release then.
-_SHORTENED: Final = {
-    **dict.fromkeys(["llvm.lifetime.start", "llvm.lifetime.end"], (2, 2100)),
-    **dict.fromkeys(["llvm.masked.load", "llvm.masked.store"], (4, 2100)),
-    **dict.fromkeys(["llvm.masked.gather", "llvm.masked.scatter"], (4, 2100)),
-}
 _WITH_OPAQUE_POINTERS: Final = [each for each in RELEASES if each.defaults_to_opaque_pointers]
 
 
@@ -30,9 +24,14 @@ def note_declaration(p: Parser, function: Function, at: int) -> None:
     intrinsic = find_intrinsic(function._name) if p.prefers_old_spellings else None
     if intrinsic is not None and not _is_current(intrinsic, function, p.release):
         fitting = [r for r in _WITH_OPAQUE_POINTERS if _is_current(intrinsic, function, r)]
-        if fitting:
-            span = Span(OLDEST_VERSION, fitting[-1].version)
-            p.is_outdated(span, f"`{function._name}` in this form", at)
+        older = [each.version for each in fitting if each.version < p.release.version]
+        what = f"`{function._name}` in this form"
+        if older:
+            p.is_outdated(Span(OLDEST_VERSION, older[-1]), what, at)
+        elif fitting and p.module.has_opaque_pointers:
+            # Like an old spelling, this gives way if no one release has all that the text needs.
+            p.met_old_spelling = True
+            p.require(Span(fitting[0].version, FOREVER), what, at)
 
 
 def declare_intrinsic(p: Parser, key: str, type: FunctionType) -> Function | None:
@@ -61,7 +60,5 @@ def _name_of(function: Function) -> str:
 def _is_current(intrinsic: Intrinsic, function: Function, release: Release) -> bool:
     if not intrinsic.has(release):
         return False
-    count, last = _SHORTENED.get(intrinsic.name, (-1, 0))
-    if len(function.function_type.parameters) == count and release.version > last:
-        return False
-    return intrinsic.is_overloaded_in(release) == (function._name != intrinsic.name)
+    overloads = intrinsic.signature_in(release).match(function.function_type)
+    return overloads is not None and bool(overloads) == (function._name != intrinsic.name)

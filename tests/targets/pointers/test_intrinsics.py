@@ -3,7 +3,7 @@
 import pytest
 
 import bcio
-from bcio.targets.pointers.mangling import mangle
+from bcio.intrinsics.mangling import mangle
 from tests.support import llvm, llvm_as, llvm_dis, parse
 from tests.targets.pointers.helpers import typed
 

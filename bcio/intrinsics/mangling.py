@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Iterable
 from typing import Final
 
-from bcio.ir.context import Context
 from bcio.ir.types import (
     ArrayType,
     FunctionType,
@@ -16,11 +15,9 @@ from bcio.ir.types import (
     Type,
     VectorType,
 )
-from bcio.releases import OLDEST, Release
+from bcio.releases import Release
+from bcio.releases.generated import spans
 
-#: Before this version, a named struct is mangled as its bare name.
-_DELIMITS_STRUCTS: Final = 500
-_NESTED: Final = re.compile(r"([pv])(\d+)(.+)")
 _PLAIN: Final = {
     "void": "isVoid",
     "metadata": "Metadata",
@@ -36,12 +33,17 @@ _PLAIN: Final = {
 }
 
 
+def suffix_for(types: Iterable[Type], release: Release) -> str:
+    """What follows an intrinsic's name when it is overloaded on these types, such as ".p0.i64"."""
+    return "".join(["." + mangle(type, release) for type in types])
+
+
 def mangle(type: Type, release: Release) -> str:
     """The suffix for `type`, without its dot."""
     if isinstance(type, IntegerType):
         return f"i{type.width}"
     if isinstance(type, StructType) and not type.is_literal:
-        return f"s_{type.name}s" if release.version >= _DELIMITS_STRUCTS else type.name
+        return f"s_{type.name}s" if spans.DELIMITED_STRUCT_SUFFIXES.has(release) else type.name
     parts = []
     for subtype in type.subtypes:
         parts.append(mangle(subtype, release))
@@ -58,18 +60,5 @@ def mangle(type: Type, release: Release) -> str:
         return f"f_{inner}{'vararg' if type.is_vararg else ''}f"
     if isinstance(type, TargetType):
         return "_".join([f"t{type.name}", *parts, *map(str, type.integers)]) + "t"
-    return _PLAIN.get(type.kind, type.kind)
-
-
-def parse_mangled(word: str, context: Context) -> Type | None:
-    """Numbers, `{}`, and fixed vectors of and typed pointers to these. None for any other type."""
-    nested = _NESTED.fullmatch(word)
-    if nested is not None:
-        inner = parse_mangled(nested[3], context)
-        make = PointerType.to if nested[1] == "p" else VectorType.get
-        return None if inner is None else make(inner, int(nested[2]))
-    if word.startswith("i"):
-        return IntegerType.get(context, int(word[1:]))
-    others = (context.half, context.bfloat, context.float, context.double, context.x86_mmx)
-    choices = (*others, StructType.get(context, []))
-    return next((each for each in choices if mangle(each, OLDEST) == word), None)
+    # A byte type is mangled as it is spelled.
+    return _PLAIN.get(type.kind) or str(type)

@@ -1,7 +1,7 @@
 import pytest
 
 from bcio import Release
-from bcio.records.intrinsic_names import find_intrinsic, is_known_intrinsic, is_machine_specific
+from bcio.intrinsics.table import find_intrinsic, is_known_intrinsic, is_machine_specific
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,1 @@
+"""The intrinsics of every release: their names, signatures and attributes."""
