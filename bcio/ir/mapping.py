@@ -189,13 +189,13 @@ class ValueMapper(OperandMapper):
         if new._parent is not None:
             new = self.values[block] = BasicBlock(self.context)
         new._name = block._name if keeps_names else ""
-        new._use_order, new._loose_records = block._use_order, block._loose_records
+        new._use_order, new._loose_records = block._use_order, _copied(block._loose_records)
         if block._address is not None:
             self.values[block._address] = BlockAddress._of(function, new)
         for instruction in block.instructions:
             copy = self.values[instruction] = instruction.clone()
             copy._name = instruction._name if keeps_names else ""
-            copy.debug_records = instruction._debug_records
+            copy._debug_records = _copied(instruction._debug_records)
             new._append_unregistered(copy)
         return new
 
@@ -222,11 +222,18 @@ class ValueMapper(OperandMapper):
         return tuple(pairs)
 
     def _records(self, records: tuple[DebugRecord, ...]) -> tuple[DebugRecord, ...]:
-        """New records, since a copy must not share them. One whose location is gone goes too."""
+        """One whose location is gone goes too."""
         made = []
         for record in records:
             operands = tuple([self._required(each) for each in record.operands])
             location = self.map_metadata(record.location)
-            if isinstance(location, MDNode):
+            if location is record.location and operands == record.operands:
+                made.append(record)
+            elif isinstance(location, MDNode):
                 made.append(DebugRecord(record.kind, operands, location))
         return tuple(made)
+
+
+def _copied(records: tuple[DebugRecord, ...]) -> tuple[DebugRecord, ...]:
+    """A record can be edited, so a copy of its instruction must not share it."""
+    return tuple([DebugRecord(each.kind, each.operands, each.location) for each in records])

@@ -14,7 +14,6 @@ from bcio.records.generated.attributes import BY_NAME
 from bcio.records.values import decode_memory, encode_memory
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.tables import since
 
 #: These decide how values are passed, what the code means, or how it is protected.
 _INDISPENSABLE: Final = frozenset(
@@ -40,8 +39,8 @@ _ACCESS_ATTRIBUTES: Final = ("readnone", "readonly", "writeonly")
 _PLACE_ATTRIBUTES: Final = ("argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly")
 #: Newer values of "frame-pointer", each with one that keeps the pointer at least as often.
 _FRAME_POINTER_KINDS: Final = {
-    "reserved": (since(19), "all"),
-    "non-leaf-no-reserve": (since(22), "non-leaf"),
+    "reserved": (spans.RESERVED_FRAME_POINTERS, "all"),
+    "non-leaf-no-reserve": (spans.UNRESERVED_FRAME_POINTERS, "non-leaf"),
 }
 _MAX_BYVAL_ALIGNMENT: Final = 1 << 14
 _ASYNC_UNWIND_TABLE: Final = 2

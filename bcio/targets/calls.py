@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.ir.attributes import AttributeList
 from bcio.ir.calls import Call, OperandBundle
 from bcio.ir.constants import InlineAsm
 from bcio.ir.functions import BlockAddress
@@ -36,7 +35,7 @@ def _convert_call(conversion: Conversion, call: Call) -> None:
     if call.tail == "notail" and not conversion.target.has_notail:
         call.tail = ""
         conversion.losses.add("`notail`")
-    if call._bundle_sizes:
+    if call.bundles:
         call.bundles = [each for each in call.bundles if _keeps_bundle(conversion, call, each)]
     callee = call.callee
     if isinstance(callee, InlineAsm) and "unwind" in callee.flags:
@@ -85,7 +84,7 @@ def _convert_branching_call(conversion: Conversion, call: Call) -> None:
         if conversion.loses(spans.CALLBR_OUTPUTS_ON_INDIRECT_EDGES) and _is_used_off_path(call):
             what = "outputs of `callbr` on its indirect edges"
             conversion.require(spans.CALLBR_OUTPUTS_ON_INDIRECT_EDGES, what)
-    if conversion.gains(spans.LABEL_CONSTRAINTS) or conversion.loses(spans.LABEL_CONSTRAINTS):
+    if conversion.crosses(spans.LABEL_CONSTRAINTS):
         _convert_labels(conversion, call, assembly)
 
 
@@ -98,8 +97,8 @@ def _is_used_off_path(call: Call) -> bool:
         if block is not call.block:
             pending += [each for each in block.successors if each not in reached]
             reached.update(block.successors)
-    reached.discard(call._home())
-    return any(isinstance(user, Instruction) and user.block in reached for user in call.users)
+    homes = {user.block for user in call.users if isinstance(user, Instruction)}
+    return not reached.isdisjoint(homes - {call.block})
 
 
 def _convert_labels(conversion: Conversion, call: Call, assembly: InlineAsm) -> None:
@@ -109,7 +108,6 @@ def _convert_labels(conversion: Conversion, call: Call, assembly: InlineAsm) -> 
     arguments = list(call.arguments)
     if conversion.lacks(spans.LABEL_CONSTRAINTS):
         constraints = ["X" if each.startswith("!") else each for each in constraints]
-        rest = call.operands[len(arguments) : -1]
         arguments += addresses
     else:
         kept = len(arguments) - len(addresses)
@@ -118,7 +116,6 @@ def _convert_labels(conversion: Conversion, call: Call, assembly: InlineAsm) -> 
         inputs = [at for at, each in enumerate(constraints) if not each.startswith("~")]
         for at in inputs[len(inputs) - len(addresses) :]:
             constraints[at] = "!i"
-        rest = call.operands[len(arguments) : -1]
         del arguments[kept:]
     type = FunctionType.get(call.type, [argument.type for argument in arguments])
     assert isinstance(assembly.type, PointerType)
@@ -129,8 +126,5 @@ def _convert_labels(conversion: Conversion, call: Call, assembly: InlineAsm) -> 
         ",".join(constraints),
         assembly.flags,
     )
-    old = call.attributes
-    parameters = old.parameters[: len(arguments)]
-    call.attributes = AttributeList.get(old.context, old.function, old.result, parameters)
-    call.function_type, call._argument_count = type, len(arguments)
-    call._set_operands([*arguments, *rest, callee])
+    kept = min(len(arguments), len(call.arguments))
+    call.change_signature([*range(kept), *arguments[kept:]], callee, type)

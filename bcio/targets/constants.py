@@ -5,74 +5,73 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.ir.blocks import BasicBlock
+from bcio.ir.builder import Builder
 from bcio.ir.constants import (
     CompoundConstant,
     Constant,
+    ConstantAggregate,
     ConstantExpr,
     ConstantInt,
     ConstantPoison,
     ConstantUndef,
 )
-from bcio.ir.functions import BlockAddress
+from bcio.ir.edges import split_edge
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import EXCEPTION_PADS, Compare, GetElementPtr, Instruction, Phi
+from bcio.ir.mapping import ValueMapper
+from bcio.ir.types import Type, VectorType
 from bcio.ir.values import User, Value
 from bcio.records.generated import keywords
+from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.releases import Span
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.emitter import Emitter, number, splat, split_edge
 from bcio.targets.instructions import available_flags
 
 _WORDS: Final = keywords.EXPRESSIONS.by_name
 #: Expressions that no instruction computes.
 _SYMBOLIC: Final = ("dso_local_equivalent", "no_cfi", "ptrauth")
-_DIVISIONS: Final = ("udiv", "sdiv", "urem", "srem")
 
 
-class ConstantConverter:
+class ConstantConverter(ValueMapper):
     def __init__(self, conversion: Conversion) -> None:
+        super().__init__(conversion.module)
         self.conversion = conversion
-        self._converted: dict[Value, Value] = {}
         #: For a converted constant that cannot stay one, the opcodes in it that the target lacks.
         self.missing: dict[Value, list[str]] = {}
 
-    def convert(self, value: Value) -> Value:
-        if isinstance(value, ConstantPoison) and not self.conversion.target.has_poison:
-            return ConstantUndef.get(value.type)
-        if not isinstance(value, CompoundConstant) or isinstance(value, BlockAddress):
-            return value
-        found = self._converted.get(value)
-        if found is None:
-            found = value.with_operands([self.convert(operand) for operand in value.operands])
-            if isinstance(found, ConstantExpr):
-                found = self._expression(found)
-            self._converted[value] = found
-            self._note_missing(found)
+    def finish_constant(self, constant: Constant) -> Value:
+        if isinstance(constant, ConstantPoison) and not self.conversion.target.has_poison:
+            return ConstantUndef.get(constant.type)
+        found = self._expression(constant) if isinstance(constant, ConstantExpr) else constant
+        self._note_missing(found)
         return found
+
+    def operands_of(self, user: User) -> list[Value]:
+        return [self.map_value(each) if _may_change(each) else each for each in user.operands]
 
     def convert_in_place(self, user: User) -> None:
         """Convert operands that must stay constants."""
-        operands = [self.convert(operand) for operand in user.operands]
+        operands = self.operands_of(user)
         for operand in operands:
             for opcode in self.missing.get(operand, ()):
                 self.conversion.require(_WORDS[opcode], f"constant expression `{opcode}`")
-        user._set_operands(operands)
+        update_operands(user, operands)
 
-    def compute(self, e: Emitter, value: Value, made: dict[Value, Value]) -> Value:
+    def compute(self, builder: Builder, value: Value, made: dict[Value, Value]) -> Value:
         """Instructions for the parts of a converted constant that the target lacks."""
         if value not in self.missing:
             return value
         if value in made:
             return made[value]
         assert isinstance(value, CompoundConstant)
-        operands = tuple([self.compute(e, operand, made) for operand in value.operands])
+        operands = tuple([self.compute(builder, operand, made) for operand in value.operands])
         if isinstance(value, ConstantExpr):
             if value.opcode in _SYMBOLIC:
                 raise self.conversion.refusal(f"`{value.opcode}` needs constant operands")
-            made[value] = e.put(_as_instruction(value, operands))
+            made[value] = builder.insert(_as_instruction(value, operands))
         else:
-            made[value] = e.assemble(value.type, operands)
+            made[value] = builder.aggregate(value.type, operands)
         return made[value]
 
     def _note_missing(self, value: Value) -> None:
@@ -105,6 +104,15 @@ class ConstantConverter:
         )
 
 
+def update_operands(user: User, operands: list[Value]) -> None:
+    if tuple(operands) != user.operands:
+        user.set_operands(operands)
+
+
+def _may_change(value: Value) -> bool:
+    return isinstance(value, (CompoundConstant, ConstantPoison))
+
+
 def _is_null(value: Value) -> bool:
     return isinstance(value, Constant) and value.is_null
 
@@ -117,14 +125,23 @@ def _other_form(old: ConstantExpr) -> Value | None:
     """A constant with the same value and another opcode, if there is one."""
     first, last = old.operands[0], old.operands[-1]
     if old.opcode == "splat":
-        return splat(old.type, first)
+        return _spelled_out_splat(old.type, first)
     if old.opcode == "ptrtoaddr":
         return ConstantExpr.get("ptrtoint", old.type, [first])
     if old.opcode == "dso_local_equivalent" and isinstance(first, GlobalValue):
         return first if first.is_dso_local or first.is_implicitly_dso_local else None
     if old.opcode == "shl" and isinstance(last, ConstantInt) and last.unsigned < last.width:
-        return ConstantExpr.get("mul", old.type, [first, number(old.type, 1 << last.unsigned)])
+        return ConstantExpr.get("mul", old.type, [first, old.type(1 << last.unsigned)])
     return None
+
+
+def _spelled_out_splat(type: Type, element: Value) -> Value:
+    assert isinstance(type, VectorType)
+    if not type.is_scalable:
+        return ConstantAggregate.get(type, [element] * type.count)
+    i32, nothing = type.context.i32, ConstantUndef.get(type)
+    first = ConstantExpr.get("insertelement", type, [nothing, element, i32(0)])
+    return ConstantExpr.get("shufflevector", type, [first, nothing, Constant.null(type.of(i32))])
 
 
 def _as_instruction(old: ConstantExpr, operands: tuple[Value, ...]) -> Instruction:
@@ -140,26 +157,28 @@ def convert_constants(conversion: Conversion) -> None:
     for value in conversion.visit(conversion.module.global_values):
         converter.convert_in_place(value)
     for user in conversion.instructions():
-        if not any(isinstance(each, (CompoundConstant, ConstantPoison)) for each in user._operands):
+        if not any(map(_may_change, user.operands)):
             continue
         if user.opcode in EXCEPTION_PADS:
             converter.convert_in_place(user)
         elif isinstance(user, Phi):
             _convert_phi(converter, user)
         else:
-            e = Emitter(user)
-            made: dict[Value, Value] = {}
-            operands = [converter.convert(operand) for operand in user.operands]
-            user._set_operands([converter.compute(e, operand, made) for operand in operands])
+            operands = converter.operands_of(user)
+            if any(operand in converter.missing for operand in operands):
+                builder = Builder(user, any_release=True)
+                made: dict[Value, Value] = {}
+                operands = [converter.compute(builder, operand, made) for operand in operands]
+            update_operands(user, operands)
 
 
 def _convert_phi(converter: ConstantConverter, phi: Phi) -> None:
-    phi._set_operands([converter.convert(operand) for operand in phi.operands])
+    update_operands(phi, converter.operands_of(phi))
     for value, origin in dict.fromkeys(phi.incoming):
         if value in converter.missing:
             position = _end_of_edge(converter, phi, origin, value)
-            computed = converter.compute(Emitter(position), value, {})
-            phi._set_operands(
+            computed = converter.compute(Builder(position, any_release=True), value, {})
+            phi.set_operands(
                 [computed if block is position.block else each for each, block in phi.incoming]
             )
 
@@ -168,9 +187,9 @@ def _end_of_edge(
     converter: ConstantConverter, phi: Phi, origin: BasicBlock, value: Value
 ) -> Instruction:
     """Where to compute what a phi takes from `origin`. A division may trap on the other edges."""
-    terminator, block = origin.terminator, phi._home()
-    assert terminator is not None
-    may_trap = any(opcode in _DIVISIONS for opcode in converter.missing[value])
+    terminator, block = origin.terminator, phi.block
+    assert terminator is not None and block is not None
+    may_trap = any(_may_trap(opcode) for opcode in converter.missing[value])
     if not may_trap and terminator.opcode != "catchswitch":
         return terminator
     if len(set(origin.successors)) == 1 and terminator.opcode in ("br", "switch"):
@@ -178,4 +197,10 @@ def _end_of_edge(
     if terminator.opcode not in ("br", "switch"):
         opcode = converter.missing[value][0]
         converter.conversion.require(_WORDS[opcode], f"constant expression `{opcode}`")
-    return split_edge(origin, block)
+    branch = split_edge(origin, block).terminator
+    assert branch is not None
+    return branch
+
+
+def _may_trap(opcode: str) -> bool:
+    return opcode in INSTRUCTIONS and INSTRUCTIONS[opcode].may_trap

@@ -25,6 +25,7 @@ class Conversion:
         self.context = module.context
         self.source = module.release
         self.target = target
+        self.is_upward = self.source.version < target.version
         self.losses = losses
         #: Kinds of attachment that are no longer true, since an intrinsic that they rely on went.
         self.lost_attachments: set[str] = set()
@@ -39,6 +40,9 @@ class Conversion:
 
     def loses(self, feature: Span) -> bool:
         return feature.has(self.source) and not feature.has(self.target)
+
+    def crosses(self, feature: Span) -> bool:
+        return feature.has(self.source) != feature.has(self.target)
 
     def require(self, feature: Span, what: str) -> None:
         """Refuse `what` unless the target has the feature."""

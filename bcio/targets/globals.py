@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from typing import Final
 
 from bcio.analysis.pointer_casts import strip_pointer_casts
@@ -16,7 +15,6 @@ from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 
 _CONSTRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
-_COFF: Final = r"-(windows|win32|mingw32|cygwin|uefi)(?!.*-elf$)"
 
 
 def convert_globals(conversion: Conversion) -> None:
@@ -35,7 +33,7 @@ def convert_globals(conversion: Conversion) -> None:
 def _dissolve_plain_groups(conversion: Conversion) -> None:
     """On ELF, a `nodeduplicate` comdat only helps the linker to discard its members together."""
     module = conversion.module
-    if not module.triple or re.search(_COFF, module.triple):
+    if not module.triple or module.target.object_format == "coff":
         return
     groups = {each for each in module.comdats.values() if each.selection == "nodeduplicate"}
     for value in module.global_values:
@@ -108,7 +106,7 @@ def _add_associated_data(conversion: Conversion, variable: GlobalVariable) -> No
     old = variable.initializer
     assert isinstance(variable.type, PointerType)
     variable.value_type = ArrayType.get(entry, array.count)
-    variable._type = variable.type.pointing_to(variable.value_type)
+    variable.mutate_type(variable.type.pointing_to(variable.value_type))
     if isinstance(old, ConstantAggregate):
         entries = [
             ConstantAggregate.get(entry, [*each.operands, nothing])

@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.ir.builder import Builder
 from bcio.ir.constants import Constant, ConstantPoison, ConstantUndef
 from bcio.ir.flags import FAST_MATH, Flags
 from bcio.ir.instructions import Alloca, Instruction, MemoryAccess
-from bcio.ir.operand_rules import family_of, lanes_of
+from bcio.ir.operand_rules import family_of, lanes_of, opcodes_of
 from bcio.ir.types import ArrayType, PointerType, StructType
 from bcio.records.generated import keywords
 from bcio.records.generated.attributes import BY_NAME
+from bcio.records.generated.instructions import INSTRUCTIONS
+from bcio.releases import OLDEST
 from bcio.releases.generated import spans
 from bcio.targets.atomics import convert_atomic
 from bcio.targets.conversion import Conversion
-from bcio.targets.emitter import Emitter, replace
-
-_FUNCLET_OPCODES: Final = ("catchswitch", "catchpad", "catchret", "cleanuppad", "cleanupret")
 
 
 def state_alignments(conversion: Conversion) -> None:
@@ -75,10 +75,10 @@ def _negation(conversion: Conversion, negation: Instruction) -> None:
     if conversion.lacks(spans.FNEG):
         # Code generators of the time knew this form, and flipped only the sign for it.
         flags = available_flags(conversion, "fsub", negation.flags)
-        subtraction = Emitter(negation).op("fsub", -0.0, negation.operands[0], flags)
-        assert isinstance(subtraction, Instruction)
+        builder = Builder(negation, any_release=True)
+        subtraction = builder.fsub(-0.0, negation.operands[0], flags=flags)
         subtraction.attachments = negation.attachments
-        replace(negation, subtraction)
+        negation.replace_with(subtraction)
 
 
 def _freeze(conversion: Conversion, freeze: Instruction) -> None:
@@ -90,7 +90,7 @@ def _freeze(conversion: Conversion, freeze: Instruction) -> None:
         value = Constant.null(value.type)
     else:
         conversion.losses.add("`freeze` (its operand takes its place)")
-    replace(freeze, value)
+    freeze.replace_with(value)
 
 
 def _address(conversion: Conversion, cast: Instruction) -> None:
@@ -99,21 +99,22 @@ def _address(conversion: Conversion, cast: Instruction) -> None:
 
 
 def _phi(conversion: Conversion, phi: Instruction) -> None:
-    if not phi._operands and conversion.lacks(spans.EMPTY_PHIS):
-        replace(phi, ConstantUndef.get(phi.type))
+    if not phi.operands and conversion.lacks(spans.EMPTY_PHIS):
+        phi.replace_with(ConstantUndef.get(phi.type))
 
 
 def _bitcast(conversion: Conversion, cast: Instruction) -> None:
     value, type = cast.operands[0], cast.type
     is_reshaping = family_of(type) == "pointer" and lanes_of(value.type) != lanes_of(type)
     if is_reshaping and conversion.lacks(spans.CASTS_OF_ONE_POINTER_VECTORS):
-        e = Emitter(cast)
-        pointer = e.cast("bitcast", value if lanes_of(type) else e.lane(value, 0), type.scalar)
-        replace(cast, e.assemble(type, [pointer]) if lanes_of(type) else pointer)
+        builder, is_to_vector = Builder(cast), lanes_of(type) != 0
+        lane = value if is_to_vector else builder.extractelement(value, 0)
+        pointer = builder.reinterpret(lane, type.scalar)
+        cast.replace_with(builder.aggregate(type, [pointer]) if is_to_vector else pointer)
 
 
-def _funclet(conversion: Conversion, instruction: Instruction) -> None:
-    conversion.require(spans.FUNCLETS, f"`{instruction.opcode}`")
+def _require(conversion: Conversion, instruction: Instruction) -> None:
+    conversion.require(instruction.kind, f"`{instruction.opcode}`")
 
 
 def _alloca(conversion: Conversion, alloca: Instruction) -> None:
@@ -137,12 +138,13 @@ def _access(conversion: Conversion, access: Instruction) -> None:
 
 
 _CONVERTERS: Final = {
+    # An instruction that some release lacks is refused there, unless it has a rule below.
+    **{name: _require for name, kind in INSTRUCTIONS.items() if not kind.has(OLDEST)},
     "fneg": _negation,
     "freeze": _freeze,
     "ptrtoaddr": _address,
     "phi": _phi,
     "bitcast": _bitcast,
     "alloca": _alloca,
-    **dict.fromkeys(_FUNCLET_OPCODES, _funclet),
-    **dict.fromkeys(["load", "store", "cmpxchg", "atomicrmw", "fence"], _access),
+    **dict.fromkeys(opcodes_of("access"), _access),
 }

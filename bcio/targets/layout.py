@@ -14,7 +14,6 @@ from bcio.releases import Span
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.padding import Padder, may_differ
-from bcio.targets.tables import since
 
 
 class _Change(NamedTuple):
@@ -31,6 +30,7 @@ class _Change(NamedTuple):
 
 
 _X86: Final = r"x86_64|i[3-9]86"
+_MSVC_X86: Final = r"i[3-9]86-.*(windows(?!-(gnu|cygnus|itanium))|win32)"
 _AARCH64: Final = r"aarch64|arm64"
 _AMD: Final = r"amdgcn|r600"
 _POINTERS: Final = r"[eE]|m:.*|p.*"
@@ -39,51 +39,52 @@ _MIXED_POINTERS: Final = "p270:32:32-p271:32:32-p272:64:64"
 
 # Oldest first. Going down, they are undone from the last.
 _CHANGES: Final = (
-    _Change("nvptx", since(6), "i128:128", after=_INTEGERS),
-    _Change("arm(?!64)|thumb", since(9), "Fi8", after=_POINTERS),
-    _Change("amdgcn", since(9), "ni:7"),
-    _Change(_X86, since(10), _MIXED_POINTERS, after=_POINTERS),
-    _Change(_AMD, since(12), "G1", after="(?!ni).*"),
-    _Change("powerpc64", since(12), "v256:256:256-v512:512:512"),
-    _Change("powerpc64", since(13), "S128", after="(?!v).*"),
-    _Change("wasm", since(13), "ni:1:10:20"),
-    _Change("wasm", since(14), "p10:8:8-p20:8:8", after=_POINTERS),
-    _Change(r"i[3-9]86-.*(windows(?!-(gnu|cygnus|itanium))|win32)", since(14), "f80:128", "f80:32"),
-    _Change("riscv64", since(16), "n32:64", "n64"),
-    _Change("s390x", since(16), "v128:64", after="(?![an]).*"),
-    _Change("amdgcn", since(17), "p7:160:256:256:32-p8:128:128", after=_POINTERS),
-    _Change("amdgcn", since(17), "ni:7:8", "ni:7"),
-    _Change("powerpc64le", since(17), "Fn32", after="[eE]|m:.*"),
-    _Change(rf"({_X86})(?!.*iamcu)", since(18), "i128:128", after=_INTEGERS),
-    _Change("amdgcn", since(18), "p9:192:256:256:32", after=_POINTERS),
-    _Change("amdgcn", since(18), "ni:7:8:9", "ni:7:8"),
-    _Change(_AARCH64, since(19), "Fn32"),
-    _Change("loongarch64", since(19), "n32:64", "n64"),
-    _Change(r"spir(v?(32|64))?-|spirv(32|64)|spir(64)?$", since(19), "G1"),
-    _Change(_AARCH64, since(20), _MIXED_POINTERS, after=_POINTERS),
-    _Change("wasm|powerpc64|sparc|mips64", since(20), "i128:128", after=_INTEGERS),
-    _Change("nvptx64", since(21), "p6:32:32", after=_POINTERS),
-    _Change("amdgcn", since(21), "p8:128:128:128:48", "p8:128:128"),
-    _Change("nvptx", since(22), "i256:256", after=_INTEGERS),
-    _Change(_AMD, since(22), "m:e", after="[eE]"),
+    _Change("nvptx", spans.NVPTX_ALIGNS_I128, "i128:128", after=_INTEGERS),
+    _Change("arm(?!64)|thumb", spans.ARM_FUNCTION_POINTERS, "Fi8", after=_POINTERS),
+    _Change("amdgcn", spans.AMDGPU_NON_INTEGRAL_POINTERS, "ni:7"),
+    _Change(_X86, spans.X86_MIXED_POINTERS, _MIXED_POINTERS, after=_POINTERS),
+    _Change(_AMD, spans.AMDGPU_GLOBAL_SPACE, "G1", after="(?!ni).*"),
+    _Change("powerpc64", spans.POWERPC_WIDE_VECTORS, "v256:256:256-v512:512:512"),
+    _Change("powerpc64", spans.POWERPC_STACK_ALIGNMENT, "S128", after="(?!v).*"),
+    _Change("wasm", spans.WASM_NON_INTEGRAL_POINTERS, "ni:1:10:20"),
+    _Change("wasm", spans.WASM_REFERENCE_POINTERS, "p10:8:8-p20:8:8", after=_POINTERS),
+    _Change(_MSVC_X86, spans.MSVC_ALIGNS_F80, "f80:128", "f80:32"),
+    _Change("riscv64", spans.RISCV_NATIVE_I32, "n32:64", "n64"),
+    _Change("s390x", spans.SYSTEMZ_VECTOR_ALIGNMENT, "v128:64", after="(?![an]).*"),
+    _Change(
+        "amdgcn", spans.AMDGPU_BUFFER_POINTERS, "p7:160:256:256:32-p8:128:128", after=_POINTERS
+    ),
+    _Change("amdgcn", spans.AMDGPU_BUFFER_POINTERS, "ni:7:8", "ni:7"),
+    _Change("powerpc64le", spans.POWERPC_FUNCTION_POINTERS, "Fn32", after="[eE]|m:.*"),
+    _Change(rf"({_X86})(?!.*iamcu)", spans.X86_ALIGNS_I128, "i128:128", after=_INTEGERS),
+    _Change("amdgcn", spans.AMDGPU_STRIDED_POINTERS, "p9:192:256:256:32", after=_POINTERS),
+    _Change("amdgcn", spans.AMDGPU_STRIDED_POINTERS, "ni:7:8:9", "ni:7:8"),
+    _Change(_AARCH64, spans.AARCH64_FUNCTION_POINTERS, "Fn32"),
+    _Change("loongarch64", spans.LOONGARCH_NATIVE_I32, "n32:64", "n64"),
+    _Change(r"spir(v?(32|64))?-|spirv(32|64)|spir(64)?$", spans.SPIR_GLOBAL_SPACE, "G1"),
+    _Change(_AARCH64, spans.AARCH64_MIXED_POINTERS, _MIXED_POINTERS, after=_POINTERS),
+    _Change(
+        "wasm|powerpc64|sparc|mips64", spans.MORE_MACHINES_ALIGN_I128, "i128:128", after=_INTEGERS
+    ),
+    _Change("nvptx64", spans.NVPTX_TENSOR_POINTERS, "p6:32:32", after=_POINTERS),
+    _Change("amdgcn", spans.AMDGPU_BUFFER_INDEX_WIDTH, "p8:128:128:128:48", "p8:128:128"),
+    _Change("nvptx", spans.NVPTX_ALIGNS_I256, "i256:256", after=_INTEGERS),
+    _Change(_AMD, spans.AMDGPU_ELF_MANGLING, "m:e", after="[eE]"),
 )
 
 #: Parts that older releases cannot parse: when each came, and whether code depends on it.
 _SYNTAX: Final = {
-    r"ni:.*": (since(4), False),
-    r"A0": (since(5), False),
-    r"A\d+": (since(5), True),
-    r"P0": (since(7), False),
-    r"P\d+": (since(7), True),
-    r"F.*": (since(9), False),
-    r"m:a": (since(11), True),
-    r"G\d+": (since(12), False),
-    r"m:l": (since(14), True),
-    r"p[ue]+\d*:.*|p\d*\(.*": (since(22), True),
+    r"ni:.*": (spans.LAYOUT_NON_INTEGRAL_POINTERS, False),
+    r"A0": (spans.ALLOCA_ADDRESS_SPACES, False),
+    r"A\d+": (spans.ALLOCA_ADDRESS_SPACES, True),
+    r"P0": (spans.LAYOUT_PROGRAM_SPACE, False),
+    r"P\d+": (spans.LAYOUT_PROGRAM_SPACE, True),
+    r"F.*": (spans.LAYOUT_FUNCTION_POINTERS, False),
+    r"m:a": (spans.LAYOUT_XCOFF_MANGLING, True),
+    r"G\d+": (spans.LAYOUT_GLOBAL_SPACE, False),
+    r"m:l": (spans.LAYOUT_GOFF_MANGLING, True),
+    r"p[ue]+\d*:.*|p\d*\(.*": (spans.LAYOUT_POINTER_PROPERTIES, True),
 }
-_INDEX_WIDTHS: Final = since(7)
-_ODD_POINTER_WIDTHS: Final = since(14)
-_BYTES_ARE_BYTE_ALIGNED: Final = since(16)
 
 
 def moves_offsets(conversion: Conversion) -> bool:
@@ -107,11 +108,11 @@ def _target_text(conversion: Conversion) -> tuple[str, list[str]]:
     """The target's data layout, and the parts that it cannot say."""
     text, triple = conversion.module.data_layout, conversion.module.triple
     flat = spans.AMDGPU_FLAT_IS_SPACE_ZERO
-    if re.match(_AMD, triple) and (conversion.gains(flat) or conversion.loses(flat)):
+    if conversion.module.target.family == "amdgpu" and conversion.crosses(flat):
         raise conversion.refusal("AMDGPU's address spaces were renumbered in LLVM 7")
     if not text:
         return text, []
-    is_going_up = conversion.source.version < conversion.target.version
+    is_going_up = conversion.is_upward
     for change in _CHANGES if is_going_up else reversed(_CHANGES):
         if re.match(change.triples, triple):
             if conversion.gains(change.form):
@@ -145,15 +146,21 @@ def _subject(part: str) -> str:
 
 def _respell(conversion: Conversion, part: str) -> str:
     numbers = part.split(":")
-    if numbers[0] == "i8" and numbers[1:2] != ["8"] and conversion.gains(_BYTES_ARE_BYTE_ALIGNED):
+    if (
+        numbers[0] == "i8"
+        and numbers[1:2] != ["8"]
+        and conversion.gains(spans.LAYOUT_ALIGNS_I8_TO_A_BYTE)
+    ):
         return f"i8:8:{numbers[-1]}"
     widths = numbers[1::3] if part.startswith("p") else []
     if any(width.isdigit() and int(width) % 8 for width in widths):
         what = f"pointers that are not whole bytes, as in `{part}` in the data layout"
-        conversion.require(_ODD_POINTER_WIDTHS, what)
-    if part.startswith("p") and len(numbers) == 5 and conversion.lacks(_INDEX_WIDTHS):
+        conversion.require(spans.LAYOUT_ODD_POINTER_WIDTHS, what)
+    if part.startswith("p") and len(numbers) == 5 and conversion.lacks(spans.LAYOUT_INDEX_WIDTHS):
         if numbers[4] != numbers[1]:
-            conversion.require(_INDEX_WIDTHS, f"index width, as in `{part}` in the data layout")
+            conversion.require(
+                spans.LAYOUT_INDEX_WIDTHS, f"index width, as in `{part}` in the data layout"
+            )
         return ":".join(numbers[:4])
     return part
 

@@ -18,7 +18,6 @@ from bcio.targets.constants import ConstantConverter
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.fields import FieldConverter
 from bcio.targets.debug.stand_ins import stand_in_for
-from bcio.targets.metadata_graph import Rewriter
 
 _Holder = GlobalObject | Instruction
 #: Kinds that change the object file, and are no mere hints.
@@ -34,26 +33,24 @@ _INDISPENSABLE: Final = (
 _OLDER_THAN_THEIR_NUMBER: Final = ("llvm.loop", "nosanitize")
 
 
-class _MetadataConverter(Rewriter):
+class _MetadataConverter(ConstantConverter):
     def __init__(self, conversion: Conversion) -> None:
-        super().__init__(conversion.module)
-        self.conversion = conversion
-        self.constants = ConstantConverter(conversion)
+        super().__init__(conversion)
         self.fields = FieldConverter(conversion)
 
-    def substitute(self, old: Metadata) -> Metadata | None:
+    def substitute_metadata(self, old: Metadata) -> Metadata | None:
         if isinstance(old, DINode):
             return stand_in_for(self.conversion, old)
         if not isinstance(old, ValueAsMetadata) or not isinstance(old.value, Constant):
             return old
-        value = self.constants.convert(old.value)
-        if value in self.constants.missing:
+        value = self.map_value(old.value)
+        if value in self.missing:
             self.conversion.losses.add("constant expression in metadata")
             value = ConstantUndef.get(value.type)
         # This also merges wrappers that have come to hold one value.
         return ValueAsMetadata.get(value)
 
-    def edits(self, node: DINode) -> dict[str, object]:
+    def edit_node(self, node: DINode) -> dict[str, object]:
         return self.fields.edits(node)
 
 
@@ -64,7 +61,7 @@ def convert_metadata(conversion: Conversion) -> None:
         for instruction in value.instructions if isinstance(value, Function) else ():
             if instruction.attachments:
                 _convert_attachments(conversion, instruction)
-    _MetadataConverter(conversion).rewrite_module()
+    _MetadataConverter(conversion).remap_metadata()
 
 
 def _convert_attachments(conversion: Conversion, holder: _Holder) -> None:

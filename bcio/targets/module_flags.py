@@ -14,14 +14,13 @@ from bcio.ir.module import Module
 from bcio.ir.values import Value
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.tables import since
 
-ERROR, WARNING, OVERRIDE, APPEND_UNIQUE, MAX, MIN = 1, 2, 4, 6, 7, 8
+ERROR, WARNING, MAX, MIN = 1, 2, 7, 8
 
 _FLAGS: Final = "llvm.module.flags"
 _LINKER_OPTIONS: Final = "llvm.linker.options"
 _DWARF_BEFORE_5: Final = 4
-_BEHAVIOURS: Final = {MAX: since(5), MIN: since(15)}
+_BEHAVIOURS: Final = {MAX: spans.FLAG_BEHAVIOR_MAX, MIN: spans.FLAG_BEHAVIOR_MIN}
 _PROTECTIONS: Final = (
     "branch-target-enforcement",
     "sign-return-address",
@@ -30,31 +29,24 @@ _PROTECTIONS: Final = (
 )
 #: For each flag, its first behaviour and then each change to it.
 _HISTORIES: Final = {
-    "PIC Level": (ERROR, [(since(5), MAX), (since(16), MIN)]),
-    "PIE Level": (ERROR, [(since(5), MAX)]),
-    "Dwarf Version": (WARNING, [(since(10), MAX)]),
-    **{name: (ERROR, [(since(15), MIN)]) for name in _PROTECTIONS},
+    "PIC Level": (
+        ERROR,
+        [(spans.PIC_LEVELS_MERGE_BY_MAX, MAX), (spans.PIC_LEVELS_MERGE_BY_MIN, MIN)],
+    ),
+    "PIE Level": (ERROR, [(spans.PIC_LEVELS_MERGE_BY_MAX, MAX)]),
+    "Dwarf Version": (WARNING, [(spans.DWARF_VERSIONS_MERGE_BY_MAX, MAX)]),
+    **{name: (ERROR, [(spans.BRANCH_PROTECTIONS_MERGE_BY_MIN, MIN)]) for name in _PROTECTIONS},
 }
-_RENAMED: Final = {"amdgpu_code_object_version": ("amdhsa_code_object_version", since(19))}
-_SWIFT_VERSIONS_APART: Final = since(11)
-_CLASS_PROPERTIES: Final = since(3.9)
-_TIGHT_SECTION_NAMES: Final = since(6)
-
-
-def add_flag(module: Module, behaviour: int, key: str, value: Metadata | Value | str) -> None:
-    context = module.context
-    flag = MDTuple.get(context, [ConstantInt.get(context.i32, behaviour), key, value])
-    module.named_metadata.setdefault(_FLAGS, []).append(flag)
+_RENAMED: Final = {
+    "amdgpu_code_object_version": ("amdhsa_code_object_version", spans.AMDHSA_VERSION_FLAG)
+}
 
 
 def remove_flag(module: Module, key: str) -> Metadata | None:
     """The result is the value that the flag had."""
     value = module.get_flag(key)
     if value is not None:
-        flags = module.named_metadata[_FLAGS]
-        flags[:] = [flag for flag in flags if _key_of(flag) != key]
-        if not flags:
-            del module.named_metadata[_FLAGS]
+        module.set_flag(key, None)
     return value
 
 
@@ -85,7 +77,11 @@ def _convert_flag(conversion: Conversion, flag: MDNode) -> MDNode:
             value = ConstantInt.get(context.i32, _DWARF_BEFORE_5)
             conversion.losses.add("debug info: DWARF version 5 (it becomes 4)")
     elif key == "Objective-C Image Info Section" and isinstance(value, MDString):
-        value = value.value.replace(" ", "") if conversion.gains(_TIGHT_SECTION_NAMES) else value
+        value = (
+            value.value.replace(" ", "")
+            if conversion.gains(spans.TIGHT_OBJC_SECTION_NAMES)
+            else value
+        )
     for old, (new, feature) in _RENAMED.items():
         if key in (old, new):
             key = old if conversion.lacks(feature) else new
@@ -108,7 +104,7 @@ def _move_linker_options(conversion: Conversion) -> None:
     if conversion.lacks(spans.LINKER_OPTIONS_NODE):
         options = module.named_metadata.pop(_LINKER_OPTIONS, [])
         if options and module.get_flag("Linker Options") is None:
-            add_flag(module, APPEND_UNIQUE, "Linker Options", MDTuple.get(module.context, options))
+            module.set_flag("Linker Options", MDTuple.get(module.context, options), "append_unique")
     elif conversion.gains(spans.LINKER_OPTIONS_NODE):
         listed = remove_flag(module, "Linker Options")
         if isinstance(listed, MDNode):
@@ -117,14 +113,14 @@ def _move_linker_options(conversion: Conversion) -> None:
 
 
 def _upgrade_objc_flags(conversion: Conversion) -> None:
-    module, context = conversion.module, conversion.context
+    module = conversion.module
     has_image = module.get_flag("Objective-C Image Info Version") is not None
     key = "Objective-C Class Properties"
-    if has_image and conversion.gains(_CLASS_PROPERTIES) and module.get_flag(key) is None:
-        add_flag(module, OVERRIDE, key, ConstantInt.get(context.i32, 0))
-    if conversion.gains(_SWIFT_VERSIONS_APART):
+    if has_image and conversion.gains(spans.OBJC_CLASS_PROPERTIES) and module.get_flag(key) is None:
+        module.set_flag(key, 0, "override")
+    if conversion.gains(spans.SWIFT_VERSIONS_APART):
         _unpack_swift_versions(module)
-    elif conversion.loses(_SWIFT_VERSIONS_APART):
+    elif conversion.loses(spans.SWIFT_VERSIONS_APART):
         _pack_swift_versions(module)
 
 
@@ -142,10 +138,10 @@ def _unpack_swift_versions(module: Module) -> None:
     if packed is None or packed.type is context.i8:
         return
     remove_flag(module, _COLLECTION)
-    add_flag(module, ERROR, _COLLECTION, ConstantInt.get(context.i8, packed.value))
+    module.set_flag(_COLLECTION, ConstantInt.get(context.i8, packed.value), "error")
     for key, shift in _SWIFT_SHIFTS.items() if packed.unsigned >> 8 else ():
         type = context.i32 if key == "Swift ABI Version" else context.i8
-        add_flag(module, ERROR, key, ConstantInt.get(type, packed.unsigned >> shift & 0xFF))
+        module.set_flag(key, type(packed.unsigned >> shift & 0xFF), "error")
 
 
 def _pack_swift_versions(module: Module) -> None:
@@ -155,4 +151,4 @@ def _pack_swift_versions(module: Module) -> None:
     for key, shift in {_COLLECTION: 0, **_SWIFT_SHIFTS}.items():
         part = integer_in(remove_flag(module, key))
         packed |= 0 if part is None else part.unsigned << shift
-    add_flag(module, OVERRIDE, _COLLECTION, ConstantInt.get(module.context.i32, packed))
+    module.set_flag(_COLLECTION, ConstantInt.get(module.context.i32, packed), "override")

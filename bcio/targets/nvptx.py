@@ -8,13 +8,10 @@ from bcio.ir.attributes import Attribute
 from bcio.ir.constants import ConstantInt
 from bcio.ir.functions import Function
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata, integer_in
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.tables import since
 
 _ANNOTATIONS: Final = "nvvm.annotations"
-_KERNEL_CONVENTION: Final = since(20)
-_LAUNCH_ATTRIBUTES: Final = since(21)
-_GRID_CONSTANT_ATTRIBUTES: Final = since(22)
 #: By attribute, the annotation for each of the numbers that it lists.
 _LAUNCH_BOUNDS: Final = {
     **{f"nvvm.{name}": [name] for name in ("maxclusterrank", "minctasm", "maxnreg")},
@@ -26,7 +23,7 @@ _GRID_CONSTANT: Final = "nvvm.grid_constant"
 
 def convert_annotations(conversion: Conversion) -> None:
     module = conversion.module
-    if conversion.target.version < conversion.source.version:
+    if not conversion.is_upward:
         for function in module.functions:
             _annotate(conversion, function)
     elif _ANNOTATIONS in module.named_metadata:
@@ -38,9 +35,13 @@ def convert_annotations(conversion: Conversion) -> None:
 def _annotate(conversion: Conversion, function: Function) -> None:
     context = conversion.context
     pairs: list[tuple[str, ConstantInt | MDNode]] = []
-    if function.calling_convention == "ptx_kernel" and conversion.loses(_KERNEL_CONVENTION):
+    if function.calling_convention == "ptx_kernel" and conversion.loses(
+        spans.NVPTX_KERNEL_CONVENTION
+    ):
         pairs.append(("kernel", ConstantInt.get(context.i32, 1)))
-    for name, keys in _LAUNCH_BOUNDS.items() if conversion.loses(_LAUNCH_ATTRIBUTES) else ():
+    for name, keys in (
+        _LAUNCH_BOUNDS.items() if conversion.loses(spans.NVPTX_LAUNCH_ATTRIBUTES) else ()
+    ):
         numbers = (function.attributes.function.string(name) or "").split(",")
         if all(number.isdecimal() for number in numbers):
             function.attributes = function.attributes.remove_function(name)
@@ -49,7 +50,7 @@ def _annotate(conversion: Conversion, function: Function) -> None:
     marked = [
         at for at, each in enumerate(function.attributes.parameters) if _GRID_CONSTANT in each
     ]
-    if marked and conversion.loses(_GRID_CONSTANT_ATTRIBUTES):
+    if marked and conversion.loses(spans.NVPTX_GRID_CONSTANT_ATTRIBUTES):
         for at in marked:
             function.attributes = function.attributes.remove_parameter(at, _GRID_CONSTANT)
         positions = [ConstantInt.get(context.i32, at + 1) for at in marked]
@@ -75,7 +76,7 @@ def _absorb(conversion: Conversion, node: MDNode) -> MDNode | None:
 def _move(conversion: Conversion, function: Function, key: str, value: Metadata | None) -> bool:
     context, number = conversion.context, integer_in(value)
     if key == "grid_constant" and isinstance(value, MDNode):
-        if conversion.lacks(_GRID_CONSTANT_ATTRIBUTES):
+        if conversion.lacks(spans.NVPTX_GRID_CONSTANT_ATTRIBUTES):
             return False
         attribute = Attribute.string(context, _GRID_CONSTANT)
         for position in filter(None, map(integer_in, value.operands)):
@@ -83,12 +84,12 @@ def _move(conversion: Conversion, function: Function, key: str, value: Metadata 
         return True
     if number is None:
         return False
-    if key == "kernel" and not conversion.lacks(_KERNEL_CONVENTION):
+    if key == "kernel" and not conversion.lacks(spans.NVPTX_KERNEL_CONVENTION):
         if number.value:
             function.calling_convention = "ptx_kernel"
         return True
     for name, keys in _LAUNCH_BOUNDS.items():
-        if key in keys and not conversion.lacks(_LAUNCH_ATTRIBUTES):
+        if key in keys and not conversion.lacks(spans.NVPTX_LAUNCH_ATTRIBUTES):
             numbers = (function.attributes.function.string(name) or "1").split(",")
             numbers += ["1"] * (keys.index(key) + 1 - len(numbers))
             numbers[keys.index(key)] = str(number.unsigned)

@@ -5,16 +5,19 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.exceptions import funclet_pads
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call, OperandBundle
 from bcio.ir.constants import ConstantInt
+from bcio.ir.edges import split_edge
 from bcio.ir.functions import Function
 from bcio.ir.metadata import MDString, MDTuple
 from bcio.ir.types import FunctionType, Type
 from bcio.records.intrinsic_names import is_known_intrinsic
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.emitter import Emitter, declare, replace, split_edge
-from bcio.targets.module_flags import ERROR, add_flag, remove_flag
+from bcio.targets.declarations import declare_external
+from bcio.targets.emitter import declare
+from bcio.targets.module_flags import remove_flag
 
 _PREFIX: Final = "llvm.objc."
 _MARKER: Final = "clang.arc.retainAutoreleasedReturnValueMarker"
@@ -22,23 +25,14 @@ _BUNDLE: Final = "clang.arc.attachedcall"
 _KEEP_ALIVE: Final = "clang.arc.use"
 #: By the number that stood for each in the first form of the bundle.
 _ATTACHED: Final = ("retainAutoreleasedReturnValue", "unsafeClaimAutoreleasedReturnValue")
+_RETURNING_THEIR_OBJECT: Final = (
+    *_ATTACHED, "autorelease", "autoreleaseReturnValue", "retain", "retainAutorelease",
+    "retainAutoreleaseReturnValue", "retainBlock", "retainedObject", "unretainedObject",
+    "unretainedPointer",
+)  # fmt: skip
 #: The result and the parameters of each: `o` is an object, `s` a slot for one, `v` is void.
 _SIGNATURES: Final = {
-    **dict.fromkeys(
-        [
-            *_ATTACHED,
-            *[
-                "autorelease",
-                "autoreleaseReturnValue",
-                "retain",
-                "retainAutorelease",
-                "retainBlock",
-            ],
-            *["retainAutoreleaseReturnValue", "retainedObject", "unretainedObject"],
-            "unretainedPointer",
-        ],
-        "oo",
-    ),
+    **dict.fromkeys(_RETURNING_THEIR_OBJECT, "oo"),
     **dict.fromkeys(["release", "autoreleasePoolPop"], "vo"),
     **dict.fromkeys(["copyWeak", "moveWeak"], "vss"),
     **dict.fromkeys(["initWeak", "storeWeak"], "oso"),
@@ -53,12 +47,10 @@ def convert_runtime_calls(conversion: Conversion) -> None:
     module = conversion.module
     is_counted = _MARKER in module.named_metadata or module.get_flag(_MARKER) is not None
     _convert_marker(conversion)
-    if (
-        min(conversion.source.version, conversion.target.version)
-        < spans.ATTACHED_ARC_FUNCTIONS.since
-    ):
+    named = spans.ATTACHED_ARC_FUNCTIONS
+    if conversion.lacks(named) or conversion.gains(named):
         for call in conversion.instructions():
-            if isinstance(call, Call) and call._bundle_sizes and call.get_bundle(_BUNDLE):
+            if isinstance(call, Call) and call.get_bundle(_BUNDLE):
                 _convert_attached_call(conversion, call)
     for function in conversion.visit(module.functions):
         if function.name.startswith(_PREFIX):
@@ -96,7 +88,7 @@ def _convert_marker(conversion: Conversion) -> None:
             if isinstance(marker, MDString):
                 # The assembler's comment character was `#` in the oldest markers.
                 text = marker.value.replace("#", ";") if marker.value.count("#") == 1 else marker
-                add_flag(module, ERROR, _MARKER, text)
+                module.set_flag(_MARKER, text, "error")
 
 
 def _convert_attached_call(conversion: Conversion, call: Call) -> None:
@@ -118,12 +110,14 @@ def _convert_attached_call(conversion: Conversion, call: Call) -> None:
         return
     call.bundles = others
     if call.type.kind != "void":
-        position = (
-            call.next if call.opcode == "call" else split_edge(call._home(), call.successors[0])
-        )
+        assert call.block is not None
+        is_plain = call.opcode == "call"
+        position = call.next if is_plain else split_edge(call.block, call.successors[0]).terminator
         assert position is not None
-        e = Emitter(position)
-        explicit = e.call(function.name, objects, [e.cast("bitcast", call, objects)])
+        builder, type = Builder(position), FunctionType.get(objects, [objects])
+        result = builder.reinterpret(call, objects)
+        callee = declare(conversion.module, function.name, type)
+        explicit = builder.insert(Call.create(type, callee, [result]))
         explicit.bundles = [each for each in others if each.tag == "funclet"]
         explicit.location = call.location
 
@@ -133,7 +127,7 @@ def _make_plain(conversion: Conversion, function: Function) -> None:
     if name == "clang.arc.noop.use":
         for user in function.users:
             if isinstance(user, Call):
-                replace(user, None)
+                user.erase()
         function.erase()
     elif name == _KEEP_ALIVE:
         function.name = name
@@ -164,6 +158,6 @@ def _redirect(conversion: Conversion, function: Function, name: str) -> None:
     if conversion.module.get_value(name) is None:
         function.name = name
         return
-    other = declare(conversion.module, name, function.function_type)
+    other = declare_external(conversion.module, name, function.function_type)
     function.replace_all_uses_with(other)
     function.erase()

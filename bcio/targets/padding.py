@@ -9,8 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Final, NamedTuple
 
-from bcio.errors import IRError
 from bcio.ir.attributes import Attribute, AttributeList
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
 from bcio.ir.constants import (
     CompoundConstant,
@@ -22,15 +22,16 @@ from bcio.ir.constants import (
     ConstantUndef,
     element_count,
 )
-from bcio.ir.functions import BlockAddress, Function
+from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalVariable
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAccess
 from bcio.ir.layout import DataLayout
+from bcio.ir.mapping import ValueMapper
 from bcio.ir.result_types import constant_index
 from bcio.ir.types import ArrayType, StructType, Type
-from bcio.ir.values import Value
+from bcio.ir.values import User, Value
+from bcio.ir.walk import References
 from bcio.targets.conversion import Conversion
-from bcio.targets.emitter import Emitter, number, replace
 from bcio.targets.instructions import state_alignment
 
 #: A global of more bytes than this is aligned to as many.
@@ -48,36 +49,27 @@ def may_differ(old: DataLayout, new: DataLayout) -> bool:
     return any(old._specs[letter] != new._specs[letter] for letter in "ifva")
 
 
-class Padder:
+class Padder(ValueMapper):
+    """As a mapper, it gives the GEPs in constants their padded types."""
+
     def __init__(self, conversion: Conversion, old: DataLayout, new: DataLayout) -> None:
+        super().__init__(conversion.module)
         self.conversion = conversion
-        self.context = conversion.context
         self.old = old
         self.new = new
         self._padded: dict[Type, _Padded] = {}
-        self._constants: dict[Value, Value] = {}
 
     def is_needed(self) -> bool:
         """Whether a module with typed pointers has a type that must change."""
         if not may_differ(self.old, self.new):
             return False
-        pending = [value.type for value in self.conversion.module.global_values]
-        for instruction in self.conversion.instructions():
-            pending += [instruction.type, *[operand.type for operand in instruction.operands]]
-        seen: set[Type] = set()
-        while pending:
-            type = pending.pop()
-            if type not in seen:
-                seen.add(type)
-                pending += type.subtypes
-                if self._is_sized(type) and self._moves(type):
-                    return True
-        return False
+        types = References(self.module, through_metadata=False).types
+        return any(type.is_sized and self._moves(type) for type in types)
 
     def pad_module(self) -> None:
         conversion = self.conversion
         for value in conversion.visit(conversion.module.global_values):
-            value._set_operands(self._in_constants(value.operands))
+            self._pad_operands(value)
             if isinstance(value, GlobalVariable):
                 self._pad_variable(value)
             elif isinstance(value, Function):
@@ -86,13 +78,6 @@ class Padder:
                     self._pad_instruction(instruction)
 
     # Types
-
-    def _is_sized(self, type: Type) -> bool:
-        try:
-            self.old.alloc_size(type)
-        except IRError:
-            return False
-        return True
 
     def _moves(self, type: Type) -> bool:
         if self.old.alloc_size(type) != self.new.alloc_size(type):
@@ -106,7 +91,7 @@ class Padder:
         pending = [root]
         while root not in self._padded:
             type = pending[-1]
-            is_whole = isinstance(type, (ArrayType, StructType)) and self._is_sized(type)
+            is_whole = isinstance(type, (ArrayType, StructType)) and type.is_sized
             parts = [part for part in type.subtypes if is_whole and part not in self._padded]
             pending += parts
             if not parts and pending.pop() not in self._padded:
@@ -114,7 +99,7 @@ class Padder:
         return self._padded[root]
 
     def _make(self, type: Type) -> _Padded:
-        if not self._is_sized(type):
+        if not type.is_sized:
             return _Padded(type)
         if isinstance(type, ArrayType):
             return _Padded(ArrayType.get(self._padded[type.element].type, type.count))
@@ -158,7 +143,7 @@ class Padder:
             padded = self._pad(type)
             if isinstance(type, StructType):
                 field = constant_index(index)
-                index = number(index.type, padded.positions[field]) if padded.positions else index
+                index = index.type(padded.positions[field]) if padded.positions else index
                 type = type.elements[field]
             else:
                 if padded.positions:
@@ -169,24 +154,23 @@ class Padder:
 
     # Constants
 
-    def _in_constants(self, values: Iterable[Value]) -> list[Value]:
-        return [self._in_constant(value) for value in values]
+    def finish_constant(self, constant: Constant) -> Value:
+        if not isinstance(constant, ConstantExpr) or constant.source_type is None:
+            return constant
+        source, (pointer, *indices) = constant.source_type, constant.operands
+        padded = self._pad(source).type
+        if padded is source:
+            return constant
+        operands = [pointer, *(self._indices(source, indices) if indices else ())]
+        return ConstantExpr.get(
+            constant.opcode, constant.type, operands, constant.flags, "", padded
+        )
 
-    def _in_constant(self, value: Value) -> Value:
-        """The same constant, with padded types in its GEPs."""
-        if not isinstance(value, CompoundConstant) or isinstance(value, BlockAddress):
-            return value
-        if value not in self._constants:
-            operands = self._in_constants(value.operands)
-            source = value.source_type if isinstance(value, ConstantExpr) else None
-            if isinstance(value, ConstantExpr) and source and self._pad(source).type is not source:
-                operands[1:] = self._indices(source, operands[1:]) if operands[1:] else []
-                self._constants[value] = ConstantExpr.get(
-                    value.opcode, value.type, operands, value.flags, "", self._pad(source).type
-                )
-            else:
-                self._constants[value] = value.with_operands(operands)
-        return self._constants[value]
+    def _pad_operands(self, user: User) -> None:
+        old = user.operands
+        new = tuple([self.map_value(v) if isinstance(v, CompoundConstant) else v for v in old])
+        if new != old:
+            user.set_operands(new)
 
     def _padded_constant(self, value: Value) -> Value:
         padded = self._pad(value.type)
@@ -208,11 +192,11 @@ class Padder:
 
     def _pad_variable(self, variable: GlobalVariable) -> None:
         type, initializer = variable.value_type, variable.initializer
-        if not self._is_sized(type):
+        if not type.is_sized:
             return
         variable.value_type = self._storage_for(type)
         if initializer is not None and variable.value_type is not type:
-            variable._set_operands([self._padded_constant(initializer)])
+            variable.set_operands([self._padded_constant(initializer)])
         if not variable.alignment and self._realigns(type):
             variable.alignment = self._implied_alignment(type, initializer is not None)
 
@@ -230,7 +214,7 @@ class Padder:
         for index, parameter in enumerate(attributes.parameters):
             for attribute in parameter.attributes:
                 type = attribute.value
-                if not isinstance(type, Type) or not self._is_sized(type):
+                if not isinstance(type, Type) or not type.is_sized:
                     continue
                 added = [Attribute.get(self.context, attribute.name, self._storage_for(type))]
                 if attribute.name == "byval" and not parameter.alignment and self._realigns(type):
@@ -239,12 +223,11 @@ class Padder:
         return attributes
 
     def _pad_instruction(self, instruction: Instruction) -> None:
-        if any(isinstance(operand, CompoundConstant) for operand in instruction._operands):
-            instruction._set_operands(self._in_constants(instruction.operands))
+        self._pad_operands(instruction)
         state_alignment(self.conversion, instruction)
         if isinstance(instruction, Alloca):
             type = instruction.allocated_type
-            is_single = instruction.count is number(instruction.count.type, 1)
+            is_single = instruction.count is instruction.count.type(1)
             instruction.allocated_type = (
                 self._storage_for(type) if is_single else self._pad(type).type
             )
@@ -252,7 +235,7 @@ class Padder:
             source = instruction.source_type
             if instruction.indices and self._pad(source).type is not source:
                 indices = self._indices(source, instruction.indices)
-                instruction._set_operands([instruction.pointer, *indices])
+                instruction.set_operands([instruction.pointer, *indices])
                 instruction.source_type = self._pad(source).type
         elif isinstance(instruction, Call):
             instruction.attributes = self._in_attributes(instruction.attributes)
@@ -262,25 +245,25 @@ class Padder:
                 self._pad_access(instruction)
 
     def _pad_access(self, access: MemoryAccess) -> None:
-        e, type = Emitter(access), access.accessed_type
+        e, type = Builder(access), access.accessed_type
         if access.opcode == "store":
-            access._set_operands([self._padded_value(e, access.operands[0]), access.pointer])
+            access.set_operands([self._padded_value(e, access.operands[0]), access.pointer])
         else:
             load = access.clone()
-            load._type = self._pad(type).type
-            replace(access, self._plain_value(e, e.put(load), type))
+            load.mutate_type(self._pad(type).type)
+            access.replace_with(self._plain_value(e, e.insert(load), type))
 
-    def _padded_value(self, e: Emitter, value: Value) -> Value:
+    def _padded_value(self, e: Builder, value: Value) -> Value:
         padded = self._pad(value.type)
         if isinstance(value, Constant) or padded.type is value.type:
             return self._padded_constant(value)
         parts = [value]
         if isinstance(value.type, (ArrayType, StructType)):
             count = element_count(value.type)
-            parts = [self._padded_value(e, e.member(value, at)) for at in range(count)]
-        return e.assemble(padded.type, _spread(padded, parts))
+            parts = [self._padded_value(e, e.extractvalue(value, at)) for at in range(count)]
+        return e.aggregate(padded.type, _spread(padded, parts))
 
-    def _plain_value(self, e: Emitter, value: Value, type: Type) -> Value:
+    def _plain_value(self, e: Builder, value: Value, type: Type) -> Value:
         if value.type is type:
             return value
         if isinstance(type, ArrayType):
@@ -288,8 +271,9 @@ class Padder:
         elif isinstance(type, StructType):
             places = list(zip(self._pad(type).positions, type.elements, strict=True))
         else:
-            return e.member(value, 0)
-        return e.assemble(type, [self._plain_value(e, e.member(value, at), t) for at, t in places])
+            return e.extractvalue(value, 0)
+        parts = [self._plain_value(e, e.extractvalue(value, at), part) for at, part in places]
+        return e.aggregate(type, parts)
 
 
 def _spread(padded: _Padded, parts: list[Value]) -> list[Value]:

@@ -8,14 +8,13 @@ from typing import Any, Final
 from bcio.ir.debug_info import DIExpression, DINode
 from bcio.ir.metadata import MDNode, MDTuple
 from bcio.ir.module import Module
+from bcio.ir.walk import References
 from bcio.records.generated import debug_nodes, dwarf
 from bcio.records.kinds import NodeField, NodeKind
 from bcio.releases import Span
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.expressions import elements_for, operations_of
-from bcio.targets.metadata_graph import all_nodes
-from bcio.targets.tables import since
 
 _Edits = dict[str, Any]
 _N: Final = dwarf.NUMBERS
@@ -30,36 +29,34 @@ _SUBPROGRAM_BITS: Final = {
 #: Flags of which a later name means the same as an earlier one.
 _SYNONYMS: Final = {"DIFlagFixedEnum": "DIFlagEnumClass"}
 _OLD_MAIN, _MAIN = 1 << 21, 1 << 8
-_MAIN_IN_SUBPROGRAM_FLAGS: Final = since(9)
-#: LLVM 7 has them, but its reader drops their discriminator and its code generator then crashes.
-_VARIANT_PARTS: Final = since(8)
 _CLASS_TAGS: Final = (_N["DW_TAG_class_type"], _N["DW_TAG_union_type"])
 
 #: By node and field, newer constants: where each is known, and the one that comes nearest.
 _NEWER_CONSTANTS: Final[dict[tuple[str, str], dict[str, tuple[Span, str]]]] = {
     ("DIDerivedType", "tag"): {
-        "DW_TAG_set_type": (since(13), "DW_TAG_typedef"),
-        "DW_TAG_variable": (since(18), "DW_TAG_member"),
-        "DW_TAG_template_alias": (since(19), "DW_TAG_typedef"),
+        "DW_TAG_set_type": (spans.SET_TYPES, "DW_TAG_typedef"),
+        "DW_TAG_variable": (spans.STATIC_MEMBER_VARIABLES, "DW_TAG_member"),
+        "DW_TAG_template_alias": (spans.TEMPLATE_ALIASES, "DW_TAG_typedef"),
     },
     ("DICompositeType", "tag"): {
-        "DW_TAG_variant_part": (_VARIANT_PARTS, "DW_TAG_union_type"),
-        "DW_TAG_namelist": (since(14), "DW_TAG_structure_type"),
-        "DW_TAG_variant": (since(21), "DW_TAG_structure_type"),
+        "DW_TAG_variant_part": (spans.COMPILED_VARIANT_PARTS, "DW_TAG_union_type"),
+        "DW_TAG_namelist": (spans.NAMELISTS, "DW_TAG_structure_type"),
+        "DW_TAG_variant": (spans.VARIANTS, "DW_TAG_structure_type"),
     },
-    ("DIBasicType", "tag"): {"DW_TAG_string_type": (since(12), "DW_TAG_base_type")},
-    ("DICompileUnit", "emissionKind"): {"DebugDirectivesOnly": (since(8), "LineTablesOnly")},
+    ("DIBasicType", "tag"): {"DW_TAG_string_type": (spans.STRING_BASE_TYPES, "DW_TAG_base_type")},
+    ("DICompileUnit", "emissionKind"): {
+        "DebugDirectivesOnly": (spans.DIRECTIVES_ONLY_UNITS, "LineTablesOnly")
+    },
     ("DICompileUnit", "nameTableKind"): {
-        "None": (since(8), "Default"),
-        "Apple": (since(17), "Default"),
+        "None": (spans.UNITS_WITH_NO_NAME_TABLE, "Default"),
+        "Apple": (spans.APPLE_NAME_TABLES, "Default"),
     },
     ("DICompileUnit", "language"): {
-        "DW_LANG_C17": (since(16), "DW_LANG_C11"),
-        "DW_LANG_C_plus_plus_17": (since(16), "DW_LANG_C_plus_plus_14"),
-        "DW_LANG_C_plus_plus_20": (since(16), "DW_LANG_C_plus_plus_14"),
+        "DW_LANG_C17": (spans.LANGUAGES_OF_2017, "DW_LANG_C11"),
+        "DW_LANG_C_plus_plus_17": (spans.LANGUAGES_OF_2017, "DW_LANG_C_plus_plus_14"),
+        "DW_LANG_C_plus_plus_20": (spans.LANGUAGES_OF_2017, "DW_LANG_C_plus_plus_14"),
     },
 }
-_SHA256: Final = since(11)
 #: DWARF 6 names languages apart from their versions. These have no older constant of one name.
 _LANGUAGES: Final = {
     "Ada": "Ada95",
@@ -92,7 +89,7 @@ class FieldConverter:
             self._missing[file].append(file.by_name["source"])
 
     def edits(self, node: DINode) -> _Edits:
-        kind = node._kind
+        kind = debug_nodes.BY_NAME[node.kind]
         rule = _RULES.get(kind.name)
         edits = {} if rule is None else rule(self.conversion, node)
         for name, newer, nearest in self._newer[kind]:
@@ -100,7 +97,7 @@ class FieldConverter:
                 edits[name] = nearest
                 _lose(self.conversion, node, name)
         for field in self._flag_fields[kind]:
-            flags = edits.get(field.name, node._scalars[field.index])
+            flags = edits.get(field.name, node[field.name])
             if flags & ~self._kept_flags[field.style]:
                 edits[field.name] = flags & self._kept_flags[field.style]
                 self.conversion.losses.add(f"debug info: newer flags of {kind.name}")
@@ -128,9 +125,9 @@ class FieldConverter:
 
 def _embeds_partly(module: Module) -> bool:
     """Whether a function and its unit disagree on whether their files hold the source."""
-    return any(
+    return "llvm.dbg.cu" in module.named_metadata and any(
         _has_source(node) != _has_source(node["unit"])
-        for node in all_nodes(module)
+        for node in References(module).nodes
         if isinstance(node, DINode) and node.kind == "DISubprogram" and node["file"] is not None
         if isinstance(node["unit"], DINode)
     )
@@ -145,13 +142,17 @@ def _of_file(node: DINode, field: str) -> object:
     return file[field] if isinstance(file, DINode) and field in file else None
 
 
+def _field(node: DINode, name: str) -> NodeField:
+    return debug_nodes.BY_NAME[node.kind].by_name[name]
+
+
 def _lose(conversion: Conversion, node: DINode, field: str) -> None:
     conversion.losses.add(f"debug info: `{field}` of {node.kind}")
 
 
 def _subprogram(conversion: Conversion, node: DINode) -> _Edits:
     flags, folded = node["flags"], node["spFlags"]
-    if conversion.gains(_MAIN_IN_SUBPROGRAM_FLAGS) and flags & _OLD_MAIN:
+    if conversion.gains(spans.MAIN_IN_SUBPROGRAM_FLAGS) and flags & _OLD_MAIN:
         flags, folded = flags ^ _OLD_MAIN, folded | _MAIN
     edits: _Edits = {}
     has_flags = conversion.target.has_subprogram_flags
@@ -167,7 +168,7 @@ def _subprogram(conversion: Conversion, node: DINode) -> _Edits:
 
 
 def _compile_unit(conversion: Conversion, node: DINode) -> _Edits:
-    if not node["hasLanguageName"] or not conversion.lacks(node._kind.by_name["hasLanguageName"]):
+    if not node["hasLanguageName"] or not conversion.lacks(_field(node, "hasLanguageName")):
         return {}
     name = dwarf.NAMES["DW_LNAME"].get(node["language"], "").removeprefix("DW_LNAME_")
     language = _N.get("DW_LANG_" + _LANGUAGES.get(name, name), _N["DW_LANG_C"])
@@ -175,7 +176,7 @@ def _compile_unit(conversion: Conversion, node: DINode) -> _Edits:
 
 
 def _file(conversion: Conversion, node: DINode) -> _Edits:
-    if node["checksumkind"] == _N["CSK_SHA256"] and conversion.lacks(_SHA256):
+    if node["checksumkind"] == _N["CSK_SHA256"] and conversion.lacks(spans.SHA256_CHECKSUMS):
         _lose(conversion, node, "checksum")
         return {"checksumkind": 0, "checksum": None}
     return {}
@@ -219,7 +220,7 @@ def _sized_type(conversion: Conversion, node: DINode) -> _Edits:
 
 
 def _derived_type(conversion: Conversion, node: DINode) -> _Edits:
-    edits, space = _sized_type(conversion, node), node._kind.by_name["dwarfAddressSpace"]
+    edits, space = _sized_type(conversion, node), _field(node, "dwarfAddressSpace")
     is_located = node["tag"] == _N["DW_TAG_rvalue_reference_type"] and node._is_set(space)
     if is_located and conversion.lacks(spans.ADDRESS_SPACES_OF_RVALUE_REFERENCES):
         edits[space.name] = space.default
@@ -229,7 +230,9 @@ def _derived_type(conversion: Conversion, node: DINode) -> _Edits:
 
 def _composite_type(conversion: Conversion, node: DINode) -> _Edits:
     edits = _sized_type(conversion, node)
-    becomes_union = node["tag"] == _N["DW_TAG_variant_part"] and conversion.lacks(_VARIANT_PARTS)
+    becomes_union = node["tag"] == _N["DW_TAG_variant_part"] and conversion.lacks(
+        spans.COMPILED_VARIANT_PARTS
+    )
     if becomes_union and node["discriminator"] is not None:
         edits["discriminator"] = None
         _lose(conversion, node, "discriminator")
@@ -245,7 +248,7 @@ def _composite_type(conversion: Conversion, node: DINode) -> _Edits:
 
 
 def _local_variable(conversion: Conversion, node: DINode) -> _Edits:
-    tag = node._kind.by_name["tag"]
+    tag = _field(node, "tag")
     if conversion.gains(tag):
         return {"tag": _N["DW_TAG_arg_variable" if node["arg"] else "DW_TAG_auto_variable"]}
     return {"tag": tag.default} if conversion.loses(tag) else {}

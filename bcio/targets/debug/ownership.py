@@ -14,11 +14,10 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalVariable
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
 from bcio.ir.values import Value
-from bcio.records.generated import debug_nodes
+from bcio.ir.walk import References
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.expressions import operator
-from bcio.targets.metadata_graph import all_nodes
 
 _UNITS: Final = "llvm.dbg.cu"
 _CONSTANT, _STACK_VALUE = operator("constu"), operator("stack_value")
@@ -50,7 +49,7 @@ def convert_ownership(conversion: Conversion) -> None:
         _attach_variables(conversion, units)
     if conversion.gains(spans.RETAINED_IMPORTS):
         _retain_imports(units)
-    if conversion.loses(spans.RETAINED_IMPORTS) or conversion.loses(spans.RETAINED_TYPES):
+    if units and any(map(conversion.loses, (spans.RETAINED_IMPORTS, spans.RETAINED_TYPES))):
         _release_retained_nodes(conversion)
     if conversion.loses(spans.VARIABLE_EXPRESSIONS):
         _point_to_variables(conversion, units)
@@ -75,11 +74,6 @@ def _set_list(node: DINode, field: str, members: Iterable[Metadata | None]) -> N
         node[field] = MDTuple.get(node.context, unique) if unique else None
 
 
-def _make_distinct(node: DINode) -> None:
-    node._forget()
-    node.is_distinct = True
-
-
 def _wrapped(metadata: Metadata | None) -> Value | None:
     value = metadata.value if isinstance(metadata, ValueAsMetadata) else None
     while isinstance(value, ConstantExpr) and value.opcode in ("bitcast", "addrspacecast"):
@@ -88,7 +82,7 @@ def _wrapped(metadata: Metadata | None) -> Value | None:
 
 
 def _resolve_type_names(conversion: Conversion) -> None:
-    nodes = [node for node in all_nodes(conversion.module) if isinstance(node, DINode)]
+    nodes = [node for node in References(conversion.module).nodes if isinstance(node, DINode)]
     named: dict[str, DINode] = {}
     for node in _nodes(nodes, "DICompositeType"):
         if node["identifier"] and (node["identifier"] not in named or node["elements"]):
@@ -108,14 +102,14 @@ def _resolve_type_names(conversion: Conversion) -> None:
 
 
 def _attach_subprograms(conversion: Conversion) -> None:
-    for node in all_nodes(conversion.module):
-        if isinstance(node, DINode) and node._kind is debug_nodes.COMPILE_UNIT:
-            _make_distinct(node)
-        elif isinstance(node, DINode) and node._kind is debug_nodes.SUBPROGRAM:
+    for node in References(conversion.module).nodes:
+        if isinstance(node, DINode) and node.kind == "DICompileUnit":
+            node.is_distinct = True
+        elif isinstance(node, DINode) and node.kind == "DISubprogram":
             function = _wrapped(node["function"])
             node["function"] = None
             if node["isDefinition"]:
-                _make_distinct(node)
+                node.is_distinct = True
             if isinstance(function, Function) and not function.is_declaration:
                 function.set_metadata("dbg", node)
 
@@ -138,7 +132,7 @@ def _point_to_units(units: list[DINode]) -> None:
 
 def _list_subprograms(conversion: Conversion) -> None:
     members: dict[DINode, list[Metadata | None]] = {}
-    for subprogram in _nodes(all_nodes(conversion.module), "DISubprogram"):
+    for subprogram in _nodes(References(conversion.module).nodes, "DISubprogram"):
         unit = subprogram["unit"]
         if isinstance(unit, DINode):
             members.setdefault(unit, []).append(subprogram)
@@ -154,10 +148,10 @@ def _attach_variables(conversion: Conversion, units: list[DINode]) -> None:
     """Builds on the way to 4 attached the bare node, and kept an expression as its `variable`."""
     context = conversion.context
     pairs: dict[Metadata | None, DINode] = {}
-    for node in _nodes(all_nodes(conversion.module), "DIGlobalVariable"):
+    for node in _nodes(References(conversion.module).nodes, "DIGlobalVariable"):
         place, node["variable"] = node["variable"], None
         value = _wrapped(place)
-        _make_distinct(node)
+        node.is_distinct = True
         number = value if isinstance(value, ConstantInt) and value.width <= 64 else None
         elements = [] if number is None else [_CONSTANT, number.unsigned, _STACK_VALUE]
         if not isinstance(place, DIExpression):
@@ -229,7 +223,7 @@ def _retain_imports(units: list[DINode]) -> None:
 def _release_retained_nodes(conversion: Conversion) -> None:
     """What a function cannot retain in the target goes to the lists of its unit."""
     moved: dict[tuple[DINode, str], list[Metadata | None]] = {}
-    for subprogram in _nodes(all_nodes(conversion.module), "DISubprogram"):
+    for subprogram in _nodes(References(conversion.module).nodes, "DISubprogram"):
         kept = []
         for node in _listed(subprogram, "retainedNodes"):
             field = _unit_list_for(conversion, node)

@@ -45,7 +45,7 @@ def lift_calls(conversion: Conversion) -> None:
         if isinstance(instruction, Call) and instruction.callee in kinds:
             records += [*instruction.debug_records, *_lift(conversion, instruction, kinds)]
             instruction.debug_records = ()
-            instruction._discard()
+            instruction.erase()
         elif records:
             instruction.debug_records = (*records, *instruction.debug_records)
             records = []

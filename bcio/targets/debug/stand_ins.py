@@ -11,20 +11,19 @@ from bcio.records.generated import debug_nodes, dwarf
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.expressions import elements_for, operations_of
-from bcio.targets.tables import since
 
 #: Qualifiers, for which the type that they qualify stands in.
 _QUALIFIERS: Final = {
-    dwarf.NUMBERS["DW_TAG_atomic_type"]: since(4),
-    dwarf.NUMBERS["DW_TAG_immutable_type"]: since(14),
-    dwarf.NUMBERS["DW_TAG_LLVM_ptrauth_type"]: since(19),
+    dwarf.NUMBERS["DW_TAG_atomic_type"]: spans.ATOMIC_TYPES,
+    dwarf.NUMBERS["DW_TAG_immutable_type"]: spans.IMMUTABLE_TYPES,
+    dwarf.NUMBERS["DW_TAG_LLVM_ptrauth_type"]: spans.PTRAUTH_TYPES,
 }
 _SIGNED_FIXED: Final = dwarf.NUMBERS["DW_ATE_signed_fixed"]
 
 
 def stand_in_for(conversion: Conversion, node: DINode) -> Metadata | None:
     """The node itself, if the target has its like."""
-    kind = node._kind
+    kind = debug_nodes.BY_NAME[node.kind]
     if kind.has(conversion.target):
         return _BY_CONTENT[kind.name](conversion, node) if kind.name in _BY_CONTENT else node
     if kind not in (debug_nodes.ASSIGN_ID, debug_nodes.GLOBAL_VAR_EXPR):
