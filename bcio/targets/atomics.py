@@ -2,55 +2,58 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from typing import Final
 
+from bcio.ir.builder import Builder
 from bcio.ir.constants import Constant
 from bcio.ir.instructions import Instruction, MemoryAccess, Phi
-from bcio.ir.operand_rules import strongest_failure
-from bcio.ir.result_types import cmpxchg_type
+from bcio.ir.operand_rules import lanes_of, strongest_failure
+from bcio.ir.result_types import cmpxchg_type, is_floating
 from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
-from bcio.records.generated.literals import (
-    Ordering,
-)
+from bcio.records.generated.literals import Ordering
 from bcio.releases import Span
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.emitter import Emitter, replace
 from bcio.targets.intrinsics.lowering import IntrinsicEmitter
 
-_Update = Callable[[IntrinsicEmitter, Value, Value], Value]
+_Update = Callable[[Builder, Value, Value], Value]
 
 #: The weakest ordering for success that covers an `acquire` failure.
 _ACQUIRING: Final[dict[Ordering, Ordering]] = {"monotonic": "acquire", "release": "acq_rel"}
 
 
-def _increment_with_wrap(e: IntrinsicEmitter, old: Value, limit: Value) -> Value:
-    return e.select(e.compare("uge", old, limit), 0, e.op("add", old, 1))
+def _increment_with_wrap(e: Builder, old: Value, limit: Value) -> Value:
+    return e.select(e.icmp("uge", old, limit), 0, e.add(old, 1))
 
 
-def _decrement_with_wrap(e: IntrinsicEmitter, old: Value, limit: Value) -> Value:
-    wraps = e.op("or", e.compare("eq", old, 0), e.compare("ugt", old, limit))
-    return e.select(wraps, limit, e.op("sub", old, 1))
+def _decrement_with_wrap(e: Builder, old: Value, limit: Value) -> Value:
+    wraps = e.or_(e.icmp("eq", old, 0), e.icmp("ugt", old, limit))
+    return e.select(wraps, limit, e.sub(old, 1))
 
 
-def _subtract_if_possible(e: IntrinsicEmitter, old: Value, value: Value) -> Value:
-    return e.select(e.compare("uge", old, value), e.op("sub", old, value), old)
+def _subtract_if_possible(e: Builder, old: Value, value: Value) -> Value:
+    return e.select(e.icmp("uge", old, value), e.sub(old, value), old)
 
 
+#: How each operation gives its new value. The others are binary operations of the same name.
 _UPDATES: Final[dict[str, _Update]] = {
-    "fadd": lambda e, old, value: e.op("fadd", old, value),
-    "fsub": lambda e, old, value: e.op("fsub", old, value),
-    "fmax": lambda e, old, value: e.intrinsic("maxnum", old, value),
-    "fmin": lambda e, old, value: e.intrinsic("minnum", old, value),
-    "fmaximum": lambda e, old, value: e.intrinsic("maximum", old, value),
-    "fminimum": lambda e, old, value: e.intrinsic("minimum", old, value),
+    "nand": lambda e, old, value: e.xor(e.and_(old, value), -1),
     "uinc_wrap": _increment_with_wrap,
     "udec_wrap": _decrement_with_wrap,
     "usub_cond": _subtract_if_possible,
-    "usub_sat": lambda e, old, value: e.intrinsic("usub.sat", old, value),
+}
+_INTRINSICS: Final = {
+    **{name: name for name in ("umax", "umin")},
+    **{"f" + name: name for name in ("maximum", "minimum", "maximumnum", "minimumnum")},
+    "max": "smax",
+    "min": "smin",
+    "fmax": "maxnum",
+    "fmin": "minnum",
+    "usub_sat": "usub.sat",
 }
 
 #: Which releases let an operation work on a class of type other than integers.
@@ -70,6 +73,13 @@ _OPERAND_TYPES: Final[dict[tuple[str, type[Type]], Span]] = {
 
 
 def convert_atomic(conversion: Conversion, access: MemoryAccess) -> None:
+    is_by_lane = "elementwise" in access.flags and conversion.lacks(spans.ELEMENTWISE_ATOMICS)
+    if is_by_lane:
+        access.flags -= {"elementwise"}
+        # Lanes within one byte can only be updated together, which is the stronger promise.
+        if conversion.module.layout.size_in_bits(access.type.scalar) >= 8:
+            _update_each_lane(conversion, access)
+            return
     is_named_scope = access.sync_scope not in keywords.SYNC_SCOPE.by_name
     if is_named_scope and not conversion.target.has_named_sync_scopes:
         access.sync_scope = ""
@@ -82,12 +92,32 @@ def convert_atomic(conversion: Conversion, access: MemoryAccess) -> None:
         elif access.failure_ordering == "acquire":
             access.ordering = _ACQUIRING.get(access.ordering, access.ordering)
     feature = _OPERAND_TYPES.get((access.opcode, type(access.accessed_type)), spans.ALWAYS)
-    if access.operation in _UPDATES:
+    if access.opcode == "atomicrmw" and lanes_of(access.type) and not is_floating(access.type):
+        feature = spans.ATOMIC_INTEGER_VECTORS
+    if access.operation not in ("", "xchg"):
         operation = keywords.ATOMIC_OPERATION.by_name[access.operation]
         if conversion.lacks(feature) or conversion.lacks(operation):
             _expand_to_loop(conversion, access)
     elif conversion.lacks(feature):
         _access_as_integer(access)
+
+
+def _update_each_lane(conversion: Conversion, update: MemoryAccess) -> None:
+    e, type = Builder(update, any_release=True), update.type
+    size, lanes = conversion.module.layout.store_size(type.scalar), []
+    for index in range(lanes_of(type)):
+        offset, lane = index * size, update.clone()
+        pointer = (
+            e.getelementptr(update.pointer, [offset], e.context.i8) if index else update.pointer
+        )
+        lane.set_operands([pointer, e.extractelement(update.operands[1], index)])
+        lane.mutate_type(type.scalar)
+        assert isinstance(lane, MemoryAccess)
+        lane.alignment = math.gcd(update.alignment, offset)
+        lanes.append(e.insert(lane))
+    update.replace_with(e.aggregate(type, lanes))
+    for lane in lanes:
+        convert_atomic(conversion, lane)
 
 
 def _convert_alignment(conversion: Conversion, access: MemoryAccess) -> None:
@@ -101,40 +131,40 @@ def _convert_alignment(conversion: Conversion, access: MemoryAccess) -> None:
     access.alignment = 0
 
 
-def _integer_for(e: Emitter, type: Type) -> Type:
+def _integer_for(e: Builder, type: Type) -> Type:
     return IntegerType.get(e.context, e.module.layout.size_in_bits(type))
 
 
 def _access_as_integer(access: MemoryAccess) -> None:
-    e, type = Emitter(access), access.accessed_type
+    e, type = Builder(access), access.accessed_type
     integer = _integer_for(e, type)
     pointer_at = 1 if access.opcode == "store" else 0
     twin = access.clone()
-    twin._operands = tuple(
+    twin.set_operands(
         e.point_to(operand, integer) if at == pointer_at else e.reinterpret(operand, integer)
         for at, operand in enumerate(access.operands)
     )
     # What metadata says about a pointer or a float does not hold of an integer.
     twin.attachments = ()
     if access.opcode == "store":
-        e.put(twin)
-        replace(access, None)
+        e.insert(twin)
+        access.erase()
     elif access.opcode == "cmpxchg":
-        twin._type = cmpxchg_type(integer)
-        e.put(twin)
-        parts = [e.reinterpret(e.member(twin, 0), type), e.member(twin, 1)]
-        replace(access, e.assemble(access.type, parts))
+        twin.mutate_type(cmpxchg_type(integer))
+        e.insert(twin)
+        parts = [e.reinterpret(e.extractvalue(twin, 0), type), e.extractvalue(twin, 1)]
+        access.replace_with(e.aggregate(access.type, parts))
     else:
-        twin._type = integer
-        replace(access, e.reinterpret(e.put(twin), type))
+        twin.mutate_type(integer)
+        access.replace_with(e.reinterpret(e.insert(twin), type))
 
 
 def _expand_to_loop(conversion: Conversion, update: MemoryAccess) -> None:
-    context, before = conversion.context, Emitter(update)
+    context, before = conversion.context, Builder(update)
     integer = _integer_for(before, update.type)
     pointer = before.point_to(update.pointer, integer)
-    head, function = update._home(), update.function
-    assert function is not None
+    head, function = update.block, update.function
+    assert head is not None and function is not None
     tail = head.split(update)
     loop, enter = function.add_block(after=head), head.terminator
     assert enter is not None
@@ -150,16 +180,25 @@ def _expand_to_loop(conversion: Conversion, update: MemoryAccess) -> None:
         size = conversion.module.layout.store_size(integer)
         load = MemoryAccess("load", integer, (pointer,), update.alignment or size)
         load.ordering, load.sync_scope = "monotonic", update.sync_scope
-        first = Emitter(enter).put(load)
+        first = Builder(enter).insert(load)
 
-    e = IntrinsicEmitter(conversion, repeat)
-    seen = e.put(Phi(integer, (first,), (head,)))
+    e = Builder(repeat)
+    seen = e.insert(Phi(integer, (first,), (head,)))
     old = e.reinterpret(seen, update.type)
-    new = e.reinterpret(_UPDATES[update.operation](e, old, update.operands[1]), integer)
+    new = e.reinterpret(_updated(conversion, repeat, update, old), integer)
     swap = MemoryAccess("cmpxchg", cmpxchg_type(integer), (pointer, seen, new), update.alignment)
     swap.flags, swap.sync_scope, swap.ordering = update.flags, update.sync_scope, update.ordering
     swap.failure_ordering = strongest_failure(update.ordering)
-    e.put(swap)
-    seen.add_incoming(e.member(swap, 0), loop)
-    repeat.set_operand(0, e.member(swap, 1))
-    replace(update, old)
+    e.insert(swap)
+    seen.add_incoming(e.extractvalue(swap, 0), loop)
+    repeat.set_operand(0, e.extractvalue(swap, 1))
+    update.replace_with(old)
+
+
+def _updated(conversion: Conversion, at: Instruction, update: MemoryAccess, old: Value) -> Value:
+    operation, value = update.operation, update.operands[1]
+    if operation in _INTRINSICS:
+        return IntrinsicEmitter(conversion, at).intrinsic(_INTRINSICS[operation], old, value)
+    if operation in _UPDATES:
+        return _UPDATES[operation](Builder(at), old, value)
+    return Builder(at).binary(operation, old, value)

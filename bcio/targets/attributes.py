@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from bcio.ir.attribute_values import MemoryEffects
+from bcio.ir.attribute_values import ALL_BYTES, MemoryEffects
 from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
@@ -14,6 +14,7 @@ from bcio.records.generated.attributes import BY_NAME
 from bcio.records.values import decode_memory, encode_memory
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
+from bcio.targets.denormals import convert_denormals
 
 #: These decide how values are passed, what the code means, or how it is protected.
 _INDISPENSABLE: Final = frozenset(
@@ -160,6 +161,24 @@ def _coroutine(s: _SetConverter) -> None:
         s.swap(keyword, s.string(string, "0"))
 
 
+def _outlining(s: _SetConverter) -> None:
+    name = "nooutline"
+    if s.has(name) and s.attributes.string(name) is not None:
+        s.attributes = s.attributes.remove(s.string(name)).add(name)
+    elif name in s.attributes and not s.has(name):
+        s.swap(name, s.string(name))
+
+
+def _work_group_size(s: _SetConverter) -> None:
+    """It was "true" or "false", and is now there or not."""
+    name = "uniform-work-group-size"
+    value = s.attributes.string(name)
+    if value and s.conversion.gains(spans.BARE_UNIFORM_WORK_GROUP_SIZE):
+        s.swap(name, *([s.string(name)] if value == "true" else []))
+    elif value is not None and s.conversion.loses(spans.BARE_UNIFORM_WORK_GROUP_SIZE):
+        s.swap(name, s.string(name, "true"))
+
+
 def _stack_probe(s: _SetConverter) -> None:
     # An older release would take the word for the name of a function to call.
     is_inline = s.attributes.string("probe-stack") == "inline-asm"
@@ -180,6 +199,20 @@ def _captures(s: _SetConverter) -> None:
         s.swap("nocapture", Attribute.get(s.context, "captures", 0))
     elif s.attributes.integer("captures") == 0 and not s.has("captures"):
         s.swap("captures", "nocapture")
+
+
+def _dead_bytes(s: _SetConverter) -> None:
+    """The bare keyword speaks of all the memory, so it cannot stand for one with a size."""
+    name = "dead_on_return"
+    if name not in s.attributes:
+        return
+    if s.conversion.gains(spans.SIZED_DEAD_ON_RETURN):
+        s.swap(name, Attribute.get(s.context, name, ALL_BYTES))
+    elif s.conversion.loses(spans.SIZED_DEAD_ON_RETURN):
+        if s.attributes.integer(name) in (None, ALL_BYTES):
+            s.swap(name, name)
+        else:
+            s.lose(name)
 
 
 def _newer_positions(s: _SetConverter) -> None:
@@ -208,10 +241,12 @@ _FUNCTION_RULES: Final[_Rules] = (
     _frame_pointer,
     _null_pointer,
     _coroutine,
+    _outlining,
+    _work_group_size,
     _stack_probe,
     _target_features,
 )
-_VALUE_RULES: Final[_Rules] = (_captures, _newer_positions, _huge_alignment)
+_VALUE_RULES: Final[_Rules] = (_captures, _dead_bytes, _newer_positions, _huge_alignment)
 
 
 class _ListConverter:
@@ -243,6 +278,7 @@ def convert_attributes(conversion: Conversion) -> None:
     converter = _ListConverter(conversion)
     for function in conversion.visit(conversion.module.functions):
         _convert_alignments(conversion, function)
+        convert_denormals(conversion, function)
         # LLVM gives an intrinsic its attributes anew whenever it reads one.
         converter.convert(function, counts_losses=not function.is_intrinsic)
         section = function.attributes.function.string("implicit-section-name")

@@ -17,6 +17,11 @@ from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 
 _ENTRY_POINTS: Final = ("spir_kernel", "ptx_kernel", "amdgpu_kernel")
+#: What `llvm.assume` may still say in bundles, now that not every attribute will do.
+_ASSUMPTIONS: Final = (
+    "align", "cold", "dereferenceable", "dereferenceable_or_null", "ignore", "nonnull", "noundef",
+    "separate_storage",
+)  # fmt: skip
 
 
 def convert_calls(conversion: Conversion) -> None:
@@ -35,6 +40,10 @@ def _convert_call(conversion: Conversion, call: Call) -> None:
     if call.tail == "notail" and not conversion.target.has_notail:
         call.tail = ""
         conversion.losses.add("`notail`")
+    if call.tail == "musttail" and conversion.lacks(spans.CASTS_AFTER_MUSTTAIL):
+        cast = call.next
+        if cast is not None and cast.opcode == "bitcast" and cast.type is call.type:
+            cast.replace_with(cast.operands[0])
     if call.bundles:
         call.bundles = [each for each in call.bundles if _keeps_bundle(conversion, call, each)]
     callee = call.callee
@@ -60,7 +69,8 @@ def _keeps_bundle(conversion: Conversion, call: Call, bundle: OperandBundle) -> 
     tag = bundle.tag
     if call.callee.name == "llvm.assume":
         kind = spans.SEPARATE_STORAGE_BUNDLES if tag == "separate_storage" else BY_NAME.get(tag)
-        if conversion.lacks(spans.ASSUME_BUNDLES) or conversion.lacks(kind or spans.ALWAYS):
+        is_gone = tag not in _ASSUMPTIONS and conversion.gains(spans.FEW_ASSUME_BUNDLES)
+        if is_gone or any(map(conversion.lacks, (spans.ASSUME_BUNDLES, kind or spans.ALWAYS))):
             conversion.losses.add("operand bundle of `llvm.assume`")
             return False
         return True

@@ -1,10 +1,11 @@
-"""The properties of variables, functions, aliases and ifuncs."""
+"""The properties of variables, functions, aliases, ifuncs and the module's own assembly."""
 
 from __future__ import annotations
 
 from typing import Final
 
 from bcio.analysis.pointer_casts import strip_pointer_casts
+from bcio.ir.assembly import AssemblyPart
 from bcio.ir.constants import Constant, ConstantAggregate
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalObject, GlobalValue, GlobalVariable
@@ -14,12 +15,14 @@ from bcio.records.generated import keywords
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 
-_CONSTRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
+CONSTRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
 
 
 def convert_globals(conversion: Conversion) -> None:
     if conversion.loses(spans.ELF_GROUPS_THAT_KEEP_DUPLICATES):
         _dissolve_plain_groups(conversion)
+    if conversion.lacks(spans.ASSEMBLY_PROPERTIES):
+        _drop_assembly_properties(conversion)
     for value in conversion.visit(conversion.module.global_values):
         _check_symbol(conversion, value)
         _convert_hints(conversion, value)
@@ -41,6 +44,15 @@ def _dissolve_plain_groups(conversion: Conversion) -> None:
             value.comdat = None
     module.comdats = {name: each for name, each in module.comdats.items() if each not in groups}
     conversion.losses.add("`nodeduplicate` comdat", len(groups))
+
+
+def _drop_assembly_properties(conversion: Conversion) -> None:
+    """The assembler then goes by the code generator's options, as it does for all older modules."""
+    module = conversion.module
+    stated = [part for part in module.assembly_parts if part.properties]
+    if stated:
+        conversion.losses.add("the processor and features of `module asm`", len(stated))
+        module.assembly_parts = (AssemblyPart(module.assembly),)
 
 
 def _is_private_key(value: GlobalValue) -> bool:
@@ -71,6 +83,9 @@ def _convert_hints(conversion: Conversion, value: GlobalValue) -> None:
     if conversion.lacks(keywords.UNNAMED_ADDR.by_name[value.unnamed_addr]):
         conversion.losses.add(f"`{value.unnamed_addr}`")
         value.unnamed_addr = ""
+    if isinstance(value, Function) and conversion.lacks(spans.PREFERRED_ALIGNMENTS):
+        conversion.losses.add("`prefalign`", value.preferred_alignment != 0)
+        value.preferred_alignment = 0
     is_ifunc = isinstance(value, GlobalIFunc)
     has_implicit = conversion.target.has_implicit_dso_local
     if value.is_implicitly_dso_local:
@@ -92,7 +107,7 @@ def _convert_variable(conversion: Conversion, variable: GlobalVariable) -> None:
         for flag in variable.sanitizer_flags:
             conversion.losses.add(f"`{flag}`")
         variable.sanitizer_flags = frozenset()
-    if variable.name in _CONSTRUCTOR_LISTS and conversion.lacks(spans.TWO_FIELD_CONSTRUCTORS):
+    if variable.name in CONSTRUCTOR_LISTS and conversion.lacks(spans.TWO_FIELD_CONSTRUCTORS):
         _add_associated_data(conversion, variable)
 
 

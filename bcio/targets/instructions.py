@@ -18,6 +18,9 @@ from bcio.releases.generated import spans
 from bcio.targets.atomics import convert_atomic
 from bcio.targets.conversion import Conversion
 
+#: The rules for these see to their flags. Those of `atomicrmw` are no mere promises.
+_OWN_FLAG_RULES: Final = ("fneg", "atomicrmw")
+
 
 def state_alignments(conversion: Conversion) -> None:
     """Spell out the alignments that the source's data layout implies, if the target needs them."""
@@ -40,7 +43,7 @@ def convert_instructions(conversion: Conversion) -> None:
     for function in conversion.visit(conversion.module.functions):
         # Backwards, so that splitting a block for an atomic loop never moves the same code twice.
         for instruction in reversed(function.instructions):
-            if instruction.flags and instruction.opcode != "fneg":
+            if instruction.flags and instruction.opcode not in _OWN_FLAG_RULES:
                 _convert_flags(conversion, instruction)
             convert = _CONVERTERS.get(instruction.opcode)
             if convert is not None:

@@ -13,7 +13,7 @@ from bcio.ir.layout import DataLayout
 from bcio.releases import Span
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.padding import Padder, may_differ
+from bcio.targets.padding import Padder
 
 
 class _Change(NamedTuple):
@@ -70,6 +70,7 @@ _CHANGES: Final = (
     _Change("amdgcn", spans.AMDGPU_BUFFER_INDEX_WIDTH, "p8:128:128:128:48", "p8:128:128"),
     _Change("nvptx", spans.NVPTX_ALIGNS_I256, "i256:256", after=_INTEGERS),
     _Change(_AMD, spans.AMDGPU_ELF_MANGLING, "m:e", after="[eE]"),
+    _Change("s390x", spans.SYSTEMZ_STACK_ALIGNMENT, "S64", after="[eE]"),
 )
 
 #: Parts that older releases cannot parse: when each came, and whether code depends on it.
@@ -83,6 +84,8 @@ _SYNTAX: Final = {
     r"m:a": (spans.LAYOUT_XCOFF_MANGLING, True),
     r"G\d+": (spans.LAYOUT_GLOBAL_SPACE, False),
     r"m:l": (spans.LAYOUT_GOFF_MANGLING, True),
+    r"ve": (spans.LAYOUT_ELEMENT_ALIGNED_VECTORS, False),
+    r"p[ue]*o.*": (spans.LAYOUT_NULL_VALUES, True),
     r"p[ue]+\d*:.*|p\d*\(.*": (spans.LAYOUT_POINTER_PROPERTIES, True),
 }
 
@@ -99,7 +102,8 @@ def convert_layout(conversion: Conversion) -> None:
     for part in dropped:
         conversion.losses.add(f"`{part}` in the data layout")
     new = DataLayout(text)
-    if may_differ(old, new):
+    # Pointers aside: a release adds address spaces, but does not resize those that it had.
+    if not old.aligns_like(new):
         Padder(conversion, old, new).pad_module()
     module.data_layout = text
 
@@ -145,6 +149,9 @@ def _subject(part: str) -> str:
 
 
 def _respell(conversion: Conversion, part: str) -> str:
+    if conversion.lacks(spans.LAYOUT_NULL_VALUES):
+        # A null pointer of zeros is what older releases take for granted.
+        part = re.sub(r"^(p[ue]*)z", r"\1", part)
     numbers = part.split(":")
     if (
         numbers[0] == "i8"

@@ -18,12 +18,14 @@ from bcio.targets.constants import ConstantConverter
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.fields import FieldConverter
 from bcio.targets.debug.stand_ins import stand_in_for
+from bcio.text.printer.summary.slots import guid_of
 
 _Holder = GlobalObject | Instruction
 #: Kinds that change the object file, and are no mere hints.
 _INDISPENSABLE: Final = (
     "absolute_symbol",
     "associated",
+    "elf_section_properties",
     "exclude",
     "implicit.ref",
     "kcfi_type",
@@ -61,7 +63,18 @@ def convert_metadata(conversion: Conversion) -> None:
         for instruction in value.instructions if isinstance(value, Function) else ():
             if instruction.attachments:
                 _convert_attachments(conversion, instruction)
+    if conversion.crosses(spans.GUIDS_IN_CFI_FUNCTIONS):
+        entries = conversion.module.named_metadata.get("cfi.functions", [])
+        entries[:] = [_cfi_function(conversion, entry) for entry in entries]
     _MetadataConverter(conversion).remap_metadata()
+
+
+def _cfi_function(conversion: Conversion, entry: MDNode) -> MDNode:
+    """An entry has a name, a linkage, in newer releases the name's GUID, and then the types."""
+    types = [each for each in entry.operands[2:] if isinstance(each, MDNode)]
+    guid = conversion.context.i64(guid_of(_text_at(entry, 0).removeprefix("\1")))
+    added = [guid] if conversion.is_upward else []
+    return MDTuple.get(entry.context, [*entry.operands[:2], *added, *types])
 
 
 def _convert_attachments(conversion: Conversion, holder: _Holder) -> None:
@@ -145,6 +158,11 @@ def _memory_profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MD
     return MDTuple.get(node.context, [MDTuple.get(node.context, each[:2]) for each in contexts])
 
 
+def _callee_types(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+    """They name the `!type` of functions, or in newer releases their `!callgraph`."""
+    return None if conversion.crosses(spans.CALL_GRAPH_NODES) else node
+
+
 def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     context, operands = node.context, node.operands
     base = operands[0] if operands else None
@@ -158,6 +176,7 @@ def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode
 
 _RULES: Final[dict[str, Callable[[Conversion, _Holder, MDNode], MDNode | None]]] = {
     "align": _promise,
+    "callee_type": _callee_types,
     "dereferenceable": _dereferenceable,
     "dereferenceable_or_null": _dereferenceable,
     "memprof": _memory_profile,

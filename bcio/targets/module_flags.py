@@ -36,6 +36,10 @@ _HISTORIES: Final = {
     "PIE Level": (ERROR, [(spans.PIC_LEVELS_MERGE_BY_MAX, MAX)]),
     "Dwarf Version": (WARNING, [(spans.DWARF_VERSIONS_MERGE_BY_MAX, MAX)]),
     **{name: (ERROR, [(spans.BRANCH_PROTECTIONS_MERGE_BY_MIN, MIN)]) for name in _PROTECTIONS},
+    **dict.fromkeys(
+        ["ptrauth-elf-got", "ptrauth-sign-personality"],
+        (ERROR, [(spans.FLAG_BEHAVIOR_MIN, MIN), (spans.POINTER_SIGNING_FLAGS, ERROR)]),
+    ),
 }
 _RENAMED: Final = {
     "amdgpu_code_object_version": ("amdhsa_code_object_version", spans.AMDHSA_VERSION_FLAG)

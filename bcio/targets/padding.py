@@ -44,11 +44,6 @@ class _Padded(NamedTuple):
     positions: tuple[int, ...] = ()
 
 
-def may_differ(old: DataLayout, new: DataLayout) -> bool:
-    """Pointers aside: a release adds address spaces, but does not resize those that it had."""
-    return any(old._specs[letter] != new._specs[letter] for letter in "ifva")
-
-
 class Padder(ValueMapper):
     """As a mapper, it gives the GEPs in constants their padded types."""
 
@@ -61,7 +56,7 @@ class Padder(ValueMapper):
 
     def is_needed(self) -> bool:
         """Whether a module with typed pointers has a type that must change."""
-        if not may_differ(self.old, self.new):
+        if self.old.aligns_like(self.new):
             return False
         types = References(self.module, through_metadata=False).types
         return any(type.is_sized and self._moves(type) for type in types)

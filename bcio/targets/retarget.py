@@ -10,7 +10,9 @@ from bcio.ir.collector import paused_collector
 from bcio.ir.module import Module
 from bcio.releases import OLDEST, Release
 from bcio.targets import (
+    amdgpu,
     attributes,
+    byte_types,
     calls,
     constants,
     globals,
@@ -22,6 +24,7 @@ from bcio.targets import (
     nvptx,
     objc,
     pointee_attributes,
+    pointer_signing,
     types,
 )
 from bcio.targets.conversion import Conversion
@@ -39,10 +42,13 @@ _DXIL: Final = "dxil"
 _STEPS: Final[tuple[Callable[[Conversion], None], ...]] = (
     records.lift_calls,
     instructions.state_alignments,
+    amdgpu.convert_triple,
+    byte_types.replace_bytes,
     layout.convert_layout,
     mmx.replace_mmx,
     objc.convert_runtime_calls,
     nvptx.convert_annotations,
+    pointer_signing.convert_signing,
     calls.convert_calls,
     lowering.convert_intrinsics,
     globals.convert_globals,
@@ -82,8 +88,7 @@ def retarget(module: Module, target: Release | str, *, strict: bool = False) -> 
     except BcioError as error:
         raise error.within(place) from None
     if losses:
-        prefix = f"{place}: " if place else ""
-        module.context.warn(f"{prefix}lost in the conversion to {goal}:\n{losses}")
+        module.warn(f"lost in the conversion to {goal}:\n{losses}")
     return losses
 
 
@@ -103,7 +108,7 @@ def convert(module: Module, release: Release, losses: Losses) -> None:
     if module._summary is not None:
         module._drop_summary()
         losses.add("ThinLTO summary")
-    if module.triple.startswith(_DXIL):
+    if module.target.family == _DXIL:
         _leave_container(module, losses)
 
 
@@ -118,7 +123,7 @@ def _leave_container(module: Module, losses: Losses) -> None:
 def _run_steps(conversion: Conversion) -> None:
     module, target = conversion.module, conversion.target
     becomes_opaque = target.defaults_to_opaque_pointers and not module.has_opaque_pointers
-    if becomes_opaque and module.triple.startswith(_DXIL):
+    if becomes_opaque and module.target.family == _DXIL:
         from bcio.targets.dxil.resources import add_placeholders
 
         add_placeholders(module)

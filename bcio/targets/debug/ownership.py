@@ -15,14 +15,22 @@ from bcio.ir.globals import GlobalVariable
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
 from bcio.ir.values import Value
 from bcio.ir.walk import References
+from bcio.records.generated import dwarf
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.expressions import operator
 
 _UNITS: Final = "llvm.dbg.cu"
 _CONSTANT, _STACK_VALUE = operator("constu"), operator("stack_value")
+_ENUMERATION: Final = dwarf.NUMBERS["DW_TAG_enumeration_type"]
 _LOCAL_SCOPES: Final = ("DILexicalBlock", "DILexicalBlockFile")
 _LOST_ADDRESS: Final = "debug info: where a global variable is"
+#: Lists of a unit, and the releases in which a function retains its own members of each instead.
+_RETAINED: Final = {
+    "imports": spans.RETAINED_IMPORTS,
+    "enums": spans.RETAINED_TYPES,
+    "globals": spans.RETAINED_TYPES,
+}
 #: The fields that could name a type by its identifier.
 _TYPE_FIELDS: Final = (
     "scope",
@@ -47,9 +55,10 @@ def convert_ownership(conversion: Conversion) -> None:
     may_be_bare = spans.BARE_VARIABLES.has(conversion.source)
     if may_be_bare and not conversion.lacks(spans.VARIABLE_EXPRESSIONS):
         _attach_variables(conversion, units)
-    if conversion.gains(spans.RETAINED_IMPORTS):
-        _retain_imports(units)
-    if units and any(map(conversion.loses, (spans.RETAINED_IMPORTS, spans.RETAINED_TYPES))):
+    for field, span in _RETAINED.items():
+        if conversion.gains(span):
+            _retain_local_nodes(units, field)
+    if units and any(map(conversion.loses, _RETAINED.values())):
         _release_retained_nodes(conversion)
     if conversion.loses(spans.VARIABLE_EXPRESSIONS):
         _point_to_variables(conversion, units)
@@ -199,25 +208,27 @@ def _elements(pair: DINode) -> tuple[int, ...]:
     return expression.elements if isinstance(expression, DIExpression) else ()
 
 
-def _enclosing_subprogram(node: DINode) -> DINode | None:
+def _enclosing_subprogram(node: Metadata | None) -> DINode | None:
+    if isinstance(node, DINode) and _names_variable(node):
+        node = node["var"]
     seen = set()
-    scope = node["scope"]
+    scope = node["scope"] if isinstance(node, DINode) and "scope" in node else None
     while isinstance(scope, DINode) and scope.kind in _LOCAL_SCOPES and scope not in seen:
         seen.add(scope)
         scope = scope["scope"]
     return scope if isinstance(scope, DINode) and scope.kind == "DISubprogram" else None
 
 
-def _retain_imports(units: list[DINode]) -> None:
-    """A `using` inside a function moves from the unit's list to the function's."""
+def _retain_local_nodes(units: list[DINode], field: str) -> None:
+    """A `using`, enum or static variable inside a function moves from the unit to the function."""
     for unit in units:
         owned: dict[DINode | None, list[Metadata | None]] = {}
-        for entity in _nodes(_listed(unit, "imports"), "DIImportedEntity"):
-            owned.setdefault(_enclosing_subprogram(entity), []).append(entity)
-        _set_list(unit, "imports", owned.pop(None, []))
-        for subprogram, entities in owned.items():
+        for node in _listed(unit, field):
+            owned.setdefault(_enclosing_subprogram(node), []).append(node)
+        _set_list(unit, field, owned.pop(None, []))
+        for subprogram, nodes in owned.items():
             assert subprogram is not None
-            _set_list(subprogram, "retainedNodes", _listed(subprogram, "retainedNodes") + entities)
+            _set_list(subprogram, "retainedNodes", _listed(subprogram, "retainedNodes") + nodes)
 
 
 def _release_retained_nodes(conversion: Conversion) -> None:
@@ -227,10 +238,12 @@ def _release_retained_nodes(conversion: Conversion) -> None:
         kept = []
         for node in _listed(subprogram, "retainedNodes"):
             field = _unit_list_for(conversion, node)
-            if field and isinstance(subprogram["unit"], DINode):
+            if not field:
+                kept.append(node)
+            elif isinstance(subprogram["unit"], DINode):
                 moved.setdefault((subprogram["unit"], field), []).append(node)
             else:
-                kept.append(node)
+                conversion.losses.add("debug info: what a declared function retains")
         _set_list(subprogram, "retainedNodes", kept)
     for (unit, field), nodes in moved.items():
         _set_list(unit, field, _listed(unit, field) + nodes)
@@ -241,4 +254,8 @@ def _unit_list_for(conversion: Conversion, node: Metadata | None) -> str:
         return ""
     if node.kind == "DIImportedEntity":
         return "imports" if conversion.lacks(spans.RETAINED_IMPORTS) else ""
+    if node.kind == "DIGlobalVariableExpression":
+        return "globals"
+    if node.kind == "DICompositeType" and node["tag"] == _ENUMERATION:
+        return "enums"
     return "retainedTypes" if node.kind.endswith("Type") else ""
