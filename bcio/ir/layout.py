@@ -25,10 +25,9 @@ from bcio.ir.values import Value
 
 __all__ = ["AddressOffset", "DataLayout", "MemberPath", "StructLayout"]
 
-_DEFAULTS: Final = (
-    "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64"
-)
-_SIZED: Final = re.compile(r"([ifva]|p[ue]*)(\d{0,8})(?:\(\w+\))?((?::\d{1,8})+)")
+_DEFAULTS: Final = "p:64:64-i1:8-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-a:0:64"
+_VECTOR_DEFAULTS: Final = "v64:64-v128:128"
+_SIZED: Final = re.compile(r"([ifva]|p[uezo]*)(\d{0,8})(?:\(\w+\))?((?::\d{1,8})+)")
 _ADDRESS_SPACE: Final = re.compile(r"([PAG])(\d{1,8})")
 _NON_INTEGRAL: Final = re.compile(r"ni(:\d{1,8})+")
 _FIXED_SIZES: Final = {"x86_mmx": 64, "x86_amx": 8192}
@@ -77,7 +76,9 @@ class DataLayout:
         self._specs: dict[str, dict[int, list[int]]] = {letter: {} for letter in "pifva"}
         self._structs: dict[Type, StructLayout] = {}
         self._sizes: dict[Type, int] = {}
-        for part in f"{_DEFAULTS}-{text}".split("-"):
+        self._aligns_vectors_as_elements = "ve" in text.split("-")
+        vectors = "" if self._aligns_vectors_as_elements else _VECTOR_DEFAULTS
+        for part in f"{_DEFAULTS}-{vectors}-{text}".split("-"):
             self._read(part)
 
     def _read(self, part: str) -> None:
@@ -144,6 +145,8 @@ class DataLayout:
 
     def aligns_like(self, other: DataLayout) -> bool:
         """Whether the two give all integers, floats, vectors and aggregates the same alignments."""
+        if self._aligns_vectors_as_elements != other._aligns_vectors_as_elements:
+            return False
         return all(self._specs[letter] == other._specs[letter] for letter in "ifva")
 
     def struct_layout(self, type: StructType) -> StructLayout:
@@ -270,6 +273,8 @@ class DataLayout:
         stated = self._specs["f" if isinstance(type, FloatType) else "v"].get(bits)
         if stated is not None:
             return _pick(stated, which)
+        if isinstance(type, VectorType) and self._aligns_vectors_as_elements:
+            return self._alignment(type.element, which)
         return 1 << ((bits + 7) // 8 - 1).bit_length()
 
     def __repr__(self) -> str:

@@ -15,6 +15,7 @@ from bcio.ir.flags import INBOUNDS, NO_FLAGS
 from bcio.ir.functions import BlockAddress
 from bcio.ir.globals import GlobalValue
 from bcio.ir.mapping import ValueMapper
+from bcio.ir.metadata import MDNode
 from bcio.ir.module import Module
 from bcio.ir.result_types import gep_type, pointee_of
 from bcio.ir.types import PointerType, Type
@@ -28,8 +29,11 @@ from bcio.targets.pointers.inference import Inference
 class TypedConstants(ValueMapper):
     """Maps attributes and metadata. An operand's type depends on its user: see `convert`."""
 
-    def __init__(self, module: Module, inference: Inference, router: Router) -> None:
+    def __init__(
+        self, module: Module, inference: Inference, router: Router, maps_nodes: bool
+    ) -> None:
         super().__init__(module)
+        self._maps_nodes = maps_nodes
         self._inference = inference
         self._router = router
         self._holds_pointers = inference.terms.eraser.holds_pointers
@@ -41,6 +45,9 @@ class TypedConstants(ValueMapper):
     def substitute_value(self, value: Value) -> Value | None:
         """Local values have changed their types in place."""
         return self.convert(value) if isinstance(value, Constant) else value
+
+    def shares_node(self, node: MDNode) -> bool:
+        return not self._maps_nodes
 
     def convert(self, value: Value, wanted: Type | None = None) -> Value:
         """The constant with the type `wanted`, or else with the one that needs no cast."""

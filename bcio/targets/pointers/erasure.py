@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from bcio.ir.constants import ConstantInt
+from bcio.ir.globals import GlobalValue
 from bcio.ir.mapping import ValueMapper
+from bcio.ir.metadata import ValueAsMetadata
 from bcio.ir.module import Module
 from bcio.ir.types import (
     PointerType,
@@ -10,6 +13,7 @@ from bcio.ir.types import (
     Type,
     VectorType,
 )
+from bcio.ir.walk import References
 
 
 def is_identified(type: Type) -> bool:
@@ -22,6 +26,18 @@ def with_pointee(type: Type, pointee: Type) -> Type:
     assert isinstance(pointer, PointerType)
     changed = PointerType.to(pointee, pointer.address_space)
     return type.of(changed) if isinstance(type, VectorType) else changed
+
+
+def nodes_may_change(found: References) -> bool:
+    """Whether any of the nodes holds a constant that is rebuilt when pointers change their kind.
+
+    Debug info is most of a module and seldom does, so it pays to ask before mapping it all.
+    """
+    return any(
+        isinstance(each, ValueAsMetadata) and not isinstance(each.value, (ConstantInt, GlobalValue))
+        for node in found.nodes
+        for each in node.operands
+    )
 
 
 class Eraser(ValueMapper):

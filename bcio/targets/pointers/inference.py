@@ -54,12 +54,13 @@ _TAKES_BYTES: Final = re.compile(
 class Inference:
     """Once made, it has a type for every global and value of the module."""
 
-    def __init__(self, module: Module, geometry: Geometry) -> None:
+    def __init__(self, module: Module, geometry: Geometry, types: list[Type]) -> None:
+        """`types` are all that the module has."""
         self._geometry = geometry
         bodies = [(function, function.instructions) for function in module.functions]
         self.terms = Terms(module, _held_types(bodies))
         self._holds_pointers = self.terms.eraser.holds_pointers
-        self._structs = StructMaker(self.terms, geometry, module.structs)
+        self._structs = StructMaker(self.terms, geometry, types)
         self._solver = Solver(self.terms, geometry, self._structs)
         self._values: dict[Value, Term] = {}
         #: What each global and alloca holds, and the source type of each GEP.

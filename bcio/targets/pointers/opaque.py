@@ -11,11 +11,13 @@ from bcio.ir.constants import (
 )
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
+from bcio.ir.metadata import MDNode
 from bcio.ir.module import Module
 from bcio.ir.types import FunctionType, PointerType
 from bcio.ir.values import Value
+from bcio.ir.walk import References
 from bcio.targets.pointers import attributes
-from bcio.targets.pointers.erasure import Eraser
+from bcio.targets.pointers.erasure import Eraser, nodes_may_change
 from bcio.targets.pointers.intrinsics import opaque_name
 
 
@@ -34,6 +36,7 @@ class _Conversion(Eraser):
         super().__init__(module)
         #: What each cast that no longer changes the type gives way to.
         self._sources: dict[Value, Value] = {}
+        self._maps_nodes = True
 
     def run(self) -> None:
         casts: list[Instruction] = []
@@ -42,6 +45,7 @@ class _Conversion(Eraser):
             casts += filter(self._is_idle_cast, function.instructions)
         self._sources = _cast_sources(casts)
         merged = self._rename_intrinsics()
+        self._maps_nodes = bool(merged) or nodes_may_change(References(self.module))
         self.remap_module()
         for cast in casts:
             if cast in self._sources:
@@ -52,6 +56,9 @@ class _Conversion(Eraser):
     def substitute_value(self, value: Value) -> Value | None:
         source = self._sources.get(value)
         return None if source is None else self.map_value(source)
+
+    def shares_node(self, node: MDNode) -> bool:
+        return not self._maps_nodes
 
     def finish_constant(self, constant: Constant) -> Value:
         is_idle = isinstance(constant, ConstantExpr) and _keeps_address(constant)

@@ -15,10 +15,10 @@ _MAX_OFFSET: Final = 1 << 24
 
 
 class StructMaker:
-    def __init__(self, terms: Terms, geometry: Geometry, existing: Iterable[StructType]) -> None:
+    def __init__(self, terms: Terms, geometry: Geometry, types: Iterable[Type]) -> None:
         self._terms = terms
         self._geometry = geometry
-        self._existing = {struct.name: struct for struct in existing}
+        self._existing = {each.name: each for each in types if isinstance(each, StructType)}
         self._taken = set(self._existing)
         self._anonymous: dict[tuple[object, ...], Term] = {}
 

@@ -10,10 +10,12 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue
 from bcio.ir.module import Module
 from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
+from bcio.ir.walk import References
 from bcio.support import strings
 from bcio.targets.pointers.addresses import Router
 from bcio.targets.pointers.bodies import BodyConverter
 from bcio.targets.pointers.constants import TypedConstants
+from bcio.targets.pointers.erasure import nodes_may_change
 from bcio.targets.pointers.geometry import Geometry
 from bcio.targets.pointers.inference import Inference
 from bcio.targets.pointers.signatures import Signatures, set_function_type
@@ -31,10 +33,10 @@ def to_typed_pointers(module: Module) -> None:
 
 
 def _convert(module: Module) -> None:
-    geometry = Geometry(module)
-    inference = Inference(module, geometry)
+    geometry, found = Geometry(module), References(module)
+    inference = Inference(module, geometry, found.types)
     router = Router(geometry, inference.terms.eraser)
-    constants = TypedConstants(module, inference, router)
+    constants = TypedConstants(module, inference, router, nodes_may_change(found))
     signatures = Signatures(module, inference.terms)
     module.mutate_pointers(opaque=False)
     values = module.global_values

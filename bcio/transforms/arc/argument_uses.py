@@ -114,4 +114,4 @@ def _few_users(value: Value) -> list[Instruction]:
 
 
 def _casts_of(value: Value) -> list[Instruction]:
-    return [user for user in _few_users(value) if user.opcode == "bitcast"]
+    return [user for user in _few_users(value) if user.opcode == "bitcast" and is_noop(user)]

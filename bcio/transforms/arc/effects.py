@@ -10,7 +10,7 @@ from bcio.ir.functions import Function
 from bcio.ir.instructions import BINARY_OPERATIONS, Instruction, MemoryAccess
 from bcio.ir.values import Value
 from bcio.transforms.arc import kinds
-from bcio.transforms.arc.identity import Identity, could_be_object
+from bcio.transforms.arc.identity import Identity, could_be_object, is_bytes
 from bcio.transforms.arc.kinds import ARCInstKind
 from bcio.transforms.arc.provenance import Provenance
 from bcio.transforms.arc.runtime import Runtime
@@ -55,11 +55,12 @@ class Effects:
         if isinstance(instruction, Call):
             kind = self.runtime.basic_kind(instruction)
             return self._kind_of_other_call(instruction) if kind is kinds.CALL_OR_USER else kind
-        if instruction.opcode in _INERT_OPCODES:
+        opcode = instruction.opcode
+        if opcode in _INERT_OPCODES and not (opcode == "bitcast" and is_bytes(instruction)):
             return kinds.NONE
         operands = instruction.operands
         # To compare with a constant, the object need not be alive.
-        if instruction.opcode == "icmp":
+        if opcode == "icmp":
             return kinds.USER if could_be_object(operands[1]) else kinds.NONE
         for operand in operands:
             if could_be_object(operand):

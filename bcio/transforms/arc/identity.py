@@ -119,7 +119,14 @@ def could_be_object(value: Value) -> bool:
 def is_noop(instruction: Instruction) -> bool:
     """Whether the instruction only gives a pointer another type, and so becomes no code."""
     opcode = instruction.opcode
-    return opcode == "bitcast" or (opcode == "getelementptr" and has_zero_indices(instruction))
+    if opcode == "bitcast":
+        return not is_bytes(instruction) and not is_bytes(instruction.operands[0])
+    return opcode == "getelementptr" and has_zero_indices(instruction)
+
+
+def is_bytes(value: Value) -> bool:
+    """A `bitcast` can turn a pointer into these, where it is lost from sight as in an integer."""
+    return value.type.scalar.kind == "byte"
 
 
 def previous_code(instruction: Instruction) -> Instruction | None:

@@ -12,7 +12,7 @@ from bcio.analysis.aliasing import AliasAnalysis
 from bcio.analysis.pointer_casts import opcode_of
 from bcio.ir.instructions import Instruction, Phi
 from bcio.ir.values import Value
-from bcio.transforms.arc.identity import Identity, is_load
+from bcio.transforms.arc.identity import Identity, is_bytes, is_load
 
 # Bounds on the work of one query. Past them, pointers count as related.
 _MAX_DEPTH: Final = 100
@@ -111,7 +111,7 @@ def _reaches_a_store(origin: Value) -> bool:
                     return True
             elif opcode != "call":
                 # Nothing is known of where a pointer goes once it is an integer.
-                if opcode_of(value) == "ptrtoint":
+                if opcode_of(value) == "ptrtoint" or is_bytes(value):
                     return True
                 if user not in seen:
                     seen.add(user)

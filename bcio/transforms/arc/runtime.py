@@ -36,6 +36,12 @@ class Runtime:
     def __init__(self, module: Module) -> None:
         self.module: Final = module
         self.object_type: Final = module.pointer_to(module.context.i8)
+        self._types: Final[dict[str, Type]] = {
+            "o": self.object_type,
+            "a": module.pointer_to(self.object_type),
+            "i": module.context.i32,
+            "v": module.context.void,
+        }
         self._kinds: dict[Value, ARCInstKind] = {}
         self._has_plain_names: bool | None = None
 
@@ -65,15 +71,8 @@ class Runtime:
         return False
 
     def type_of(self, name: str) -> FunctionType:
-        context = self.module.context
-        types: dict[str, Type] = {
-            "o": self.object_type,
-            "a": self.module.pointer_to(self.object_type),
-            "i": context.i32,
-            "v": context.void,
-        }
         signature = kinds.ENTRY_POINTS[name].signature
-        parts = [types[letter] for letter in signature.rstrip("*")]
+        parts = [self._types[letter] for letter in signature.rstrip("*")]
         return FunctionType.get(parts[0], parts[1:], signature.endswith("*"))
 
     def declare(self, name: str) -> Value:

@@ -298,3 +298,16 @@ def test_constants_may_nest_as_deep_as_the_reader_allows():
     assert str(pointer.initializer.type) == "i8*"
     to_opaque_pointers(module)
     assert pointer.initializer.type is context.ptr
+
+
+def test_constants_deep_in_nodes_change_their_pointers_both_ways():
+    nodes = """
+        @table = global [2 x i32] zeroinitializer
+        !named = !{!0}
+        !0 = distinct !{!1}
+        !1 = !{ptr null, ptr getelementptr ([2 x i32], ptr @table, i64 0, i64 1)}
+    """
+    module = typed_module(nodes)
+    assert "!{i8* null, i32* getelementptr ([2 x i32], [2 x i32]* @table," in str(module)
+    bcio.retarget(module, "llvm-22")
+    assert "!{ptr null, ptr getelementptr ([2 x i32], ptr @table," in str(module)
