@@ -14,9 +14,10 @@
 - attributes suit their position and type, and each other (`attributes`, `function_attributes`);
 - linkage, visibility, comdats, initializers and aliasees suit each global (`globals`, `functions`);
 - module flags and the attachments that LLVM reads have their form (`module_flags`, `attachments`,
-  `tbaa`), and no node holds a local value (`metadata`);
+  `attachment_forms`, `global_attachments`, `tbaa`), and no node holds a local value (`metadata`);
 - debug-info nodes refer to the right sorts of node (`debug_fields`, `debug_nodes`,
-  `debug_expressions`), and locations and variables lie in their function (`debug_uses`).
+  `debug_expressions`), and locations and variables lie in their function (`debug_uses`,
+  `debug_scopes`).
 
 The module is walked once, with no use lists. `checker` holds what the rules share.
 """

@@ -1,30 +1,32 @@
-"""The metadata attached to instructions and globals: where each kind may stand, and its form."""
+"""The metadata attached to instructions: where each kind may stand, and what it needs there."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Final
 
-from bcio.analysis.pointer_casts import strip_pointer_casts_and_aliases
+from bcio.analysis.verifier.attachment_forms import check_form, check_ranges
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.debug_uses import (
     check_assignment_id,
-    check_global_debug_info,
     check_location,
 )
 from bcio.analysis.verifier.tbaa import check_access_tag
-from bcio.analysis.verifier.types import is_power_of_two
-from bcio.ir.constants import Constant, ConstantFloat
+from bcio.ir.calls import Call
 from bcio.ir.debug_info import DILocation
 from bcio.ir.functions import Function
-from bcio.ir.globals import GlobalObject, GlobalValue
 from bcio.ir.instructions import Instruction
-from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata, integer_in
-from bcio.ir.operand_rules import opcodes_of
+from bcio.ir.metadata import (
+    MDNode,
+    MDString,
+    find_attachment,
+    integer_in,
+)
+from bcio.ir.operand_rules import address_space, opcodes_of
 from bcio.ir.result_types import takes_fast_math
-from bcio.ir.types import IntegerType, PointerType, Type, VectorType
-from bcio.ir.values import Value
+from bcio.ir.types import PointerType, VectorType
 from bcio.records.generated import keywords
+from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.releases.generated import spans
 from bcio.releases.span import Span
 
@@ -47,22 +49,21 @@ _PLACES: Final[dict[str, tuple[str, ...]]] = {
     "alloc_token": _CALLS,
     "captures": ("store",),
     "nofree": ("inttoptr",),
+    "noundef": ("load",),
+    "nofpclass": ("load",),
+    "invariant.load": ("load", *_CALLS),
+    "inline_history": _CALLS,
+    "mem.cache_hint": tuple([name for name, k in INSTRUCTIONS.items() if k.reads or k.writes]),
 }
-#: A kind's place and form are checked by every release that has the kind, but for these.
-_POINTER_FACTS: Final = dict.fromkeys(
-    ["align", "dereferenceable", "dereferenceable_or_null"], spans.CHECKS_POINTER_METADATA
-)
+#: A kind's place is checked by every release that has the kind, but for these.
 _CHECKS_PLACE: Final[dict[str, Span]] = {
     **_KINDS,
-    **_POINTER_FACTS,
+    "align": spans.CHECKS_POINTER_METADATA,
+    "dereferenceable": spans.CHECKS_POINTER_METADATA,
+    "dereferenceable_or_null": spans.CHECKS_POINTER_METADATA,
     "invariant.group": spans.CHECKS_INVARIANT_GROUPS,
-}
-_CHECKS_FORM: Final[dict[str, Span]] = {
-    **_KINDS,
-    **_POINTER_FACTS,
-    "fpmath": spans.CHECKS_ACCURACY,
-    "llvm.access.group": spans.CHECKS_ACCESS_GROUPS,
-    "nonnull": spans.CHECKS_NONNULL_IS_EMPTY,
+    "invariant.load": spans.CHECKS_INVARIANT_LOADS,
+    "noundef": spans.CHECKS_NOUNDEF_METADATA,
 }
 _ON_POINTERS: Final = frozenset(["nonnull", "align", "dereferenceable", "dereferenceable_or_null"])
 _WITH_TBAA: Final = (*_ACCESSES, "call", "va_arg")
@@ -70,7 +71,6 @@ _WITH_TBAA: Final = (*_ACCESSES, "call", "va_arg")
 _STRIPPED: Final = frozenset(["dbg", "llvm.loop", "heapallocsite", "DIAssignID"])
 #: How many branch weights an instruction may have, where that is not its number of successors.
 _WEIGHT_COUNTS: Final[dict[str, tuple[int, ...]]] = {"call": (1,), "invoke": (1, 2), "select": (2,)}
-_ENTRY_COUNTS: Final = ("function_entry_count", "synthetic_function_entry_count")
 
 
 def check_instruction_attachments(checker: Checker, instruction: Instruction) -> None:
@@ -96,92 +96,11 @@ def _check_node(checker: Checker, kind: str, node: MDNode) -> None:
     (checker.lasting_nodes if is_checked else checker.debug_nodes).append(node)
     if any(isinstance(operand, DILocation) for operand in node._operands):
         checker.fail(f"!{kind} cannot hold a DILocation", when=spans.CHECKS_INSIDE_ATTACHMENTS)
-    form = _FORMS.get(kind)
-    if form is not None and not form[1](node):
-        checker.fail(f"!{kind} must hold {form[0]}", node, when=_CHECKS_FORM[kind])
-    elif kind == "alias.scope" or kind == "noalias":
+    check_form(checker, kind, node)
+    if kind == "alias.scope" or kind == "noalias":
         check_scope_list(checker, node)
     elif kind == "tbaa":
         check_access_tag(checker, node)
-
-
-# The form of a node, whatever it is attached to
-
-
-def _sole_value(node: MDNode) -> Value | None:
-    operand = node._operands[0] if len(node._operands) == 1 else None
-    return operand.value if isinstance(operand, ValueAsMetadata) else None
-
-
-def _sole_number(node: MDNode, width: int) -> int:
-    """-1 if the node is not one integer of that width."""
-    number = integer_in(node._operands[0]) if len(node._operands) == 1 else None
-    return number.unsigned if number is not None and number.width == width else -1
-
-
-def _is_accuracy(node: MDNode) -> bool:
-    value = _sole_value(node)
-    is_float = isinstance(value, ConstantFloat) and value._type.kind == "float"
-    return is_float and isinstance(value, ConstantFloat) and 0 < value.value < float("inf")
-
-
-def _is_strings(metadata: Metadata | None) -> bool:
-    return isinstance(metadata, MDTuple) and all(
-        isinstance(operand, MDString) for operand in metadata._operands
-    )
-
-
-def _is_annotation(node: MDNode) -> bool:
-    operands = node._operands
-    return len(operands) > 0 and all(
-        isinstance(operand, MDString) or _is_strings(operand) for operand in operands
-    )
-
-
-def _is_call_stack(metadata: Metadata | None) -> bool:
-    frames = metadata._operands if isinstance(metadata, MDNode) else ()
-    return len(frames) > 0 and all(integer_in(frame) is not None for frame in frames)
-
-
-def _is_memory_profile(node: MDNode) -> bool:
-    return len(node._operands) > 0 and all(
-        isinstance(block, MDNode)
-        and len(block._operands) >= 2
-        and _is_call_stack(block._operands[0])
-        and isinstance(block._operands[1], MDString)
-        for block in node._operands
-    )
-
-
-def _is_access_group(metadata: Metadata | None) -> bool:
-    return isinstance(metadata, MDNode) and metadata._is_distinct and not metadata._operands
-
-
-def _is_access_groups(node: MDNode) -> bool:
-    return all(_is_access_group(operand) for operand in node._operands)
-
-
-def _is_tag(metadata: Metadata | None) -> bool:
-    return isinstance(metadata, MDNode) and len(metadata._operands) == 2 and _is_strings(metadata)
-
-
-def _is_tags(node: MDNode) -> bool:
-    return _is_tag(node) or all(_is_tag(operand) for operand in node._operands)
-
-
-#: What a node must hold, in words and as a test.
-_FORMS: Final[dict[str, tuple[str, Callable[[MDNode], bool]]]] = {
-    "nonnull": ("nothing", lambda node: not node._operands),
-    "align": ("one i64, a power of two", lambda node: is_power_of_two(_sole_number(node, 64))),
-    "dereferenceable": ("one i64", lambda node: _sole_number(node, 64) >= 0),
-    "dereferenceable_or_null": ("one i64", lambda node: _sole_number(node, 64) >= 0),
-    "fpmath": ("one positive float", _is_accuracy),
-    "annotation": ("strings, or tuples of them", _is_annotation),
-    "callsite": ("the integers of a call stack", _is_call_stack),
-    "memprof": ("nodes of a call stack and a string", _is_memory_profile),
-    "llvm.access.group": ("distinct empty nodes", _is_access_groups),
-    "mmra": ("a pair of strings, or such pairs", _is_tags),
-}
 
 
 def check_scope_list(checker: Checker, scopes: MDNode) -> None:
@@ -212,39 +131,17 @@ def _is_named(node: MDNode, length: int) -> bool:
     )
 
 
-# What depends on the instruction
-
-
 def _range(checker: Checker, instruction: Instruction, node: MDNode) -> None:
     type = instruction._type
     if isinstance(type, VectorType) and spans.RANGES_ON_VECTORS.has(checker.release):
         type = type.element
     if checker.is_new("range of", (node, type)):
-        _check_ranges(checker, node, type, may_be_full=False)
+        check_ranges(checker, node, type, may_be_full=False)
 
 
 def _address_spaces(checker: Checker, instruction: Instruction, node: MDNode) -> None:
     if _KINDS["noalias.addrspace"].has(checker.release):
-        _check_ranges(checker, node, checker.context.i32, may_be_full=False)
-
-
-def _check_ranges(checker: Checker, node: MDNode, type: Type, may_be_full: bool) -> None:
-    numbers = [integer_in(operand) for operand in node._operands]
-    bounds = [each.signed for each in numbers if each is not None and each._type is type]
-    if (
-        not isinstance(type, IntegerType)
-        or not bounds
-        or len(bounds) != len(numbers)
-        or len(bounds) % 2
-    ):
-        checker.fail(f"the ranges must be pairs of {type}", node)
-        return
-    if may_be_full and bounds == [-1, -1]:
-        return
-    # Counted from the first bound, with wrapping, each must lie beyond the one before.
-    distances = [(bound - bounds[0]) % (1 << type.width) for bound in bounds]
-    if distances != sorted(set(distances)) or bounds[::2] != sorted(bounds[::2]):
-        checker.fail("the ranges must be in order, and neither be empty nor touch", node)
+        check_ranges(checker, node, checker.context.i32, may_be_full=False)
 
 
 def _accuracy(checker: Checker, instruction: Instruction, node: MDNode) -> None:
@@ -273,6 +170,58 @@ def _profile(checker: Checker, instruction: Instruction, node: MDNode) -> None:
             )
         elif any(integer_in(weight) is None for weight in weights):
             checker.fail("branch weights must be integers", node, when=spans.CHECKS_BRANCH_WEIGHTS)
+    elif name.value == "VP":
+        # After a kind and a total come pairs of a value and its count.
+        values = [integer_in(operand) for operand in operands[3::2]]
+        if len({each.unsigned for each in values if each is not None}) != len(values):
+            message = "the values of a value profile must be integers that differ"
+            checker.fail(message, node, when=spans.CHECKS_VALUE_PROFILES)
+
+
+def _float_classes(checker: Checker, instruction: Instruction, node: MDNode) -> None:
+    if not takes_fast_math(instruction._type):
+        checker.fail("!nofpclass applies only to a floating-point result", when=_KINDS["nofpclass"])
+
+
+def _is_ordinary_call(instruction: Instruction) -> bool:
+    if not isinstance(instruction, Call):
+        return False
+    callee = instruction.callee
+    return not (isinstance(callee, Function) and callee.is_intrinsic)
+
+
+def _invariant_load(checker: Checker, instruction: Instruction, node: MDNode) -> None:
+    if _is_ordinary_call(instruction):
+        message = "only a call to an intrinsic can have !invariant.load"
+        checker.fail(message, when=spans.CHECKS_INVARIANT_LOADS)
+
+
+def _cache_hints(checker: Checker, instruction: Instruction, node: MDNode) -> None:
+    releases = _KINDS["mem.cache_hint"]
+    if _is_ordinary_call(instruction):
+        checker.fail("only a call to an intrinsic can have !mem.cache_hint", when=releases)
+    operands = instruction.arguments if isinstance(instruction, Call) else instruction._operands
+    pointers = [at for at, operand in enumerate(operands) if address_space(operand._type) >= 0]
+    for entry in node._operands[::2]:
+        position = integer_in(entry)
+        if position is not None and position.signed not in pointers:
+            message = f"there is a cache hint for operand {position.signed}, which is no pointer"
+            checker.fail(message, when=releases)
+
+
+def _callee_types(checker: Checker, instruction: Instruction, node: MDNode) -> None:
+    is_bare = spans.CALLEE_TYPES_WITHOUT_OFFSETS.has(checker.release)
+    for entry in node._operands:
+        parts = entry._operands if isinstance(entry, MDNode) else ()
+        name = parts[-1] if len(parts) == (1 if is_bare else 2) else None
+        if not isinstance(name, MDString) or not name.value.endswith(".generalized"):
+            form = "one generalized name" if is_bare else "an offset and a generalized name"
+            checker.fail(f"a callee type must hold {form}", node, when=_KINDS["callee_type"])
+
+
+def _memory_profile(checker: Checker, instruction: Instruction, node: MDNode) -> None:
+    if find_attachment(instruction._attachments, "callsite") is None:
+        checker.fail("!memprof needs !callsite beside it", when=spans.CHECKS_MEMORY_PROFILE_SITE)
 
 
 def _loop(checker: Checker, instruction: Instruction, node: MDNode) -> None:
@@ -286,60 +235,17 @@ def _not_a_location(checker: Checker, instruction: Instruction, node: MDNode) ->
 
 
 _INSTRUCTION_RULES: Final[dict[str, Callable[[Checker, Instruction, MDNode], None]]] = {
+    "callee_type": _callee_types,
     "dbg": _not_a_location,
     "DIAssignID": check_assignment_id,
     "fpmath": _accuracy,
+    "invariant.load": _invariant_load,
     "llvm.loop": _loop,
+    "mem.cache_hint": _cache_hints,
+    "memprof": _memory_profile,
     "noalias.addrspace": _address_spaces,
+    "nofpclass": _float_classes,
     "prof": _profile,
     "range": _range,
     "tbaa": _access_tag,
 }
-
-
-# Globals
-
-
-def check_global_attachments(checker: Checker, value: GlobalObject) -> None:
-    seen: set[str] = set()
-    for kind, node in value._attachments:
-        (checker.debug_nodes if kind == "dbg" else checker.lasting_nodes).append(node)
-        if kind == "dbg":
-            check_global_debug_info(checker, value, node, is_repeated=kind in seen)
-        elif kind == "associated":
-            _check_association(checker, value, node)
-        elif kind == "absolute_symbol" and spans.CHECKS_ABSOLUTE_SYMBOLS.has(checker.release):
-            width = checker.module.layout.pointer_bits(value.address_space)
-            _check_ranges(checker, node, IntegerType.get(checker.context, width), may_be_full=True)
-        elif kind == "prof" and isinstance(value, Function):
-            if kind in seen or value.is_declaration or not _is_entry_count(node):
-                checker.fail("only a definition can have !prof: one, with its entry count", node)
-        elif kind == "kcfi_type" and isinstance(value, Function):
-            is_repeated = kind in seen and not value.is_declaration
-            if is_repeated or _sole_number(node, 32) < 0:
-                checker.fail(
-                    "a function can have one !kcfi_type, which holds an i32",
-                    node,
-                    when=_KINDS[kind],
-                )
-        seen.add(kind)
-
-
-def _is_entry_count(node: MDNode) -> bool:
-    name = node._operands[0] if node._operands else None
-    if not isinstance(name, MDString):
-        return False
-    has_count = len(node._operands) > 1 and isinstance(node._operands[1], ValueAsMetadata)
-    return name.value == "unknown" or (name.value in _ENTRY_COUNTS and has_count)
-
-
-def _check_association(checker: Checker, value: GlobalValue, node: MDNode) -> None:
-    other = _sole_value(node)
-    if not isinstance(other, Constant) or not isinstance(other._type, PointerType):
-        checker.fail(
-            "!associated must hold one pointer", node, when=spans.CHECKS_ASSOCIATED_GLOBALS
-        )
-    elif strip_pointer_casts_and_aliases(other) is value:
-        checker.fail(
-            "a global cannot be associated with itself", when=spans.CHECKS_ASSOCIATED_GLOBALS
-        )

@@ -12,9 +12,9 @@ from bcio.analysis.verifier.types import (
     check_type,
     is_integral,
     is_sized,
+    known_size,
     points_to,
 )
-from bcio.errors import IRError
 from bcio.ir.attribute_values import FLOAT_CLASSES, IntegerRange
 from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
 from bcio.ir.operand_rules import address_space, can_cast, scalar_width
@@ -40,10 +40,15 @@ def _is_integer(type: Type) -> bool:
     return isinstance(type, IntegerType)
 
 
+def _can_be_extended(type: Type) -> bool:
+    return type.kind == "integer" or type.kind == "byte"
+
+
 #: The types that an attribute suits, and the releases that check it.
 _SUITED_TYPES: Final[dict[str, tuple[Callable[[Type], bool], Span]]] = {
     **dict.fromkeys(_FOR_POINTERS.split(), (_is_pointer, spans.ALWAYS)),
-    **dict.fromkeys(["signext", "zeroext", "allocalign"], (_is_integer, spans.ALWAYS)),
+    **dict.fromkeys(["signext", "zeroext"], (_can_be_extended, spans.ALWAYS)),
+    "allocalign": (_is_integer, spans.ALWAYS),
     "align": (lambda type: address_space(type) >= 0, spans.CHECKS_ALIGN_TYPE),
     "range": (is_integral, spans.ALWAYS),
     "nofpclass": (takes_fast_math, spans.ALWAYS),
@@ -111,7 +116,8 @@ def _check_parameter_role(
 
 def _can_stand_for(type: Type, other: Type) -> bool:
     is_convertible = type.kind in ("pointer", "vector") or other.kind == "vector"
-    return type is other or (is_convertible and can_cast("bitcast", type, other))
+    are_alike = (type.kind == "pointer") == (other.kind == "pointer")
+    return type is other or (is_convertible and are_alike and can_cast("bitcast", type, other))
 
 
 def _check_allocation_size(checker: Checker, attributes: AttributeSet, type: FunctionType) -> None:
@@ -128,7 +134,10 @@ def _check_allocation_size(checker: Checker, attributes: AttributeSet, type: Fun
 def _check_positions(checker: Checker, attributes: AttributeSet, position: str) -> None:
     for attribute in attributes.attributes:
         kind = BY_CODE.get(attribute.code)
-        if kind is not None and position not in kind.positions:
+        if attribute._key == "elementtype" and position == "r":
+            message = "`elementtype` does not apply to a result"
+            checker.fail(message, unless=spans.ELEMENT_TYPES_ON_RESULTS)
+        elif kind is not None and position not in kind.positions:
             checker.fail(f"`{attribute.name}` does not apply to {_POSITIONS[position]}")
 
 
@@ -185,13 +194,5 @@ def _check_value(checker: Checker, attribute: Attribute, type: Type) -> None:
 def _check_copied(checker: Checker, name: str, type: Type) -> None:
     if not is_sized(checker, type):
         checker.fail(f"`{name}` cannot pass {type}, which has no size")
-    elif _known_size(checker, type) >= _LARGEST_IN_MEMORY:
+    elif known_size(checker, type) >= _LARGEST_IN_MEMORY:
         checker.fail(f"`{name}` cannot pass 4 GiB or more", when=spans.CHECKS_COPIED_SIZE)
-
-
-def _known_size(checker: Checker, type: Type) -> int:
-    """In bytes; 0 where it depends on the machine."""
-    try:
-        return checker.module.layout.alloc_size(type) if type.has_fixed_size else 0
-    except IRError:
-        return 0

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from bcio.analysis.verifier.attachments import check_instruction_attachments
 from bcio.analysis.verifier.checker import Body, Checker
 from bcio.analysis.verifier.constants import check_constant, check_home
@@ -22,16 +20,10 @@ from bcio.ir.debug_info import DILocation
 from bcio.ir.functions import Argument, Function
 from bcio.ir.instructions import TERMINATORS, Instruction, Phi
 from bcio.ir.metadata import MetadataAsValue
-from bcio.ir.result_types import takes_fast_math
+from bcio.ir.operand_rules import check_fast_math
 from bcio.ir.values import Value
-from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.records.kinds import InstructionKind
 from bcio.releases.generated import spans
-
-#: These work on any type, so it is the result's that decides whether fast-math flags apply.
-_FLAGGED_BY_TYPE: Final = frozenset(
-    [name for name, kind in INSTRUCTIONS.items() if "nnan" in kind.flag_names and not kind.takes]
-)
 
 
 def check_body(checker: Checker, function: Function) -> None:
@@ -102,9 +94,9 @@ def _check_instruction(checker: Checker, instruction: Instruction) -> None:
     else:
         if kind.is_terminator and instruction._next is not None:
             checker.fail("a terminator must be the last in its block")
-        if instruction._flags:
-            _check_flags(checker, instruction, kind)
         try:
+            if instruction._flags:
+                _check_flags(checker, instruction, kind)
             if shape.is_void:
                 expect_result(instruction._type, checker.context.void)
             shape.rule(checker, instruction)
@@ -113,12 +105,12 @@ def _check_instruction(checker: Checker, instruction: Instruction) -> None:
 
 
 def _check_flags(checker: Checker, instruction: Instruction, kind: InstructionKind) -> None:
-    flags, type = instruction._flags, instruction._type
+    flags = instruction._flags
     if not flags <= kind.flag_names:
         for flag in sorted(flags - kind.flag_names):
             checker.fail(f"`{kind.name}` cannot have the flag {flag!r}")
-    elif kind.name in _FLAGGED_BY_TYPE and not takes_fast_math(type):
-        checker.fail(f"a `{kind.name}` of type {type} cannot have fast-math flags")
+    elif not kind.takes:
+        check_fast_math(kind, instruction._type, flags)
 
 
 def _check_operands(
@@ -132,8 +124,8 @@ def _check_operands(
     for position in range(count):
         operand = operands[position]
         if isinstance(operand, Instruction):
-            if operand not in available:
-                _check_result(checker, function, operand, block, user)
+            if operand not in available and _check_result(checker, function, operand, block, user):
+                available.add(operand)
         elif isinstance(operand, Function) and operand.is_intrinsic:
             _check_intrinsic_operand(checker, user, operand)
         elif not isinstance(operand, Constant):
@@ -171,18 +163,18 @@ def _check_incoming(checker: Checker, function: Function, phi: Phi) -> None:
 
 def _check_result(
     checker: Checker, function: Function, value: Instruction, block: BasicBlock, user: Instruction
-) -> None:
-    """`user` needs `value` in `block`: at its end for a phi, and otherwise where it stands."""
+) -> bool:
+    """Whether `value` is at hand in `block`: at its end for a phi, and else where `user` stands."""
     home = value._block
     if home is None or home._parent is None:
         checker.fail("an operand is an instruction that has been erased or detached")
-        return
+        return False
     if home._parent is not function:
         checker.fail(f"an operand is an instruction of {checker.name(home._parent)}")
-        return
+        return False
     if value._type is checker.context.void:
         checker.fail("an operand is an instruction with no result")
-        return
+        return False
     flow = checker.body.flow
     if home is not block:
         is_available = flow.is_available(value, home, block)
@@ -195,6 +187,7 @@ def _check_result(
         is_available = True
     if not is_available:
         checker.fail(f"the definition of {checker.name(value)} does not dominate this use")
+    return is_available
 
 
 def _check_local(checker: Checker, function: Function, operand: Value) -> None:

@@ -23,14 +23,15 @@ from bcio.ir.calls import Call
 from bcio.ir.constants import InlineAsm
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Alloca
-from bcio.ir.type_rules import result_type
+from bcio.ir.type_rules import result_of
 from bcio.ir.types import FunctionType, VectorType
+from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.releases.generated import spans
 
 _TAIL_KINDS: Final = ("tail", "notail", "musttail")
 #: The attributes whose rules depend on more of a call than its type.
 _CONTEXTUAL: Final = frozenset(
-    ["elementtype", "immarg", "inalloca", "preallocated", "speculatable", "swifterror"]
+    "denormal_fpenv elementtype immarg inalloca preallocated speculatable swifterror".split()
 )
 
 
@@ -38,7 +39,7 @@ def check_call(checker: Checker, call: Call) -> None:
     callee, type = call._operands[-1], call._function_type
     if not _check_arguments(checker, call):
         return
-    expect_result(call._type, result_type(call._opcode, call._operands, type))
+    expect_result(call._type, result_of(INSTRUCTIONS[call._opcode], call._operands, type))
     if call._opcode != "call" or len(call._operands) != call._argument_count + 1:
         _check_successors(checker, call)
     if not points_to(callee._type, type):
@@ -150,6 +151,8 @@ def _check_contextual_attributes(checker: Checker, call: Call) -> None:
     own = call._attributes.function
     if "speculatable" in own and not name and "speculatable" not in declared.function:
         checker.fail("a call can be `speculatable` only if its callee is")
+    if "denormal_fpenv" in own:
+        checker.fail("`denormal_fpenv` does not apply to a call")
     if "preallocated" in own and name != "llvm.call.preallocated.arg":
         checker.fail("only a call to llvm.call.preallocated.arg can be `preallocated`")
     for index, argument in enumerate(call.arguments):

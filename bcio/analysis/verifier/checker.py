@@ -49,6 +49,7 @@ class Checker:
         self.major = module.release.major
         target = module.target
         self.is_for_amdgcn = target.family == "amdgpu" and target.arch != "r600"
+        self.has_logical_pointers = False
 
         self.errors: list[Problem] = []
         #: What makes LLVM drop the module's debug info and carry on.

@@ -37,9 +37,10 @@ _FIXED_ARGUMENTS: Final = {
 }
 _NOT_CALLABLE: Final = {
     **dict.fromkeys(
-        [*_SHADERS, "amdgpu_kernel", "amdgpu_es", "amdgpu_ls"], spans.CHECKS_CALLS_TO_ENTRY_POINTS
+        [*_SHADERS, *_KERNELS, "amdgpu_es", "amdgpu_ls"], spans.CHECKS_CALLS_TO_ENTRY_POINTS
     ),
     **_CHAINS,
+    "ptx_kernel": spans.CHECKS_CALLS_TO_PTX_KERNELS,
 }
 
 

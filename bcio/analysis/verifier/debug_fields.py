@@ -34,6 +34,15 @@ def sort_of(metadata: Metadata | None) -> int:
     return VALUE if isinstance(metadata, ValueAsMetadata) else OTHER
 
 
+def operand(node: DINode, name: str) -> Metadata | None:
+    """`node[name]` without its conversions, which cost more than the rules."""
+    return node._operands[node._kind.by_name[name].index]
+
+
+def scalar(node: DINode, name: str) -> int:
+    return node._scalars[node._kind.by_name[name].index]
+
+
 def sorts(names: str) -> int:
     """The mask for kinds of node, named without their "DI"."""
     return sum([1 << debug_nodes.BY_NAME["DI" + name].code for name in names.split()])
@@ -116,7 +125,7 @@ _LISTS: Final = {
     "imports": sorts("ImportedEntity"),
     "macros": _MACRO,
     "nodes": _MACRO,
-    "retainedNodes": TYPE | sorts("LocalVariable Label ImportedEntity"),
+    "retainedNodes": TYPE | sorts("LocalVariable Label ImportedEntity GlobalVariableExpression"),
 }
 
 

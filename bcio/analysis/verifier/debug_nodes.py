@@ -8,7 +8,15 @@ from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.debug_expressions import check_expression, check_fragment
-from bcio.analysis.verifier.debug_fields import FieldRule, field_rules, sort_of
+from bcio.analysis.verifier.debug_fields import (
+    TYPE,
+    FieldRule,
+    field_rules,
+    operand,
+    scalar,
+    sort_of,
+)
+from bcio.analysis.verifier.debug_scopes import check_retained_nodes, check_unit_lists
 from bcio.ir.debug_info import DINode
 from bcio.ir.metadata import MDNode, MDTuple, Metadata, integer_in
 from bcio.records.generated import debug_nodes, dwarf
@@ -55,15 +63,6 @@ _HEXADECIMAL: Final = re.compile("[0-9a-fA-F]*")
 _SHORT_LIST: Final = 16
 
 
-def operand(node: DINode, name: str) -> Metadata | None:
-    """`node[name]` without its conversions, which cost more than the rules."""
-    return node._operands[node._kind.by_name[name].index]
-
-
-def scalar(node: DINode, name: str) -> int:
-    return node._scalars[node._kind.by_name[name].index]
-
-
 def is_definition(subprogram: DINode) -> bool:
     return (
         scalar(subprogram, "spFlags") & _DEFINITION != 0 or scalar(subprogram, "isDefinition") != 0
@@ -84,6 +83,8 @@ def check_debug_node(checker: Checker, node: DINode) -> None:
         checker.fail_debug(f"a {node.kind} cannot have this tag", node)
     elif plan.rule is not None:
         plan.rule(checker, node)
+    if plan.is_placed_type and scalar(node, "line") and operand(node, "file") is None:
+        checker.fail_debug("there is a `line` but no `file`", node, when=spans.CHECKS_TYPE_FILE)
 
 
 def _check_list(checker: Checker, node: DINode, rule: FieldRule, items: MDNode) -> None:
@@ -188,6 +189,8 @@ def _compile_unit(checker: Checker, node: DINode) -> None:
         checker.tolerate("a compile unit must be distinct", node, unless=spans.EARLY_VERIFIERS)
     if isinstance(file, DINode) and not file["filename"]:
         checker.fail_debug("the file of a compile unit needs a name", node)
+    if spans.CHECKS_UNIT_LISTS.has(checker.release):
+        check_unit_lists(checker, node)
     if node not in checker.listed_units:
         # `opt` does not look, as it expects to have linked modules together.
         report = checker.tolerate if checker.is_debug_info_lasting else checker.fail_debug
@@ -200,6 +203,9 @@ def _subprogram(checker: Checker, node: DINode) -> None:
         checker.fail_debug(
             "there is a `line` but no `file`", node, when=spans.CHECKS_SUBPROGRAM_FILE
         )
+    if operand(node, "type") is None:
+        checker.fail_debug("a subprogram needs `type`", node, when=spans.CHECKS_SUBPROGRAM_TYPE)
+    check_retained_nodes(checker, node)
     declaration, has_unit = operand(node, "declaration"), operand(node, "unit") is not None
     if isinstance(declaration, DINode) and is_definition(declaration):
         checker.fail_debug("`declaration` cannot be a definition", node)
@@ -290,6 +296,7 @@ class _Plan:
         self.fields = field_rules(kind)
         self.tags = _TAGS.get(kind.name)
         self.rule = _RULES.get(kind.name)
+        self.is_placed_type = 1 << kind.code & TYPE != 0 and "line" in kind.by_name
 
 
 _PLANS: Final = {kind: _Plan(kind) for kind in debug_nodes.KINDS}

@@ -14,10 +14,13 @@ from bcio.analysis.verifier.debug_fields import (
     SUBPROGRAM,
     TUPLE,
     VALUE,
+    operand,
+    scalar,
     sort_of,
     sorts,
 )
-from bcio.analysis.verifier.debug_nodes import is_definition, operand, scalar
+from bcio.analysis.verifier.debug_nodes import is_definition
+from bcio.analysis.verifier.debug_scopes import subprogram_of
 from bcio.analysis.verifier.metadata import check_metadata_operand
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantPoison, ConstantUndef
@@ -26,7 +29,6 @@ from bcio.ir.functions import Argument, Function
 from bcio.ir.globals import GlobalObject
 from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import MDNode, Metadata, MetadataAsValue, ValueAsMetadata, find_attachment
-from bcio.records.generated import debug_nodes
 from bcio.releases.generated import spans
 
 # A value, a DIArgList, or the empty node that is left when the value has gone.
@@ -82,7 +84,7 @@ def check_location(checker: Checker, location: DILocation) -> None:
     if not isinstance(scope, DINode) or not sort_of(scope) & LOCAL_SCOPE:
         checker.debug_nodes.append(location)
         return
-    host = _subprogram_of(checker, scope)
+    host = subprogram_of(checker, scope)
     call_site = location._operands[1]
     if isinstance(call_site, DILocation):
         host = _host_of(checker, call_site)
@@ -91,30 +93,6 @@ def check_location(checker: Checker, location: DILocation) -> None:
     own = checker.body.subprogram
     if host is not own and own is not None and checker.is_new("strays", (host, own)):
         checker.fail_debug("the location is not within the function's subprogram")
-
-
-def _subprogram_of(checker: Checker, scope: MDNode) -> MDNode | None:
-    known = checker.subprograms
-    if scope in known:
-        return known[scope]
-    checker.debug_nodes.append(scope)
-    path: list[MDNode] = []
-    current: Metadata | None = scope
-    found: MDNode | None = None
-    while isinstance(current, DINode) and sort_of(current) & LOCAL_SCOPE:
-        if current in known:
-            found = known[current]
-            break
-        # Until the end is known, a chain that comes back here leads nowhere.
-        known[current] = None
-        path.append(current)
-        if current._kind is debug_nodes.SUBPROGRAM:
-            found = current
-            break
-        current = operand(current, "scope")
-    for each in path:
-        known[each] = found
-    return found
 
 
 def _host_of(checker: Checker, call_site: DILocation) -> MDNode | None:
@@ -132,7 +110,7 @@ def _host_of(checker: Checker, call_site: DILocation) -> MDNode | None:
         if isinstance(outer, DILocation):
             current = outer
         elif isinstance(scope, MDNode):
-            known[current] = _subprogram_of(checker, scope)
+            known[current] = subprogram_of(checker, scope)
     for each in path:
         known[each] = known[current]
     return known[current]
@@ -203,7 +181,7 @@ def _check_description(
     assert isinstance(described, DINode)
     theirs, ours = operand(described, "scope"), location._operands[0]
     if theirs is not ours and isinstance(theirs, MDNode) and isinstance(ours, MDNode):
-        first, second = _subprogram_of(checker, theirs), _subprogram_of(checker, ours)
+        first, second = subprogram_of(checker, theirs), subprogram_of(checker, ours)
         if first is not second and first is not None and second is not None:
             checker.fail_debug("what is described lies in another subprogram", culprit)
     if kind != "label":

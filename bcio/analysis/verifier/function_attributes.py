@@ -37,12 +37,14 @@ _BOOLEAN: Final = "(true|false|)"
 _UNSIGNED: Final = r"0*\d{1,10}"
 _DENORMAL: Final = "(ieee|preserve-sign|positive-zero|dynamic|)"
 _BOOLEANS: Final = """
-    less-precise-fpmad no-infs-fp-math no-inline-line-tables no-jump-tables no-nans-fp-math
-    no-signed-zeros-fp-math profile-sample-accurate use-sample-profile
+    less-precise-fpmad no-inline-line-tables no-jump-tables no-signed-zeros-fp-math
+    profile-sample-accurate use-sample-profile
 """
 #: The pattern that a string attribute's value must match, and the releases that check it.
 _VALUES: Final[dict[str, tuple[str, Span]]] = {
     **dict.fromkeys(_BOOLEANS.split(), (_BOOLEAN, spans.CHECKS_BOOLEAN_STRINGS)),
+    "no-infs-fp-math": (_BOOLEAN, spans.CHECKS_FINITE_MATH),
+    "no-nans-fp-math": (_BOOLEAN, spans.CHECKS_FINITE_MATH),
     "unsafe-fp-math": (_BOOLEAN, spans.CHECKS_UNSAFE_MATH),
     "approx-func-fp-math": (_BOOLEAN, spans.CHECKS_APPROXIMATE_MATH),
     "frame-pointer": ("all|non-leaf|none|reserved|non-leaf-no-reserve", spans.CHECKS_FRAME_POINTER),

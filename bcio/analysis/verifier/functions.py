@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from bcio.analysis.verifier.attributes import check_attribute_list
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.conventions import check_function_convention
 from bcio.analysis.verifier.signatures import intrinsic_name
 from bcio.ir.functions import Function
 from bcio.releases.generated import spans
+
+_ZEROED_VARIANT: Final = '"alloc-variant-zeroed'
 
 
 def check_function(checker: Checker, function: Function) -> None:
@@ -52,6 +56,16 @@ def _check_attributes(checker: Checker, function: Function) -> None:
         checker.fail("`builtin` applies only to a call")
     if "jumptable" in own and function.unnamed_addr != "unnamed_addr":
         checker.fail("`jumptable` needs `unnamed_addr`")
+    if "elementtype" in attributes.result._by_key:
+        checker.fail("`elementtype` applies only to a call")
+    if _ZEROED_VARIANT in own:
+        variant = checker.module.get_value(str(own[_ZEROED_VARIANT]._value))
+        if (
+            isinstance(variant, Function)
+            and variant.calling_convention != function.calling_convention
+        ):
+            message = f"the zeroing variant {checker.name(variant)} has another calling convention"
+            checker.fail(message, when=spans.CHECKS_ZEROED_VARIANT_CONVENTION)
     for parameter in attributes.parameters:
         present = parameter._by_key
         if "sret" in present and type.result.kind != "void":

@@ -9,19 +9,20 @@ from bcio.analysis.pointer_casts import (
     strip_pointer_casts,
     strip_pointer_casts_and_aliases,
 )
-from bcio.analysis.verifier.attachments import check_global_attachments
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.constants import RESERVED_VARIABLES, check_constant
+from bcio.analysis.verifier.global_attachments import check_global_attachments
 from bcio.analysis.verifier.types import (
     NOT_FOR_GLOBALS,
     SCALABLE,
     check_alignment,
     check_type,
     is_sized,
+    known_size,
     points_to,
     traits,
 )
-from bcio.ir.constants import CompoundConstant, ConstantAggregate, ConstantExpr
+from bcio.ir.constants import CompoundConstant, Constant, ConstantAggregate, ConstantExpr
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalObject, GlobalValue, GlobalVariable
 from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
@@ -126,6 +127,9 @@ def check_variable(checker: Checker, variable: GlobalVariable) -> None:
     elif found & NOT_FOR_GLOBALS:
         releases = spans.TARGET_TYPES if type.kind == "target" else spans.CHECKS_NESTED_TARGET_TYPES
         checker.fail(f"a global cannot hold {type}", when=releases)
+    elif known_size(checker, type) >> checker.module.layout.index_bits(variable.address_space):
+        message = f"{type} is too large for its address space"
+        checker.fail(message, when=spans.CHECKS_GLOBAL_SIZE)
     if initializer is None:
         return
     if initializer._type is not type:
@@ -143,7 +147,7 @@ def check_variable(checker: Checker, variable: GlobalVariable) -> None:
         _check_reserved(checker, variable, initializer)
 
 
-def _check_reserved(checker: Checker, variable: GlobalVariable, initializer: Value) -> None:
+def _check_reserved(checker: Checker, variable: GlobalVariable, initializer: Constant) -> None:
     type = variable.value_type
     if variable.linkage != "appending":
         checker.fail("the variable must have `appending` linkage")
@@ -151,6 +155,13 @@ def _check_reserved(checker: Checker, variable: GlobalVariable, initializer: Val
         return
     if variable._name.endswith("tors"):
         _check_constructor_type(checker, type.element)
+        for entry in initializer._operands:
+            fields = entry._operands if isinstance(entry, ConstantAggregate) else ()
+            if any(
+                isinstance(each, ConstantExpr) and each.opcode == "ptrauth" for each in fields[1:2]
+            ):
+                message = 'the module flag "ptrauth-init-fini" asks for signing, not the list'
+                checker.fail(message, entry, when=spans.CHECKS_SIGNED_CONSTRUCTORS)
     elif not isinstance(type.element, PointerType):
         checker.fail(f"the elements must be pointers, not {type.element}")
     elif not isinstance(initializer, ConstantAggregate):

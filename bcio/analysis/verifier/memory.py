@@ -15,11 +15,10 @@ from bcio.analysis.verifier.types import (
 )
 from bcio.ir.constants import ConstantInt
 from bcio.ir.instructions import Alloca, MemoryAccess
-from bcio.ir.operand_rules import address_space, check_ordering
-from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
+from bcio.ir.operand_rules import address_space, check_ordering, releases_updating
+from bcio.ir.types import ByteType, FloatType, IntegerType, PointerType, Type, VectorType
 from bcio.records.generated import keywords
 from bcio.releases.generated import spans
-from bcio.releases.span import Span
 
 #: For a `cmpxchg` that fails, the orderings on success that are at least as strong.
 _FAILURE_ORDERINGS: Final[dict[str, tuple[str, ...]]] = {
@@ -27,22 +26,7 @@ _FAILURE_ORDERINGS: Final[dict[str, tuple[str, ...]]] = {
     "acquire": ("acquire", "release", "acq_rel", "seq_cst"),
     "seq_cst": ("seq_cst",),
 }
-_NUMBERS_AND_POINTERS: Final = dict.fromkeys(["integer", "pointer", "float"], spans.ALWAYS)
-#: What each kind of atomic access can work on, and in which releases.
-_ATOMIC_TYPES: Final[dict[str, dict[str, Span]]] = {
-    "load": {
-        **_NUMBERS_AND_POINTERS,
-        **dict.fromkeys(["vector", "float vector"], spans.ATOMIC_ACCESS_TO_VECTORS),
-    },
-    "cmpxchg": {"integer": spans.ALWAYS, "pointer": spans.ALWAYS},
-    "xchg": {
-        "integer": spans.ALWAYS,
-        "float": spans.XCHG_OF_FLOATS,
-        "pointer": spans.XCHG_OF_POINTERS,
-    },
-    "float": {"float": spans.ALWAYS, "float vector": spans.ATOMIC_UPDATE_OF_VECTORS},
-    "integer": {"integer": spans.ALWAYS},
-}
+_SCALARS: Final = (IntegerType, ByteType, FloatType, PointerType)
 _AMDGPU_STACK: Final = 5
 
 
@@ -66,6 +50,8 @@ def check_alloca(checker: Checker, alloca: Alloca) -> None:
         checker.fail(
             f"AMDGPU has its stack in address space {_AMDGPU_STACK}", when=spans.CHECKS_AMDGPU_STACK
         )
+    if checker.has_logical_pointers:
+        checker.fail("a module of logical pointers cannot have `alloca`")
     if "swifterror" in alloca._flags:
         checker.body.has_swifterror = True
         is_single = isinstance(count, ConstantInt) and count.value == 1
@@ -82,7 +68,10 @@ def check_transfer(checker: Checker, access: MemoryAccess) -> None:
     pointer, type = operands[-1]._type, access._type if len(operands) == 1 else operands[0]._type
     _check_access(checker, access, pointer, type)
     if access._ordering:
-        _check_atomic(checker, access, type, "load")
+        is_vector = isinstance(type, VectorType) and spans.ATOMIC_ACCESS_TO_VECTORS.has(
+            checker.release
+        )
+        _check_atomic(checker, access, type, is_vector or isinstance(type, _SCALARS))
         if access._alignment == 0:
             checker.fail(f"an atomic `{access._opcode}` must state its alignment")
     elif access._sync_scope:
@@ -103,7 +92,7 @@ def _check_access(checker: Checker, access: MemoryAccess, pointer: Type, type: T
 def check_compare_exchange(checker: Checker, access: MemoryAccess) -> None:
     pointer, expected = access._operands[0]._type, access._operands[1]._type
     _check_access(checker, access, pointer, expected)
-    _check_atomic(checker, access, expected, "cmpxchg")
+    _check_atomic(checker, access, expected, isinstance(expected, (IntegerType, PointerType)))
     strong_enough = _FAILURE_ORDERINGS.get(access.failure_ordering)
     if strong_enough is None:
         checker.fail(f"`cmpxchg` cannot fail with the ordering {access.failure_ordering!r}")
@@ -121,19 +110,20 @@ def check_read_modify_write(checker: Checker, access: MemoryAccess) -> None:
     check_result(checker, access)
     if operation not in keywords.ATOMIC_OPERATION.by_name:
         checker.fail(f"`atomicrmw` has no operation {operation!r}")
-    else:
-        group = "float" if operation.startswith("f") else "integer"
-        _check_atomic(checker, access, type, operation if operation == "xchg" else group)
+        return
+    releases = releases_updating(operation, type, access._flags)
+    _check_atomic(checker, access, type, releases.has(checker.release))
+    if "elementwise" in access._flags and access._ordering == "seq_cst":
+        checker.fail("an `elementwise` update cannot be `seq_cst`")
 
 
 def check_fence(checker: Checker, fence: MemoryAccess) -> None:
     check_ordering(fence._opcode, fence._ordering)
 
 
-def _check_atomic(checker: Checker, access: MemoryAccess, type: Type, group: str) -> None:
+def _check_atomic(checker: Checker, access: MemoryAccess, type: Type, is_fitting: bool) -> None:
     check_ordering(access._opcode, access._ordering)
-    releases = _ATOMIC_TYPES[group].get(_atomic_family(type))
-    if releases is None or not releases.has(checker.release):
+    if not is_fitting:
         what = f"{access._opcode} {access.operation}".strip()
         checker.fail(f"an atomic `{what}` cannot work on {type}", unless=spans.EARLY_VERIFIERS)
         return
@@ -143,11 +133,3 @@ def _check_atomic(checker: Checker, access: MemoryAccess, type: Type, group: str
             f"an atomic access needs a power of two of bytes, not {bits} bits",
             unless=spans.EARLY_VERIFIERS,
         )
-
-
-def _atomic_family(type: Type) -> str:
-    if isinstance(type, VectorType):
-        if type.is_scalable:
-            return "scalable vector"
-        return "float vector" if isinstance(type.element, FloatType) else "vector"
-    return "float" if isinstance(type, FloatType) else type.kind

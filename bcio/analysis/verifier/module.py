@@ -7,7 +7,7 @@ from bcio.analysis.verifier.body import check_body
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.functions import check_function
 from bcio.analysis.verifier.metadata import check_named_metadata, check_reachable_nodes
-from bcio.analysis.verifier.module_flags import check_module_flags
+from bcio.analysis.verifier.module_flags import check_module_flags, requires_logical_pointers
 from bcio.analysis.verifier.problems import Problem, VerificationError, summarize
 from bcio.analysis.verifier.runtime_intrinsics import check_recoveries
 from bcio.ir.collector import paused_collector
@@ -45,6 +45,7 @@ def _warn(module: Module, consequence: str, problems: list[Problem]) -> None:
 
 
 def _check_module(checker: Checker) -> None:
+    checker.has_logical_pointers = requires_logical_pointers(checker)
     values = checker.module.global_values
     for done, value in enumerate(values):
         checker.enter(value)

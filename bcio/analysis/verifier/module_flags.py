@@ -26,6 +26,8 @@ _INTEGER_FLAGS: Final = {
     "wchar_size": spans.CHECKS_WCHAR_SIZE,
     "SemanticInterposition": spans.CHECKS_INTERPOSITION_FLAG,
 }
+_SIGNING: Final = "ptrauth-init-fini"
+_SIGNING_BY_ADDRESS: Final = "ptrauth-init-fini-address-discrimination"
 _PAIRED_FLAGS: Final = ("aarch64-elf-pauthabi-platform", "aarch64-elf-pauthabi-version")
 
 
@@ -64,6 +66,31 @@ def check_module_flags(checker: Checker) -> None:
             f"the module flags {' and '.join(_PAIRED_FLAGS)} go together",
             when=spans.CHECKS_PAUTH_ABI_FLAGS,
         )
+    _check_constructor_signing(checker, values)
+
+
+def _check_constructor_signing(checker: Checker, values: dict[str, Metadata | None]) -> None:
+    releases = spans.CHECKS_CONSTRUCTOR_SIGNING_FLAGS
+    enabled: list[str] = []
+    for key in (_SIGNING, _SIGNING_BY_ADDRESS):
+        number = integer_in(values.get(key))
+        if number is not None and number.unsigned == 1:
+            enabled.append(key)
+        elif key in values and (number is None or number.unsigned):
+            checker.fail(f"the module flag {key!r} must be 0 or 1", when=releases)
+    if enabled == [_SIGNING_BY_ADDRESS]:
+        checker.fail(f"the module flag {enabled[0]!r} needs {_SIGNING!r}", when=releases)
+
+
+def requires_logical_pointers(checker: Checker) -> bool:
+    """Whether memory may be laid out and addressed only by the `llvm.structured` intrinsics."""
+    for flag in checker.module.named_metadata.get("llvm.module.flags", []):
+        key = flag._operands[1] if len(flag._operands) == 3 else None
+        if isinstance(key, MDString) and key.value == "require-logical-pointer":
+            number = integer_in(flag._operands[2])
+            is_set = number is not None and number.value != 0
+            return is_set and spans.LOGICAL_POINTERS.has(checker.release)
+    return False
 
 
 def _is_same(first: Metadata | None, second: Metadata | None) -> bool:

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.types import (
+    BIT_LANES,
     SCALABLE,
     Operation,
     check_result,
@@ -15,10 +18,14 @@ from bcio.analysis.verifier.types import (
 from bcio.errors import IRError
 from bcio.ir.constants import ConstantExpr
 from bcio.ir.instructions import AggregateAccess, Compare, GetElementPtr
-from bcio.ir.operand_rules import address_space, scalar_width
-from bcio.ir.type_rules import result_type
-from bcio.ir.types import PointerType, StructType
+from bcio.ir.operand_rules import address_space, kind_of, scalar_width
+from bcio.ir.result_types import member_at_index
+from bcio.ir.type_rules import result_of, result_type
+from bcio.ir.types import PointerType, StructType, Type, VectorType
 from bcio.records.generated import keywords
+from bcio.releases.generated import spans
+
+_GEP: Final = kind_of("getelementptr")
 
 
 def check_scalar_operation(checker: Checker, operation: Operation) -> None:
@@ -70,10 +77,23 @@ def check_address(checker: Checker, gep: GetElementPtr | ConstantExpr) -> None:
         checker.fail("`getelementptr` has no source type")
         return
     check_type(checker, source)
-    expect_result(gep._type, result_type("getelementptr", gep._operands, source))
+    expect_result(gep._type, result_of(_GEP, gep._operands, source))
     if isinstance(gep, ConstantExpr):
         return
+    found = traits(checker, source)
     if not is_sized(checker, source):
         checker.fail(f"`getelementptr` cannot step over {source}, which has no size")
-    elif isinstance(source, StructType) and traits(checker, source) & SCALABLE:
+    elif found & SCALABLE and isinstance(source, StructType):
         checker.fail("`getelementptr` cannot enter a struct of scalable vectors")
+    elif found & BIT_LANES:
+        _check_lanes_are_addressable(checker, gep, source)
+    if checker.has_logical_pointers:
+        checker.fail("a module of logical pointers cannot have `getelementptr`")
+
+
+def _check_lanes_are_addressable(checker: Checker, gep: GetElementPtr, reached: Type) -> None:
+    for index in gep._operands[2:]:
+        if isinstance(reached, VectorType) and traits(checker, reached) & BIT_LANES:
+            message = f"`getelementptr` cannot enter {reached}, whose lanes are not whole bytes"
+            checker.fail(message, when=spans.CHECKS_GEP_INTO_VECTOR)
+        reached = member_at_index(reached, index)

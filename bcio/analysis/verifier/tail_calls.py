@@ -77,6 +77,8 @@ def _check_return_follows(checker: Checker, call: Call) -> None:
     following = call._next
     if following is not None and following.opcode == "bitcast" and following._operands == (call,):
         result, following = following, following._next
+        message = "no bitcast may stand between a `musttail` call and its `ret`"
+        checker.tolerate(message, unless=spans.CASTS_AFTER_TAIL_CALLS)
     if following is None or following.opcode != "ret":
         checker.fail("a `musttail` call must be followed by `ret`, with at most a bitcast between")
         return

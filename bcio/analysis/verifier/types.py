@@ -8,8 +8,17 @@ from bcio.analysis.verifier.checker import Checker
 from bcio.errors import IRError
 from bcio.ir.constants import ConstantExpr
 from bcio.ir.instructions import Instruction
+from bcio.ir.operand_rules import scalar_width
 from bcio.ir.type_rules import result_type
-from bcio.ir.types import ArrayType, IntegerType, PointerType, StructType, TargetType, Type
+from bcio.ir.types import (
+    ArrayType,
+    IntegerType,
+    PointerType,
+    StructType,
+    TargetType,
+    Type,
+    VectorType,
+)
 from bcio.releases.generated import spans
 
 Operation = Instruction | ConstantExpr
@@ -17,6 +26,8 @@ Operation = Instruction | ConstantExpr
 # The traits of a type, which it also has if a member has them, be it sized or not.
 SCALABLE: Final = 1
 NOT_FOR_GLOBALS: Final = 2
+#: Of a vector whose elements are not whole bytes.
+BIT_LANES: Final = 4
 
 #: The targets whose types a global may hold, by the first part of the type's name.
 _GLOBAL_TARGET_TYPES: Final = ("amdgcn", "dx", "llvm", "spirv")
@@ -56,6 +67,14 @@ def is_sized(checker: Checker, type: Type) -> bool:
     return True
 
 
+def known_size(checker: Checker, type: Type) -> int:
+    """In bytes; 0 where it depends on the machine."""
+    try:
+        return checker.module.layout.alloc_size(type) if type.has_fixed_size else 0
+    except IRError:
+        return 0
+
+
 def traits(checker: Checker, type: Type) -> int:
     known = checker.type_traits
     found = known.get(type)
@@ -77,10 +96,12 @@ def traits(checker: Checker, type: Type) -> int:
 
 
 def _own_traits(type: Type) -> int:
-    is_barred = (
-        isinstance(type, TargetType) and type.name.partition(".")[0] not in _GLOBAL_TARGET_TYPES
-    )
-    return (SCALABLE if type._is_scalable() else 0) | (NOT_FOR_GLOBALS if is_barred else 0)
+    found = SCALABLE if type._is_scalable() else 0
+    if isinstance(type, VectorType) and scalar_width(type) % 8:
+        found |= BIT_LANES
+    elif isinstance(type, TargetType) and type.name.partition(".")[0] not in _GLOBAL_TARGET_TYPES:
+        found |= NOT_FOR_GLOBALS
+    return found
 
 
 def is_integral(type: Type) -> bool:

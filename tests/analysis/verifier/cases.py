@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from tests.support import FIXTURES
 
-OLDEST, NEWEST = 5, 22
+OLDEST, NEWEST = 5, 23
 _HEADING = re.compile(r"^=== (\S+) (error|warning) (.*)\n", re.MULTILINE)
 _CHOICE = re.compile(r"«(.*?)\|(.*?)»")
 

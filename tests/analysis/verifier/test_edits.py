@@ -1,5 +1,7 @@
 """What only an edit from Python can get wrong, as the parser and the reader would refuse it."""
 
+from contextlib import nullcontext
+
 import pytest
 
 import bcio
@@ -307,3 +309,21 @@ def test_a_bad_edit_is_reported(message):
     with pytest.raises(VerificationError) as raised:
         verify(names.module)
     assert message in str(raised.value)
+
+
+@pytest.mark.parametrize(("release", "is_refused"), [(22, False), (23, True)])
+def test_a_subprogram_needs_a_type_from_llvm_23(release, is_refused):
+    node = "distinct !DISubprogram(type: !DISubroutineType(types: null), spFlags: 0)"
+    module = parse("!kept = !{!0}\n!0 = " + node, release)
+    module.named_metadata["kept"][0]["type"] = None
+    with pytest.raises(VerificationError, match="needs `type`") if is_refused else nullcontext():
+        verify(module)
+
+
+def test_an_elementwise_update_cannot_be_sequentially_consistent():
+    update = "atomicrmw elementwise xchg ptr %p, <2 x i32> poison acquire"
+    module = parse(f"define void @f(ptr %p) {{\n  %old = {update}\n  ret void\n}}", 23)
+    verify(module)
+    module.get_function("f").get_value("old").ordering = "seq_cst"
+    with pytest.raises(VerificationError, match="cannot be `seq_cst`"):
+        verify(module)

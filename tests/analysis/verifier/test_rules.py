@@ -9,7 +9,7 @@ from bcio.analysis.verifier import VerificationError, verify
 from tests.analysis.verifier.cases import CASES, NEWEST, OLDEST
 from tests.support import llvm_tool, parse
 
-JUDGES = (22, 19, 14, 7)
+JUDGES = (23, 22, 19, 14, 7)
 each_case = pytest.mark.parametrize("case", CASES, ids=lambda case: case.name)
 
 
