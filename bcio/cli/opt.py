@@ -12,7 +12,7 @@ from bcio.errors import FormatError, TargetError
 from bcio.io.loading import Entry, chosen_entries, find_entries, only_entry
 from bcio.io.saving import drop_stale_summary, encode_file
 from bcio.ir.module import Module
-from bcio.releases import Release
+from bcio.releases import NEWEST, OLDEST, Release
 from bcio.support.strings import printable
 
 if TYPE_CHECKING:
@@ -38,10 +38,13 @@ def command(
     disable_output: Annotated[bool, _flag("--disable-output", help="Write nothing.")] = False,
     module: common.ModuleChoice = None,
     target: Annotated[
-        str | None, _value("--target", "T", "Convert for llvm-3.7 to llvm-22, or dxil.")
+        str | None, _value("--target", "T", f"Convert for {OLDEST.name} to {NEWEST.name}, or dxil.")
     ] = None,
     strict: Annotated[
         bool, _flag("--strict", help="Fail if the conversion loses anything.")
+    ] = False,
+    drops_unknown: Annotated[
+        bool, _flag("--drop-unknown", help="Leave out what is too new for bcio, and list it.")
     ] = False,
     container: Annotated[
         str | None, _value("--container", "SHADER", "Put DXIL into a copy of this container.")
@@ -92,6 +95,10 @@ def command(
         )
 
     def transform(loaded: Module) -> None:
+        if drops_unknown:
+            from bcio.io.unknown import drop_unknown
+
+            drop_unknown(loaded)
         _transform(loaded, pipeline, target, strict, container, verifies=not no_verify)
 
     data, name = common.read_input(file)

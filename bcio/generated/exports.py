@@ -110,6 +110,7 @@ HOMES = {
     "__version__": "bcio.support.version",
     "can_split_edge": "bcio.ir.edges",
     "declare_intrinsic": "bcio.intrinsics.declare",
+    "drop_unknown": "bcio.io.unknown",
     "emit_remark": "bcio.transforms.remarks",
     "find_intrinsic": "bcio.intrinsics.table",
     "function_pass": "bcio.transforms.registry",
@@ -159,6 +160,7 @@ if TYPE_CHECKING:
     from bcio.intrinsics.signature import IntrinsicSignature
     from bcio.intrinsics.table import Intrinsic, find_intrinsic
     from bcio.io.loading import load, load_all
+    from bcio.io.unknown import drop_unknown
     from bcio.ir.assembly import AssemblyPart
     from bcio.ir.attribute_values import Captures, DenormalModes, IntegerRange, MemoryEffects
     from bcio.ir.attributes import (
@@ -360,6 +362,7 @@ __all__ = [
     "__version__",
     "can_split_edge",
     "declare_intrinsic",
+    "drop_unknown",
     "emit_remark",
     "find_intrinsic",
     "function_pass",

@@ -16,8 +16,7 @@ from bcio.reader.evidence import Evidence, gather_evidence
 from bcio.reader.file import ModuleSpan
 from bcio.records.generated import blocks
 from bcio.records.generated.shapes import BLOCKS
-from bcio.releases import NEWEST, release_at, version_in_producer
-from bcio.releases.span import number_of
+from bcio.releases import newer_release, release_at, version_in_producer
 from bcio.support.strings import printable
 
 Facts = dict[str, Any]
@@ -61,7 +60,7 @@ def _describe_module(entry: Entry, index: int, context: Context) -> Facts:
         "containers": [] if entry.member is None else list(entry.member.containers),
         "producer": module.producer,
         "release": module.release.number,
-        "is_release_inferred": stated is None or release_at(stated) is not module.release,
+        "is_release_inferred": stated != module.release.version,
         "source_filename": _source_filename(module),
         "triple": module.triple,
         "data_layout": module.data_layout,
@@ -79,15 +78,15 @@ def _describe_module(entry: Entry, index: int, context: Context) -> Facts:
             evidence = gather_evidence(entry.span)
         except BcioError as error:
             raise error.within(entry.place) from None
-        facts["oldest_reader"], facts["oldest_reader_reason"] = _oldest_reader(evidence, stated)
+        facts["oldest_reader"], facts["oldest_reader_reason"] = _oldest_reader(evidence, module)
         facts |= _sizes(entry.span, [function.name for function in defined])
     return facts
 
 
-def _oldest_reader(evidence: Evidence, stated: int | None) -> tuple[str | None, str]:
+def _oldest_reader(evidence: Evidence, module: Module) -> tuple[str | None, str]:
     """Of a file with more in it than bcio knows, only its producer is sure to be a reader."""
-    if stated is not None and stated > NEWEST.version:
-        return number_of(stated), "all that bcio can tell of a file so new"
+    if newer := newer_release(module.producer):
+        return newer, "all that bcio can tell of a file so new"
     if evidence.unknown:
         return None, f"{evidence.unknown}, which bcio does not know"
     return release_at(evidence.needed_since).number, evidence.reason

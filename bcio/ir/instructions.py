@@ -550,15 +550,6 @@ class Phi(Instruction):
         blocks = tuple([new if block is old else block for block in self._blocks])
         self._blocks = self._changed(self._blocks, blocks)
 
-    def _merge_entries(self, old: BasicBlock, new: BasicBlock) -> None:
-        """Give `new` the first entry for `old`, and drop the others."""
-        if old in self._blocks:
-            at = self._blocks.index(old)
-            self._blocks = (*self._blocks[:at], new, *self._blocks[at + 1 :])
-            self._note_edit()
-            if old in self._blocks:
-                self._drop_entries({old})
-
     def _drop_entries(self, blocks: set[BasicBlock]) -> None:
         kept = [pair for pair in self.incoming if pair[1] not in blocks]
         if len(kept) < len(self._blocks):

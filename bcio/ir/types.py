@@ -75,6 +75,10 @@ class Type:
         while pending:
             type, is_done = pending.pop()
             if is_done:
+                # Scalable vectors may lie in a struct, but no deeper.
+                members = type._subtypes if isinstance(type, StructType) else ()
+                if not all(each._is_scalable() or each.has_fixed_size for each in members):
+                    return False
                 type._is_known_sized = True
             elif not type._is_known_sized:
                 if type in entered or not type._may_have_size():

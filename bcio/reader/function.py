@@ -16,12 +16,14 @@ from bcio.reader import control_flow, debug_records, instructions
 from bcio.reader.body import Body
 from bcio.reader.constants import finish_constants, read_constants
 from bcio.reader.metadata import MetadataReader, read_attachments
+from bcio.reader.newer import watching_for_operands
 from bcio.reader.places import block_name, located, located_at, unknown_record
 from bcio.reader.state import ModuleState
 from bcio.records.generated import blocks, metadata, tables
 from bcio.records.generated import function as records
 
 _READERS: Final = {**instructions.READERS, **control_flow.READERS}
+_WATCHFUL_READERS: Final = watching_for_operands(_READERS)
 
 
 class _Waiting:
@@ -51,9 +53,10 @@ class _FunctionReader:
 
     def read(self) -> None:
         cursor, body = self.cursor, self.body
+        readers = _WATCHFUL_READERS if self.state.is_newer else _READERS
         cursor.enter()
         while (code := cursor.advance()) != END:
-            read_instruction = _READERS.get(code)
+            read_instruction = readers.get(code)
             if read_instruction is not None:
                 instruction = read_instruction(body, cursor.operands)
                 if body.prelude is not None:

@@ -19,6 +19,7 @@ from bcio.reader.function import read_function
 from bcio.reader.globals import GlobalsReader
 from bcio.reader.inference import release_of
 from bcio.reader.metadata import MetadataReader
+from bcio.reader.newer import place_with_age
 from bcio.reader.old_debug_info import drop_outdated_debug_info
 from bcio.reader.places import block_name, located, located_at
 from bcio.reader.state import ModuleState
@@ -26,8 +27,7 @@ from bcio.reader.summary import read_guid_table, read_module_table, read_summary
 from bcio.reader.types import read_types
 from bcio.records.generated import blocks, tables
 from bcio.records.generated import module as records
-from bcio.releases import NEWEST, OLDEST, Release, version_in_producer
-from bcio.releases.span import number_of
+from bcio.releases import OLDEST, Release
 from bcio.support import strings
 
 BlockReader = Callable[[ModuleState, Cursor], None]
@@ -73,7 +73,7 @@ def read_module(
     `name` becomes the module's, and `place` is how messages refer to it. The `release` is
     worked out from the file, unless it is given.
     """
-    place = _with_age(place, span.producer)
+    place = place_with_age(place, span.producer)
     try:
         release, is_before_oldest = release_of(span) if release is None else (release, False)
     except BcioError as error:
@@ -96,15 +96,6 @@ def read_module(
     if is_before_oldest and drop_outdated_debug_info(module):
         state.warn(f"dropping debug info from before {OLDEST}, as LLVM does")
     return module
-
-
-def _with_age(place: str, producer: str | None) -> str:
-    """Every error and warning about a file that is newer than bcio says so."""
-    stated = version_in_producer(producer or "")
-    if stated is None or stated <= NEWEST.version:
-        return place
-    age = f"from LLVM {number_of(stated)}, which is newer than the {NEWEST} that bcio knows"
-    return f"{place} ({age})" if place else f"a file {age}"
 
 
 def _read_outline(state: ModuleState, cursor: Cursor) -> None:

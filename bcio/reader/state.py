@@ -11,6 +11,7 @@ from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.module import Module
 from bcio.ir.types import Type
 from bcio.ir.values import Value
+from bcio.releases import newer_release
 from bcio.support import strings
 
 
@@ -27,6 +28,7 @@ class ModuleState:
         self.module = module
         self.context = module.context
         self.release = module.release
+        self.is_newer = newer_release(module.producer) != ""
         self.strtab = strtab
         self.has_strtab = False
         self.has_relative_ids = False

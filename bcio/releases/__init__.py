@@ -9,6 +9,7 @@ from bcio.releases.release import (
     RELEASES,
     Release,
     is_stock_producer,
+    newer_release,
     release_at,
     version_in_producer,
 )
@@ -16,5 +17,5 @@ from bcio.releases.span import FOREVER, OLDEST_VERSION, Span
 
 __all__ = [
     "DEFAULT", "FOREVER", "NEWEST", "OLDEST", "OLDEST_VERSION", "RELEASES", "Release", "Span",
-    "is_stock_producer", "release_at", "version_in_producer",
+    "is_stock_producer", "newer_release", "release_at", "version_in_producer",
 ]  # fmt: skip

@@ -84,4 +84,10 @@ def version_in_producer(producer: str) -> int | None:
     return major * 100 + (int(match[2]) if major == 3 else 0)
 
 
+def newer_release(producer: str | None) -> str:
+    """The number of the release that a producer states, if that is too new to be known."""
+    stated = version_in_producer(producer or "")
+    return number_of(stated) if stated is not None and stated > NEWEST.version else ""
+
+
 enforce_final(Release)

@@ -11,6 +11,7 @@ from bcio.records.generated import blocks
 from bcio.records.generated import function as records
 from bcio.writer.body import InstructionWriter
 from bcio.writer.enumerator import Enumerator
+from bcio.writer.metadata import MetadataWriter
 
 _CODES: Final = {
     "value": records.DEBUG_RECORD_VALUE,
@@ -21,7 +22,7 @@ _CODES: Final = {
 }
 
 
-def write_location(w: InstructionWriter, location: DILocation) -> None:
+def write_location(w: InstructionWriter, location: DILocation, layouts: MetadataWriter) -> None:
     order, scalars = w.ids.metadata, location._scalars
     scope, inlined_at = location._operands
     if not isinstance(scope, MDNode) or not (inlined_at is None or isinstance(inlined_at, MDNode)):
@@ -34,7 +35,7 @@ def write_location(w: InstructionWriter, location: DILocation) -> None:
         scalars[2],
         scalars[3],
         scalars[4],
-        w.out.version,
+        layouts.version_for(location) if scalars[2] or scalars[3] or scalars[4] else w.out.version,
     )
     w.out.stream.record(records.DEBUG_LOC, ops)
 

@@ -15,7 +15,7 @@ from bcio.records.values import MAGIC
 from bcio.writer.abbreviations import enter
 from bcio.writer.enumerator import Enumerator
 from bcio.writer.module import write_module
-from bcio.writer.output import Output, StringTable
+from bcio.writer.output import DROP_ADVICE, Output, StringTable
 from bcio.writer.summary import write_combined_index
 
 
@@ -46,7 +46,7 @@ def _write_identified_module(stream: StreamWriter, strtab: StringTable, module: 
     if unknown:
         raise TargetError(
             f"cannot write this module: bcio does not know {' or '.join(unknown)}, "
-            "which may hold ids that a rewrite would change"
+            f"which may hold ids that a rewrite would change; {DROP_ADVICE}"
         )
     out = Output(stream, Enumerator(module), strtab)
     summary = module._summary

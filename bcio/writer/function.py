@@ -100,7 +100,7 @@ class FunctionWriter:
                 if location is last_location:
                     self.stream.record(records.DEBUG_LOC_AGAIN, [])
                 else:
-                    write_location(writer, location)
+                    write_location(writer, location, self.metadata)
                     last_location = location
             for record in instruction._debug_records:
                 write_debug_record(writer, record)

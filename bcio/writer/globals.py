@@ -19,6 +19,7 @@ from bcio.records.generated import blocks, keywords
 from bcio.records.generated import module as records
 from bcio.records.runtime import MASK64
 from bcio.records.values import SANITIZER_FLAGS, encode_alignment, encode_convention
+from bcio.releases import NEWEST
 from bcio.releases.generated import spans
 from bcio.support.strings import quote_name
 from bcio.writer.output import Output
@@ -32,6 +33,8 @@ class GlobalsWriter:
         self.out = out
         self.ids = out.ids
         self.release = out.release
+        #: That of the release whose records are written.
+        self.version = out.version
         self.has_strtab = out.release.has_string_table
         self.sections: dict[str, int] = {"": 0}
         self.collectors: dict[str, int] = {"": 0}
@@ -61,7 +64,7 @@ class GlobalsWriter:
             self._write_guids()
         for value in self.ids.globals:
             try:
-                code, operands = self._record(value)
+                code, operands = self._fitting_record(value)
             except BcioError as error:
                 raise error.within("@" + quote_name(value.name)) from None
             stream.record(code, operands)
@@ -76,6 +79,16 @@ class GlobalsWriter:
         if any(guids):
             halves = [half for guid in guids for half in divmod(guid, 1 << 32)]
             self.out.stream.record(records.GUIDLIST, records.encode_guidlist(halves))
+
+    def _fitting_record(self, value: GlobalValue) -> tuple[int, list[int]]:
+        """A build between two releases may have written operands that only the later one has."""
+        try:
+            return self._record(value)
+        except TargetError:
+            if self.version == NEWEST.version or not self.out.may_exceed_release():
+                raise
+        self.version = NEWEST.version
+        return self._record(value)
 
     def _record(self, value: GlobalValue) -> tuple[int, list[int]]:
         if isinstance(value, GlobalVariable):
@@ -149,7 +162,7 @@ class GlobalsWriter:
             partition_size=symbol.partition[1],
             sanitizer=sum([1 << bit for bit, flag in enumerate(SANITIZER_FLAGS) if flag in flags]),
             code_model=keywords.CODE_MODEL.encode(variable.code_model, self.release),
-            version=self.out.version,
+            version=self.version,
             has_strtab=self.has_strtab,
         )
         plain = _PLAIN_VARIABLE + (2 if self.has_strtab else 0)
@@ -182,7 +195,7 @@ class GlobalsWriter:
             preferred_alignment=encode_alignment(function.preferred_alignment, self.release),
             partition_offset=symbol.partition[0],
             partition_size=symbol.partition[1],
-            version=self.out.version,
+            version=self.version,
             has_strtab=self.has_strtab,
         )
 
@@ -202,7 +215,7 @@ class GlobalsWriter:
             dso_local=symbol.dso_local,
             partition_offset=symbol.partition[0],
             partition_size=symbol.partition[1],
-            version=self.out.version,
+            version=self.version,
             has_strtab=self.has_strtab,
         )
 
@@ -233,7 +246,7 @@ class GlobalsWriter:
             dso_local=symbol.dso_local,
             partition_offset=symbol.partition[0],
             partition_size=symbol.partition[1],
-            version=self.out.version,
+            version=self.version,
             has_strtab=self.has_strtab,
         )
 

@@ -26,7 +26,7 @@ from bcio.releases import Release, release_at
 from bcio.support import strings
 from bcio.writer.abbreviations import enter
 from bcio.writer.metadata_order import MODULE
-from bcio.writer.output import Output
+from bcio.writer.output import DROP_ADVICE, Output
 
 
 class MetadataWriter:
@@ -34,6 +34,7 @@ class MetadataWriter:
         self.out = out
         self.stream = out.stream
         self.order = out.ids.metadata
+        self._may_exceed_release: bool | None = None
         self._missing_fields: dict[NodeKind, list[NodeField]] = {}
 
     def write_kinds(self) -> None:
@@ -105,7 +106,7 @@ class MetadataWriter:
             else:
                 raise TargetError(
                     f"cannot write {metadata!r}: bcio does not know this record, "
-                    "so it cannot tell which of its operands are ids"
+                    f"so it cannot tell which of its operands are ids; {DROP_ADVICE}"
                 )
 
     def _write_strings(self, texts: list[str]) -> None:
@@ -128,7 +129,7 @@ class MetadataWriter:
 
     def _debug_node(self, node: DINode) -> list[int]:
         kind = node._kind
-        version = self._version_for(node)
+        version = self.version_for(node)
         inline = self.order.inline.get(kind)
         refs = self._refs(node._operands) if inline is None else self._inline_refs(node, inline)
         operands = ENCODERS[kind.code](node._is_distinct, refs, node._scalars, version)
@@ -157,7 +158,7 @@ class MetadataWriter:
                 refs.append(~(number.signed & MASK64))
         return refs
 
-    def _version_for(self, node: DINode) -> int:
+    def version_for(self, node: DINode) -> int:
         """The release whose layout the node takes: the module's, unless it is a vendor's."""
         kind, release = node._kind, self.out.release
         missing = self._missing_fields.get(kind)
@@ -174,14 +175,16 @@ class MetadataWriter:
         known = len(kind.default_scalars)
         if len(node._scalars) > known and not kind.is_variadic and any(node._scalars[known:]):
             raise TargetError(
-                f"cannot write {node!r}: it has operands that bcio does not know, which may be ids"
+                f"cannot write {node!r}: it has operands that bcio does not know, "
+                f"which may be ids; {DROP_ADVICE}"
             )
         return version
 
     def _may_take_layout(self, node: DINode, other: Release) -> bool:
         kind = node._kind
-        if not self.out.is_lenient or kind.layout_for(other).inline != self.order.inline.get(
-            kind, ()
-        ):
+        if self._may_exceed_release is None:
+            self._may_exceed_release = self.out.may_exceed_release()
+        is_alike = kind.layout_for(other).inline == self.order.inline.get(kind, ())
+        if not (self._may_exceed_release and is_alike):
             return False
         return all(f.has(other) or f.style == "hidden" or not node._is_set(f) for f in kind.fields)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from bcio.bitstream.writer import StreamWriter
 from bcio.records.generated.shapes import RECORDS
 from bcio.releases import Span, is_stock_producer
 from bcio.support import strings
 from bcio.writer.enumerator import Enumerator
+
+DROP_ADVICE: Final = "--drop-unknown, or `bcio.drop_unknown`, leaves such parts out"
 
 
 class StringTable:
@@ -48,6 +52,11 @@ class Output:
                 if block == block_id and any(s[1] <= self.version <= s[2] for s in shapes)
             ]
         )
+
+    def may_exceed_release(self) -> bool:
+        """Whether records may have a later release's operands. An unedited file's came with it."""
+        module = self.module
+        return self.is_lenient or (len(module._origin.bitcode) > 0 and not module.is_edited)
 
     def require_span(self, span: Span, what: str) -> None:
         """For what a later reader still takes, and upgrades."""

@@ -51,8 +51,8 @@ def _literal(kind: str, bits: int) -> str:
     if lacks_one or not parts.is_finite:
         sign, payload = "-" if parts.is_negative else "+", parts.significand % parts.quiet_bit
         if parts.significand & parts.quiet_bit:
-            return f"{sign}nan(0x{payload:x})" if payload else sign + "qnan"
-        return f"{sign}snan(0x{payload:x})" if payload or lacks_one else sign + "inf"
+            return f"{sign}nan(0x{payload:X})" if payload else sign + "qnan"
+        return f"{sign}snan(0x{payload:X})" if payload or lacks_one else sign + "inf"
     sign = "-" if parts.is_negative else ""
     if not parts.significand:
         return sign + "0.000000e+00"
