@@ -32,18 +32,14 @@ def check_assembly_call(checker: Checker, call: Call, assembly: InlineAsm) -> No
         has_type = "elementtype" in call.attributes.parameter(index)
         if not _is_indirect(constraint):
             if has_type:
-                checker.fail(
-                    "only an indirect operand can have `elementtype`",
-                    when=spans.ELEMENT_TYPES_ON_ASSEMBLY,
-                )
+                message = "only an indirect operand can have `elementtype`"
+                checker.fail(message, when=spans.ELEMENT_TYPES_ON_ASSEMBLY)
         elif not isinstance(type.parameters[index], PointerType):
-            checker.fail(
-                "an indirect operand must be a pointer", when=spans.ELEMENT_TYPES_ON_ASSEMBLY
-            )
+            message = "an indirect operand must be a pointer"
+            checker.fail(message, when=spans.ELEMENT_TYPES_ON_ASSEMBLY)
         elif not has_type:
-            checker.tolerate(
-                "an indirect operand needs `elementtype`", when=spans.ELEMENT_TYPES_ON_ASSEMBLY
-            )
+            message = "an indirect operand needs `elementtype`"
+            checker.tolerate(message, when=spans.ELEMENT_TYPES_ON_ASSEMBLY)
 
     targets = len(call._edges()) - 1 if call.opcode == "callbr" else 0
     if len(labels) != targets:

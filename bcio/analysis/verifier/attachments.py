@@ -106,19 +106,13 @@ def _check_node(checker: Checker, kind: str, node: MDNode) -> None:
 def check_scope_list(checker: Checker, scopes: MDNode) -> None:
     for scope in scopes._operands:
         if not isinstance(scope, MDNode) or not _is_named(scope, 2):
-            checker.fail(
-                "an alias scope must hold its identity, a domain and maybe a name",
-                scope,
-                when=spans.CHECKS_ALIAS_SCOPES,
-            )
+            message = "an alias scope must hold its identity, a domain and maybe a name"
+            checker.fail(message, scope, when=spans.CHECKS_ALIAS_SCOPES)
             continue
         domain = scope._operands[1]
         if not isinstance(domain, MDNode) or not _is_named(domain, 1):
-            checker.fail(
-                "the domain of a scope must hold its identity and maybe a name",
-                scope,
-                when=spans.CHECKS_ALIAS_SCOPES,
-            )
+            message = "the domain of a scope must hold its identity and maybe a name"
+            checker.fail(message, scope, when=spans.CHECKS_ALIAS_SCOPES)
 
 
 def _is_named(node: MDNode, length: int) -> bool:
@@ -164,10 +158,8 @@ def _profile(checker: Checker, instruction: Instruction, node: MDNode) -> None:
         weights = operands[2 if len(operands) > 1 and isinstance(operands[1], MDString) else 1 :]
         counts = _WEIGHT_COUNTS.get(instruction._opcode) or (len(instruction.successors),)
         if len(weights) not in counts or not weights:
-            checker.tolerate(
-                f"`{instruction._opcode}` cannot have {len(weights)} weights",
-                when=spans.CHECKS_BRANCH_WEIGHTS,
-            )
+            message = f"`{instruction._opcode}` cannot have {len(weights)} weights"
+            checker.tolerate(message, when=spans.CHECKS_BRANCH_WEIGHTS)
         elif any(integer_in(weight) is None for weight in weights):
             checker.fail("branch weights must be integers", node, when=spans.CHECKS_BRANCH_WEIGHTS)
     elif name.value == "VP":

@@ -209,6 +209,5 @@ def _check_arguments_unused(checker: Checker, function: Function) -> None:
     for instruction in function.instructions:
         if any(isinstance(operand, Argument) for operand in instruction._operands):
             checker.move_to(instruction)
-            checker.fail(
-                "a `naked` function cannot use its arguments", when=spans.CHECKS_NAKED_ARGUMENTS
-            )
+            message = "a `naked` function cannot use its arguments"
+            checker.fail(message, when=spans.CHECKS_NAKED_ARGUMENTS)

@@ -108,10 +108,8 @@ def _check_ordinary_type(checker: Checker, type: FunctionType) -> None:
         elif isinstance(each, VectorType) and (
             checker.module.layout.abi_alignment(each) > checker.release.max_alignment
         ):
-            checker.fail(
-                f"{each} needs too great an alignment to be passed",
-                when=spans.CHECKS_ARGUMENT_ALIGNMENT,
-            )
+            message = f"{each} needs too great an alignment to be passed"
+            checker.fail(message, when=spans.CHECKS_ARGUMENT_ALIGNMENT)
     if type.result.kind == "x86_amx":
         checker.fail("only an intrinsic can return x86_amx", when=spans.CHECKS_AMX_IN_PROTOTYPES)
 

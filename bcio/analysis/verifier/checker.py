@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from bcio.analysis.verifier.descriptions import Culprit, Describer
 from bcio.analysis.verifier.flow import Flow
 from bcio.analysis.verifier.problems import Problem
@@ -18,9 +16,6 @@ from bcio.ir.module import Module
 from bcio.ir.types import Type
 from bcio.ir.values import Value
 from bcio.releases.span import Span
-
-ALWAYS: Final = 0
-FOREVER: Final = 99
 
 
 class Body:
@@ -46,7 +41,6 @@ class Checker:
         self.module = module
         self.context = module.context
         self.release = module.release
-        self.major = module.release.major
         target = module.target
         self.is_for_amdgcn = target.family == "amdgpu" and target.arch != "r600"
         self.has_logical_pointers = False
@@ -124,8 +118,6 @@ class Checker:
         self,
         message: str,
         at: Culprit | None = None,
-        since: int = ALWAYS,
-        until: int = FOREVER,
         *,
         when: Span | None = None,
         unless: Span | None = None,
@@ -134,20 +126,18 @@ class Checker:
 
         `when` holds the releases that enforce the rule, and `unless` those that do not.
         """
-        if since <= self.major <= until and self._enforces(when, unless):
+        if self._enforces(when, unless):
             self.errors.append(self._problem(message, at))
 
     def fail_debug(
         self,
         message: str,
         at: Culprit | None = None,
-        since: int = ALWAYS,
-        until: int = FOREVER,
         *,
         when: Span | None = None,
         unless: Span | None = None,
     ) -> None:
-        if since <= self.major <= until and self._enforces(when, unless):
+        if self._enforces(when, unless):
             found = self.errors if self.is_debug_info_lasting else self.debug_problems
             found.append(self._problem(message, at))
 
@@ -155,13 +145,12 @@ class Checker:
         self,
         message: str,
         at: Culprit | None = None,
-        since: int = ALWAYS,
         *,
         when: Span | None = None,
         unless: Span | None = None,
     ) -> None:
         """Report what LLVM refuses in text, but lets through or repairs in bitcode."""
-        if since <= self.major and self._enforces(when, unless):
+        if self._enforces(when, unless):
             found = self.tolerated if self.module._origin.bitcode else self.errors
             found.append(self._problem(message, at))
 

@@ -61,9 +61,8 @@ def _check_reference(checker: Checker, value: GlobalValue) -> None:
         if value.is_intrinsic and intrinsic_name(checker, value):
             checker.fail(f"the intrinsic {checker.name(value)} can only be called")
     elif value._name in RESERVED_VARIABLES:
-        checker.fail(
-            f"nothing may use {checker.name(value)}", when=spans.CHECKS_USES_OF_RESERVED_VARIABLES
-        )
+        message = f"nothing may use {checker.name(value)}"
+        checker.fail(message, when=spans.CHECKS_USES_OF_RESERVED_VARIABLES)
 
 
 def _check_block_address(checker: Checker, address: BlockAddress) -> None:

@@ -80,13 +80,9 @@ def check_function_convention(checker: Checker, function: Function) -> None:
             is_on_stack = "byref" in attributes and address_space(parameter) == stack
             is_copied = any(name in attributes for name in ("byval", "inalloca", "preallocated"))
             if (is_on_stack or is_copied) and convention != "spir_kernel":
-                checker.fail(
-                    f"`{convention}` passes no arguments on the stack",
-                    when=spans.CHECKS_GPU_STACK_ARGUMENTS,
-                )
+                message = f"`{convention}` passes no arguments on the stack"
+                checker.fail(message, when=spans.CHECKS_GPU_STACK_ARGUMENTS)
     has_frame = not type.parameters or "byval" in function.attributes.parameter(0)
     if convention == "x86_intrcc" and not has_frame:
-        checker.tolerate(
-            "the first parameter of an `x86_intrcc` must be `byval`",
-            when=spans.BYVAL_INTERRUPT_FRAMES,
-        )
+        message = "the first parameter of an `x86_intrcc` must be `byval`"
+        checker.tolerate(message, when=spans.BYVAL_INTERRUPT_FRAMES)

@@ -109,11 +109,8 @@ def _location(checker: Checker, node: DINode) -> None:
         and scope._kind is debug_nodes.SUBPROGRAM
         and not is_definition(scope)
     ):
-        checker.fail_debug(
-            "the scope is a subprogram that is only declared",
-            node,
-            when=spans.CHECKS_SCOPE_IS_DEFINED,
-        )
+        message = "the scope is a subprogram that is only declared"
+        checker.fail_debug(message, node, when=spans.CHECKS_SCOPE_IS_DEFINED)
 
 
 def _subrange(checker: Checker, node: DINode) -> None:
@@ -133,11 +130,8 @@ def _file(checker: Checker, node: DINode) -> None:
     if kind:
         checksum = node["checksum"] or ""
         if len(checksum) != _CHECKSUM_LENGTHS.get(kind) or not _HEXADECIMAL.fullmatch(checksum):
-            checker.fail_debug(
-                "the checksum does not have the digits of its kind",
-                node,
-                when=spans.CHECKS_CHECKSUMS,
-            )
+            message = "the checksum does not have the digits of its kind"
+            checker.fail_debug(message, node, when=spans.CHECKS_CHECKSUMS)
 
 
 def _derived_type(checker: Checker, node: DINode) -> None:
@@ -150,22 +144,16 @@ def _check_reference_flags(checker: Checker, node: DINode) -> None:
     if flags & _BOTH_REFERENCES == _BOTH_REFERENCES:
         checker.fail_debug("the flags make it both kinds of reference", node)
     if flags & _BOTH_PASSINGS == _BOTH_PASSINGS:
-        checker.fail_debug(
-            "the flags pass it both by value and by reference",
-            node,
-            when=spans.CHECKS_PASSING_FLAGS,
-        )
+        message = "the flags pass it both by value and by reference"
+        checker.fail_debug(message, node, when=spans.CHECKS_PASSING_FLAGS)
 
 
 def _composite_type(checker: Checker, node: DINode) -> None:
     tag, flags = scalar(node, "tag"), scalar(node, "flags")
     _check_reference_flags(checker, node)
     if flags & _BLOCK_BY_REFERENCE:
-        checker.fail_debug(
-            "DIFlagBlockByrefStruct is no longer supported",
-            node,
-            when=spans.CHECKS_BLOCK_BYREF_FLAG,
-        )
+        message = "DIFlagBlockByrefStruct is no longer supported"
+        checker.fail_debug(message, node, when=spans.CHECKS_BLOCK_BYREF_FLAG)
     if tag != _VARIANT_PART and operand(node, "discriminator") is not None:
         checker.fail_debug("only a variant part can have `discriminator`", node)
     if tag != _ARRAY:
@@ -178,9 +166,8 @@ def _composite_type(checker: Checker, node: DINode) -> None:
         elements = operand(node, "elements")
         items = elements._operands if isinstance(elements, MDNode) else ()
         if len(items) != 1 or sort_of(items[0]) != 1 << debug_nodes.SUBRANGE.code:
-            checker.fail_debug(
-                "a vector needs exactly one subrange", node, when=spans.CHECKS_VECTOR_SUBRANGE
-            )
+            message = "a vector needs exactly one subrange"
+            checker.fail_debug(message, node, when=spans.CHECKS_VECTOR_SUBRANGE)
 
 
 def _compile_unit(checker: Checker, node: DINode) -> None:
@@ -200,9 +187,8 @@ def _compile_unit(checker: Checker, node: DINode) -> None:
 def _subprogram(checker: Checker, node: DINode) -> None:
     _check_reference_flags(checker, node)
     if operand(node, "file") is None and scalar(node, "line"):
-        checker.fail_debug(
-            "there is a `line` but no `file`", node, when=spans.CHECKS_SUBPROGRAM_FILE
-        )
+        message = "there is a `line` but no `file`"
+        checker.fail_debug(message, node, when=spans.CHECKS_SUBPROGRAM_FILE)
     if operand(node, "type") is None:
         checker.fail_debug("a subprogram needs `type`", node, when=spans.CHECKS_SUBPROGRAM_TYPE)
     check_retained_nodes(checker, node)
@@ -211,19 +197,13 @@ def _subprogram(checker: Checker, node: DINode) -> None:
         checker.fail_debug("`declaration` cannot be a definition", node)
     if is_definition(node):
         if not node._is_distinct or not has_unit:
-            checker.fail_debug(
-                "a definition must be distinct, and have a `unit`",
-                node,
-                unless=spans.EARLY_VERIFIERS,
-            )
+            message = "a definition must be distinct, and have a `unit`"
+            checker.fail_debug(message, node, unless=spans.EARLY_VERIFIERS)
     elif has_unit or scalar(node, "flags") & _ALL_CALLS_DESCRIBED:
         checker.fail_debug("only a definition can have `unit` or DIFlagAllCallsDescribed", node)
     elif declaration is not None:
-        checker.fail_debug(
-            "only a definition can have `declaration`",
-            node,
-            when=spans.CHECKS_DECLARATION_OF_DECLARATION,
-        )
+        message = "only a definition can have `declaration`"
+        checker.fail_debug(message, node, when=spans.CHECKS_DECLARATION_OF_DECLARATION)
 
 
 def _lexical_block(checker: Checker, node: DINode) -> None:
@@ -234,18 +214,14 @@ def _lexical_block(checker: Checker, node: DINode) -> None:
 
 def _local_variable(checker: Checker, node: DINode) -> None:
     if sort_of(operand(node, "type")) == 1 << debug_nodes.SUBROUTINE_TYPE.code:
-        checker.fail_debug(
-            "a variable cannot have a subroutine type", node, when=spans.CHECKS_LOCAL_VARIABLE_TYPE
-        )
+        message = "a variable cannot have a subroutine type"
+        checker.fail_debug(message, node, when=spans.CHECKS_LOCAL_VARIABLE_TYPE)
 
 
 def _global_variable(checker: Checker, node: DINode) -> None:
     if operand(node, "type") is None and scalar(node, "isDefinition"):
-        checker.fail_debug(
-            "the definition of a global variable needs `type`",
-            node,
-            when=spans.CHECKS_GLOBAL_VARIABLE_TYPE,
-        )
+        message = "the definition of a global variable needs `type`"
+        checker.fail_debug(message, node, when=spans.CHECKS_GLOBAL_VARIABLE_TYPE)
 
 
 def _global_expression(checker: Checker, node: DINode) -> None:

@@ -49,27 +49,20 @@ def check_global_debug_info(
 ) -> None:
     if not isinstance(value, Function):
         if sort_of(node) != sorts("GlobalVariableExpression"):
-            checker.fail_debug(
-                "the !dbg of a global must be a DIGlobalVariableExpression",
-                node,
-                when=spans.CHECKS_VARIABLE_ATTACHMENT,
-            )
+            message = "the !dbg of a global must be a DIGlobalVariableExpression"
+            checker.fail_debug(message, node, when=spans.CHECKS_VARIABLE_ATTACHMENT)
     elif is_repeated or sort_of(node) != SUBPROGRAM:
         checker.fail_debug("a function can have one !dbg, which must be a DISubprogram", node)
     elif value.is_declaration:
         if node._is_distinct:
             checker.fail_debug("the subprogram of a declaration cannot be distinct", node)
     elif not node._is_distinct:
-        checker.fail_debug(
-            "the subprogram of a definition must be distinct",
-            node,
-            when=spans.CHECKS_SUBPROGRAM_IS_DISTINCT,
-        )
+        message = "the subprogram of a definition must be distinct"
+        checker.fail_debug(message, node, when=spans.CHECKS_SUBPROGRAM_IS_DISTINCT)
     elif checker.node_owners.setdefault(node, value) is not value:
         other = checker.name(checker.node_owners[node])
-        checker.fail_debug(
-            f"the subprogram already belongs to {other}", node, when=spans.CHECKS_SUBPROGRAM_OWNER
-        )
+        message = f"the subprogram already belongs to {other}"
+        checker.fail_debug(message, node, when=spans.CHECKS_SUBPROGRAM_OWNER)
 
 
 def check_subprogram(checker: Checker, function: Function) -> None:
@@ -121,18 +114,14 @@ def check_unlocated_call(checker: Checker, callee: Function) -> None:
     if checker.body.subprogram is None or callee.is_declaration or callee.linkage in INTERPOSABLE:
         return
     if find_attachment(callee._attachments, "dbg") is not None:
-        checker.fail_debug(
-            "a call between functions with debug info needs a location",
-            unless=spans.EARLY_VERIFIERS,
-        )
+        message = "a call between functions with debug info needs a location"
+        checker.fail_debug(message, unless=spans.EARLY_VERIFIERS)
 
 
 def check_assignment_id(checker: Checker, instruction: Instruction, node: MDNode) -> None:
     if sort_of(node) != _ASSIGNMENT_ID or instruction._opcode not in _ASSIGNING:
-        checker.fail_debug(
-            "!DIAssignID is a DIAssignID on an alloca, a store or a call",
-            when=spans.ASSIGNMENT_TRACKING,
-        )
+        message = "!DIAssignID is a DIAssignID on an alloca, a store or a call"
+        checker.fail_debug(message, when=spans.ASSIGNMENT_TRACKING)
 
 
 def check_record(checker: Checker, record: DebugRecord) -> None:
@@ -189,19 +178,13 @@ def _check_description(
         assert isinstance(expression, DINode)
         check_fragment(checker, described, expression)
         if is_entry_value(expression) and not _has_entry_value(operands[0]):
-            checker.fail_debug(
-                "only a `swiftasync` argument has an entry value",
-                culprit,
-                when=spans.CHECKS_ENTRY_VALUES,
-            )
+            message = "only a `swiftasync` argument has an entry value"
+            checker.fail_debug(message, culprit, when=spans.CHECKS_ENTRY_VALUES)
         if location._operands[1] is None and checker.body.subprogram is not None:
             number = scalar(described, "arg")
             if (
                 number
                 and checker.body.argument_variables.setdefault(number, described) is not described
             ):
-                checker.fail_debug(
-                    f"two variables claim to be argument {number}",
-                    culprit,
-                    when=spans.CHECKS_ARGUMENT_VARIABLES,
-                )
+                message = f"two variables claim to be argument {number}"
+                checker.fail_debug(message, culprit, when=spans.CHECKS_ARGUMENT_VARIABLES)

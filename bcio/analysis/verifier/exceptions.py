@@ -168,10 +168,8 @@ def _check_exception_type(checker: Checker, instructions: list[Instruction]) -> 
                 first = type
             elif type is not first:
                 checker.move_to(instruction)
-                checker.fail(
-                    f"the function's exceptions have type {first}, not {type}",
-                    unless=spans.EARLY_VERIFIERS,
-                )
+                message = f"the function's exceptions have type {first}, not {type}"
+                checker.fail(message, unless=spans.EARLY_VERIFIERS)
 
 
 def _reports_cycle(checker: Checker, links: dict[Instruction, Value | None], message: str) -> bool:

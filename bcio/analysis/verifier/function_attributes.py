@@ -74,10 +74,8 @@ def check_function_attributes(checker: Checker, attributes: AttributeSet) -> Non
     if "optnone" in present and "noinline" not in present:
         checker.fail("`optnone` needs `noinline`")
     if '"sign-return-address-key' in present and '"sign-return-address' not in present:
-        checker.fail(
-            '"sign-return-address-key" needs "sign-return-address"',
-            when=spans.CHECKS_SIGNING_KEY_HAS_SCOPE,
-        )
+        message = '"sign-return-address-key" needs "sign-return-address"'
+        checker.fail(message, when=spans.CHECKS_SIGNING_KEY_HAS_SCOPE)
     for attribute in attributes.attributes:
         rule = _VALUES.get(attribute.name) if attribute.form == "string" else None
         if rule is not None and re.fullmatch(rule[0], str(attribute._value)) is None:
@@ -108,6 +106,5 @@ def _check_vscale_range(checker: Checker, attributes: AttributeSet) -> None:
     elif least == 0:
         checker.fail("`vscale_range` cannot start at 0", when=spans.CHECKS_VSCALE_MINIMUM)
     elif not is_power_of_two(least) or not (most is None or is_power_of_two(most)):
-        checker.fail(
-            "the bounds of `vscale_range` must be powers of two", when=spans.CHECKS_VSCALE_POWERS
-        )
+        message = "the bounds of `vscale_range` must be powers of two"
+        checker.fail(message, when=spans.CHECKS_VSCALE_POWERS)

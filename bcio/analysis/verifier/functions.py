@@ -42,9 +42,8 @@ def _check_ordinary_prototype(checker: Checker, function: Function) -> None:
         if type.kind == "metadata" or type.kind == "token":
             checker.fail(f"only an intrinsic can take or return {type}")
         elif type.kind == "x86_amx":
-            checker.fail(
-                f"only an intrinsic can take or return {type}", when=spans.CHECKS_AMX_IN_PROTOTYPES
-            )
+            message = f"only an intrinsic can take or return {type}"
+            checker.fail(message, when=spans.CHECKS_AMX_IN_PROTOTYPES)
 
 
 def _check_attributes(checker: Checker, function: Function) -> None:

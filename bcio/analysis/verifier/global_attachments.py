@@ -40,11 +40,8 @@ def check_global_attachments(checker: Checker, value: GlobalObject) -> None:
         elif kind == "kcfi_type" and isinstance(value, Function):
             is_repeated = kind in seen and not value.is_declaration
             if is_repeated or sole_number(node, 32) < 0:
-                checker.fail(
-                    "a function can have one !kcfi_type, which holds an i32",
-                    node,
-                    when=_KINDS[kind],
-                )
+                message = "a function can have one !kcfi_type, which holds an i32"
+                checker.fail(message, node, when=_KINDS[kind])
         elif kind == "elf_section_properties" and not _integers(node, 2):
             checker.fail(f"!{kind} must hold a type and an entry size", node, when=_KINDS[kind])
         elif kind == "reqd_work_group_size" and isinstance(value, Function):
@@ -73,10 +70,8 @@ def _is_entry_count(node: MDNode) -> bool:
 def _check_association(checker: Checker, value: GlobalValue, node: MDNode) -> None:
     other = sole_value(node)
     if not isinstance(other, Constant) or not isinstance(other._type, PointerType):
-        checker.fail(
-            "!associated must hold one pointer", node, when=spans.CHECKS_ASSOCIATED_GLOBALS
-        )
+        message = "!associated must hold one pointer"
+        checker.fail(message, node, when=spans.CHECKS_ASSOCIATED_GLOBALS)
     elif strip_pointer_casts_and_aliases(other) is value:
-        checker.fail(
-            "a global cannot be associated with itself", when=spans.CHECKS_ASSOCIATED_GLOBALS
-        )
+        message = "a global cannot be associated with itself"
+        checker.fail(message, when=spans.CHECKS_ASSOCIATED_GLOBALS)

@@ -81,9 +81,8 @@ def _is_external(value: GlobalValue) -> bool:
 def _check_dll_storage(checker: Checker, value: GlobalValue) -> None:
     storage, visibility = value.dll_storage, value.visibility
     if visibility == "hidden" or (visibility == "protected" and storage == "dllimport"):
-        checker.fail(
-            f"a `{storage}` symbol cannot be `{visibility}`", when=spans.CHECKS_DLL_VISIBILITY
-        )
+        message = f"a `{storage}` symbol cannot be `{visibility}`"
+        checker.fail(message, when=spans.CHECKS_DLL_VISIBILITY)
     if storage == "dllimport":
         if not _is_external(value):
             is_object = isinstance(value, (Function, GlobalVariable))
@@ -136,10 +135,8 @@ def check_variable(checker: Checker, variable: GlobalVariable) -> None:
         checker.fail(f"the initializer has type {initializer._type}, not {type}")
         return
     if not is_sized(checker, type):
-        checker.fail(
-            f"a global with an initializer cannot hold {type}: it has no size",
-            when=spans.CHECKS_INITIALIZER_SIZE,
-        )
+        message = f"a global with an initializer cannot hold {type}: it has no size"
+        checker.fail(message, when=spans.CHECKS_INITIALIZER_SIZE)
     if variable.linkage == "common":
         if not initializer.is_null or variable.is_constant or variable.comdat is not None:
             checker.fail("a `common` global must be zero, not constant, and in no comdat")
@@ -184,10 +181,8 @@ def _check_constructor_type(checker: Checker, entry: Type) -> None:
     ):
         checker.fail(f"the elements must hold a priority, a function and a pointer, not {entry}")
     elif len(fields) == 2:
-        checker.tolerate(
-            "the elements need their third field, which may be null",
-            unless=spans.TWO_FIELD_CONSTRUCTORS,
-        )
+        message = "the elements need their third field, which may be null"
+        checker.tolerate(message, unless=spans.TWO_FIELD_CONSTRUCTORS)
 
 
 def check_alias(checker: Checker, alias: GlobalAlias) -> None:
@@ -204,10 +199,8 @@ def check_alias(checker: Checker, alias: GlobalAlias) -> None:
     for target in _globals_in(aliasee):
         if is_external:
             if target.linkage != "available_externally":
-                checker.fail(
-                    "an `available_externally` alias must name such a global",
-                    when=spans.AVAILABLE_EXTERNALLY_ALIASES,
-                )
+                message = "an `available_externally` alias must name such a global"
+                checker.fail(message, when=spans.AVAILABLE_EXTERNALLY_ALIASES)
         elif _is_external(target):
             checker.fail(f"an alias cannot name {checker.name(target)}, which is not defined here")
         if isinstance(target, GlobalAlias) and target.linkage in INTERPOSABLE:
@@ -250,9 +243,8 @@ def check_alias_cycles(checker: Checker) -> None:
 def check_ifunc(checker: Checker, ifunc: GlobalIFunc) -> None:
     given = ifunc.resolver
     if ifunc.linkage not in _INDIRECT_LINKAGES:
-        checker.fail(
-            f"an ifunc cannot have `{ifunc.linkage}` linkage", when=spans.CHECKS_IFUNC_LINKAGE
-        )
+        message = f"an ifunc cannot have `{ifunc.linkage}` linkage"
+        checker.fail(message, when=spans.CHECKS_IFUNC_LINKAGE)
     if given is None:
         checker.fail("the ifunc has no resolver")
         return

@@ -42,24 +42,19 @@ def check_alloca(checker: Checker, alloca: Alloca) -> None:
         checker.fail(f"the number of elements must be an integer, not {count._type}")
     space = address_space(alloca._type)
     if space != checker.module.layout.alloca_address_space:
-        checker.fail(
-            "the data layout puts the stack in another address space",
-            when=spans.CHECKS_STACK_ADDRESS_SPACE,
-        )
+        message = "the data layout puts the stack in another address space"
+        checker.fail(message, when=spans.CHECKS_STACK_ADDRESS_SPACE)
     if space != _AMDGPU_STACK and checker.is_for_amdgcn:
-        checker.fail(
-            f"AMDGPU has its stack in address space {_AMDGPU_STACK}", when=spans.CHECKS_AMDGPU_STACK
-        )
+        message = f"AMDGPU has its stack in address space {_AMDGPU_STACK}"
+        checker.fail(message, when=spans.CHECKS_AMDGPU_STACK)
     if checker.has_logical_pointers:
         checker.fail("a module of logical pointers cannot have `alloca`")
     if "swifterror" in alloca._flags:
         checker.body.has_swifterror = True
         is_single = isinstance(count, ConstantInt) and count.value == 1
         if not isinstance(allocated, PointerType) or not is_single:
-            checker.fail(
-                "a `swifterror` alloca must hold exactly one pointer",
-                when=spans.CHECKS_SWIFTERROR_ALLOCA,
-            )
+            message = "a `swifterror` alloca must hold exactly one pointer"
+            checker.fail(message, when=spans.CHECKS_SWIFTERROR_ALLOCA)
 
 
 def check_transfer(checker: Checker, access: MemoryAccess) -> None:
@@ -83,10 +78,8 @@ def _check_access(checker: Checker, access: MemoryAccess, pointer: Type, type: T
     if not points_to(pointer, type):
         checker.fail(f"`{access._opcode}` cannot reach {type} through {pointer}")
     elif not is_sized(checker, type):
-        checker.fail(
-            f"`{access._opcode}` cannot move {type}, which has no size",
-            unless=spans.EARLY_VERIFIERS,
-        )
+        message = f"`{access._opcode}` cannot move {type}, which has no size"
+        checker.fail(message, unless=spans.EARLY_VERIFIERS)
 
 
 def check_compare_exchange(checker: Checker, access: MemoryAccess) -> None:
@@ -97,10 +90,8 @@ def check_compare_exchange(checker: Checker, access: MemoryAccess) -> None:
     if strong_enough is None:
         checker.fail(f"`cmpxchg` cannot fail with the ordering {access.failure_ordering!r}")
     elif access._ordering not in strong_enough:
-        checker.fail(
-            "the ordering on failure is stronger than that on success",
-            unless=spans.STRONGER_FAILURE_ORDERING,
-        )
+        message = "the ordering on failure is stronger than that on success"
+        checker.fail(message, unless=spans.STRONGER_FAILURE_ORDERING)
     check_result(checker, access)
 
 
@@ -129,7 +120,5 @@ def _check_atomic(checker: Checker, access: MemoryAccess, type: Type, is_fitting
         return
     bits = checker.module.layout.size_in_bits(type)
     if bits < 8 or not is_power_of_two(bits):
-        checker.fail(
-            f"an atomic access needs a power of two of bytes, not {bits} bits",
-            unless=spans.EARLY_VERIFIERS,
-        )
+        message = f"an atomic access needs a power of two of bytes, not {bits} bits"
+        checker.fail(message, unless=spans.EARLY_VERIFIERS)

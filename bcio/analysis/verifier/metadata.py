@@ -23,10 +23,8 @@ def check_named_metadata(checker: Checker) -> None:
     for name, nodes in checker.module.named_metadata.items():
         is_debug = name.startswith("llvm.dbg.") or name == "llvm.gcov"
         if name.startswith("llvm.dbg.") and name != "llvm.dbg.cu":
-            checker.fail_debug(
-                f"!{name} means nothing, yet has a name kept for debug info",
-                unless=spans.EARLY_VERIFIERS,
-            )
+            message = f"!{name} means nothing, yet has a name kept for debug info"
+            checker.fail_debug(message, unless=spans.EARLY_VERIFIERS)
         (checker.debug_nodes if is_debug else checker.lasting_nodes).extend(nodes)
         for node in nodes:
             operands = node._operands
@@ -36,9 +34,8 @@ def check_named_metadata(checker: Checker) -> None:
             elif name in _STRING_LISTS and not (
                 len(operands) == 1 and isinstance(operands[0], MDString)
             ):
-                checker.fail(
-                    f"each node of !{name} must hold one string", node, when=_STRING_LISTS[name]
-                )
+                message = f"each node of !{name} must hold one string"
+                checker.fail(message, node, when=_STRING_LISTS[name])
 
 
 def check_metadata_operand(checker: Checker, metadata: Metadata) -> None:

@@ -62,10 +62,8 @@ def check_module_flags(checker: Checker) -> None:
         elif not _is_same(values[key.value], value):
             checker.fail(f"the module flag {key.value!r} lacks the required value", requirement)
     if (_PAIRED_FLAGS[0] in values) != (_PAIRED_FLAGS[1] in values):
-        checker.fail(
-            f"the module flags {' and '.join(_PAIRED_FLAGS)} go together",
-            when=spans.CHECKS_PAUTH_ABI_FLAGS,
-        )
+        message = f"the module flags {' and '.join(_PAIRED_FLAGS)} go together"
+        checker.fail(message, when=spans.CHECKS_PAUTH_ABI_FLAGS)
     _check_constructor_signing(checker, values)
 
 
@@ -112,17 +110,13 @@ def _check_value(
     elif number is None and key in _INTEGER_FLAGS:
         checker.fail(f"the module flag {key!r} needs an integer", flag, when=_INTEGER_FLAGS[key])
     elif key == "Linker Options" and "llvm.linker.options" not in checker.module.named_metadata:
-        checker.tolerate(
-            "linker options belong in !llvm.linker.options", flag, when=spans.LINKER_OPTIONS_NODE
-        )
+        message = "linker options belong in !llvm.linker.options"
+        checker.tolerate(message, flag, when=spans.LINKER_OPTIONS_NODE)
     elif key == "CG Profile" and isinstance(value, MDNode):
         for edge in value._operands:
             if not _is_call_edge(edge):
-                checker.fail(
-                    "a call-graph edge must hold two functions and a count",
-                    edge,
-                    when=spans.CHECKS_CALL_GRAPH_PROFILE,
-                )
+                message = "a call-graph edge must hold two functions and a count"
+                checker.fail(message, edge, when=spans.CHECKS_CALL_GRAPH_PROFILE)
 
 
 def _is_call_edge(edge: Metadata | None) -> bool:

@@ -92,10 +92,8 @@ def _check_control(checker: Checker, kind: str, has_token: bool, is_first: bool)
     if has_token != (kind == "loop"):
         checker.fail("of the convergence intrinsics, `loop` and no other takes a token")
     if kind != "anchor" and not is_first:
-        checker.fail(
-            f"no convergent call may come before `{kind}` in its block",
-            when=spans.CHECKS_CONVERGENCE_ORDER,
-        )
+        message = f"no convergent call may come before `{kind}` in its block"
+        checker.fail(message, when=spans.CHECKS_CONVERGENCE_ORDER)
     if kind == "entry" and (
         checker.block is not function._blocks[0] or "convergent" not in function.attributes.function
     ):

@@ -48,10 +48,8 @@ def check_type(checker: Checker, type: Type) -> None:
         is_misfit = isinstance(current, PointerType) and (current.pointee is None) != is_opaque
         if is_misfit:
             style = "opaque" if is_opaque else "typed"
-            checker.fail(
-                f"the module has {style} pointers, so it cannot use {current}",
-                unless=spans.MIXED_POINTERS,
-            )
+            message = f"the module has {style} pointers, so it cannot use {current}"
+            checker.fail(message, unless=spans.MIXED_POINTERS)
         for subtype in current._subtypes:
             if subtype not in seen:
                 seen.add(subtype)
