@@ -9,8 +9,8 @@ from typing import Final
 from bcio.ir.builder import Builder
 from bcio.ir.constants import Constant
 from bcio.ir.instructions import Instruction, MemoryAccess, Phi
-from bcio.ir.operand_rules import lanes_of, strongest_failure
-from bcio.ir.result_types import cmpxchg_type, is_floating
+from bcio.ir.operand_rules import lanes_of, releases_updating, strongest_failure
+from bcio.ir.result_types import cmpxchg_type
 from bcio.ir.types import FloatType, IntegerType, PointerType, Type, VectorType
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
@@ -22,6 +22,7 @@ from bcio.targets.intrinsics.lowering import IntrinsicEmitter
 
 _Update = Callable[[Builder, Value, Value], Value]
 
+_ELEMENTWISE: Final = frozenset(["elementwise"])
 #: The weakest ordering for success that covers an `acquire` failure.
 _ACQUIRING: Final[dict[Ordering, Ordering]] = {"monotonic": "acquire", "release": "acq_rel"}
 
@@ -56,7 +57,7 @@ _INTRINSICS: Final = {
     "usub_sat": "usub.sat",
 }
 
-#: Which releases let an operation work on a class of type other than integers.
+#: Which releases let an access work on a class of type other than integers.
 _OPERAND_TYPES: Final[dict[tuple[str, type[Type]], Span]] = {
     **{
         (opcode, kind): spans.ATOMIC_ACCESS_TO_FLOATS_AND_POINTERS
@@ -66,20 +67,15 @@ _OPERAND_TYPES: Final[dict[tuple[str, type[Type]], Span]] = {
     ("load", VectorType): spans.ATOMIC_ACCESS_TO_VECTORS,
     ("store", VectorType): spans.ATOMIC_ACCESS_TO_VECTORS,
     ("cmpxchg", PointerType): spans.CMPXCHG_OF_POINTERS,
-    ("atomicrmw", FloatType): spans.XCHG_OF_FLOATS,
-    ("atomicrmw", PointerType): spans.XCHG_OF_POINTERS,
-    ("atomicrmw", VectorType): spans.ATOMIC_UPDATE_OF_VECTORS,
 }
 
 
 def convert_atomic(conversion: Conversion, access: MemoryAccess) -> None:
     is_by_lane = "elementwise" in access.flags and conversion.lacks(spans.ELEMENTWISE_ATOMICS)
-    if is_by_lane:
-        access.flags -= {"elementwise"}
-        # Lanes within one byte can only be updated together, which is the stronger promise.
-        if conversion.module.layout.size_in_bits(access.type.scalar) >= 8:
-            _update_each_lane(conversion, access)
-            return
+    # Lanes within one byte can only be updated together, which is the stronger promise.
+    if is_by_lane and conversion.module.layout.size_in_bits(access.type.scalar) >= 8:
+        _update_each_lane(conversion, access)
+        return
     is_named_scope = access.sync_scope not in keywords.SYNC_SCOPE.by_name
     if is_named_scope and not conversion.target.has_named_sync_scopes:
         access.sync_scope = ""
@@ -92,8 +88,10 @@ def convert_atomic(conversion: Conversion, access: MemoryAccess) -> None:
         elif access.failure_ordering == "acquire":
             access.ordering = _ACQUIRING.get(access.ordering, access.ordering)
     feature = _OPERAND_TYPES.get((access.opcode, type(access.accessed_type)), spans.ALWAYS)
-    if access.opcode == "atomicrmw" and lanes_of(access.type) and not is_floating(access.type):
-        feature = spans.ATOMIC_INTEGER_VECTORS
+    if access.opcode == "atomicrmw":
+        feature = releases_updating(access.operation, access.type, access.flags)
+        if is_by_lane:
+            access.flags -= _ELEMENTWISE
     if access.operation not in ("", "xchg"):
         operation = keywords.ATOMIC_OPERATION.by_name[access.operation]
         if conversion.lacks(feature) or conversion.lacks(operation):
@@ -112,6 +110,7 @@ def _update_each_lane(conversion: Conversion, update: MemoryAccess) -> None:
         )
         lane.set_operands([pointer, e.extractelement(update.operands[1], index)])
         lane.mutate_type(type.scalar)
+        lane.flags -= _ELEMENTWISE
         assert isinstance(lane, MemoryAccess)
         lane.alignment = math.gcd(update.alignment, offset)
         lanes.append(e.insert(lane))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
-from bcio.ir.attribute_values import ALL_BYTES, MemoryEffects
+from bcio.ir.attribute_values import ACCESSES, ALL_BYTES, MemoryEffects
 from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
@@ -90,7 +90,7 @@ def _memory(s: _SetConverter) -> None:
     older = (*_ACCESS_ATTRIBUTES, *_PLACE_ATTRIBUTES)
     if not any(name in s.attributes for name in ("memory", *older)):
         return
-    effects, target = s.attributes.memory, s.conversion.target
+    effects, target = _with_target_memory(s.conversion, s.attributes.memory), s.conversion.target
     if s.has("memory"):
         bits = decode_memory(encode_memory(effects.to_int(), target), target)
         s.attributes = s.attributes.remove(*older).add(Attribute.get(s.context, "memory", bits))
@@ -100,6 +100,23 @@ def _memory(s: _SetConverter) -> None:
         return
     if s.attributes.memory != effects:
         s.lost.append("detail of the attribute `memory`")
+
+
+def _with_target_memory(conversion: Conversion, effects: MemoryEffects) -> MemoryEffects:
+    """AArch64's matrix state was part of `inaccessiblemem`, and is now the target's memory."""
+    is_affected = conversion.module.target.family == "aarch64"
+    if not is_affected or not conversion.crosses(spans.TARGET_MEMORY_APART):
+        return effects
+    hidden, first, second = effects.inaccessiblemem, effects.target_mem0, effects.target_mem1
+    if conversion.is_upward:
+        return effects._replace(
+            target_mem0=_either(first, hidden), target_mem1=_either(second, hidden)
+        )
+    return effects._replace(inaccessiblemem=_either(hidden, _either(first, second)))
+
+
+def _either(first: str, second: str) -> str:
+    return ACCESSES[ACCESSES.index(first) | ACCESSES.index(second)]
 
 
 def _older_memory_attributes(s: _SetConverter, effects: MemoryEffects) -> list[str]:

@@ -16,7 +16,7 @@ from bcio.records.values import encode_convention
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 
-_ENTRY_POINTS: Final = ("spir_kernel", "ptx_kernel", "amdgpu_kernel")
+_ENTRY_POINTS: Final = ("spir_kernel", "amdgpu_kernel")
 #: What `llvm.assume` may still say in bundles, now that not every attribute will do.
 _ASSUMPTIONS: Final = (
     "align", "cold", "dereferenceable", "dereferenceable_or_null", "ignore", "nonnull", "noundef",
@@ -37,10 +37,12 @@ def _convert_call(conversion: Conversion, call: Call) -> None:
     if call.calling_convention in _ENTRY_POINTS:
         what = f"calls to `{call.calling_convention}` functions"
         conversion.require(spans.CALLS_TO_ENTRY_POINTS, what)
+    if call.calling_convention == "ptx_kernel":
+        conversion.forbid(spans.CHECKS_CALLS_TO_PTX_KERNELS, "calls to `ptx_kernel` functions")
     if call.tail == "notail" and not conversion.target.has_notail:
         call.tail = ""
         conversion.losses.add("`notail`")
-    if call.tail == "musttail" and conversion.lacks(spans.CASTS_AFTER_MUSTTAIL):
+    if call.tail == "musttail" and conversion.lacks(spans.CASTS_AFTER_TAIL_CALLS):
         cast = call.next
         if cast is not None and cast.opcode == "bitcast" and cast.type is call.type:
             cast.replace_with(cast.operands[0])

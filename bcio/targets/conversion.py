@@ -48,6 +48,11 @@ class Conversion:
         """Refuse `what` unless the target has the feature."""
         feature.require(self.target, what)
 
+    def forbid(self, check: Span, what: str) -> None:
+        """Refuse `what` if the target's verifier has the check that rejects it."""
+        if check.has(self.target):
+            raise self.refusal(f"it allows no {what}")
+
     def refusal(self, why: str) -> TargetError:
         return TargetError(f"cannot convert to {self.target}: {why}")
 

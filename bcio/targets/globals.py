@@ -99,6 +99,10 @@ def _convert_hints(conversion: Conversion, value: GlobalValue) -> None:
 
 def _convert_variable(conversion: Conversion, variable: GlobalVariable) -> None:
     conversion.require(keywords.CODE_MODEL.by_name[variable.code_model], "`code_model`")
+    if conversion.gains(spans.CHECKS_GLOBAL_SIZE) and variable.value_type.has_fixed_size:
+        layout = conversion.module.layout
+        if layout.alloc_size(variable.value_type) >> layout.index_bits(variable.address_space):
+            conversion.forbid(spans.CHECKS_GLOBAL_SIZE, "variable larger than its address space")
     if variable.attributes:
         conversion.require(spans.GLOBAL_VARIABLE_ATTRIBUTES, "attributes on a variable")
     if "sanitize_memtag" in variable.sanitizer_flags:

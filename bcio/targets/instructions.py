@@ -7,9 +7,10 @@ from typing import Final
 from bcio.ir.builder import Builder
 from bcio.ir.constants import Constant, ConstantPoison, ConstantUndef
 from bcio.ir.flags import FAST_MATH, Flags
-from bcio.ir.instructions import Alloca, Instruction, MemoryAccess
+from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAccess
 from bcio.ir.operand_rules import family_of, lanes_of, opcodes_of
-from bcio.ir.types import ArrayType, PointerType, StructType
+from bcio.ir.result_types import member_at_index
+from bcio.ir.types import ArrayType, PointerType, StructType, VectorType
 from bcio.records.generated import keywords
 from bcio.records.generated.attributes import BY_NAME
 from bcio.records.generated.instructions import INSTRUCTIONS
@@ -116,6 +117,17 @@ def _bitcast(conversion: Conversion, cast: Instruction) -> None:
         cast.replace_with(builder.aggregate(type, [pointer]) if is_to_vector else pointer)
 
 
+def _element_address(conversion: Conversion, gep: Instruction) -> None:
+    assert isinstance(gep, GetElementPtr)
+    if not conversion.gains(spans.CHECKS_GEP_INTO_VECTOR):
+        return
+    reached, layout = gep.source_type, conversion.module.layout
+    for index in gep.indices[1:]:
+        if isinstance(reached, VectorType) and layout.size_in_bits(reached.element) % 8:
+            conversion.forbid(spans.CHECKS_GEP_INTO_VECTOR, f"`getelementptr` into `{reached}`")
+        reached = member_at_index(reached, index)
+
+
 def _require(conversion: Conversion, instruction: Instruction) -> None:
     conversion.require(instruction.kind, f"`{instruction.opcode}`")
 
@@ -149,5 +161,6 @@ _CONVERTERS: Final = {
     "phi": _phi,
     "bitcast": _bitcast,
     "alloca": _alloca,
+    "getelementptr": _element_address,
     **dict.fromkeys(opcodes_of("access"), _access),
 }

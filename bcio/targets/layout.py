@@ -84,8 +84,8 @@ _SYNTAX: Final = {
     r"m:a": (spans.LAYOUT_XCOFF_MANGLING, True),
     r"G\d+": (spans.LAYOUT_GLOBAL_SPACE, False),
     r"m:l": (spans.LAYOUT_GOFF_MANGLING, True),
-    r"ve": (spans.LAYOUT_ELEMENT_ALIGNED_VECTORS, False),
-    r"p[ue]*o.*": (spans.LAYOUT_NULL_VALUES, True),
+    r"ve": (spans.LAYOUTS_OF_NULL_AND_VECTORS, False),
+    r"p[ue]*o.*": (spans.LAYOUTS_OF_NULL_AND_VECTORS, True),
     r"p[ue]+\d*:.*|p\d*\(.*": (spans.LAYOUT_POINTER_PROPERTIES, True),
 }
 
@@ -149,15 +149,11 @@ def _subject(part: str) -> str:
 
 
 def _respell(conversion: Conversion, part: str) -> str:
-    if conversion.lacks(spans.LAYOUT_NULL_VALUES):
+    if conversion.lacks(spans.LAYOUTS_OF_NULL_AND_VECTORS):
         # A null pointer of zeros is what older releases take for granted.
         part = re.sub(r"^(p[ue]*)z", r"\1", part)
     numbers = part.split(":")
-    if (
-        numbers[0] == "i8"
-        and numbers[1:2] != ["8"]
-        and conversion.gains(spans.LAYOUT_ALIGNS_I8_TO_A_BYTE)
-    ):
+    if numbers[0] == "i8" and numbers[1:2] != ["8"] and conversion.loses(spans.OVERALIGNED_BYTES):
         return f"i8:8:{numbers[-1]}"
     widths = numbers[1::3] if part.startswith("p") else []
     if any(width.isdigit() and int(width) % 8 for width in widths):

@@ -13,6 +13,7 @@ from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
 from bcio.ir.types import VectorType
 from bcio.records.generated import keywords
+from bcio.releases import Span
 from bcio.releases.generated import spans
 from bcio.targets.constants import ConstantConverter
 from bcio.targets.conversion import Conversion
@@ -21,6 +22,7 @@ from bcio.targets.debug.stand_ins import stand_in_for
 from bcio.text.printer.summary.slots import guid_of
 
 _Holder = GlobalObject | Instruction
+_Rule = Callable[[Conversion, _Holder, MDNode], MDNode | None]
 #: Kinds that change the object file, and are no mere hints.
 _INDISPENSABLE: Final = (
     "absolute_symbol",
@@ -126,6 +128,9 @@ def _profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | 
         operands = operands[:2]
     if conversion.loses(needed):
         return None
+    values = operands[3::2] if name == "VP" else ()
+    if len(set(values)) < len(values) and conversion.gains(spans.CHECKS_VALUE_PROFILES):
+        return None
     return node if operands == node.operands else MDTuple.get(node.context, operands)
 
 
@@ -143,6 +148,17 @@ def _range(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | No
     return _promise(conversion, holder, node)
 
 
+def _on_loads_alone(check: Span) -> _Rule:
+    """For a mark that meant nothing on other instructions, and is an error there under `check`."""
+
+    def rule(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+        if not isinstance(holder, Instruction) or not conversion.gains(check):
+            return node
+        return MDTuple.get(node.context) if holder.opcode == "load" else None
+
+    return rule
+
+
 def _dereferenceable(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     is_on_cast = isinstance(holder, Instruction) and holder.opcode == "inttoptr"
     return None if is_on_cast and conversion.lacks(spans.DEREFERENCEABLE_CASTS) else node
@@ -150,6 +166,8 @@ def _dereferenceable(conversion: Conversion, holder: _Holder, node: MDNode) -> M
 
 def _memory_profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     """Each context is a call stack and a verdict, and then perhaps sizes."""
+    if conversion.gains(spans.CHECKS_MEMORY_PROFILE_SITE) and not holder.get_metadata("callsite"):
+        return None
     contexts = [each.operands for each in node.operands if isinstance(each, MDNode)]
     has_sizes = any(len(operands) > 2 for operands in contexts)
     if not has_sizes or not conversion.lacks(spans.SIZES_IN_MEMORY_PROFILES):
@@ -160,7 +178,7 @@ def _memory_profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MD
 
 def _callee_types(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     """They name the `!type` of functions, or in newer releases their `!callgraph`."""
-    return None if conversion.crosses(spans.CALL_GRAPH_NODES) else node
+    return None if conversion.crosses(spans.CALLEE_TYPES_WITHOUT_OFFSETS) else node
 
 
 def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
@@ -174,13 +192,15 @@ def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode
     return MDTuple.get(context, [scalar, scalar, Constant.null(context.i64), *operands[2:3]])
 
 
-_RULES: Final[dict[str, Callable[[Conversion, _Holder, MDNode], MDNode | None]]] = {
+_RULES: Final[dict[str, _Rule]] = {
     "align": _promise,
     "callee_type": _callee_types,
     "dereferenceable": _dereferenceable,
     "dereferenceable_or_null": _dereferenceable,
+    "invariant.load": _on_loads_alone(spans.CHECKS_INVARIANT_LOADS),
     "memprof": _memory_profile,
     "nonnull": _promise,
+    "noundef": _on_loads_alone(spans.CHECKS_NOUNDEF_METADATA),
     "prof": _profile,
     "range": _range,
     "tbaa": _access_tag,

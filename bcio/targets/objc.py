@@ -15,8 +15,7 @@ from bcio.ir.types import FunctionType, Type
 from bcio.records.intrinsic_names import is_known_intrinsic
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
-from bcio.targets.declarations import declare_external
-from bcio.targets.emitter import declare
+from bcio.targets.declarations import call_external, declare_external
 from bcio.targets.module_flags import remove_flag
 
 _PREFIX: Final = "llvm.objc."
@@ -104,7 +103,7 @@ def _convert_attached_call(conversion: Conversion, call: Call) -> None:
     function = named
     if isinstance(named, ConstantInt):
         type = FunctionType.get(objects, [objects])
-        function = declare(conversion.module, _PREFIX + _ATTACHED[named.value != 0], type)
+        function = declare_external(conversion.module, _PREFIX + _ATTACHED[named.value != 0], type)
     if not conversion.lacks(spans.ATTACHED_ARC_FUNCTIONS):
         call.bundles = [*others, bundle._replace(inputs=(function,))]
         return
@@ -114,10 +113,9 @@ def _convert_attached_call(conversion: Conversion, call: Call) -> None:
         is_plain = call.opcode == "call"
         position = call.next if is_plain else split_edge(call.block, call.successors[0]).terminator
         assert position is not None
-        builder, type = Builder(position), FunctionType.get(objects, [objects])
+        builder = Builder(position)
         result = builder.reinterpret(call, objects)
-        callee = declare(conversion.module, function.name, type)
-        explicit = builder.insert(Call.create(type, callee, [result]))
+        explicit = call_external(builder, function.name, objects, [result])
         explicit.bundles = [each for each in others if each.tag == "funclet"]
         explicit.location = call.location
 
@@ -149,7 +147,7 @@ def _make_intrinsic(conversion: Conversion, function: Function) -> None:
     for call in function.users:
         is_plain = isinstance(call, Call) and call.opcode == "call" and call.function_type is type
         if is_plain and call.operands[-1] is function:
-            call.set_operand(-1, declare(conversion.module, _PREFIX + name, type))
+            call.set_operand(-1, declare_external(conversion.module, _PREFIX + name, type))
     if not function.is_used:
         function.erase()
 

@@ -72,7 +72,7 @@ def retarget(module: Module, target: Release | str, *, strict: bool = False) -> 
     the module is half converted and of no further use: `Module.to_bytes` works on a copy.
     """
     losses = Losses()
-    place = module._origin.place
+    place = module.origin.place
     is_dxil = isinstance(target, str) and target.lower() == _DXIL
     goal = "DXIL" if is_dxil else str(Release.get(target))
     module.materialize()
@@ -103,10 +103,7 @@ def convert(module: Module, release: Release, losses: Losses) -> None:
             _run_steps(conversion)
     except TargetError as error:
         raise error.within(conversion.place) from None
-    module.producer = None
-    module._kind_order = {}
-    if module._summary is not None:
-        module._drop_summary()
+    if module.drop_summary():
         losses.add("ThinLTO summary")
     if module.target.family == _DXIL:
         _leave_container(module, losses)
@@ -115,8 +112,8 @@ def convert(module: Module, release: Release, losses: Losses) -> None:
 def _leave_container(module: Module, losses: Losses) -> None:
     from bcio.containers.dxbc import ShaderEnvelope
 
-    if isinstance(module._origin.envelope, ShaderEnvelope) and module.release is not OLDEST:
-        module._origin.envelope = None
+    if isinstance(module.origin.envelope, ShaderEnvelope) and module.release is not OLDEST:
+        module.origin.envelope = None
         losses.add("the other parts of the shader's container")
 
 
@@ -127,7 +124,7 @@ def _run_steps(conversion: Conversion) -> None:
         from bcio.targets.dxil.resources import add_placeholders
 
         add_placeholders(module)
-    module._release = target
+    module.mutate_release(target)
     pointee_attributes.add_types(conversion)
     # Only under opaque pointers can memory take another type without its users' types changing.
     if becomes_opaque or (not module.has_opaque_pointers and layout.moves_offsets(conversion)):

@@ -1,6 +1,6 @@
 """Differences that a conversion must bridge, though the file's records are the same."""
 
-from schemas.releases.notation import since, until
+from schemas.releases.notation import since
 
 # Debug info: tags, constants and flags.
 ATOMIC_TYPES = since(4)
@@ -44,16 +44,10 @@ LAYOUT_XCOFF_MANGLING = since(11)
 LAYOUT_GLOBAL_SPACE = since(12)
 LAYOUT_GOFF_MANGLING = since(14)
 LAYOUT_ODD_POINTER_WIDTHS = since(14)
-LAYOUT_ALIGNS_I8_TO_A_BYTE = since(16)
 LAYOUT_POINTER_PROPERTIES = since(22)
-LAYOUT_NULL_VALUES = since(23)
-LAYOUT_ELEMENT_ALIGNED_VECTORS = since(23)
 
 # Other attributes, instructions and metadata.
 DENORMAL_MODE_PAIRS = since(11)
 BARE_UNIFORM_WORK_GROUP_SIZE = since(23)
-ATOMIC_INTEGER_VECTORS = since(23)
 FEW_ASSUME_BUNDLES = since(23)
-CASTS_AFTER_MUSTTAIL = until(22)
-CALL_GRAPH_NODES = since(23)
 GUIDS_IN_CFI_FUNCTIONS = since(23)

@@ -102,7 +102,7 @@ class FieldConverter:
                 edits[field.name] = flags & self._kept_flags[field.style]
                 self.conversion.losses.add(f"debug info: newer flags of {kind.name}")
         for field in self._missing[kind]:
-            if field.name not in edits and node._is_set(field):
+            if field.name not in edits and node.is_set(field.name):
                 edits[field.name] = None if field.is_operand else field.default
                 _lose(self.conversion, node, field.name)
         return edits
@@ -164,6 +164,8 @@ def _subprogram(conversion: Conversion, node: DINode) -> _Edits:
             )
     if (flags, folded) != (node["flags"], node["spFlags"]):
         edits.update(flags=flags, spFlags=folded)
+    if node["type"] is None and conversion.gains(spans.CHECKS_SUBPROGRAM_TYPE):
+        edits["type"] = DINode.get(node.context, "DISubroutineType")
     return edits
 
 
@@ -216,12 +218,19 @@ def _sized_type(conversion: Conversion, node: DINode) -> _Edits:
             _lose(conversion, node, name)
         elif name in node and node[name] == 0:
             edits[name] = None
+    if conversion.gains(spans.CHECKS_TYPE_FILE) and _has_line_alone(node):
+        edits["line"] = 0
+        _lose(conversion, node, "line")
     return edits
+
+
+def _has_line_alone(node: DINode) -> bool:
+    return "line" in node and node["line"] != 0 and node["file"] is None
 
 
 def _derived_type(conversion: Conversion, node: DINode) -> _Edits:
     edits, space = _sized_type(conversion, node), _field(node, "dwarfAddressSpace")
-    is_located = node["tag"] == _N["DW_TAG_rvalue_reference_type"] and node._is_set(space)
+    is_located = node["tag"] == _N["DW_TAG_rvalue_reference_type"] and node.is_set(space.name)
     if is_located and conversion.lacks(spans.ADDRESS_SPACES_OF_RVALUE_REFERENCES):
         edits[space.name] = space.default
         _lose(conversion, node, space.name)

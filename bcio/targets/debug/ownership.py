@@ -29,7 +29,7 @@ _LOST_ADDRESS: Final = "debug info: where a global variable is"
 _RETAINED: Final = {
     "imports": spans.RETAINED_IMPORTS,
     "enums": spans.RETAINED_TYPES,
-    "globals": spans.RETAINED_TYPES,
+    "globals": spans.RETAINED_GLOBALS,
 }
 #: The fields that could name a type by its identifier.
 _TYPE_FIELDS: Final = (

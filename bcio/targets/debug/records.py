@@ -5,15 +5,16 @@ Calls become records first, so that the other steps see one form, and calls agai
 
 from __future__ import annotations
 
+from functools import cache, partial
 from typing import Final
 
+from bcio.intrinsics.declare import declare_intrinsic
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantUndef
 from bcio.ir.debug_info import DebugRecord, DIExpression, DILocation
 from bcio.ir.functions import Argument, Function
 from bcio.ir.instructions import Alloca
 from bcio.ir.metadata import DIArgList, MDNode, Metadata, MetadataAsValue, ValueAsMetadata
-from bcio.ir.types import FunctionType
 from bcio.ir.values import Value
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
@@ -25,7 +26,6 @@ from bcio.targets.debug.expressions import (
     fragment_of,
     operations_of,
 )
-from bcio.targets.emitter import declare
 
 _PREFIX: Final = "llvm.dbg."
 _OPERAND_COUNTS: Final = {"value": 3, "declare": 3, "addr": 3, "assign": 6, "label": 1}
@@ -178,14 +178,14 @@ def lower_records(conversion: Conversion) -> None:
     if conversion.target.has_debug_records:
         return
     context, has_offsets = conversion.context, not conversion.lacks(spans.DEBUG_VALUE_OFFSETS)
+    declared = cache(partial(declare_intrinsic, conversion.module))
     for instruction in conversion.instructions():
         records, instruction.debug_records = instruction.debug_records, ()
         for record in records:
             arguments: list[Value] = [MetadataAsValue(context, each) for each in record.operands]
             if record.kind == "value" and has_offsets:
                 arguments.insert(1, Constant.null(context.i64))
-            type = FunctionType.get(context.void, [argument.type for argument in arguments])
-            callee = declare(conversion.module, _PREFIX + record.kind, type)
-            call = Call.create(type, callee, arguments)
+            callee = declared(_PREFIX + record.kind)
+            call = Call.create(callee.function_type, callee, arguments)
             call.set_metadata("dbg", record.location)
             call.insert_before(instruction)
