@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import re
+
+from bcio.intrinsics.table import find_intrinsic
 from bcio.ir.build_shapes import integers_like
 from bcio.ir.builder import Builder
 from bcio.ir.constants import Constant, ConstantExpr
+from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
 from bcio.ir.mapping import ValueMapper
+from bcio.ir.module import Module
 from bcio.ir.operand_rules import family_of, lanes_of
 from bcio.ir.types import ByteType, IntegerType, StructType, Type
 from bcio.ir.values import Value
@@ -51,9 +56,26 @@ def replace_bytes(conversion: Conversion) -> None:
         for each in conversion.instructions()
         if each.opcode == "bitcast" and "byte" in map(family_of, (each.type, each.operands[0].type))
     ]
+    intrinsics = {each: each.function_type for each in module.functions if each.is_intrinsic}
     mapper.remap_module()
     for cast in casts:
         _repair(cast)
+    for function, type in intrinsics.items():
+        if function.function_type is not type:
+            _rename_intrinsic(module, function)
+
+
+def _rename_intrinsic(module: Module, function: Function) -> None:
+    intrinsic = find_intrinsic(function.name)
+    if intrinsic is None:
+        return
+    name = intrinsic.name + re.sub(r"b(?=\d)", "i", function.name.removeprefix(intrinsic.name))
+    twin = module.get_function(name)
+    if twin is None:
+        function.name = name
+    elif twin is not function:
+        function.replace_all_uses_with(twin)
+        function.erase()
 
 
 def _repair(cast: Instruction) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.exceptions import funclet_pads
+from bcio.intrinsics.table import is_known_intrinsic
 from bcio.ir.builder import Builder
 from bcio.ir.calls import Call, OperandBundle
 from bcio.ir.constants import ConstantInt
@@ -12,7 +13,6 @@ from bcio.ir.edges import split_edge
 from bcio.ir.functions import Function
 from bcio.ir.metadata import MDString, MDTuple
 from bcio.ir.types import FunctionType, Type
-from bcio.records.intrinsic_names import is_known_intrinsic
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.declarations import call_external, declare_external
