@@ -6,6 +6,7 @@ import re
 from typing import Final
 
 from bcio.analysis.aliasing import has_call_attribute
+from bcio.intrinsics.table import is_known_intrinsic
 from bcio.ir.blocks import block_of
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, InlineAsm
@@ -13,7 +14,6 @@ from bcio.ir.functions import Function
 from bcio.ir.instructions import Alloca, Instruction
 from bcio.ir.module import Module
 from bcio.ir.types import FunctionType
-from bcio.records.intrinsic_names import is_known_intrinsic
 from bcio.transforms.arc import dependencies, kinds
 from bcio.transforms.arc.argument_uses import ArgumentUses
 from bcio.transforms.arc.attached_calls import AttachedCalls

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.analysis.aliasing import direct_callee
-from bcio.ir.attributes import AttributeList, AttributeSet
+from bcio.intrinsics.table import find_intrinsic, is_known_intrinsic
+from bcio.ir.attributes import AttributeList
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantExpr
 from bcio.ir.functions import Function
@@ -13,7 +14,6 @@ from bcio.ir.metadata import MDString
 from bcio.ir.module import Module
 from bcio.ir.types import FunctionType, Type
 from bcio.ir.values import Value
-from bcio.records.intrinsic_names import find_intrinsic, is_known_intrinsic
 from bcio.transforms.arc import kinds
 from bcio.transforms.arc.kinds import ARCInstKind, EntryPoint
 
@@ -130,9 +130,7 @@ class Runtime:
         intrinsic = find_intrinsic(entry.intrinsic_name, self.module.release)
         if intrinsic is None or self.has_plain_names():
             return context.empty_attribute_list.add_function("nounwind")
-        groups = intrinsic.attributes_in(self.module.release)
-        sets = [AttributeSet.get(context, words) for words in [*groups, []]]
-        return AttributeList.get(context, sets[0], sets[1], sets[2:])
+        return intrinsic.attributes_in(self.module.release, self.type_of(entry.name))
 
 
 def has_attached_call(call: Call) -> bool:
