@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from fractions import Fraction
 from typing import Final
@@ -31,8 +32,6 @@ _LETTERS: Final = {
 _PAIR: Final = "ppc_fp128"
 _DOUBLE_PRECISION: Final = 53
 _LEAST_DOUBLE_SCALE: Final = -1074
-# More than any format has, so that the last bit only tells whether anything was cut off.
-_WORKING_BITS: Final = 128
 # Beyond the reach of every format, whether it is a power of two or of ten.
 _MAX_EXPONENT: Final = 20_000
 _MAX_LENGTH: Final = 20_000
@@ -64,7 +63,7 @@ def _newer_literal(p: Parser, type: FloatType) -> int:
         return _nearest(match, type)
     if match.re is _NOT_FINITE:
         payload = _payload(p) if match[2] in ("nan", "snan") else 0
-        return _not_finite(type.kind, int(match[1] == "-"), match[2], payload)
+        return _not_finite(type.kind, match[1] == "-", match[2], payload)
     if 4 * len(match[1]) != type.width:
         raise IRError(f"the bits of {type} take {type.width // 4} digits, not {len(match[1])}")
     return int(match[1], 16)
@@ -78,7 +77,7 @@ def _decimal(p: Parser, match: re.Match[str], type: FloatType) -> int:
         bits = floats.to_bits("double", number)
         narrow = floats.convert(bits, "double", type.kind)
         is_exact = floats.convert(narrow, type.kind, "double") == bits
-        if is_exact and (not is_rounded or 0 < abs(number) < float("inf")):
+        if is_exact and (not is_rounded or 0 < abs(number) < math.inf):
             return narrow
     nearest = _nearest(match, type)
     if is_rounded:
@@ -135,69 +134,59 @@ def _payload(p: Parser) -> int:
     return payload
 
 
-def _not_finite(kind: str, sign: int, word: str, payload: int) -> int:
+def _not_finite(kind: str, is_negative: bool, word: str, payload: int) -> int:
     """As in LLVM, a payload that is too long loses its high bits."""
     if kind == _PAIR and word != "inf":
         # Only the high half is kept, and splitting it off makes the NaN quiet.
         is_empty = word == "snan" and payload % (1 << 2 * _DOUBLE_PRECISION - 2) == 0
         high = 1 << _DOUBLE_PRECISION - 3 if is_empty else payload >> _DOUBLE_PRECISION
-        return _not_finite("double", sign, "nan", high)
-    kind = "double" if kind == _PAIR else kind
-    exponent_bits, fraction_bits = floats._FORMATS[kind]
-    quiet = 1 << fraction_bits - 1
-    fraction = payload % quiet
-    if word == "snan":
-        fraction = fraction or quiet >> 1
-    elif word != "inf":
-        fraction |= quiet
-    return floats._assembled(kind, sign, (1 << exponent_bits) - 1 << fraction_bits | fraction)
+        return _not_finite("double", is_negative, "nan", high)
+    infinity = floats.to_bits(kind, -math.inf if is_negative else math.inf)
+    if word == "inf":
+        return infinity
+    quiet = floats.parts_of(kind, infinity).quiet_bit
+    payload %= quiet
+    return infinity | (payload or quiet >> 1) if word == "snan" else infinity | quiet | payload
 
 
 def _nearest(match: re.Match[str], type: FloatType) -> int:
     """Round digits and an exponent just once. A number must stay finite, and apart from zero."""
-    significand, scale = _scaled(match)
+    digits, exponent = _as_decimal(match)
+    kind = "double" if type.kind == _PAIR else type.kind
+    bits = floats.decimal_to_bits(kind, digits, exponent)
+    if not floats.parts_of(kind, bits).is_finite:
+        raise IRError(f"this number is too large for {type}")
+    if digits and not bits:
+        raise IRError(f"this number is too near zero for {type}")
     sign = int(match[1] == "-")
-    if type.kind == _PAIR:
-        return _split(type, sign, significand, scale)
-    return floats._assembled(type.kind, sign, _magnitude(type, type.kind, significand, scale))
+    if type.kind != _PAIR:
+        return sign << type.width - 1 | bits
+    return _split(digits * Fraction(10) ** exponent * (-1 if sign else 1)) | sign << 63
 
 
-def _scaled(match: re.Match[str]) -> tuple[int, int]:
-    """`(m, e)` such that `m * 2**e` rounds as the literal does."""
+def _as_decimal(match: re.Match[str]) -> tuple[int, int]:
+    """The digits as one integer, and the power of ten that they are multiplied by."""
     if len(match[0]) > _MAX_LENGTH:
         raise IRError("this number has too many digits")
     digits, places = match[2] + match[3], len(match[3])
     reach = _MAX_EXPONENT + 4 * len(digits)
     exponent = max(-reach, min(literals.integer_value((match[4] or "0").lstrip("+")), reach))
-    if match.re is _HEXADECIMAL:
-        return int(digits, 16), exponent - 4 * places
-    power: int = 10 ** abs(exponent - places)
-    number = literals.integer_value(digits)
-    if exponent >= places:
-        return number * power, 0
-    shift = power.bit_length() + _WORKING_BITS
-    quotient, rest = divmod(number << shift, power)
-    return quotient | int(rest != 0), -shift
+    if match.re is _DECIMAL:
+        return literals.integer_value(digits), exponent - places
+    exponent -= 4 * places
+    factor: int = (5 if exponent < 0 else 2) ** abs(exponent)
+    return int(digits, 16) * factor, min(exponent, 0)
 
 
-def _magnitude(type: FloatType, kind: str, significand: int, scale: int) -> int:
-    exponent_bits, fraction_bits = floats._FORMATS[kind]
-    magnitude = floats._rounded(significand, scale, exponent_bits, fraction_bits)
-    if magnitude >> fraction_bits >= (1 << exponent_bits) - 1:
-        raise IRError(f"this number is too large for {type}")
-    if significand and not magnitude:
-        raise IRError(f"this number is too near zero for {type}")
-    return magnitude
-
-
-def _split(type: FloatType, sign: int, significand: int, scale: int) -> int:
-    """The nearest double, and in the high half what is left over."""
-    _magnitude(type, "double", significand, scale)
-    least = max(significand.bit_length() + scale - 2 * _DOUBLE_PRECISION, _LEAST_DOUBLE_SCALE)
-    unit = Fraction(2) ** least
-    number = round(significand * Fraction(2) ** scale / unit)
-    high = _magnitude(type, "double", number, least)
-    rest = number - int(Fraction(floats.from_bits("double", high)) / unit)
-    low = _magnitude(type, "double", abs(rest), least)
-    low_sign = sign ^ int(rest < 0) if rest else 0
-    return (low_sign << 63 | low) << 64 | sign << 63 | high
+def _split(exact: Fraction) -> int:
+    """The bits of the nearest double, and above them those of what is left over."""
+    top = exact.numerator.bit_length() - exact.denominator.bit_length()
+    top += int(abs(exact) >= Fraction(2) ** top)
+    unit = Fraction(2) ** max(top - 2 * _DOUBLE_PRECISION, _LEAST_DOUBLE_SCALE)
+    number = round(exact / unit) * unit
+    try:
+        high = float(number)
+    except OverflowError:
+        raise IRError(f"this number is too large for {_PAIR}") from None
+    low = float(number - Fraction(high))
+    return floats.to_bits("double", low) << 64 | floats.to_bits("double", high)
