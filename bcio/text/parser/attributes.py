@@ -159,7 +159,10 @@ def _keyword_attribute(p: Parser, kind: AttributeKind, position: str) -> Attribu
         if name not in OLD_MEMORY or p.version < kind.since:
             p.require(kind, f"attribute `{name}`", start)
     if kind.form == "enum":
-        return Attribute.get(p.context, name)
+        found = p.bare_attributes.get(name)
+        if found is None:
+            found = p.bare_attributes[name] = Attribute.get(p.context, name)
+        return found
     if name == "align" or name == "alignstack":
         return Attribute.get(p.context, name, _alignment(p, position))
     if kind.valued_since > kind.since and not _has_value(p, kind, start):

@@ -19,6 +19,18 @@ _shared: Final[dict[Flags, Flags]] = {}
 def parse_flags(p: Parser, kind: InstructionKind) -> Flags:
     if p.tokens[p.at] not in _ANY_FLAG:
         return NO_FLAGS
+    if p.tokens[p.at + 1] in _ANY_FLAG:
+        return _read(p, kind)
+    key = kind.name + p.tokens[p.at]
+    flags = p.lone_flags.get(key)
+    if flags is None:
+        flags = p.lone_flags[key] = _read(p, kind)
+    else:
+        p.at += 1
+    return flags
+
+
+def _read(p: Parser, kind: InstructionKind) -> Flags:
     table = kind.flags
     names: set[str] = set()
     while p.peek() in _ANY_FLAG:

@@ -37,15 +37,16 @@ class Outline:
         #: All the first tokens, and the end of the text.
         self.starts = {source.count}
         tokens = source.tokens
-        for at in range(source.count):
-            if tokens[at] in _MARKS:
-                self._note(tokens, at)
+        for at, token in enumerate(tokens):
+            if token in _MARKS:
+                if token == "ptr":
+                    self.has_opaque_pointers = True
+                else:
+                    self._note(tokens, at)
 
     def _note(self, tokens: list[str], at: int) -> None:
         token, following = tokens[at], tokens[at + 1]
-        if token == "ptr":
-            self.has_opaque_pointers = True
-        elif token == "*":
+        if token == "*":
             self.has_typed_pointers = True
         elif token == "=":
             if at > 0:

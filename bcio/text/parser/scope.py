@@ -65,10 +65,12 @@ class Scope:
         return self.value(parse_type(self.p))
 
     def typed_values(self, count: int) -> tuple[Value, ...]:
-        values: list[Value] = []
+        if count == 0:
+            return ()
+        values: tuple[Value, ...] = (self.value(parse_type(self.p)),)
         while len(values) < count:
-            values.append(self.next_typed_value() if values else self.typed_value())
-        return tuple(values)
+            values += (self.next_typed_value(),)
+        return values
 
     def block(self) -> BasicBlock:
         found = self.value(self.p.context.label)

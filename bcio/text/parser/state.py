@@ -8,6 +8,7 @@ from bcio.errors import IRError, ParseError, TargetError
 from bcio.ir.attributes import Attribute, AttributeSet
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.constants import Constant
+from bcio.ir.flags import Flags
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.limits import MAX_NESTING
@@ -28,6 +29,7 @@ U64: Final = 0xFFFFFFFFFFFFFFFF
 _SHORT_NUMBER: Final = 18
 _SPARE_ELEMENTS: Final = 1 << 20
 _SPARE_ELEMENTS_PER_TOKEN: Final = 16
+_OUTSIDE_ASCII: Final = "a character outside ASCII, such as a no-break space or an unquoted accent"
 _OPENERS: Final = ("(", "[", "{", "<")
 _CLOSERS: Final = (")", "]", "}", ">")
 _Name = TypeVar("_Name", bound=str)
@@ -89,6 +91,8 @@ class Parser:
         # What has been worked out once.
         self.keys: dict[str, str] = {}
         self.kinds: dict[str, str] = {}
+        self.lone_flags: dict[str, Flags] = {}
+        self.bare_attributes: dict[str, Attribute] = {}
         self.splats: dict[tuple[Type, Value], Constant] = {}
         self.attribute_sets: dict[object, AttributeSet] = {}
 
@@ -257,7 +261,9 @@ class Parser:
         return error_at(self.source, self.at if at < 0 else at, problem)
 
     def expected(self, what: str) -> ParseError:
-        return self.error(f"expected {what}, not {shown(self.tokens[self.at])}")
+        token = self.tokens[self.at]
+        found = _OUTSIDE_ASCII if len(token) == 1 and not token.isascii() else shown(token)
+        return self.error(f"expected {what}, not {found}")
 
     def expected_constant(self, type: Type) -> ParseError:
         is_local = self.peek().startswith("%")

@@ -21,6 +21,7 @@ def body(line):
 WRONG = [
     ("§hello", "expected the start of a definition"),
     ("@g = global i8 0 §1", "expected the start of a definition"),
+    ("@g = global i8§\N{NO-BREAK SPACE}0", "no-break space"),
     ("@g = global i8§", "not the end of the text"),
     ('@g = global i8 0, section §"open\n\n', "never closed"),
     ("@g = global i8 0\n§/* open", "never closed"),
