@@ -1,6 +1,7 @@
 """Declaring intrinsics from the table, with real LLVM to judge the signatures."""
 
 import itertools
+import re
 import subprocess
 
 import pytest
@@ -14,6 +15,10 @@ from tests.support import llvm_tool
 STEP = 23
 #: LLVM trusts the arguments of these before it verifies them.
 UNSAFE = ("llvm.dbg.", "llvm.experimental.gc.", "llvm.matrix.")
+COMPLAINT = re.compile(
+    r"(?:Intrinsic (?:has|was|name)|intrinsic |Callsite was not).*\n"
+    r"(?:declare |ptr |.*\* )[^@]*(@[\w.]+)"
+)
 
 
 def declare_somehow(module, intrinsic):
@@ -56,22 +61,9 @@ def refused_signatures(release, step):
     done = subprocess.run(command, input=text.encode(), capture_output=True)
     lines = done.stderr.decode().splitlines()
     assert done.returncode == 1 and "does not verify" in lines[0], lines[:3]
-    # The made-up arguments break other rules too, but only a signature's is followed by a name.
-    marks = (
-        "Intrinsic has",
-        "variable arguments",
-        "not mangled",
-        "intrinsic return",
-        "intrinsic arg",
-    )
-    pairs = itertools.pairwise(lines)
-    return {
-        b.split()[-1]
-        for a, b in pairs
-        if "* @" in b.replace("ptr @", "* @")
-        and any(m in a for m in marks)
-        and "(" not in b.split("@")[-1]
-    }
+    # The made-up arguments break other rules too, but only a signature's names the declaration.
+    pairs = [f"{a}\n{b}" for a, b in itertools.pairwise(lines)]
+    return {found[1] for each in pairs if (found := COMPLAINT.match(each))}
 
 
 @pytest.mark.parametrize("release", [7, 14, 19, 22, 23])

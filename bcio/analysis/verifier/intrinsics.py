@@ -33,6 +33,11 @@ _INVOKABLE: Final = frozenset(
 )
 
 
+def check_intrinsic_declaration(checker: Checker, function: Function) -> None:
+    if spans.CHECKS_UNUSED_INTRINSICS.has(checker.release) and not _is_retired(checker, function):
+        _constant_arguments(checker, function)
+
+
 def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None:
     name = intrinsic_name(checker, callee)
     if _is_retired(checker, callee):
@@ -44,9 +49,7 @@ def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None
         checker.fail(f"{checker.name(callee)} cannot be invoked")
     elif call._opcode == "callbr" and name != "llvm.amdgcn.kill":
         checker.fail(f"`callbr` cannot call {checker.name(callee)}")
-    if callee not in checker.immediates:
-        checker.immediates[callee] = check_signature(checker, callee)
-    immediates = checker.immediates[callee]
+    immediates = _constant_arguments(checker, callee)
     if immediates is None:
         return
     for position in immediates:
@@ -60,6 +63,13 @@ def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None
         for argument in call.arguments:
             if isinstance(argument, Constant) and argument._type.kind == "x86_amx":
                 checker.fail("a tile cannot be a constant", when=spans.CHECKS_CONSTANT_TILES)
+
+
+def _constant_arguments(checker: Checker, function: Function) -> list[int] | None:
+    """The signature is checked, and reported, once."""
+    if function not in checker.immediates:
+        checker.immediates[function] = check_signature(checker, function)
+    return checker.immediates[function]
 
 
 def _is_retired(checker: Checker, callee: Function) -> bool:

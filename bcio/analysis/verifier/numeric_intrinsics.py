@@ -25,6 +25,16 @@ _DYNAMIC_ROUNDING: Final = "round.dynamic"
 _EXCEPTION_BEHAVIOURS: Final = ("fpexcept.ignore", "fpexcept.maytrap", "fpexcept.strict")
 _CASTS: Final = "fptrunc,fpext,fptoui,fptosi,uitofp,sitofp"
 _ROUNDS_TO_INTEGER: Final = ("lrint", "llrint", "lround", "llround")
+#: The formats that are kept in integers, and their widths.
+_SMALL_FLOATS: Final = {
+    **{
+        f"Float8{each}": 8
+        for each in "E5M2 E5M2FNUZ E4M3 E4M3FN E4M3FNUZ E4M3B11FNUZ E3M4 E8M0FNU".split()
+    },
+    "Float6E3M2FN": 6,
+    "Float6E2M3FN": 6,
+    "Float4E2M1FN": 4,
+}
 
 
 def number_at(call: Call, position: int) -> int:
@@ -68,6 +78,17 @@ def _float_classes(checker: Checker, call: Call, name: str) -> None:
 
 def _rounded_truncation(checker: Checker, call: Call, name: str) -> None:
     if _word_at(call, 1) not in _ROUNDINGS:
+        checker.fail(f"the rounding mode must be one of {', '.join(_ROUNDINGS)}")
+
+
+def _small_float(checker: Checker, call: Call, name: str) -> None:
+    is_packing, format = ".to." in name, _word_at(call, 1)
+    bits, numbers = (call.type, call._operands[0].type)[:: 1 if is_packing else -1]
+    if format not in _SMALL_FLOATS:
+        checker.fail(f"the format must be one of {', '.join(_SMALL_FLOATS)}")
+    elif scalar_width(bits) != _SMALL_FLOATS[format] or lanes_of(bits) != lanes_of(numbers):
+        checker.fail(f"{bits} cannot hold {numbers} as {format}")
+    if is_packing and _word_at(call, 2) not in _ROUNDINGS:
         checker.fail(f"the rounding mode must be one of {', '.join(_ROUNDINGS)}")
 
 
@@ -216,6 +237,7 @@ RULES: Final[dict[str, Callable[[Checker, Call, str], None]]] = {
     "experimental.constrained.{" + _CONSTRAINED + "}": _constrained,
     "vp.icmp vp.fcmp": _comparison,
     "ptrmask": _pointer_mask,
+    "convert.{to,from}.arbitrary.fp": _small_float,
     "masked.{load,store,gather,scatter}": _masked_access,
     "get.active.lane.mask": _lane_mask,
     "experimental.get.vector.length": _vector_length,

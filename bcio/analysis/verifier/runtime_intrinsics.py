@@ -4,7 +4,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Final
 
 from bcio.analysis.pointer_casts import strip_pointer_casts
@@ -19,9 +19,11 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import Alloca, Instruction
 from bcio.ir.metadata import MDNode, MetadataAsValue
+from bcio.ir.operand_rules import scalar_width
 from bcio.ir.types import FunctionType, IntegerType, PointerType
 from bcio.ir.values import Value
 from bcio.records.generated.attributes import BY_NAME
+from bcio.records.kinds import AttributeKind
 from bcio.releases.generated import spans
 
 STATEPOINT: Final = "llvm.experimental.gc.statepoint"
@@ -29,6 +31,7 @@ STATEPOINT: Final = "llvm.experimental.gc.statepoint"
 _STATEPOINT_CALLEE: Final = 2
 _STATEPOINT_HEADER: Final = 5
 _STATEPOINT_FLAGS: Final = 3
+_SIZED_ASSUMPTIONS: Final = ("align", "dereferenceable", "dereferenceable_or_null")
 
 
 def _assume(checker: Checker, call: Call, name: str) -> None:
@@ -41,7 +44,7 @@ def _assume(checker: Checker, call: Call, name: str) -> None:
         elif tag == "align":
             is_right = kinds in (["pointer", "integer"], ["pointer", "integer", "integer"])
         elif tag in BY_NAME:
-            is_right = len(inputs) == 2 if BY_NAME[tag].form == "int" else len(inputs) <= 2
+            is_right = len(inputs) in _counts_for(BY_NAME[tag])
         else:
             is_right = tag == "ignore"
         if not is_right:
@@ -49,11 +52,53 @@ def _assume(checker: Checker, call: Call, name: str) -> None:
                 f"cannot assume {tag!r} of {len(inputs)} such values",
                 when=spans.CHECKS_ASSUMED_BUNDLES,
             )
+        elif not _is_exact_assumption(tag, inputs):
+            why = f"{tag!r} cannot be assumed of such values"
+            checker.fail(why, when=spans.CHECKS_ASSUMED_VALUES)
     if number_at(call, 0) != 1:
         checker.fail(
             f"{name} with bundles must have the condition `true`",
             when=spans.CHECKS_ASSUMED_CONDITION,
         )
+
+
+def _counts_for(kind: AttributeKind) -> Sequence[int]:
+    """A parameter's attribute is assumed of one value, and a function's of none."""
+    if kind.form == "int":
+        return [2]
+    return [count for count, position in enumerate("fp") if position in kind.positions] or range(3)
+
+
+def _is_exact_assumption(tag: str, inputs: Sequence[Value]) -> bool:
+    kinds = tuple([value.type.kind for value in inputs])
+    if tag in _SIZED_ASSUMPTIONS:
+        are_narrow = all(0 < scalar_width(each.type) <= 64 for each in inputs[1:])
+        return kinds[:2] == ("pointer", "integer") and are_narrow
+    if tag == "noundef":
+        return len(inputs) == 1
+    exact = {"cold": (), "nonnull": ("pointer",)}
+    return kinds == exact.get(tag) or tag in ("ignore", "separate_storage")
+
+
+def _begin_coroutine(checker: Checker, call: Call, name: str) -> None:
+    if not callee_name(call._operands[0]).startswith("llvm.coro.id"):
+        checker.fail(f"{name} takes the token of llvm.coro.id", when=spans.CHECKS_COROUTINE_IDS)
+
+
+def _identify_coroutine(checker: Checker, call: Call, name: str) -> None:
+    alignment, promise, function = [strip_pointer_casts(each) for each in call.arguments[:3]]
+    if not (
+        isinstance(alignment, ConstantInt)
+        and isinstance(promise, (ConstantNull, Alloca))
+        and isinstance(function, (ConstantNull, Function))
+    ):
+        why = f"{name} takes a constant, an alloca or null, and a function or null"
+        checker.fail(why, when=spans.CHECKS_COROUTINE_IDS)
+
+
+def _structured_alloca(checker: Checker, call: Call, name: str) -> None:
+    if "elementtype" not in call.attributes.result:
+        checker.fail(f"the result of {name} needs `elementtype`")
 
 
 def _atomic_elements(checker: Checker, call: Call, name: str) -> None:
@@ -265,6 +310,9 @@ RULES: Final[dict[str, Callable[[Checker, Call, str], None]]] = {
     "assume": _assume,
     "mem{cpy,move,set}.element.unordered.atomic": _atomic_elements,
     "prefetch": _prefetch,
+    "coro.begin{,.custom.abi}": _begin_coroutine,
+    "coro.id": _identify_coroutine,
+    "structured.alloca": _structured_alloca,
     "lifetime.{start,end}": _lifetime,
     "threadlocal.address": _thread_local_address,
     "experimental.noalias.scope.decl": _scope_declaration,

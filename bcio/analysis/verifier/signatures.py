@@ -10,6 +10,7 @@ from typing import Final
 from bcio.analysis.verifier.checker import Checker
 from bcio.intrinsics.table import Intrinsic, find_intrinsic, is_machine_specific
 from bcio.ir.functions import Function
+from bcio.ir.types import FunctionType
 from bcio.releases import is_stock_producer
 from bcio.releases.generated import spans
 
@@ -78,6 +79,9 @@ def _is_other_form(checker: Checker, intrinsic: Intrinsic, callee: Function) -> 
     if intrinsic.name in _TOOK_ONE_ARGUMENT:
         return type.parameters == (type.result,)
     others = intrinsic.signatures(checker.release if _is_stock(checker) else None)
+    # An upgrade goes by the number of parameters, and overlooks variable ones.
     return intrinsic.name in _HAD_OLDER_FORMS or any(
-        not other.has_types_of(current) and other.match(type) is not None for other in others
+        other.match(FunctionType.get(type.result, type.parameters, other.is_vararg)) is not None
+        for other in others
+        if not other.has_types_of(current)
     )

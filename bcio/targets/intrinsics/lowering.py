@@ -81,12 +81,6 @@ class IntrinsicEmitter(Builder):
         self.conversion = conversion
         self.position = position
 
-    def op(self, opcode: str, lhs: Operand, rhs: Operand) -> Value:
-        return self.binary(opcode, lhs, rhs)
-
-    put = Builder.insert
-    member = Builder.extractvalue
-
     def pick(self, predicate: str, lhs: Value, rhs: Operand) -> Value:
         """`lhs` if it stands in that relation to `rhs`, and else `rhs`: a minimum or maximum."""
         return self.select(self.compare(predicate, lhs, rhs), lhs, rhs)
