@@ -10,7 +10,7 @@ from tests.support import FIXTURES, llvm_dis, run_bcio, without_header
 
 FILES = sorted([*FIXTURES.glob("releases/*.bc"), *FIXTURES.glob("compiled/*.bc")])
 SINGLE = [path for path in FILES if len(find_modules(path.read_bytes())) == 1]
-JUDGES = (7, 14, 19, 22)
+JUDGES = (7, 14, 19, 22, 23)
 
 
 def each(paths):
@@ -37,7 +37,7 @@ def without_summary(text):
 
 def test_there_is_a_module_for_every_release_with_a_judge():
     releases = {bcio.load(path).release.major for path in FIXTURES.glob("releases/*.bc")}
-    assert releases == set(range(5, 23))
+    assert releases == set(range(5, 24))
 
 
 @each(SINGLE)

@@ -1,7 +1,7 @@
 """Rebuild `fixtures/compiled/` and `fixtures/releases/`: `python -m tools.build_fixtures`.
 
-Beside each `.bc` goes the text that its own release's `llvm-dis` prints. This needs LLVM 5 to 22,
-clang 14 and 22, and a rustc whose LLVM is 22.
+Beside each `.bc` goes the text that its own release's `llvm-dis` prints. This needs LLVM 5 to 23,
+clang 14, 22 and 23, and a rustc whose LLVM is 22.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ from pathlib import Path
 from tools.oracles import llvm_tool
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
-RELEASES = range(5, 23)
+RELEASES = range(5, 24)
 # The output, then its source, release and flags.
 COMPILED = {
     "hello": ("hello.c", 22, "-O1 -g"),
@@ -27,6 +27,7 @@ COMPILED = {
         22,
         "-O2 -flto=thin -fwhole-program-vtables -fvisibility=hidden -fno-rtti",
     ),
+    "shapes-thin-23": ("shapes.cpp", 23, "-O2 -g -flto=thin"),
     "words": ("words.rs", 22, "-O -g"),
 }
 _RANGE = re.compile(r" ; (\d*)-(\d*)$")

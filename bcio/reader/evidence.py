@@ -38,6 +38,7 @@ def _first(capability: str) -> int:
 
 # With relative ids, any base tells the operands that are defined from those that are not.
 _IDS: Final = Numbering(0x7FFFFFFF)
+_NUMERATOR_AT: Final = 9
 _SKIPPED: Final = (
     blocks.VALUE_SYMTAB,
     blocks.USELIST,
@@ -206,13 +207,21 @@ def _debug_node(evidence: Evidence, code: int, ops: list[int]) -> None:
     layout = kind.layouts[number]
     evidence.need(layout.since, f"this form of {kind.name}")
     # Apple has added operands to debug info years before LLVM took them.
-    evidence.need_reader(max(layout.added[: len(ops)]), f"this form of {kind.name}")
+    evidence.need_reader(max(layout.added[: _field_count(code, ops)]), f"this form of {kind.name}")
     for field in kind.fields:
         is_set = refs[field.index : field.index + 1] not in ([], [0]) if field.is_operand else False
         if field.until < FOREVER and (is_set or (field.until == layout.until and not is_unit)):
             evidence.end(field.until)
     if kind is debug_nodes.EXPRESSION and len(scalars) > 0:
         evidence.end(layout.until)
+
+
+def _field_count(code: int, ops: list[int]) -> int:
+    """Each of a fixed-point type's two wide integers is one field, with words after it."""
+    if code != debug_nodes.FIXED_POINT_TYPE.code:
+        return len(ops)
+    words = ops[_NUMERATOR_AT] >> 32
+    return len(ops) - words - (ops[_NUMERATOR_AT + 1 + words] >> 32)
 
 
 def _version(evidence: Evidence, ops: list[int]) -> None:

@@ -19,7 +19,7 @@ from bcio.records.generated import blocks, keywords
 from bcio.records.generated import module as records
 from bcio.records.runtime import MASK64
 from bcio.records.values import SANITIZER_FLAGS, encode_alignment, encode_convention
-from bcio.releases import NEWEST
+from bcio.releases import NEWEST, release_at
 from bcio.releases.generated import spans
 from bcio.support.strings import quote_name
 from bcio.writer.output import Output
@@ -171,7 +171,7 @@ class GlobalsWriter:
     def _function(self, function: Function) -> list[int]:
         symbol = self._symbol(function)
         if function.preferred_alignment:
-            spans.PREFERRED_ALIGNMENTS.require(self.release, "`prefalign`")
+            spans.PREFERRED_ALIGNMENTS.require(release_at(self.version), "`prefalign`")
         return records.encode_function(
             name_offset=symbol.name[0],
             name_size=symbol.name[1],

@@ -62,6 +62,7 @@ CAPABILITIES = {
     "prints_mustprogress_last": between(12, 12),
     "prints_splats": since(20),
     "prints_float_literals": ir.FLOAT_LITERALS,
+    "prints_class_mask_comments": since(23),
     "prints_null_splats": since(23),
     "prints_assembly_in_parts": ir.ASSEMBLY_PROPERTIES,
     "prints_joint_target_memory": ir.TARGET_MEMORY_APART,

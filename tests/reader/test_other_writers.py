@@ -11,7 +11,7 @@ from tests.support import FIXTURES, llvm_dis, parse, without_header
 
 
 @pytest.mark.parametrize("producer", ["", "APPLE_1_1500.3.9.4_0", "zig 0.15.1"])
-@pytest.mark.parametrize("release", [5, 9, 12, 14, 16, 19, 22])
+@pytest.mark.parametrize("release", [5, 9, 12, 14, 16, 19, 22, 23])
 def test_the_release_is_inferred_where_the_producer_names_none(producer, release):
     stream = stream_of(f"releases/llvm-{release}.bc")
     set_producer(stream, producer)

@@ -18,6 +18,7 @@ from schemas.blocks import BLOCKS
 from schemas.debug_nodes import NODES
 from tools.generate_codecs import generate
 
+NEWEST = RELEASES[-1].version
 NEXT_ID = 40
 RECORDS = {
     f"{block.module}.{record.name}": (block, record)
@@ -85,7 +86,7 @@ def test_a_record_decodes_and_encodes_as_construct_does(name):
     chance, agreed = random.Random(name), 0
     for _ in range(80):
         ops = random_operands(chance)
-        surroundings = {"next_id": NEXT_ID, "has_strtab": chance.random() < 0.5, "version": 2200}
+        surroundings = {"next_id": NEXT_ID, "has_strtab": chance.random() < 0.5, "version": NEWEST}
         known = {"ops": ops, "ids": Numbering(NEXT_ID), "file": block.module, **surroundings}
         try:
             parsed = record.layout.parse(words(ops), **surroundings)

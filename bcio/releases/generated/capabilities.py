@@ -89,6 +89,7 @@ class Capabilities:
         self.prints_mustprogress_last: Final = 1200 <= version <= 1200
         self.prints_splats: Final = 2000 <= version <= 9900
         self.prints_float_literals: Final = 2300 <= version <= 9900
+        self.prints_class_mask_comments: Final = 2300 <= version <= 9900
         self.prints_null_splats: Final = 2300 <= version <= 9900
         self.prints_assembly_in_parts: Final = 2300 <= version <= 9900
         self.prints_joint_target_memory: Final = 2300 <= version <= 9900

@@ -1,15 +1,16 @@
-"""The comments that follow some calls."""
+"""The comments on some calls."""
 
 # build: interpret
 
 from __future__ import annotations
 
+from bcio.ir.attribute_values import FLOAT_CLASSES, names_of_bits
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt, ConstantPoison, ConstantUndef
 from bcio.ir.instructions import Instruction
 from bcio.ir.values import Value
 from bcio.records.dxil_operations import SIGNATURES
-from bcio.releases import OLDEST
+from bcio.releases import OLDEST, Release
 from bcio.text.printer.values import ValuePrinter
 
 
@@ -21,6 +22,13 @@ def call_comment(call: Call, values: ValuePrinter) -> str:
     if values.release is OLDEST and name.startswith("dx.op."):
         return _shader_operation(call)
     return ""
+
+
+def class_mask_comment(mask: Value, release: Release) -> str:
+    """What stands before the second argument of `llvm.is.fpclass`."""
+    if not (release.prints_class_mask_comments and isinstance(mask, ConstantInt)):
+        return ""
+    return f"/* ({' '.join(names_of_bits(mask.unsigned, FLOAT_CLASSES)) or 'none'}) */ "
 
 
 def _shader_operation(call: Call) -> str:

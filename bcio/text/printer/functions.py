@@ -8,7 +8,7 @@ from bcio.ir.attributes import AttributeList
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS
-from bcio.records.intrinsic_names import is_known_intrinsic
+from bcio.intrinsics.table import is_known_intrinsic
 from bcio.text.printer.globals import placement, symbol_words
 from bcio.text.printer.instructions import InstructionPrinter, convention_text
 from bcio.text.printer.intrinsics import shown_attributes

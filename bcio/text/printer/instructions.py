@@ -26,7 +26,7 @@ from bcio.records.generated import keywords
 from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.releases import Release
 from bcio.text.printer.attributes import AttributePrinter
-from bcio.text.printer.comments import call_comment
+from bcio.text.printer.comments import call_comment, class_mask_comment
 from bcio.text.printer.metadata import MetadataPrinter
 from bcio.text.printer.types import TypePrinter
 from bcio.text.printer.values import ValuePrinter, flags_text
@@ -211,6 +211,8 @@ def _call(printer: InstructionPrinter, call: Instruction) -> str:
         argument = operands[at]
         marks = attributes.spaced(lists.parameters[at]) if at < len(lists.parameters) else ""
         arguments.append(f"{types.text(argument._type)}{marks} {printer.operand(argument)}")
+    if len(arguments) == 2 and callee._name.startswith("llvm.is.fpclass"):
+        arguments[1] = class_mask_comment(operands[1], printer.release) + arguments[1]
     if call._tail == "musttail" and _forwards_varargs(call):
         is_bare = not arguments and not printer.release.prints_lone_ellipsis
         arguments.append(", ..." if is_bare else "...")
