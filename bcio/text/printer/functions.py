@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.intrinsics.table import is_known_intrinsic
 from bcio.ir.attributes import AttributeList
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS
-from bcio.intrinsics.table import is_known_intrinsic
 from bcio.text.printer.globals import placement, symbol_words
 from bcio.text.printer.instructions import InstructionPrinter, convention_text
 from bcio.text.printer.intrinsics import shown_attributes
