@@ -27,7 +27,8 @@ _RECORDS = [
     record("COMBINED_ALIAS", 8, "operands" / Rest),
     record("COMBINED_ORIGINAL_NAME", 9, "guid" / Int),
     record("VERSION", 10, "number" / Int),
-    # These five, PARAM_ACCESS and the memory-profile records belong to the next function.
+    # These five and PARAM_ACCESS belong to the next function. So did the memory-profile records,
+    # which from version 13 follow their function.
     record("TYPE_TESTS", 11, "guids" / Rest),
     record("TYPE_TEST_ASSUME_VCALLS", 12, "guids_and_offsets" / Rest),
     record("TYPE_CHECKED_LOAD_VCALLS", 13, "guids_and_offsets" / Rest),

@@ -8,7 +8,7 @@ import bcio
 from bcio.bitstream import Stream
 from bcio.records.generated import blocks, module
 from tests.reader.streams import records_in
-from tests.support import FIXTURES, llvm_as, llvm_dis, without_header
+from tests.support import FIXTURES, llvm, llvm_as, llvm_dis, without_header
 
 FEATURES = FIXTURES / "releases/llvm-23.bc"
 
@@ -82,3 +82,22 @@ def test_floats_print_as_in_llvm(kind):
 
 def test_clangs_destructors_state_the_dead_bytes():
     assert "dead_on_return(" in str(bcio.load(FIXTURES / "compiled/shapes-thin-23.bc"))
+
+
+def test_a_memory_profile_follows_its_function_in_the_summary():
+    text = """
+        target datalayout = "e"
+        define ptr @inner() {
+          %p = call ptr @malloc(i64 1), !memprof !{!0, !1}, !callsite !{i64 1}
+          ret ptr %p
+        }
+        define ptr @outer() {
+          %p = call ptr @inner(), !callsite !{i64 2}
+          ret ptr %p
+        }
+        declare ptr @malloc(i64)
+        !0 = !{!{i64 1, i64 2}, !"notcold"}
+        !1 = !{!{i64 1, i64 3}, !"cold"}"""
+    data = llvm("opt", 23, "-thinlto-bc", "-o", "-", stdin=text.encode())
+    entries = str(bcio.load(data)).partition("\n^1 = ")[2]
+    assert "allocs: " in entries and entries == llvm_dis(data, 23).partition("\n^1 = ")[2]

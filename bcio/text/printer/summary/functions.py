@@ -25,10 +25,12 @@ _ALLOCATIONS: Final = (
     records.COMBINED_ALLOC_INFO,
     records.COMBINED_ALLOC_INFO_NO_CONTEXT,
 )
+_CALL_SITES: Final = (records.PERMODULE_CALLSITE_INFO, records.COMBINED_CALLSITE_INFO)
 _ALLOCATION_TYPES: Final = {0: "none", 1: "notcold", 2: "cold", 4: "hot"}
 # The versions of the summary that changed the memory profile's records.
 _COUNTS_CONTEXTS: Final = 10
 _SHARES_STACKS: Final = 12
+_FOLLOWS_FUNCTION: Final = 13
 
 
 class FunctionDetails:
@@ -56,7 +58,7 @@ class FunctionDetails:
         elif code == records.PARAM_ACCESS:
             while queue:
                 self._add("params", self._parameter(queue))
-        elif code in (records.PERMODULE_CALLSITE_INFO, records.COMBINED_CALLSITE_INFO):
+        elif code in _CALL_SITES:
             self._add("callsites", self._call_site(queue, code == records.COMBINED_CALLSITE_INFO))
         elif code in _ALLOCATIONS:
             self._add("allocs", self._allocation(queue, code))
@@ -126,6 +128,19 @@ class FunctionDetails:
         if any(index >= len(self._stack_ids) for index in indices):
             raise FormatError("the summary refers to a stack frame that is not defined")
         return "stackIds: " + numbers([self._stack_ids[index] for index in indices])
+
+
+def details_first(found: list[SummaryRecord], version: int) -> list[SummaryRecord]:
+    """The records, with those of each memory profile ahead of their function's own."""
+    if version < _FOLLOWS_FUNCTION:
+        return found
+    ordered: list[SummaryRecord] = []
+    for record in found:
+        if record.code in _CALL_SITES or record.code in _ALLOCATIONS:
+            ordered.insert(-1, record)
+        elif record.code != records.ALLOC_CONTEXT_IDS:
+            ordered.append(record)
+    return ordered
 
 
 def numbers(values: list[int]) -> str:

@@ -13,7 +13,7 @@ from bcio.records.generated.summary_fields import (
     VTABLE_FLAGS,
 )
 from bcio.records.operand_queue import OperandQueue
-from bcio.text.printer.summary.functions import FunctionDetails
+from bcio.text.printer.summary.functions import FunctionDetails, details_first
 from bcio.text.printer.summary.slots import Slots, listed
 
 _Fields = list[tuple[str, int, int, int]]
@@ -57,7 +57,7 @@ def value_summaries(summary: Summary, slots: Slots) -> dict[int, list[str]]:
     found: dict[int, list[str]] = {}
     details = FunctionDetails(slots)
     is_combined = summary.modules is not None
-    for record in summary.records:
+    for record in details_first(summary.records, slots.version):
         kind = _KINDS.get(record.code)
         if kind is None:
             details.add(record)
