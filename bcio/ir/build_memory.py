@@ -19,6 +19,7 @@ from bcio.ir.operand_rules import (
     check_keyword,
     check_ordering,
     index_operand,
+    releases_updating,
     require_family,
     strongest_failure,
 )
@@ -123,16 +124,20 @@ class MemoryBuilder(ValueBuilder):
         alignment: int | None = None,
         volatile: bool = False,
         sync_scope: str = "",
+        elementwise: bool = False,
     ) -> MemoryAccess:
-        """`operation` is "add", "xchg", "umax" and so on. The result is the old value."""
+        """`operation` is "add", "xchg", "umax" and so on. The result is the old value.
+
+        With `elementwise`, each lane of a vector is atomic on its own.
+        """
         check_keyword(keywords.ATOMIC_OPERATION, operation, self._release)
         check_ordering("atomicrmw", ordering)
         operand = self._stored("atomicrmw", value, pointer)
-        if operation != "xchg":
-            family = "float" if operation.startswith("f") else "integer"
-            require_family(f"atomicrmw {operation}", operand.type, (family,))
+        flags = frozenset(["elementwise"]) if elementwise else NO_FLAGS
+        what = f"`{' '.join(['atomicrmw', *flags, operation])}` on {operand.type}"
+        releases_updating(operation, operand.type, flags).require(self._release, what)
         access = MemoryAccess("atomicrmw", operand.type, (pointer, operand))
-        access.operation = operation
+        access.operation, access.flags = operation, flags
         return self._access(access, name, alignment, volatile, ordering, sync_scope)
 
     def fence(self, ordering: Ordering = "seq_cst", *, sync_scope: str = "") -> MemoryAccess:
@@ -204,7 +209,7 @@ class MemoryBuilder(ValueBuilder):
         self._require_size(access.opcode, type)
         if ordering or sync_scope:
             self._synchronise(access, ordering, sync_scope)
-            require_family(f"atomic {access.opcode}", type, ("integer", "float", "pointer"))
+            require_family(f"atomic {access.opcode}", type, ("integer", "byte", "float", "pointer"))
             bits = layout.size_in_bits(type)
             if bits < 8 or bits & (bits - 1):
                 raise IRError(f"{type} cannot be atomic: its size is no power of two in bytes")

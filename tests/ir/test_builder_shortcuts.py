@@ -64,3 +64,12 @@ def test_any_release_makes_what_the_module_cannot_hold_yet():
     builder, function = builder_in("i32 %i", release=7, any_release=True)
     builder.or_(builder.freeze(function.arguments[0]), 1, flags="disjoint")
     assert opcodes(function) == ["freeze", "or"]
+
+
+def test_an_update_of_lanes_needs_llvm_23():
+    builder, function = builder_in("ptr %p, <2 x i32> %v", release=23)
+    update = builder.atomicrmw("add", *function.arguments, ordering="monotonic", elementwise=True)
+    assert "atomicrmw elementwise add" in str(update)
+    builder, function = builder_in("ptr %p, <2 x i32> %v")
+    with pytest.raises(bcio.TargetError, match="atomicrmw add"):
+        builder.atomicrmw("add", *function.arguments)
