@@ -5,7 +5,7 @@ import pytest
 import bcio
 from bcio import Builder, FunctionType, IRError, StructType, TargetError, VectorType
 from bcio.ir.instructions import BINARY_OPERATIONS, CASTS
-from bcio.writer.function import _ENCODERS
+from bcio.records.generated.instructions import INSTRUCTIONS
 from tests.support import llvm, llvm_dis, without_header
 
 JUDGES = [7, 14, 19, 22]
@@ -162,7 +162,7 @@ def everything(release, **options):
 
 def test_every_instruction_can_be_built():
     built = {each.opcode for f in everything(22).functions for each in f.instructions}
-    assert built == set(_ENCODERS)
+    assert built == set(INSTRUCTIONS)
 
 
 @pytest.mark.parametrize("release", JUDGES)
@@ -247,7 +247,7 @@ REFUSALS = [
     (lambda t: t.b.load(t.p, t.c.i32, ordering="release"), "cannot have the ordering"),
     (lambda t: t.b.load(t.p, t.c.i1, ordering="acquire"), "cannot be atomic"),
     (lambda t: t.b.store(1, t.p), "needs a type"),
-    (lambda t: t.b.atomicrmw("fadd", t.p, t.n), "takes floating-point numbers"),
+    (lambda t: t.b.atomicrmw("fadd", t.p, t.n), "`atomicrmw fadd` cannot work on i32"),
     (lambda t: t.b.cmpxchg(t.p, t.n, 1, failure_ordering="release"), "a failing cmpxchg"),
     (lambda t: t.b.alloca(StructType.create(t.c, "hidden")), "%hidden has no size"),
     (lambda t: t.b.alloca(bcio.PointerType.to(t.c.i8)), "has opaque pointers"),
