@@ -64,9 +64,12 @@ def _access(scope: Scope, kind: InstructionKind) -> Instruction:
     operands = scope.typed_values(kind.least_operands)
     access = MemoryAccess(opcode, result_of(kind, operands, stated), operands)
     access._flags = flags
-    type = access.accessed_type
+    type = stated
     if operands:
-        check_access(opcode, access.pointer._type, type)
+        at = kind.operands.index("pointer")
+        if len(operands) > 1:
+            type = operands[0 if at else 1]._type
+        check_access(opcode, operands[at]._type, type)
     if operation:
         access._operation = operation
         span = releases_updating(operation, type, flags)

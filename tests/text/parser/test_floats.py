@@ -83,3 +83,12 @@ def test_an_older_release_takes_the_new_literals_that_need_no_rounding():
 
 def test_an_older_release_lets_a_double_overflow():
     assert bits_in(parse("@g = global double 1.0e400")) == [0x7FF << 52]
+
+
+def test_the_literals_of_llvm_23_reach_an_older_release_with_their_bits():
+    constants = ["float f0x40490FDB", "float 1.000000e-01", "float -inf", "bfloat 3.140630e+00"]
+    module = parse("".join([f"@g{at} = global {each}\n" for at, each in enumerate(constants)]))
+    assert module.release.number == "23"
+    bcio.retarget(module, "llvm-19")
+    judged = bcio.load(llvm_as(str(module), 19))
+    assert bits_in(judged) == [0x40490FDB, 0x3DCCCCCD, 0xFF800000, 0x4049]

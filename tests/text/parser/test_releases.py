@@ -158,6 +158,7 @@ def test_llvm_agrees_on_what_its_release_takes(release):
         ("declare void @f(ptr nocapture, ptr captures(none))", 22, True),
         ("declare void @llvm.dbg.value(metadata, metadata, metadata)", 18, True),
         ("declare void @llvm.lifetime.start.p0(i64, ptr)", 21, True),
+        ("declare i1 @llvm.coro.end(ptr, i1, token)", 21, True),
         ('target triple = "dxil-ms-dx"\n@g = global i8* null', 3.7, False),
         ('target triple = "dxil-ms-dx"\n@g = global i8* poison', 14, False),
     ],

@@ -4,6 +4,9 @@ import pytest
 
 import bcio
 from bcio.errors import CancelledError
+from bcio.records.generated.instructions import INSTRUCTIONS
+from bcio.records.kinds import InstructionKind
+from bcio.releases import FOREVER
 from bcio.text.parser.module import parse_module
 from tests.support import FIXTURES, parse
 
@@ -142,3 +145,22 @@ def test_the_context_can_share_debug_types():
     text = '!n = !{{!0}}\n!0 = !{{!DICompositeType(tag: 19, line: {}, identifier: "T")}}'
     first, second = [parse_module(text.format(line).encode(), "", context) for line in (1, 2)]
     assert second.named_metadata["n"][0].operands == first.named_metadata["n"][0].operands
+
+
+@pytest.mark.parametrize(
+    ("form", "operands", "result", "written"),
+    [
+        ("binary", "lhs rhs", "same", "i8 1, 2"),
+        ("plain", "condition if_true if_false", "choice", "i1 true, i8 1, i8 2"),
+        ("access", "pointer", "stated", "i8, ptr null"),
+    ],
+)
+def test_a_new_row_of_the_table_is_all_that_the_parser_needs(
+    monkeypatch, form, operands, result, written
+):
+    flags = [("exact", 0, 0, FOREVER)]
+    kind = InstructionKind("frob", form, operands, result, ("", "", 0), 99, flags, "", 0)
+    monkeypatch.setitem(INSTRUCTIONS, "frob", kind)
+    module = parse(f"define i8 @f() {{ %x = frob exact {written}  ret i8 %x }}")
+    made = module.get_function("f").instructions[0]
+    assert (made.kind, made.flags, len(made.operands)) == (kind, {"exact"}, len(operands.split()))
