@@ -109,7 +109,7 @@ def _check_flags(checker: Checker, instruction: Instruction, kind: InstructionKi
     if not flags <= kind.flag_names:
         for flag in sorted(flags - kind.flag_names):
             checker.fail(f"`{kind.name}` cannot have the flag {flag!r}")
-    elif not kind.takes:
+    elif "nnan" in kind.flag_names:
         check_fast_math(kind, instruction._type, flags)
 
 

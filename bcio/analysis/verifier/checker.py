@@ -58,7 +58,7 @@ class Checker:
 
         self.seen_constants: set[Value] = set()
         self.seen_types: set[Type] = set()
-        #: The opcodes, with the types of operands and result, that were found to fit.
+        #: What was found to fit: the types, and what else counts, of one operation or another.
         self.sound_signatures: set[object] = set()
         self.type_traits: dict[Type, int] = {}
         self._seen: dict[str, set[object]] = {}

@@ -65,7 +65,7 @@ _ENTITY_PART: Final = (
     sorts("Enumerator Subrange GenericSubrange") | 1 << debug_nodes.GENERIC_DEBUG.code
 )
 _BOUND: Final = NULL | VALUE | _VARIABLE | EXPRESSION
-# Up to LLVM 3.8, a type or a scope may be given by its identifier. Later ones look that up.
+# Early releases give a type or a scope by its identifier, and later ones look that up.
 _ANY_TYPE: Final = NULL | STRING | TYPE
 _ANY_SCOPE: Final = NULL | STRING | _SCOPE
 _BOUNDS: Final = ("count", "lowerBound", "upperBound", "stride")

@@ -83,7 +83,7 @@ def check_debug_node(checker: Checker, node: DINode) -> None:
         checker.fail_debug(f"a {node.kind} cannot have this tag", node)
     elif plan.rule is not None:
         plan.rule(checker, node)
-    if plan.is_placed_type and scalar(node, "line") and operand(node, "file") is None:
+    if plan.is_placed_type and operand(node, "file") is None and scalar(node, "line"):
         checker.fail_debug("there is a `line` but no `file`", node, when=spans.CHECKS_TYPE_FILE)
 
 
@@ -191,7 +191,8 @@ def _subprogram(checker: Checker, node: DINode) -> None:
         checker.fail_debug(message, node, when=spans.CHECKS_SUBPROGRAM_FILE)
     if operand(node, "type") is None:
         checker.fail_debug("a subprogram needs `type`", node, when=spans.CHECKS_SUBPROGRAM_TYPE)
-    check_retained_nodes(checker, node)
+    if operand(node, "retainedNodes") is not None:
+        check_retained_nodes(checker, node)
     declaration, has_unit = operand(node, "declaration"), operand(node, "unit") is not None
     if isinstance(declaration, DINode) and is_definition(declaration):
         checker.fail_debug("`declaration` cannot be a definition", node)

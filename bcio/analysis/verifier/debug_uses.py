@@ -125,13 +125,14 @@ def check_assignment_id(checker: Checker, instruction: Instruction, node: MDNode
 
 
 def check_record(checker: Checker, record: DebugRecord) -> None:
-    expected = _OPERANDS.get(record.kind)
-    if expected is None or record.kind == "addr" or len(expected) != len(record.operands):
-        checker.fail(f"there is no debug record {record.kind!r} of {len(record.operands)} operands")
+    kind, operands = record.kind, record.operands
+    expected = _OPERANDS.get(kind)
+    if expected is None or kind == "addr" or len(expected) != len(operands):
+        checker.fail(f"there is no debug record {kind!r} of {len(operands)} operands")
         return
-    for each in record.operands:
+    for each in operands:
         check_metadata_operand(checker, each)
-    _check_description(checker, record.kind, record.operands, record.location, record)
+    _check_description(checker, kind, operands, record.location, record)
 
 
 def check_debug_call(checker: Checker, call: Call, name: str) -> None:

@@ -7,6 +7,7 @@ from typing import Final
 from bcio.analysis.verifier.attributes import check_attribute_list
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.conventions import check_function_convention
+from bcio.analysis.verifier.intrinsics import check_intrinsic_declaration
 from bcio.analysis.verifier.signatures import intrinsic_name
 from bcio.ir.functions import Function
 from bcio.releases.generated import spans
@@ -32,6 +33,8 @@ def check_function(checker: Checker, function: Function) -> None:
         _check_ordinary_prototype(checker, function)
     elif not function.is_declaration:
         checker.fail("a function whose name begins with `llvm.` cannot be defined")
+    else:
+        check_intrinsic_declaration(checker, function)
     # LLVM gives an intrinsic that it knows its own attributes, whatever the declaration has.
     if not (function.is_intrinsic and intrinsic_name(checker, function)):
         _check_attributes(checker, function)

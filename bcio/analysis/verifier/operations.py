@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import Final
-
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.types import (
     BIT_LANES,
@@ -18,14 +16,12 @@ from bcio.analysis.verifier.types import (
 from bcio.errors import IRError
 from bcio.ir.constants import ConstantExpr
 from bcio.ir.instructions import AggregateAccess, Compare, GetElementPtr
-from bcio.ir.operand_rules import address_space, kind_of, scalar_width
+from bcio.ir.operand_rules import address_space, scalar_width
 from bcio.ir.result_types import member_at_index
-from bcio.ir.type_rules import result_of, result_type
+from bcio.ir.type_rules import result_type
 from bcio.ir.types import PointerType, StructType, Type, VectorType
 from bcio.records.generated import keywords
 from bcio.releases.generated import spans
-
-_GEP: Final = kind_of("getelementptr")
 
 
 def check_scalar_operation(checker: Checker, operation: Operation) -> None:
@@ -72,14 +68,25 @@ def check_member_access(checker: Checker, access: AggregateAccess) -> None:
 
 
 def check_address(checker: Checker, gep: GetElementPtr | ConstantExpr) -> None:
-    source = gep.source_type
+    source, operands = gep.source_type, gep._operands
     if source is None:
         checker.fail("`getelementptr` has no source type")
         return
-    check_type(checker, source)
-    expect_result(gep._type, result_of(_GEP, gep._operands, source))
-    if isinstance(gep, ConstantExpr):
+    # Only from the second index on does more than an operand's type count.
+    first = operands[1]._type if len(operands) > 1 else None
+    signature: object = (source, operands[0]._type, first, operands[2:], gep._type)
+    if signature in checker.sound_signatures:
         return
+    errors = len(checker.errors)
+    check_type(checker, source)
+    expect_result(gep._type, result_type("getelementptr", operands, source))
+    if isinstance(gep, GetElementPtr):
+        _check_stepped_type(checker, gep, source)
+        if len(checker.errors) == errors:
+            checker.sound_signatures.add(signature)
+
+
+def _check_stepped_type(checker: Checker, gep: GetElementPtr, source: Type) -> None:
     found = traits(checker, source)
     if not is_sized(checker, source):
         checker.fail(f"`getelementptr` cannot step over {source}, which has no size")

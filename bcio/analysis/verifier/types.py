@@ -58,6 +58,8 @@ def check_type(checker: Checker, type: Type) -> None:
 
 def is_sized(checker: Checker, type: Type) -> bool:
     """`Type.is_sized`, less what the module's release cannot lay out."""
+    if isinstance(type, (IntegerType, PointerType)):
+        return True
     if not type.is_sized:
         return False
     if isinstance(type, StructType) and traits(checker, type) & SCALABLE:
