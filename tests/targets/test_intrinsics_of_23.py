@@ -2,6 +2,7 @@
 
 import ctypes
 import random
+import re
 
 import pytest
 
@@ -14,7 +15,9 @@ V4, MASK = "<4 x i32>", "<4 x i1>"
 
 def calling(result, name, *types, attributes=""):
     """A type with a value is a constant argument."""
-    given = [each if each.endswith(" 0") else f"{each} %a{at}" for at, each in enumerate(types)]
+    given = [
+        each if re.search(r" \d+$", each) else f"{each} %a{at}" for at, each in enumerate(types)
+    ]
     parameters = ", ".join(each for each in given if "%" in each)
     call = f"call {result} @llvm.{name}({', '.join(given)})"
     body = f"{call}\nret void" if result == "void" else f"%r = {call}\nret {result} %r"
@@ -37,7 +40,7 @@ def test_a_suffix_comes_and_goes(call, in_22, in_23):
 
 
 def test_dependence_masks_take_addresses_as_integers():
-    old = calling(MASK, "loop.dependence.war.mask", "ptr", "ptr", "i64 0").replace("64 0", "64 4")
+    old = calling(MASK, "loop.dependence.war.mask", "ptr", "ptr", "i64 4")
     text, _ = convert_text(old, 23, source=22)
     assert text.count("ptrtoint") == 2 and "war.mask.v4i1.i64(i64 %" in text
     text, _ = convert_text(text, 22, source=23)
@@ -66,6 +69,10 @@ def test_bits_are_deposited_by_the_machine_where_it_can():
 @pytest.mark.parametrize(
     ("call", "why"),
     [
+        (
+            ("<vscale x 2 x i8>", "vector.splice.left", *["<vscale x 2 x i8>"] * 2, "i32 3"),
+            "outside",
+        ),
         (("void", "cond.loop", "i1"), "came in LLVM 23"),
         (("ptr addrspace(1)", "returnaddress", "i32 0"), "another signature"),
         (

@@ -181,10 +181,13 @@ def _splice_by_lanes(e: IntrinsicEmitter, site: Site) -> None:
     first, second, offset = site.arguments
     type, is_right = site.result, site.name == "vector.splice.right"
     assert isinstance(type, VectorType)
-    if isinstance(offset, ConstantInt) and (type.is_scalable or offset.unsigned < type.count):
+    bounds = e.function.attributes.function.vscale_range
+    length = type.count * (bounds[0] if bounds and type.is_scalable else 1)
+    if isinstance(offset, ConstantInt) and offset.unsigned < length + is_right:
         return
     if type.is_scalable:
-        e.conversion.require(spans.VARIABLE_SPLICES, f"`llvm.{site.name}` by a variable offset")
+        what = f"`llvm.{site.name}` by an offset that is variable or may lie outside the vector"
+        e.conversion.require(spans.VARIABLE_SPLICES, what)
     both = e.shufflevector(first, second, range(2 * type.count))
     start = e.sub(type.count, offset) if is_right else offset
     lanes = [e.extractelement(both, e.add(start, at)) for at in range(type.count)]
