@@ -5,12 +5,12 @@
 from __future__ import annotations
 
 from bcio.errors import IRError
+from bcio.ir.build_shapes import splat
 from bcio.ir.constants import (
     Constant,
     ConstantAggregate,
     ConstantByte,
     ConstantData,
-    ConstantExpr,
     ConstantFloat,
     ConstantInt,
     element_count,
@@ -49,7 +49,7 @@ def constant_of(type: Type, value: object) -> Constant:
     if isinstance(type, PointerType) and value is None:
         return Constant.null(type)
     if isinstance(type, VectorType) and isinstance(value, (int, float)):
-        return _splat(type, constant_of(type.element, value))
+        return splat(type, constant_of(type.element, value))
     if isinstance(type, (ArrayType, VectorType)) and isinstance(value, (str, bytes)):
         return ConstantData.get(type, strings.encode(value) if isinstance(value, str) else value)
     if isinstance(type, (ArrayType, VectorType, StructType)) and isinstance(value, (list, tuple)):
@@ -72,14 +72,6 @@ def value_of(type: Type, value: object, role: str) -> Value:
     if value.type is not type:
         raise IRError(f"{role} must have type {type}, but {value!r} has type {value.type}")
     return value
-
-
-def _splat(type: VectorType, element: Constant) -> Constant:
-    if element.is_null:
-        return Constant.null(type)
-    if type.is_scalable:
-        return ConstantExpr.get("splat", type, [element])
-    return ConstantAggregate.get(type, [element] * type.count)
 
 
 def _aggregate(type: Type, members: list[object]) -> Constant:

@@ -63,7 +63,7 @@ def read_constants(state: ModuleState, cursor: Cursor) -> None:
         if code == records.SETTYPE:
             type = state.type(records.decode_settype(ops))
         elif code == records.INTEGER:
-            values.append(_integer(type, records.decode_integer(ops)))
+            values.append(_integer(state, type, records.decode_integer(ops)))
         elif code in _SIMPLE:
             values.append(_SIMPLE[code](state, type, ops))
         elif code in RECIPES:
@@ -108,31 +108,31 @@ def _advance(state: ModuleState, pending: _Pending, stack: list[_Pending]) -> No
         stack.pop()
 
 
-def _splat_if_vector(type: Type, scalar: Constant) -> Constant:
-    """A vector of fixed length is the same constant whichever record holds it."""
+def _splat_if_vector(state: ModuleState, type: Type, scalar: Constant) -> Constant:
+    """Where the text does not tell them apart, a splat is the vector of its equal elements."""
     if not isinstance(type, VectorType):
         return scalar
-    if type.is_scalable or type.count > _MAX_SPELLED_SPLAT:
+    if type.is_scalable or type.count > _MAX_SPELLED_SPLAT or not state.release.prints_splats:
         return ConstantExpr.get("splat", type, [scalar])
     return ConstantAggregate.get(type, [scalar] * type.count)
 
 
-def _integer(type: Type, value: int) -> Constant:
+def _integer(state: ModuleState, type: Type, value: int) -> Constant:
     scalar = type.scalar
     if not isinstance(scalar, IntegerType):
         raise FormatError(f"an integer cannot have type {type}")
-    return _splat_if_vector(type, ConstantInt.get(scalar, value))
+    return _splat_if_vector(state, type, ConstantInt.get(scalar, value))
 
 
 def _wide_integer(state: ModuleState, type: Type, ops: list[int]) -> Constant:
-    return _integer(type, to_wide(records.decode_wide_integer(ops)))
+    return _integer(state, type, to_wide(records.decode_wide_integer(ops)))
 
 
-def _byte(type: Type, value: int) -> Constant:
+def _byte(state: ModuleState, type: Type, value: int) -> Constant:
     scalar = type.scalar
     if not isinstance(scalar, ByteType):
         raise FormatError(f"a byte cannot have type {type}")
-    return _splat_if_vector(type, ConstantByte.get(scalar, value))
+    return _splat_if_vector(state, type, ConstantByte.get(scalar, value))
 
 
 def _float(state: ModuleState, type: Type, ops: list[int]) -> Constant:
@@ -145,7 +145,9 @@ def _float(state: ModuleState, type: Type, ops: list[int]) -> Constant:
         bits = record.first << 16 | record.second & 0xFFFF
     else:
         bits = record.first | (record.second & MASK64) << 64
-    return _splat_if_vector(type, ConstantFloat.from_bits(scalar, bits & ((1 << scalar.width) - 1)))
+    return _splat_if_vector(
+        state, type, ConstantFloat.from_bits(scalar, bits & ((1 << scalar.width) - 1))
+    )
 
 
 def _string(state: ModuleState, type: Type, ops: list[int]) -> Constant:
@@ -184,8 +186,10 @@ _SIMPLE: Final[dict[int, Callable[[ModuleState, Type, list[int]], Constant]]] = 
     records.UNDEF: lambda state, type, ops: ConstantUndef.get(type),
     records.POISON: lambda state, type, ops: ConstantPoison.get(type),
     records.WIDE_INTEGER: _wide_integer,
-    records.BYTE: lambda state, type, ops: _byte(type, records.decode_byte(ops)),
-    records.WIDE_BYTE: lambda state, type, ops: _byte(type, to_wide(records.decode_wide_byte(ops))),
+    records.BYTE: lambda state, type, ops: _byte(state, type, records.decode_byte(ops)),
+    records.WIDE_BYTE: lambda state, type, ops: _byte(
+        state, type, to_wide(records.decode_wide_byte(ops))
+    ),
     records.FLOAT: _float,
     records.STRING: _string,
     records.CSTRING: _terminated_string,

@@ -14,7 +14,7 @@ _decoded: Final[dict[object, frozenset[str]]] = {}
 
 def decode_flags(opcode: str, bits: int) -> frozenset[str]:
     """Bits that the opcode does not define are ignored, as in LLVM: a flag only ever promises."""
-    key: object = (opcode, bits & 0x1FF)
+    key: object = (opcode, bits & 0xFFFF)
     found = _decoded.get(key)
     if found is None:
         table = FLAGS.get(opcode)
