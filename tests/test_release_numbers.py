@@ -10,14 +10,14 @@ import bcio
 
 PACKAGE = Path(bcio.__file__).parent
 #: `releases/` turns numbers into releases, and shaders and containers have versions of their own.
-EXEMPT = ("releases/", "containers/", "shader/")
+EXEMPT = ("releases/", "containers/", "shader/", "targets/dxil/")
 VERSIONS = {release.version for release in bcio.RELEASES}
 MAKES_SPAN = {"Span", "since", "until", "between", "release_at", "Release.get"}
 HOLDS_RELEASE = re.compile(
     r"(^|[._])(major|since|until|release)$|(release|target|source|\bp|out)\.version$"
 )
-#: Counts of things that happen to look like a `Release.version`.
-COUNTS = {"_BITS_CONVERTED_AT_ONCE", "_NODES_PER_PIECE"}
+#: Counts, and DXIL's operations, that happen to look like a `Release.version`.
+COUNTS = {"_BITS_CONVERTED_AT_ONCE", "_NODES_PER_PIECE", "SIGNATURES"}
 
 
 def is_number(node):

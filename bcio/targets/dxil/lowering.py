@@ -19,7 +19,6 @@ from bcio.targets.dxil.metadata import TRIPLE, Declarations, read_declarations
 from bcio.targets.dxil.parameters import choose_pointees, named_structs
 from bcio.targets.dxil.resources import check_resource_types, drop_used_lists, join_resource_loads
 from bcio.targets.dxil.undefined import define_undefined
-from bcio.targets.emitter import replace
 from bcio.targets.losses import Losses
 from bcio.targets.retarget import convert
 
@@ -80,7 +79,10 @@ def _drop_hints(module: Module, declared: Declarations, losses: Losses) -> None:
     for function in module.functions:
         for call in function.users if function.name.startswith(dropped) else []:
             if isinstance(call, Call):
-                replace(call, None if call.type is module.context.void else call.arguments[0])
+                if call.type is module.context.void:
+                    call.erase()
+                else:
+                    call.replace_with(call.arguments[0])
                 losses.add(f"call of `{function.name}`")
 
 
