@@ -10,10 +10,11 @@ import re
 import subprocess
 from pathlib import Path
 
+from bcio.releases import NEWEST
 from tools.oracles import llvm_tool
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
-RELEASES = range(5, 24)
+RELEASES = range(5, NEWEST.major + 1)
 # The output, then its source, release and flags.
 COMPILED = {
     "hello": ("hello.c", 22, "-O1 -g"),
