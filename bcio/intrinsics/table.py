@@ -5,16 +5,18 @@
 from __future__ import annotations
 
 import os
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from bcio.errors import TargetError
 from bcio.intrinsics.attributes import make_attributes
-from bcio.intrinsics.signature import IntrinsicSignature, parse_signature
 from bcio.ir.attributes import AttributeList
 from bcio.ir.types import FunctionType
 from bcio.releases import FOREVER, Release, Span
 from bcio.releases.generated import spans
 from bcio.releases.generated.capabilities import Capabilities
+
+if TYPE_CHECKING:
+    from bcio.intrinsics.signature import IntrinsicSignature
 
 __all__ = ["Intrinsic", "find_intrinsic"]
 
@@ -54,13 +56,13 @@ class Intrinsic(Span):
 
     def signature_in(self, release: Release | str | int | float) -> IntrinsicSignature:
         """Its types and constant-only arguments in a release, which must have it."""
-        return parse_signature(self._existing_form(Release.get(release)).signature)
+        return _signature(self._existing_form(Release.get(release)).signature)
 
     def signatures(self, until: Release | None = None) -> list[IntrinsicSignature]:
         """Each signature that it has had, up to that release if one is given, oldest first."""
         forms = [form for form in self._forms if until is None or form.since <= until.version]
         texts = dict.fromkeys([form.signature for form in forms])
-        return [parse_signature(text) for text in texts if text]
+        return [_signature(text) for text in texts if text]
 
     def attributes_in(
         self, release: Release | str | int | float, type: FunctionType
@@ -154,6 +156,13 @@ def _rows_of(family: str) -> dict[str, str]:
         entries = [entry.partition("\n") for entry in _read(family).split("\nllvm.")[1:]]
         _rows[family] = {name: rows for name, _, rows in entries}
     return _rows[family]
+
+
+def _signature(text: str) -> IntrinsicSignature:
+    # Printing needs no signatures, so it does not wait for this import.
+    from bcio.intrinsics.signature import parse_signature
+
+    return parse_signature(text)
 
 
 def _parse_forms(rows: str) -> list[_Form]:
