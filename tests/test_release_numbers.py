@@ -16,8 +16,8 @@ MAKES_SPAN = {"Span", "since", "until", "between", "release_at", "Release.get"}
 HOLDS_RELEASE = re.compile(
     r"(^|[._])(major|since|until|release)$|(release|target|source|\bp|out)\.version$"
 )
-#: Counts, and DXIL's operations, that happen to look like a `Release.version`.
-COUNTS = {"_BITS_CONVERTED_AT_ONCE", "_NODES_PER_PIECE", "SIGNATURES"}
+#: The names of limits, and of DXIL's operations, whose numbers may look like a `Release.version`.
+COUNTS = re.compile(r"_MAX_\w+|\w+_(AT_ONCE|AT_A_TIME|PER_PIECE|SHOWN)|SIGNATURES")
 
 
 def is_number(node):
@@ -41,9 +41,8 @@ def is_release_number(node):
 
 
 def offences(source):
-    body = [
-        s for s in ast.parse(source).body if getattr(getattr(s, "target", 0), "id", 0) not in COUNTS
-    ]
+    names = {s: getattr(getattr(s, "target", None), "id", "") for s in ast.parse(source).body}
+    body = [statement for statement, name in names.items() if not COUNTS.fullmatch(name)]
     return sorted(
         {node.lineno for each in body for node in ast.walk(each) if is_release_number(node)}
     )

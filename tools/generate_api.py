@@ -69,6 +69,8 @@ def _summary(definition: ast.stmt, lines: list[str]) -> str:
 def exports() -> list[Export]:
     found = []
     for module, source in _sources().items():
+        if "\n__all__" not in source:
+            continue
         body = {_defined_name(each): each for each in ast.parse(source).body}
         listing = body.get("__all__")
         names = ast.literal_eval(listing.value) if isinstance(listing, ast.Assign) else []
@@ -100,19 +102,30 @@ def _members(definition: ast.stmt, hidden: dict[str, ast.ClassDef]) -> list[str]
     return list(dict.fromkeys([*inherited, *_own_members(definition)]))
 
 
+def _hidden_bases(public: list[Export]) -> dict[str, ast.ClassDef]:
+    """The classes that public ones derive from, and that are not public themselves."""
+    sources = [source for module, source in _sources().items() if "generated" not in module]
+    known = {each.name for each in public}
+    pending = [each.definition for each in public]
+    found: dict[str, ast.ClassDef] = {}
+    while pending:
+        for name in set(map(ast.unparse, getattr(pending.pop(), "bases", []))) - known:
+            known.add(name)
+            for source in [each for each in sources if f"\nclass {name}" in each]:
+                for node in ast.parse(source).body:
+                    if isinstance(node, ast.ClassDef) and node.name == name:
+                        found[name] = node
+                        pending.append(node)
+    return found
+
+
 def _section_of(module: str) -> str:
     pairs = [(path, title) for title, paths in _SECTIONS.items() for path in paths.split()]
     return max((len(path), title) for path, title in pairs if module.startswith(path))[1]
 
 
 def reference(public: list[Export]) -> str:
-    names = {each.name for each in public}
-    hidden = {
-        node.name: node
-        for module, source in _sources().items()
-        for node in ast.parse(source).body
-        if isinstance(node, ast.ClassDef) and node.name not in names and "generated" not in module
-    }
+    hidden = _hidden_bases(public)
     lines = [_INTRODUCTION]
     for title in _SECTIONS:
         lines += [f"## {title}", "", "| Name | What it is | Members |", "|---|---|---|"]
