@@ -79,7 +79,7 @@ def convert_atomic(conversion: Conversion, access: MemoryAccess) -> None:
     is_named_scope = access.sync_scope not in keywords.SYNC_SCOPE.by_name
     if is_named_scope and not conversion.target.has_named_sync_scopes:
         access.sync_scope = ""
-        conversion.losses.add("sync scope (widened to the whole system)")
+        conversion.losses.add_hint("sync scope (widened to the whole system)")
     if access.opcode in ("cmpxchg", "atomicrmw"):
         _convert_alignment(conversion, access)
     if access.opcode == "cmpxchg" and conversion.lacks(spans.STRONGER_FAILURE_ORDERING):

@@ -282,7 +282,7 @@ class _ListConverter:
             self._lists[old] = new, [what for each in sets for what in each.lost]
         holder.attributes, lost = self._lists[old]
         for what in lost if counts_losses else ():
-            self.conversion.losses.add(what)
+            self.conversion.losses.add_hint(what)
 
     def _set(self, attributes: AttributeSet, position: str) -> _SetConverter:
         key = (attributes, position)
@@ -337,5 +337,5 @@ def _rejects_alignment(conversion: Conversion, attributes: AttributeSet, type: T
     is_rejected = conversion.lacks(spans.ALIGNED_VALUES) and (
         conversion.lacks(spans.ALIGNED_POINTER_VECTORS) or not is_of_pointers
     )
-    conversion.losses.add("attribute `align`", is_rejected)
+    conversion.losses.add_hint("attribute `align`", is_rejected)
     return is_rejected

@@ -73,7 +73,7 @@ def _keeps_bundle(conversion: Conversion, call: Call, bundle: OperandBundle) -> 
         kind = spans.SEPARATE_STORAGE_BUNDLES if tag == "separate_storage" else BY_NAME.get(tag)
         is_gone = tag not in _ASSUMPTIONS and conversion.gains(spans.FEW_ASSUME_BUNDLES)
         if is_gone or any(map(conversion.lacks, (spans.ASSUME_BUNDLES, kind or spans.ALWAYS))):
-            conversion.losses.add("operand bundle of `llvm.assume`")
+            conversion.losses.add_hint("operand bundle of `llvm.assume`")
             return False
         return True
     feature = keywords.BUNDLE_TAG.by_name.get(tag) or spans.OPERAND_BUNDLES

@@ -97,7 +97,7 @@ class ConstantConverter(ValueMapper):
         form = spans.INRANGE_INDICES if len(in_range) == 1 else spans.INRANGE_OFFSETS
         if in_range and conversion.lacks(form):
             in_range = ()
-            conversion.losses.add("`inrange`")
+            conversion.losses.add_hint("`inrange`")
         flags = available_flags(conversion, opcode, old.flags)
         return ConstantExpr.get(
             opcode, old.type, operands, flags, old.predicate, old.source_type, in_range

@@ -81,10 +81,10 @@ def _check_symbol(conversion: Conversion, value: GlobalValue) -> None:
 
 def _convert_hints(conversion: Conversion, value: GlobalValue) -> None:
     if conversion.lacks(keywords.UNNAMED_ADDR.by_name[value.unnamed_addr]):
-        conversion.losses.add(f"`{value.unnamed_addr}`")
+        conversion.losses.add_hint(f"`{value.unnamed_addr}`")
         value.unnamed_addr = ""
     if isinstance(value, Function) and conversion.lacks(spans.PREFERRED_ALIGNMENTS):
-        conversion.losses.add("`prefalign`", value.preferred_alignment != 0)
+        conversion.losses.add_hint("`prefalign`", value.preferred_alignment != 0)
         value.preferred_alignment = 0
     is_ifunc = isinstance(value, GlobalIFunc)
     has_implicit = conversion.target.has_implicit_dso_local
@@ -94,7 +94,7 @@ def _convert_hints(conversion: Conversion, value: GlobalValue) -> None:
         conversion.lacks(spans.DSO_LOCAL) or (is_ifunc and not has_implicit)
     ):
         value.is_dso_local = False
-        conversion.losses.add("`dso_local`")
+        conversion.losses.add_hint("`dso_local`")
 
 
 def _convert_variable(conversion: Conversion, variable: GlobalVariable) -> None:

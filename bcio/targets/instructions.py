@@ -60,7 +60,7 @@ def available_flags(conversion: Conversion, opcode: str, flags: Flags) -> Flags:
     if not missing or (flags == FAST_MATH and "nnan" not in missing):
         return flags
     for name in missing:
-        conversion.losses.add(f"flag `{name}` on `{opcode}`")
+        conversion.losses.add_hint(f"flag `{name}` on `{opcode}`")
     return flags.difference(missing)
 
 
@@ -72,7 +72,7 @@ def _convert_flags(conversion: Conversion, instruction: Instruction) -> None:
         feature = spans.FAST_MATH_ON_ARRAYS if is_array else spans.FAST_MATH_ON_STRUCTS
         if conversion.lacks(feature):
             instruction.flags -= FAST_MATH
-            conversion.losses.add("fast-math flags on an aggregate")
+            conversion.losses.add_hint("fast-math flags on an aggregate")
 
 
 def _negation(conversion: Conversion, negation: Instruction) -> None:
@@ -147,7 +147,7 @@ def _access(conversion: Conversion, access: Instruction) -> None:
     assert isinstance(access, MemoryAccess)
     if access.alignment > conversion.target.max_alignment:
         access.alignment = conversion.target.max_alignment
-        conversion.losses.add("alignment beyond the target's greatest")
+        conversion.losses.add_hint("alignment beyond the target's greatest")
     if access.ordering:
         convert_atomic(conversion, access)
 

@@ -49,7 +49,7 @@ class _MetadataConverter(ConstantConverter):
             return old
         value = self.map_value(old.value)
         if value in self.missing:
-            self.conversion.losses.add("constant expression in metadata")
+            self.conversion.losses.add_hint("constant expression in metadata")
             value = ConstantUndef.get(value.type)
         # This also merges wrappers that have come to hold one value.
         return ValueAsMetadata.get(value)
@@ -86,7 +86,7 @@ def _convert_attachments(conversion: Conversion, holder: _Holder) -> None:
         if node is not None and _can_attach(conversion, holder, kind):
             kept.append((kind, node))
         elif kind != "DIAssignID":
-            conversion.losses.add(f"metadata `!{kind}`")
+            conversion.losses.add_hint(f"metadata `!{kind}`")
     holder.attachments = tuple(kept)
 
 
@@ -172,7 +172,7 @@ def _memory_profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MD
     has_sizes = any(len(operands) > 2 for operands in contexts)
     if not has_sizes or not conversion.lacks(spans.SIZES_IN_MEMORY_PROFILES):
         return node
-    conversion.losses.add("sizes in `!memprof`")
+    conversion.losses.add_hint("sizes in `!memprof`")
     return MDTuple.get(node.context, [MDTuple.get(node.context, each[:2]) for each in contexts])
 
 

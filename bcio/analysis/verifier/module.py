@@ -24,11 +24,19 @@ def verify(module: Module, *, strict: bool = False) -> None:
     What LLVM would get past by dropping or repairing it, such as broken debug info, is a warning
     through the context; with `strict` it is an error too.
     """
+    report_problems(find_problems(module), strict)
+
+
+def find_problems(module: Module) -> Checker:
     module.materialize()
     checker = Checker(module)
     with paused_collector():
         _check_module(checker)
-    errors = checker.errors
+    return checker
+
+
+def report_problems(checker: Checker, strict: bool = False) -> None:
+    module, errors = checker.module, checker.errors
     if strict:
         errors = errors + checker.tolerated + checker.debug_problems
     else:

@@ -38,7 +38,7 @@ _PERMISSIONS: Final = (
 
 
 def _lose(e: IntrinsicEmitter, site: Site) -> None:
-    e.conversion.losses.add(f"hint `llvm.{site.name}`")
+    e.conversion.losses.add_hint(f"hint `llvm.{site.name}`")
 
 
 def _identity(e: IntrinsicEmitter, site: Site) -> Value:

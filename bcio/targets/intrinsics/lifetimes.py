@@ -36,7 +36,7 @@ def settle_markers(conversion: Conversion) -> None:
                 isinstance(p.type, PointerType) and p.type.address_space for p in pointers
             )
         if not fits:
-            conversion.losses.add("lifetime marker", len(markers))
+            conversion.losses.add_hint("lifetime marker", len(markers))
             for marker in markers:
                 marker.erase()
 
