@@ -1,0 +1,1 @@
+"""Programs that read LLVM's IR and have rules of their own."""

@@ -1,0 +1,1 @@
+"""NVVM IR: what NVIDIA's libNVVM verifies and compiles."""
