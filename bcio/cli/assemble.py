@@ -7,8 +7,8 @@ from typing import Annotated
 
 import typer
 
-from bcio.analysis.verifier import verify
 from bcio.cli import common
+from bcio.cli.conversion import Converter
 from bcio.errors import FormatError, ParseError, TargetError
 from bcio.io.loading import is_text
 from bcio.io.saving import encode_file
@@ -52,14 +52,9 @@ def command(
             raise
         problem = "this is not IR text; `bcio opt` rewrites bitcode and containers"
         raise FormatError(problem).within(printable(name)) from None
-    if not no_verify:
-        verify(module)
-    if target == _DXIL:
-        from bcio.targets.retarget import retarget
-
-        retarget(module, target)
-        if not no_verify:
-            verify(module)
+    converter = Converter(_DXIL if target == _DXIL else None, verifies=not no_verify, verbose=True)
+    converter.finish(module)
+    converter.report(name)
     if container is not None:
         from bcio.targets.dxil.saving import use_container
 

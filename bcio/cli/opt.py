@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bcio.cli import common
+from bcio.cli.conversion import Converter
 from bcio.errors import FormatError, TargetError
 from bcio.io.loading import Entry, chosen_entries, find_entries, only_entry
 from bcio.io.saving import drop_stale_summary, encode_file
@@ -43,13 +44,14 @@ def command(
     strict: Annotated[
         bool, _flag("--strict", help="Fail if the conversion loses anything.")
     ] = False,
+    verbose: Annotated[bool, _flag("--verbose", help="List the lost hints too.")] = False,
     drops_unknown: Annotated[
         bool, _flag("--drop-unknown", help="Leave out what is too new for bcio, and list it.")
     ] = False,
     container: Annotated[
         str | None, _value("--container", "SHADER", "Put DXIL into a copy of this container.")
     ] = None,
-    no_verify: Annotated[bool, _flag("--no-verify", help="Do not verify before writing.")] = False,
+    no_verify: Annotated[bool, _flag("--no-verify", help="Do not verify the module.")] = False,
     passes: Annotated[str, _value("--passes", "A,B", "The passes to run, in order.")] = "",
     list_passes: Annotated[bool, _flag("--list-passes", help="List the passes, and stop.")] = False,
     plugins: Annotated[
@@ -94,12 +96,14 @@ def command(
             PassOptions(passes, *reports, bisect_limit, remarks, remarks_filter, least_hotness)
         )
 
+    converter = Converter(target, strict, not no_verify, verbose)
+
     def transform(loaded: Module) -> None:
         if drops_unknown:
             from bcio.io.unknown import drop_unknown
 
             drop_unknown(loaded)
-        _transform(loaded, pipeline, target, strict, container, verifies=not no_verify)
+        _transform(loaded, pipeline, converter, container)
 
     data, name = common.read_input(file)
     if data.startswith(_ARCHIVES) and module is None and not as_text:
@@ -116,6 +120,7 @@ def command(
             _write_text(output, modules)
         elif not disable_output:
             common.write_bitcode(output, encode_file(modules))
+    converter.report(name)
     if pipeline is not None:
         pipeline.report()
 
@@ -162,29 +167,17 @@ def _read(
 
 
 def _transform(
-    module: Module,
-    pipeline: Pipeline | None,
-    target: str | None,
-    strict: bool,
-    container: str | None,
-    verifies: bool,
+    module: Module, pipeline: Pipeline | None, converter: Converter, container: str | None
 ) -> None:
     module.materialize()
     if pipeline is not None:
         pipeline.run(module)
         drop_stale_summary(module)
-    if target is not None:
-        from bcio.targets.retarget import retarget
-
-        retarget(module, target, strict=strict)
+    converter.finish(module)
     if container is not None:
         from bcio.targets.dxil.saving import use_container
 
         use_container(module, common.read_input(container)[0])
-    if verifies:
-        from bcio.analysis.verifier import verify
-
-        verify(module)
 
 
 def _write_text(output: str, modules: list[Module]) -> None:

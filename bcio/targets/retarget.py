@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Final
 
 from bcio.errors import BcioError, TargetError
@@ -33,6 +34,7 @@ from bcio.targets.intrinsics import lowering
 from bcio.targets.losses import Losses
 from bcio.targets.pointers.opaque import to_opaque_pointers
 from bcio.targets.pointers.typed import to_typed_pointers
+from bcio.targets.verification import verified
 
 __all__ = ["retarget"]
 
@@ -64,32 +66,50 @@ _STEPS: Final[tuple[Callable[[Conversion], None], ...]] = (
 )
 
 
-def retarget(module: Module, target: Release | str, *, strict: bool = False) -> Losses:
+def retarget(
+    module: Module,
+    target: Release | str,
+    *,
+    strict: bool = False,
+    verify: bool = True,
+    warn: bool = True,
+) -> Losses:
     """Convert the module in place for a target such as "llvm-14" or "dxil".
 
-    What is lost is returned, and reported to the context as one warning; with `strict` it is a
-    `TargetError`. So is whatever the target cannot express with the same meaning. After an error
-    the module is half converted and of no further use: `Module.to_bytes` works on a copy.
+    What is lost is returned, and if `warn` is reported to the context as one warning; with `strict`
+    it is a `TargetError`. So is whatever the target cannot express with the same meaning. With
+    `verify`, invalid input is a `VerificationError`, and a result that the target would reject is
+    a `TargetError`. After an error the module is half converted and of no further use:
+    `Module.to_bytes` works on a copy.
     """
     losses = Losses()
-    place = module.origin.place
-    is_dxil = isinstance(target, str) and target.lower() == _DXIL
-    goal = "DXIL" if is_dxil else str(Release.get(target))
+    place, goal = module.origin.place, goal_of(target)
+    is_dxil = goal == _DXIL.upper()
+    is_same = not is_dxil and Release.get(target) is module.release
     module.materialize()
-    try:
-        if is_dxil:
-            from bcio.targets.dxil.lowering import lower_to_dxil
+    with verified(module, goal, losses, is_same=is_same) if verify else nullcontext():
+        try:
+            if is_dxil:
+                from bcio.targets.dxil.lowering import lower_to_dxil
 
-            lower_to_dxil(module, losses)
-        else:
-            convert(module, Release.get(target), losses)
-        if losses and strict:
-            raise TargetError(f"a strict conversion to {goal} cannot lose these:\n{losses}")
-    except BcioError as error:
-        raise error.within(place) from None
-    if losses:
-        module.warn(f"lost in the conversion to {goal}:\n{losses}")
+                lower_to_dxil(module, losses)
+            else:
+                convert(module, Release.get(target), losses)
+        except BcioError as error:
+            raise error.within(place) from None
+    if losses and strict:
+        raise TargetError(f"a strict conversion to {goal} cannot lose these:\n{losses}").within(
+            place
+        )
+    if losses and warn:
+        module.warn(losses.report(goal))
     return losses
+
+
+def goal_of(target: Release | str) -> str:
+    """What messages call the target."""
+    is_dxil = isinstance(target, str) and target.lower() == _DXIL
+    return _DXIL.upper() if is_dxil else str(Release.get(target))
 
 
 def convert(module: Module, release: Release, losses: Losses) -> None:

@@ -1,0 +1,42 @@
+"""`--target` and the options that go with it."""
+
+from __future__ import annotations
+
+from bcio.cli import common
+from bcio.ir.module import Module
+from bcio.support.strings import printable
+from bcio.targets.losses import Losses
+
+
+class Converter:
+    """Converts and verifies each module of a command, and reports once for them all."""
+
+    def __init__(
+        self, target: str | None, strict: bool = False, verifies: bool = True, verbose: bool = False
+    ) -> None:
+        self.target = target
+        self.strict = strict
+        self.verifies = verifies
+        self.verbose = verbose
+        self.losses = Losses()
+
+    def finish(self, module: Module) -> None:
+        """Give the module the form in which it is written."""
+        if self.target is not None:
+            from bcio.targets.retarget import retarget
+
+            lost = retarget(
+                module, self.target, strict=self.strict, verify=self.verifies, warn=False
+            )
+            self.losses.update(lost)
+        elif self.verifies:
+            from bcio.analysis.verifier import verify
+
+            verify(module)
+
+    def report(self, file: str) -> None:
+        if self.losses and self.target is not None:
+            from bcio.targets.retarget import goal_of
+
+            report = self.losses.report(goal_of(self.target), verbose=self.verbose)
+            common.new_context().warn(f"{printable(file)}: {report}")
