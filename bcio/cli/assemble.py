@@ -13,11 +13,10 @@ from bcio.errors import FormatError, ParseError, TargetError
 from bcio.io.loading import is_text
 from bcio.io.saving import encode_file
 from bcio.ir.module import Module
-from bcio.releases import DEFAULT, NEWEST, OLDEST, Release
+from bcio.releases import DEFAULT, Release
 from bcio.support.strings import printable
+from bcio.targets.consumers.table import TARGET_NAMES, Consumer, find_target
 from bcio.text.parser.module import parse_module
-
-_DXIL = "dxil"
 
 
 def command(
@@ -27,8 +26,8 @@ def command(
         str | None,
         typer.Option(
             metavar="T",
-            help=f"{OLDEST.name} to {NEWEST.name}, or dxil. By default {DEFAULT.name}, or else the"
-            " nearest release that the text fits.",
+            help=f"{TARGET_NAMES}. By default {DEFAULT.name}, or else the nearest release that the"
+            " text fits.",
         ),
     ] = None,
     container: Annotated[
@@ -43,16 +42,16 @@ def command(
     A DXIL container is signed, but signing is not validation: only Microsoft's validator can say
     that a shader is valid.
     """
-    release = None if target is None or target == _DXIL else _release_named(target)
+    release, consumer = (None, None) if target is None else _target_named(target)
     data, name = common.read_input(file)
     try:
-        module = _parse(data, name, release, target == _DXIL)
+        module = _parse(data, name, release, consumer is not None)
     except ParseError:
         if is_text(data):
             raise
         problem = "this is not IR text; `bcio opt` rewrites bitcode and containers"
         raise FormatError(problem).within(printable(name)) from None
-    converter = Converter(_DXIL if target == _DXIL else None, verifies=not no_verify, verbose=True)
+    converter = Converter(target if consumer else None, verifies=not no_verify, verbose=True)
     converter.finish(module)
     converter.report(name)
     if container is not None:
@@ -62,16 +61,16 @@ def command(
     common.write_bitcode(output, encode_file([module]))
 
 
-def _release_named(target: str) -> Release:
+def _target_named(target: str) -> tuple[Release, Consumer | None]:
     try:
-        return Release.get(target)
+        return find_target(target)
     except TargetError as error:
-        raise typer.BadParameter(f"{error}, and dxil", param_hint="--target") from None
+        raise typer.BadParameter(str(error), param_hint="--target") from None
 
 
-def _parse(data: bytes, name: str, release: Release | None, is_shader: bool) -> Module:
-    if is_shader:
-        # Text that DXIL's own release cannot express is read as another, and converted.
+def _parse(data: bytes, name: str, release: Release | None, converts: bool) -> Module:
+    if converts:
+        # Text that a consumer's own release cannot express is read as another, and converted.
         with suppress(ParseError):
-            return parse_module(data, name, common.new_context(), OLDEST)
-    return parse_module(data, name, common.new_context(), release)
+            return parse_module(data, name, common.new_context(), release)
+    return parse_module(data, name, common.new_context(), None if converts else release)

@@ -13,8 +13,8 @@ from bcio.errors import FormatError, TargetError
 from bcio.io.loading import Entry, chosen_entries, find_entries, only_entry
 from bcio.io.saving import drop_stale_summary, encode_file
 from bcio.ir.module import Module
-from bcio.releases import NEWEST, OLDEST, Release
 from bcio.support.strings import printable
+from bcio.targets.consumers.table import TARGET_NAMES, find_target
 
 if TYPE_CHECKING:
     from bcio.cli.pipeline import Pipeline
@@ -38,9 +38,7 @@ def command(
     as_text: Annotated[bool, _flag("-S", help="Write IR text.")] = False,
     disable_output: Annotated[bool, _flag("--disable-output", help="Write nothing.")] = False,
     module: common.ModuleChoice = None,
-    target: Annotated[
-        str | None, _value("--target", "T", f"Convert for {OLDEST.name} to {NEWEST.name}, or dxil.")
-    ] = None,
+    target: Annotated[str | None, _value("--target", "T", f"Convert for {TARGET_NAMES}.")] = None,
     strict: Annotated[
         bool, _flag("--strict", help="Fail if the conversion loses anything.")
     ] = False,
@@ -140,10 +138,10 @@ def _prepare_passes(plugins: list[str], lists_them: bool) -> None:
 
 def _check_target(target: str | None) -> None:
     try:
-        if target is not None and target != "dxil":
-            Release.get(target)
+        if target is not None:
+            find_target(target)
     except TargetError as error:
-        raise typer.BadParameter(f"{error}, and dxil", param_hint="--target") from None
+        raise typer.BadParameter(str(error), param_hint="--target") from None
 
 
 def _read(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import nullcontext
+from functools import partial
 from typing import Final
 
 from bcio.errors import BcioError, TargetError
@@ -28,6 +29,7 @@ from bcio.targets import (
     pointer_signing,
     types,
 )
+from bcio.targets.consumers.table import find_target
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug import ownership, records
 from bcio.targets.intrinsics import lowering
@@ -74,7 +76,7 @@ def retarget(
     verify: bool = True,
     warn: bool = True,
 ) -> Losses:
-    """Convert the module in place for a target such as "llvm-14" or "dxil".
+    """Convert the module in place for a target such as "llvm-14", "dxil" or "nvvm".
 
     What is lost is returned, and if `warn` is reported to the context as one warning; with `strict`
     it is a `TargetError`. So is whatever the target cannot express with the same meaning. With
@@ -84,17 +86,16 @@ def retarget(
     """
     losses = Losses()
     place, goal = module.origin.place, goal_of(target)
-    is_dxil = goal == _DXIL.upper()
-    is_same = not is_dxil and Release.get(target) is module.release
+    release, consumer = find_target(target)
+    is_same = consumer is None and release is module.release
+    to_release = partial(convert, module, release, losses)
     module.materialize()
     with verified(module, goal, losses, is_same=is_same) if verify else nullcontext():
         try:
-            if is_dxil:
-                from bcio.targets.dxil.lowering import lower_to_dxil
-
-                lower_to_dxil(module, losses)
+            if consumer is None:
+                to_release()
             else:
-                convert(module, Release.get(target), losses)
+                consumer.lower(module, losses, to_release)
         except BcioError as error:
             raise error.within(place) from None
     if losses and strict:
@@ -108,8 +109,8 @@ def retarget(
 
 def goal_of(target: Release | str) -> str:
     """What messages call the target."""
-    is_dxil = isinstance(target, str) and target.lower() == _DXIL
-    return _DXIL.upper() if is_dxil else str(Release.get(target))
+    release, consumer = find_target(target)
+    return str(release) if consumer is None else consumer.title
 
 
 def convert(module: Module, release: Release, losses: Losses) -> None:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Final
 
 from bcio.ir.calls import Call
 from bcio.ir.module import Module
-from bcio.releases import OLDEST
 from bcio.targets.dxil import refusals
 from bcio.targets.dxil.addresses import LIFETIME_MARKERS, narrow_indices, rebuild_addresses
 from bcio.targets.dxil.annotations import filter_annotations
@@ -20,7 +20,6 @@ from bcio.targets.dxil.parameters import choose_pointees, named_structs
 from bcio.targets.dxil.resources import check_resource_types, drop_used_lists, join_resource_loads
 from bcio.targets.dxil.undefined import define_undefined
 from bcio.targets.losses import Losses
-from bcio.targets.retarget import convert
 
 # Unless 16-bit types are native, they are hints, and take up 32 bits.
 _LAYOUT: Final = "e-m:e-p:32:32-i1:32-i8:{}-i16:{}-i32:32-i64:64-f16:{}-f32:32-f64:64-n8:16:32:64"
@@ -31,7 +30,7 @@ _HINTS: Final = ("llvm.assume", "llvm.donothing", "llvm.expect.")
 _LIFETIME_MARKERS_SINCE: Final = (6, 6)
 
 
-def lower_to_dxil(module: Module, losses: Losses) -> None:
+def lower(module: Module, losses: Losses, to_release: Callable[[], None]) -> None:
     """In place. Valid DXIL stays as it is."""
     refusals.refuse_back_end_input(module)
     declare_shader(module, losses)
@@ -43,7 +42,7 @@ def lower_to_dxil(module: Module, losses: Losses) -> None:
 
     # Before the conversion expands what DXIL has operations for, and after, for what it brings in.
     lower_maths(module, losses, keeps_i16)
-    convert(module, OLDEST, losses)
+    to_release()
     lower_maths(module, losses, keeps_i16)
     mark_pure_operations(module)
 
