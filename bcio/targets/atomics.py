@@ -95,7 +95,7 @@ def convert_atomic(conversion: Conversion, access: MemoryAccess) -> None:
     if access.operation not in ("", "xchg"):
         operation = keywords.ATOMIC_OPERATION.by_name[access.operation]
         if conversion.lacks(feature) or conversion.lacks(operation):
-            _expand_to_loop(conversion, access)
+            expand_to_loop(conversion, access)
     elif conversion.lacks(feature):
         _access_as_integer(access)
 
@@ -158,7 +158,7 @@ def _access_as_integer(access: MemoryAccess) -> None:
         access.replace_with(e.reinterpret(e.insert(twin), type))
 
 
-def _expand_to_loop(conversion: Conversion, update: MemoryAccess) -> None:
+def expand_to_loop(conversion: Conversion, update: MemoryAccess) -> None:
     context, before = conversion.context, Builder(update)
     integer = _integer_for(before, update.type)
     pointer = before.point_to(update.pointer, integer)

@@ -20,13 +20,21 @@ _Global = TypeVar("_Global", bound=GlobalValue)
 class Conversion:
     """One module on its way from the `source` release to the `target`."""
 
-    def __init__(self, module: Module, target: Release, losses: Losses) -> None:
+    def __init__(
+        self,
+        module: Module,
+        target: Release,
+        losses: Losses,
+        *,
+        allow_unknown_intrinsics: bool = False,
+    ) -> None:
         self.module = module
         self.context = module.context
         self.source = module.release
         self.target = target
         self.is_upward = self.source.version < target.version
         self.losses = losses
+        self.allow_unknown_intrinsics = allow_unknown_intrinsics
         #: Kinds of attachment that are no longer true, since an intrinsic that they rely on went.
         self.lost_attachments: set[str] = set()
         #: What a refusal is about.
