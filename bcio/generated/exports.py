@@ -21,6 +21,7 @@ HOMES = {
     "Builder": "bcio.ir.builder",
     "ByteType": "bcio.ir.types",
     "Call": "bcio.ir.calls",
+    "CallGraph": "bcio.analysis.call_graph",
     "CancelledError": "bcio.errors",
     "Captures": "bcio.ir.attribute_values",
     "CatchSwitch": "bcio.ir.instructions",
@@ -110,10 +111,12 @@ HOMES = {
     "__version__": "bcio.support.version",
     "can_split_edge": "bcio.ir.edges",
     "declare_intrinsic": "bcio.intrinsics.declare",
+    "demangle": "bcio.support.demangling",
     "drop_unknown": "bcio.io.unknown",
     "emit_remark": "bcio.transforms.remarks",
     "find_intrinsic": "bcio.intrinsics.table",
     "function_pass": "bcio.transforms.registry",
+    "internalize": "bcio.transforms.internalize",
     "load": "bcio.io.loading",
     "load_all": "bcio.io.loading",
     "module_pass": "bcio.transforms.registry",
@@ -134,6 +137,7 @@ HOMES = {
     "verify": "bcio.analysis.verifier.module",
 }
 if TYPE_CHECKING:
+    from bcio.analysis.call_graph import CallGraph
     from bcio.analysis.control_flow import postorder, reverse_postorder
     from bcio.analysis.dominators import DominatorTree
     from bcio.analysis.pointer_casts import (
@@ -247,10 +251,12 @@ if TYPE_CHECKING:
         SignatureElement,
         read_shader,
     )
+    from bcio.support.demangling import demangle
     from bcio.support.version import __version__
     from bcio.targets.dxil.saving import use_container
     from bcio.targets.losses import Losses
     from bcio.targets.retarget import retarget
+    from bcio.transforms.internalize import internalize
     from bcio.transforms.manager import run_passes
     from bcio.transforms.registry import function_pass, module_pass
     from bcio.transforms.remarks import Remark, emit_remark
@@ -274,6 +280,7 @@ __all__ = [
     "Builder",
     "ByteType",
     "Call",
+    "CallGraph",
     "CancelledError",
     "Captures",
     "CatchSwitch",
@@ -362,10 +369,12 @@ __all__ = [
     "__version__",
     "can_split_edge",
     "declare_intrinsic",
+    "demangle",
     "drop_unknown",
     "emit_remark",
     "find_intrinsic",
     "function_pass",
+    "internalize",
     "load",
     "load_all",
     "module_pass",

@@ -8,6 +8,7 @@ from bcio.analysis.pointer_casts import has_zero_indices, opcode_of
 from bcio.errors import IRError
 from bcio.ir.attributes import AttributeList
 from bcio.ir.builder import Builder
+from bcio.ir.call_locations import ensure_location
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantExpr
 from bcio.ir.functions import Function
@@ -26,13 +27,16 @@ _CONVENTION_ATTRIBUTES: Final = ("byval", "sret", "inalloca", "preallocated", "b
 
 def strip_casts(function: Function) -> bool:
     stripper = _Stripper(function)
-    for instruction in function.instructions:
-        if isinstance(instruction, Call):
-            stripper.call_directly(instruction)
+    calls = [(each, each.callee) for each in function.instructions if isinstance(each, Call)]
+    for call, _ in calls:
+        stripper.call_directly(call)
     for instruction in function.instructions:
         stripper.simplify_constants(instruction)
         stripper.shorten(instruction)
     stripper.remove_dead_casts()
+    for call, callee in calls:
+        if call.callee is not callee:
+            ensure_location(call)
     return stripper.has_changed
 
 
