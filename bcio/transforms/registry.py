@@ -52,6 +52,30 @@ _passes: Final = {
             skips_optnone=False,
         ),
         Pass(
+            "strip-debug",
+            "Remove debug info.",
+            _imported("strip:strip_debug_info"),
+            is_on_module=True,
+        ),
+        Pass(
+            "strip",
+            "Remove debug info, and the names of local values, local symbols and structs.",
+            _imported("strip:strip_symbols"),
+            is_on_module=True,
+        ),
+        Pass(
+            "internalize",
+            "Give internal linkage to every definition that --keep does not name.",
+            _imported("internalize:internalize"),
+            is_on_module=True,
+        ),
+        Pass(
+            "globaldce",
+            "Remove the functions and variables that no exported definition leads to.",
+            _imported("globaldce:remove_dead_globals"),
+            is_on_module=True,
+        ),
+        Pass(
             "objc-arc",
             "Remove and simplify Objective-C reference counting.",
             _imported("arc.optimize:optimize"),
