@@ -12,12 +12,18 @@ class Converter:
     """Converts and verifies each module of a command, and reports once for them all."""
 
     def __init__(
-        self, target: str | None, strict: bool = False, verifies: bool = True, verbose: bool = False
+        self,
+        target: str | None,
+        strict: bool = False,
+        verifies: bool = True,
+        verbose: bool = False,
+        allows_unknown_intrinsics: bool = False,
     ) -> None:
         self.target = target
         self.strict = strict
         self.verifies = verifies
         self.verbose = verbose
+        self.allows_unknown_intrinsics = allows_unknown_intrinsics
         self.losses = Losses()
 
     def finish(self, module: Module) -> None:
@@ -26,7 +32,12 @@ class Converter:
             from bcio.targets.retarget import retarget
 
             lost = retarget(
-                module, self.target, strict=self.strict, verify=self.verifies, warn=False
+                module,
+                self.target,
+                strict=self.strict,
+                verify=self.verifies,
+                warn=False,
+                allow_unknown_intrinsics=self.allows_unknown_intrinsics,
             )
             self.losses.update(lost)
         elif self.verifies:

@@ -42,6 +42,13 @@ def command(
     strict: Annotated[
         bool, _flag("--strict", help="Fail if the conversion loses anything.")
     ] = False,
+    allow_unknown_intrinsics: Annotated[
+        bool,
+        _flag(
+            "--allow-unknown-intrinsics",
+            help="Keep intrinsics that the target lacks, for a vendor's fork that has them.",
+        ),
+    ] = False,
     verbose: Annotated[bool, _flag("--verbose", help="List the lost hints too.")] = False,
     drops_unknown: Annotated[
         bool, _flag("--drop-unknown", help="Leave out what is too new for bcio, and list it.")
@@ -94,7 +101,7 @@ def command(
             PassOptions(passes, *reports, bisect_limit, remarks, remarks_filter, least_hotness)
         )
 
-    converter = Converter(target, strict, not no_verify, verbose)
+    converter = Converter(target, strict, not no_verify, verbose, allow_unknown_intrinsics)
 
     def transform(loaded: Module) -> None:
         if drops_unknown:

@@ -75,6 +75,7 @@ def retarget(
     strict: bool = False,
     verify: bool = True,
     warn: bool = True,
+    allow_unknown_intrinsics: bool = False,
 ) -> Losses:
     """Convert the module in place for a target such as "llvm-14", "dxil" or "nvvm".
 
@@ -82,13 +83,16 @@ def retarget(
     it is a `TargetError`. So is whatever the target cannot express with the same meaning. With
     `verify`, invalid input is a `VerificationError`, and a result that the target would reject is
     a `TargetError`. After an error the module is half converted and of no further use:
-    `Module.to_bytes` works on a copy.
+    `Module.to_bytes` works on a copy. `allow_unknown_intrinsics` keeps the calls to intrinsics
+    that have no form in the target, for a vendor's fork that has them.
     """
     losses = Losses()
     place, goal = module.origin.place, goal_of(target)
     release, consumer = find_target(target)
     is_same = consumer is None and release is module.release
-    to_release = partial(convert, module, release, losses)
+    to_release = partial(
+        convert, module, release, losses, allow_unknown_intrinsics=allow_unknown_intrinsics
+    )
     module.materialize()
     with verified(module, goal, losses, is_same=is_same) if verify else nullcontext():
         try:
@@ -113,12 +117,16 @@ def goal_of(target: Release | str) -> str:
     return str(release) if consumer is None else consumer.title
 
 
-def convert(module: Module, release: Release, losses: Losses) -> None:
+def convert(
+    module: Module, release: Release, losses: Losses, *, allow_unknown_intrinsics: bool = False
+) -> None:
     """Give the module the form of `release`, and add what that costs to `losses`."""
     if release is module.release:
         return
     module.materialize()
-    conversion = Conversion(module, release, losses)
+    conversion = Conversion(
+        module, release, losses, allow_unknown_intrinsics=allow_unknown_intrinsics
+    )
     try:
         with paused_collector():
             _run_steps(conversion)
