@@ -1,6 +1,6 @@
 """Particular runtimes and machines."""
 
-from schemas.releases.notation import since
+from schemas.releases.notation import since, until
 
 OBJC_INTRINSICS = since(8)
 ARC_MARKER_FLAG = since(9)
@@ -11,6 +11,12 @@ POINTER_SIGNING_FLAGS = since(23)
 NVPTX_KERNEL_CONVENTION = since(20)
 NVPTX_LAUNCH_ATTRIBUTES = since(21)
 NVPTX_GRID_CONSTANT_ATTRIBUTES = since(22)
+#: `atomicrmw` and `cmpxchg` keep their scope. Before, each was one of the device.
+NVPTX_SCOPED_ATOMICS = since(22)
+PTX_6_3 = since(9)
+EXCLUDED_ADDRESS_SPACES = since(20)
+#: Every later reader upgrades the x86 intrinsics that these were the last to have.
+X86_FORMS_THAT_READERS_UPGRADE = until(11)
 
 # Changes to a machine's data layout.
 NVPTX_ALIGNS_I128 = since(6)

@@ -3,7 +3,7 @@
 import pytest
 
 from bcio import TargetError
-from tests.support import llvm, llvm_as, llvm_dis
+from tests.support import llvm, llvm_as
 from tests.targets.conversions import convert_text, converted, judge
 
 
@@ -54,7 +54,6 @@ def test_a_name_loses_and_gains_its_suffix():
 @pytest.mark.parametrize(
     ("text", "target"),
     [
-        (calling("i64", "amdgcn.readfirstlane.i64", "i64"), 14),
         (calling("<64 x i1>", "hexagon.V6.pred.not", "<64 x i1>"), 7),
         (calling("ptr addrspace(7)", "nvvm.mapa.shared.cluster", "ptr addrspace(3)", "i32"), 19),
         (
@@ -72,10 +71,8 @@ def test_what_no_bitcast_mends_is_refused(text, target):
         converted(llvm_as(text), target)
 
 
-def test_going_up_leaves_the_rest_to_the_reader():
+def test_a_second_result_leaves_memory():
     declaration = "\ndeclare i64 @llvm.x86.rdtscp(i8*)"
     module, losses = converted(llvm_as(calling("i64", "x86.rdtscp", "i8*") + declaration, 7), 22)
-    assert list(losses) == [
-        "the signature of `llvm.x86.rdtscp`, which LLVM 22 must upgrade as it reads"
-    ]
-    assert "call { i64, i32 } @llvm.x86.rdtscp()" in llvm_dis(module.to_bytes())
+    assert not losses
+    assert "call { i64, i32 } @llvm.x86.rdtscp()" in judge(module)

@@ -1,7 +1,7 @@
 """Bringing each call to an intrinsic to the target's form.
 
 An old verifier accepts an `llvm.*` name that it does not know, and the code generator then fails on
-it. So a call that the target lacks is expanded, dropped as a hint, or refused.
+it. So a call that the target lacks is given another form, expanded, dropped as a hint, or refused.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from contextlib import suppress
 from dataclasses import replace as copy_site
 from typing import Final
 
-from bcio.errors import TargetError
+from bcio.errors import IRError, TargetError
 from bcio.intrinsics.table import (
     find_intrinsic,
     intrinsic_named,
@@ -31,9 +31,11 @@ from bcio.ir.types import Type, VectorType
 from bcio.ir.values import Value
 from bcio.releases import Span
 from bcio.releases.generated import spans
+from bcio.support.strings import quote_name
 from bcio.targets.conversion import Conversion
 from bcio.targets.intrinsics import floats, hints, integers, lifetimes, shapes, signatures, vectors
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
+from bcio.targets.machines.rules import rules_for
 
 _EXPANSIONS: Final[dict[str, Expansion]] = {
     **integers.EXPANSIONS,
@@ -80,6 +82,9 @@ class IntrinsicEmitter(Builder):
         super().__init__(position, any_release=True)
         self.conversion = conversion
         self.position = position
+        #: Those of the call that is being replaced. A machine's other form of it needs them too.
+        self.bundles = position.bundles if isinstance(position, Call) else []
+        self._translating: set[tuple[object, ...]] = set()
 
     def pick(self, predicate: str, lhs: Value, rhs: Operand) -> Value:
         """`lhs` if it stands in that relation to `rhs`, and else `rhs`: a minimum or maximum."""
@@ -93,9 +98,31 @@ class IntrinsicEmitter(Builder):
         return value
 
     def emit(self, site: Site) -> Value | None:
-        return (
-            self._call_intrinsic(site) if _is_usable(self.conversion, site) else self.expand(site)
-        )
+        if not is_machine_specific(site.full_name):
+            is_usable = _is_usable(self.conversion, site)
+            return self._call_intrinsic(site) if is_usable else self.expand(site)
+        if not shapes.can_fit(self, site):
+            return self.translate(site)
+        result, call = site.result, self._call_intrinsic(site)
+        if "convergent" in _declaration(self.module, site).attributes.function:
+            call.bundles = list(self.bundles)
+        return call if call.type is result else self.bitcast(call, result)
+
+    def translate(self, site: Site) -> Value | None:
+        """Another form of a machine's intrinsic. Raises `Inexpressible` if the target has none."""
+        form = (site.name, site.result, *[argument.type for argument in site.arguments])
+        # Rules go both ways, so they lead in a circle where the target has neither form.
+        if form in self._translating:
+            raise Inexpressible
+        self._translating.add(form)
+        try:
+            for rule, groups in rules_for(site.name):
+                # An overloaded intrinsic may have types that the plain instruction does not take.
+                with suppress(Inexpressible, IRError):
+                    return rule(self, site, *groups)
+        finally:
+            self._translating.remove(form)
+        raise Inexpressible
 
     def expand(self, site: Site) -> Value | None:
         if site.name in _EXPANSIONS:
@@ -115,9 +142,11 @@ class IntrinsicEmitter(Builder):
 
 
 def _lack_of(conversion: Conversion, site: Site) -> TargetError:
+    target, what = conversion.target, f"intrinsic `{quote_name(site.full_name)}`"
     for feature in (intrinsic_named("llvm." + site.name), _releases_for_shape(site)):
-        conversion.require(feature or spans.ALWAYS, f"intrinsic `{site.full_name}`")
-    return conversion.refusal(f"it has no intrinsic `{site.full_name}`")
+        if feature is not None and not feature.since <= target.version <= feature.until:
+            return feature.refusal(target, what)
+    return conversion.refusal(f"it has no {what}")
 
 
 def _releases_for_shape(site: Site) -> Span:
@@ -142,8 +171,8 @@ def convert_intrinsics(conversion: Conversion) -> None:
     bases: dict[Value, str] = {}
     for function in module.functions:
         known = find_intrinsic(function.name, conversion.source) or find_intrinsic(function.name)
-        if known is not None and function.is_declaration:
-            bases[function] = known.name
+        if function.is_intrinsic and function.is_declaration:
+            bases[function] = function.name if known is None else known.name
     names = {function: function.name for function in bases}
     calls = [
         instruction
@@ -155,16 +184,10 @@ def convert_intrinsics(conversion: Conversion) -> None:
         callee = call.callee
         assert isinstance(callee, Function)
         conversion.current = call.function
-        try:
-            if _convert_call(conversion, call, names[callee], bases[callee]):
-                changed[callee] = None
-        except (IndexError, ValueError, AssertionError) as error:
-            # The rules take a call's shape for granted, and only a damaged module breaks it.
-            why = f"`{names[callee]}` does not have the signature that {conversion.source} gives it"
-            raise conversion.refusal(why) from error
+        if _convert_call(conversion, call, names[callee], bases[callee]):
+            changed[callee] = None
     conversion.current = None
     _remove_stale_declarations(conversion, bases, changed)
-    _warn_of_machines(conversion)
 
 
 def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> bool:
@@ -180,9 +203,14 @@ def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> b
     if call.opcode == "invoke" and site.name in _INVOCABLE:
         conversion.require(_INVOCABLE[site.name], f"`invoke` of `{name}`")
     signatures.adapt(e, site)
+    if call.opcode == "call" and not site.is_replaced and _needs_other_form(e, site):
+        with suppress(Inexpressible):
+            site.replace_with(e.translate(site))
     if not site.is_replaced:
-        passes_through = is_machine_specific(site.full_name) and call.opcode == "call"
-        if passes_through or _is_usable(conversion, site):
+        if not _exists(conversion, site) and site.name not in _EXPANSIONS:
+            _let_through(conversion, site)
+            return False
+        if _is_usable(conversion, site):
             if site != old or shapes.has_changed(conversion, site.name):
                 shapes.fit(e, site)
             if site != old:
@@ -196,6 +224,27 @@ def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> b
     else:
         call.replace_with(site.replacement)
     return True
+
+
+def _needs_other_form(e: IntrinsicEmitter, site: Site) -> bool:
+    conversion = e.conversion
+    if not is_machine_specific(site.full_name):
+        return False
+    if _exists(conversion, site) and not shapes.has_changed(conversion, site.name):
+        return False
+    # The rules take a call's shape for granted, but a vendor's fork may have its own.
+    return shapes.is_stock_form(site) and not shapes.can_fit(e, site)
+
+
+def _let_through(conversion: Conversion, site: Site) -> None:
+    """Refuse a call that has no form in the target, unless its reader or the user knows better."""
+    if shapes.is_upgraded_by_reader(conversion, site):
+        return
+    if not conversion.allow_unknown_intrinsics:
+        advice = "for a vendor's fork that has it, use --allow-unknown-intrinsics"
+        raise TargetError(f"{_lack_of(conversion, site)}; {advice}")
+    name, target = quote_name(site.full_name), conversion.target
+    conversion.losses.add(f"support for `{name}`, which {target} does not have")
 
 
 def _declaration(module: Module, site: Site) -> Function:
@@ -255,16 +304,3 @@ def _remove_stale_declarations(
             continue
         if not function.is_used:
             function.erase()
-
-
-def _warn_of_machines(conversion: Conversion) -> None:
-    """bcio does not know what these mean, so it cannot expand one that the target lacks."""
-    module, target = conversion.module, conversion.target
-    names = [f.name for f in module.functions if f.is_intrinsic and is_machine_specific(f.name)]
-    if not names:
-        return
-    for name in names:
-        if is_known_intrinsic(name, conversion.source) and not is_known_intrinsic(name, target):
-            conversion.losses.add(f"support for `{name}`, which {target} does not have")
-    shown = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
-    module.warn(f"machine-specific intrinsics pass through: {shown}")

@@ -18,6 +18,7 @@ from bcio.ir.constants import Constant
 from bcio.ir.operand_rules import can_cast
 from bcio.ir.types import FunctionType, PointerType, StructType, Type
 from bcio.releases import Release
+from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.intrinsics.site import Site
 
@@ -43,6 +44,34 @@ def call_type(site: Site, signature: IntrinsicSignature | None) -> FunctionType:
     if signature is not None and signature.is_vararg:
         return FunctionType.get(site.result, types[: signature.parameter_count], True)
     return FunctionType.get(site.result, types)
+
+
+def can_fit(e: IntrinsicEmitter, site: Site) -> bool:
+    """Whether the target has the intrinsic, with types that are at most a bitcast away."""
+    signature = signature_in(site.name, e.conversion.target)
+    fitted = None if signature is None else _fitted_type(e, signature, site)
+    return signature is not None and fitted is not None and signature.match(fitted) is not None
+
+
+def is_stock_form(site: Site) -> bool:
+    """Whether some release declares the intrinsic so, or else none declares it at all."""
+    intrinsic = intrinsic_named("llvm." + site.name)
+    return intrinsic is None or any(
+        positions_of(each, call_type(site, each)) is not None for each in intrinsic.signatures()
+    )
+
+
+def is_upgraded_by_reader(conversion: Conversion, site: Site) -> bool:
+    """Whether the target rewrites this old form itself, as it reads the file."""
+    upgraded = spans.X86_FORMS_THAT_READERS_UPGRADE
+    if family_of(site.full_name) != "x86" or not conversion.is_upward:
+        return False
+    intrinsic = intrinsic_named("llvm." + site.name)
+    if intrinsic is None:
+        return not spans.KNOWN_MACHINE_SIGNATURES.has(conversion.source)
+    if intrinsic.has(conversion.target):
+        return upgraded.has(conversion.source)
+    return intrinsic.until <= upgraded.until
 
 
 def fit(e: IntrinsicEmitter, site: Site) -> None:
@@ -98,12 +127,9 @@ def _fitted_type(
 
 
 def _report_misfit(conversion: Conversion, site: Site, signature: IntrinsicSignature) -> None:
-    name, target = site.full_name, conversion.target
     old = signature_in(site.name, conversion.source)
     if old and old.has_types_of(signature) and old.match(call_type(site, old)) is None:
         # The form is a vendor's own, and suits the target as well as it did the source.
         return
-    # Only for x86 does LLVM's reader upgrade every older form.
-    if family_of(name) != "x86" or target.version < conversion.source.version:
-        raise conversion.refusal(f"it gives the intrinsic `{name}` another signature")
-    conversion.losses.add(f"the signature of `{name}`, which {target} must upgrade as it reads")
+    if not is_upgraded_by_reader(conversion, site):
+        raise conversion.refusal(f"it gives the intrinsic `{site.full_name}` another signature")

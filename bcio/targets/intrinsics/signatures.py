@@ -57,7 +57,7 @@ def _added(
 
     def lose(e: IntrinsicEmitter, site: Site) -> None:
         if site.arguments[index] is not make(e):
-            e.conversion.losses.add(f"argument {index} of `llvm.{site.name}`")
+            e.conversion.losses.add_hint(f"argument {index} of `llvm.{site.name}`")
         site.remove_argument(index)
 
     return _Change(names, form, lambda e, site: site.insert_argument(index, make(e)), lose)

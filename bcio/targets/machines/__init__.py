@@ -1,0 +1,1 @@
+"""What a conversion must know of each machine: its intrinsics, processors and data layouts."""
