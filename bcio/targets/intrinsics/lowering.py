@@ -72,6 +72,7 @@ _INVOCABLE: Final = {
     "wasm.rethrow": spans.INVOKED_WASM_RETHROW,
     "wasm.throw": spans.INVOKED_WASM_THROW,
 }
+_ALLOWING_FLAG: Final = "--allow-unknown-intrinsics"
 _ABOUT_RESULTS: Final = ("range", "fpmath")
 
 
@@ -241,8 +242,10 @@ def _let_through(conversion: Conversion, site: Site) -> None:
     if shapes.is_upgraded_by_reader(conversion, site):
         return
     if not conversion.allow_unknown_intrinsics:
-        advice = "for a vendor's fork that has it, use --allow-unknown-intrinsics"
-        raise TargetError(f"{_lack_of(conversion, site)}; {advice}")
+        lack = _lack_of(conversion, site)
+        if intrinsic_named("llvm." + site.name) and not is_machine_specific(site.full_name):
+            raise lack
+        raise TargetError(f"{lack}; for a vendor's fork that has it, use {_ALLOWING_FLAG}")
     name, target = quote_name(site.full_name), conversion.target
     conversion.losses.add(f"support for `{name}`, which {target} does not have")
 

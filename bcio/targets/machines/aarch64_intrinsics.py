@@ -115,6 +115,7 @@ RULES: Final[Rules] = {
     "sme.cnts([bhw])": _streaming_count,
     "sme.(?:ldr|str)": _vector_offset,
     # The number of a tile was an `i64` at first.
-    r"(sme.(?:add[hv]a|zero|writeq?.(?:horiz|vert)|\w*mop[as](?:.wide)?))": resized("aarch64.{0}", 0),
+    r"(sme.(?:add[hv]a|zero|\w*mop[as](?:.wide)?))": resized("aarch64.{0}", 0),
+    "(sme.writeq?.(?:horiz|vert))": resized("aarch64.{0}", 0),
     r"(sme.(?:readq?|ld1\w|st1\w).(?:horiz|vert))": resized("aarch64.{0}", 2),
 }
