@@ -7,13 +7,17 @@ from typing import Any
 
 from construct import Bytes, Int16ul, Int32ul, Padding, Struct
 
+from bcio.containers.formats import HIP_RUNTIME_SECTION, SECTION_NAMES
 from bcio.containers.members import Section
-from bcio.containers.view import View
+from bcio.containers.splicing import padded
+from bcio.containers.view import View, name_at
 from bcio.errors import FormatError
+from bcio.support.strings import printable
 
-_NAMES = (b".llvmbc", b".llvm.lto")
 # A linker may cut a name to the eight bytes that a section header has for it.
-_SHORT_NAMES = {name[:8].ljust(8, b"\0"): name for name in _NAMES}
+_SHORT_NAMES = {
+    name.encode()[:8].ljust(8, b"\0"): name for name in (".llvmbc", ".llvm.lto", HIP_RUNTIME_SECTION)
+}
 _STUB = Struct(Padding(60), "signature" / Int32ul)
 _HEADER = Struct(
     "machine" / Int16ul, "section_count" / Int16ul, "time" / Int32ul, "symbols" / Int32ul,
@@ -54,7 +58,7 @@ class _File:
     def section_at(self, place: int) -> Any:
         return self.view.parse(_SECTION, place, "a section header")
 
-    def bitcode_name(self, place: int) -> bytes | None:
+    def bitcode_name(self, place: int) -> str | None:
         """The section's name, if it is one for bitcode. "/4" is an offset in the strings."""
         data = self.view.data
         short = data[place : place + 8]
@@ -62,7 +66,7 @@ class _File:
         if not (short.startswith(b"/") and digits.isdigit()):
             return _SHORT_NAMES.get(short)
         at = self.header.symbols + self.header.symbol_count * self.symbol_size + int(digits)
-        return next((name for name in _NAMES if data.startswith(name + b"\0", at)), None)
+        return name_at(data, at) if data.startswith(SECTION_NAMES, at) else None
 
 
 def sections(view: View) -> list[Section]:
@@ -73,9 +77,9 @@ def sections(view: View) -> list[Section]:
         if name is not None:
             header = file.section_at(place)
             size = min(header.size, header.virtual_size) if file.is_linked else header.size
-            what = f"the section {name.decode()}"
+            what = f"the section {printable(name)}"
             data = view.cut(header.offset, size if header.offset else 0, what)
-            found.append(Section(name.decode(), data, header.offset, place))
+            found.append(Section(name, data, header.offset, place))
     return found
 
 
@@ -84,17 +88,17 @@ def replace(view: View, section: Section, contents: bytes) -> bytes:
     if file.is_linked:
         raise FormatError("bcio cannot replace the bitcode of a program that is already linked")
     if section.offset < file.places.stop:
-        raise FormatError(f"the section {section.name} overlaps the headers of its file")
+        raise FormatError(f"the section {printable(section.name)} overlaps the headers of its file")
     end = section.offset + len(section.data)
-    padded = contents + bytes((len(section.data) - len(contents)) % _FILE_ALIGNMENT)
+    stored = padded(contents, len(section.data), _FILE_ALIGNMENT)
 
     def moved(offset: int) -> int:
         is_after = end <= offset <= len(view.data)
-        return offset + len(padded) - len(section.data) if is_after else offset
+        return offset + len(stored) - len(section.data) if is_after else offset
 
     out = bytearray(view.data)
     _update_definition(file, section, contents, out)
-    out[section.offset : end] = padded
+    out[section.offset : end] = stored
     for place in file.places:
         entry = file.section_at(place)
         entry.size = len(contents) if place == section.header else entry.size

@@ -8,15 +8,17 @@ from typing import Any
 
 from construct import Bytes, FormatField, Padding, Struct
 
+from bcio.containers.formats import SECTION_NAMES
 from bcio.containers.members import Section
-from bcio.containers.view import View
+from bcio.containers.splicing import padded
+from bcio.containers.view import View, name_at
 from bcio.errors import FormatError
+from bcio.support.strings import printable
 
-_NAMES = (b".llvmbc\0", b".llvm.lto\0")
 _RELOCATABLE = 1
 _NO_BITS = 8
 _COMPRESSED = 0x800
-_ZLIB = 1
+_METHODS = {1: "zlib", 2: "zstd"}
 # Stands for an index too large for the header, which the first section then holds.
 _EXTENDED_INDEX = 0xFFFF
 # The sections after a rewritten one move by a multiple of this, and so stay aligned in the file.
@@ -81,8 +83,8 @@ def sections(view: View) -> list[Section]:
     # An object may have a section for each function, so only their names are decoded at first.
     name_offsets = struct.iter_unpack(f"{file.layouts.order}L{file.step - 4}x", file.table)
     for index, (at,) in enumerate(name_offsets):
-        if file.names.startswith(_NAMES, at):
-            name = file.names[at : file.names.index(0, at)].decode()
+        if file.names.startswith(SECTION_NAMES, at):
+            name = name_at(file.names, at)
             place = file.header.sections + index * file.step
             header = file.section_at(place)
             found.append(Section(name, _contents(file, header, name), header.offset, place))
@@ -90,18 +92,16 @@ def sections(view: View) -> list[Section]:
 
 
 def _contents(file: _File, header: Any, name: str) -> bytes:
-    what = f"the section {name}"
+    what = f"the section {printable(name)}"
     data = b"" if header.type == _NO_BITS else file.view.cut(header.offset, header.size, what)
     if not header.flags & _COMPRESSED:
         return data
     layout = file.layouts.compression
     compression = View(data, file.view).parse(layout, 0, f"the header of {what}")
-    if compression.method != _ZLIB:
-        raise FormatError(
-            f"{what} is compressed with a method other than zlib; "
-            "`llvm-objcopy --compress-sections` can undo that"
-        )
-    return file.view.expand(data[layout.sizeof() :], "zlib", compression.size, what)
+    if compression.method not in _METHODS:
+        raise FormatError(f"{what} is compressed with the unknown method {compression.method}")
+    method = _METHODS[compression.method]
+    return file.view.expand(data[layout.sizeof() :], method, compression.size, what)
 
 
 def replace(view: View, section: Section, contents: bytes) -> bytes:
@@ -113,9 +113,9 @@ def replace(view: View, section: Section, contents: bytes) -> bytes:
     end = start + old_size
     table_end = header.sections + len(file.table)
     if start < layouts.header.sizeof() or (start < table_end and header.sections < end):
-        raise FormatError(f"the section {section.name} overlaps the headers of its file")
-    padded = contents + bytes((old_size - len(contents)) % _FILE_ALIGNMENT)
-    shift = len(padded) - old_size
+        raise FormatError(f"the section {printable(section.name)} overlaps the headers of its file")
+    stored = padded(contents, old_size, _FILE_ALIGNMENT)
+    shift = len(stored) - old_size
     table = bytearray()
     for place in range(header.sections, table_end, file.step):
         entry = file.section_at(place)
@@ -126,7 +126,7 @@ def replace(view: View, section: Section, contents: bytes) -> bytes:
         table += layouts.section.build(entry)
     header.sections += shift if header.sections >= end else 0
     out = bytearray(view.data)
-    out[start:end] = padded
+    out[start:end] = stored
     out[header.sections : header.sections + len(table)] = table
     out[: layouts.header.sizeof()] = layouts.header.build(header)
     return bytes(out)

@@ -32,6 +32,10 @@ class Member:
     containers: tuple[str, ...] = ()
     #: How many bytes follow it that are neither bitcode nor padding.
     stray_bytes: int = 0
+    #: Whether it lies in an offload container, as the code for a GPU does.
+    is_offloaded: bool = False
+    #: What its container shows to be wrong with it. It can be dumped or extracted, but not read.
+    damage: str = ""
 
 
 @dataclass
@@ -40,6 +44,8 @@ class Part:
 
     name: str
     data: bytes
+    #: As in `Member`.
+    damage: str = ""
 
 
 @dataclass
@@ -51,3 +57,12 @@ class Section:
     #: Where its contents and its header lie in the file.
     offset: int
     header: int
+
+    @property
+    def contents(self) -> bytes:
+        """Its data, after any zeros.
+
+        Zeros tell a linker that an object could have had bitcode, and a linked program may begin
+        with such markers.
+        """
+        return self.data.lstrip(b"\0")

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bcio.containers import formats, joined
 from bcio.containers.formats import Format
-from bcio.containers.members import Member, NoBitcodeError, Section
+from bcio.containers.members import Member, NoBitcodeError, Part, Section
 from bcio.containers.view import View
 from bcio.errors import BcioError, FormatError
 from bcio.support.strings import printable
@@ -17,27 +17,41 @@ from bcio.support.strings import printable
 MAX_NESTING = 8
 
 _MARKER = "with only a bitcode marker, as `-fembed-bitcode=marker` leaves"
-_NO_SECTION = "built without bitcode; `-flto` or `-fembed-bitcode` would keep it"
 
 
 @dataclass(frozen=True)
-class _Place:
+class Place:
+    """Where some bytes lie in a file. Its fields are passed on to each `Member` found there."""
+
     file: str
     path: tuple[str, ...] = ()
     containers: tuple[str, ...] = ()
+    is_offloaded: bool = False
+    damage: str = ""
 
-    def inside(self, container: str) -> _Place:
-        return _Place(self.file, self.path, (*self.containers, container))
+    @property
+    def shown(self) -> str:
+        return printable(member_name(self.file, self.path))
 
-    def named(self, step: str) -> _Place:
-        return _Place(self.file, (*self.path, step), self.containers)
+    def inside(self, container: str, is_offload: bool = False) -> Place:
+        is_offloaded = self.is_offloaded or is_offload
+        return replace(self, containers=(*self.containers, container), is_offloaded=is_offloaded)
+
+    def entering(self, format: Format) -> Place:
+        return self.inside(format.name, format.is_offload)
+
+    def named(self, step: str) -> Place:
+        return replace(self, path=(*self.path, step))
+
+    def of_part(self, part: Part) -> Place:
+        return replace(self, path=(*self.path, part.name), damage=self.damage or part.damage)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
         try:
             yield
         except BcioError as error:
-            raise error.within(printable(member_name(self.file, self.path))) from None
+            raise error.within(self.shown) from None
 
 
 def member_name(file: str, path: Iterable[str]) -> str:
@@ -46,19 +60,17 @@ def member_name(file: str, path: Iterable[str]) -> str:
 
 
 def find_bitcode(data: bytes, name: str = "") -> list[Member]:
-    """Every bitstream in `data`. If there is none, a `NoBitcodeError` says what it is instead."""
-    found = _search(View(data), _Place(name))
+    """Every bitstream in `data`, with the offloaded ones last.
+
+    If there is none, a `NoBitcodeError` says what it is instead.
+    """
+    found = search(View(data), Place(name))
     if isinstance(found, str):
         raise NoBitcodeError(f"there is no bitcode: this is {found}").within(printable(name))
-    return found
+    return sorted(found, key=lambda member: member.is_offloaded)
 
 
-def is_marker(section: Section) -> bool:
-    """Whether the section holds only zeros, which tell a linker that it could have had bitcode."""
-    return section.data.count(0) == len(section.data)
-
-
-def _search(view: View, place: _Place) -> list[Member] | str:
+def search(view: View, place: Place) -> list[Member] | str:
     """The bitstreams or, if there are none, what the file is."""
     if view.data.startswith(joined.SIGNATURES):
         with place.reporting():
@@ -74,41 +86,58 @@ def _search(view: View, place: _Place) -> list[Member] | str:
             raise FormatError(f"containers are nested more than {MAX_NESTING} deep")
         opener = format.function(format.opener)
         contents = list(opener(view.data if format.holds == "shaders" else view))
-    inside = place.inside(format.name)
+    inside = place.entering(format)
     if format.holds == "sections":
         return _search_sections(view, format, contents, inside)
     if format.holds != "files":
         return _placed(contents, inside) or f"{_a(format)} that holds no module"
-    results = [_search(View(part.data, view), inside.named(part.name)) for part in contents]
+    results = [search(View(part.data, view), inside.of_part(part)) for part in contents]
     return _members_among(results) or f"{_a(format)} {_holding(results)}"
 
 
+def section_places(sections: list[Section], place: Place) -> dict[int, Place]:
+    """By its index, the place of each section that holds more than a marker."""
+    filled = {index: section for index, section in enumerate(sections) if section.contents}
+    own_count = sum(not each.name.startswith(formats.OFFLOAD_SECTIONS) for each in filled.values())
+    places = {}
+    for index, section in filled.items():
+        name = section.name
+        if name.startswith(formats.BUNDLE_PREFIX):
+            target = name.removeprefix(formats.BUNDLE_PREFIX)
+            places[index] = place.inside("offload bundle section", True).named(target)
+        elif name.startswith(formats.OFFLOAD_SECTIONS):
+            places[index] = place.inside(f"{printable(name)} section", True)
+        else:
+            inside = place.inside(f"{name} section")
+            places[index] = inside.named(name) if own_count > 1 else inside
+    return places
+
+
 def _search_sections(
-    view: View, format: Format, sections: list[Section], place: _Place
+    view: View, format: Format, sections: list[Section], place: Place
 ) -> list[Member] | str:
     if not sections:
-        is_gcc = b".gnu.lto_" in view.data
-        return f"{_a(format)} {'with the intermediate form of GCC' if is_gcc else _NO_SECTION}"
-    filled = [section for section in sections if not is_marker(section)]
-    if not filled:
-        return f"{_a(format)} {_MARKER}"
+        return f"{_a(format)} {formats.describe_object(view.data)}"
     results = []
-    for section in filled:
-        inside = place.inside(f"{section.name} section")
-        # A linked program may begin with the markers of objects that had no bitcode.
-        rest = section.data.lstrip(b"\0")
-        contents = View(rest if rest.startswith(joined.SIGNATURES) else section.data, view)
-        results.append(_search(contents, inside.named(section.name) if len(filled) > 1 else inside))
-        if isinstance(results[-1], str) and formats.recognise(contents.data) is None:
-            with place.reporting():
-                raise FormatError(f"the section {section.name} holds no bitcode, but {results[-1]}")
-    return _members_among(results) or f"{_a(format)} whose {filled[0].name} is {results[0]}"
+    for index, inside in section_places(sections, place).items():
+        name, contents = printable(sections[index].name), sections[index].contents
+        result = search(View(contents, view), inside)
+        if isinstance(result, str):
+            # A device's code may be of any kind.
+            if formats.recognise(contents) is None and not inside.is_offloaded:
+                with place.reporting():
+                    raise FormatError(f"the section {name} holds no bitcode, but {result}")
+            result = f"{_a(format)} whose {name} is {result}"
+        results.append(result)
+    return _members_among(results) or (results[0] if results else f"{_a(format)} {_MARKER}")
 
 
-def _placed(members: list[Member], place: _Place) -> list[Member]:
+def _placed(members: list[Member], place: Place) -> list[Member]:
     for member in members:
         member.path = place.path + member.path
         member.containers = place.containers + member.containers
+        member.is_offloaded, member.damage = place.is_offloaded, place.damage
+        member.is_default = member.is_default and not place.is_offloaded
     return members
 
 
@@ -126,4 +155,5 @@ def _holding(results: list[list[Member] | str]) -> str:
 
 
 def _a(format: Format) -> str:
-    return f"{'an' if format.name.startswith(('ar ', 'xar ', 'ELF ')) else 'a'} {format.name}"
+    article = "an" if format.name.startswith(("ar ", "xar ", "ELF ", "offload ")) else "a"
+    return f"{article} {format.name}"

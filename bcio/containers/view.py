@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import importlib
 from typing import Any
 
+from bcio.containers.compression import decompress
 from bcio.errors import FormatError
 from bcio.support import strings
 
@@ -14,11 +14,6 @@ _FREE_BYTES = 32 << 20
 _BYTES_PER_BYTE = 64
 # Charged for each piece on top of its size, so that many empty ones run out too.
 _PIECE_COST = 512
-_DECOMPRESSORS = {
-    "zlib": ("zlib", "decompressobj"),
-    "bzip2": ("bz2", "BZ2Decompressor"),
-    "lzma": ("lzma", "LZMADecompressor"),
-}
 
 
 class View:
@@ -44,22 +39,22 @@ class View:
 
     def expand(self, packed: bytes, method: str, size: int, what: str) -> bytes:
         """Decompress what claims to come to `size` bytes, and stop there whatever it comes to."""
+        return self.expand_start(packed, method, size, what)[0]
+
+    def expand_start(self, packed: bytes, method: str, size: int, what: str) -> tuple[bytes, int]:
+        """As `expand`, and how many bytes are left over after the compressed ones."""
         self.spend(size)
-        library, maker = _DECOMPRESSORS[method]
-        try:
-            module = importlib.import_module(library)
-        except ImportError:
-            raise FormatError(f"{what} needs `{library}`, which this Python lacks") from None
-        decompressor = getattr(module, maker)()
-        # Each of the three libraries reports damage in its own way.
-        failure = getattr(module, "error", None) or getattr(module, "LZMAError", OSError)
-        try:
-            data: bytes = decompressor.decompress(packed, size + 1)
-        except failure:
-            raise FormatError(f"{what} is not valid {method} data") from None
-        if len(data) != size or not decompressor.eof:
+        data, rest = decompress(packed, method, size + 1, what)
+        pieces, missing = [data], size - len(data)
+        # lld compresses a large section as several streams.
+        while rest and missing > 0:
+            self.spend(0)
+            data, rest = decompress(rest, method, missing + 1, what)
+            pieces.append(data)
+            missing -= len(data)
+        if missing or rest is None:
             raise FormatError(f"{what} does not expand to the {size} bytes that it declares")
-        return data
+        return b"".join(pieces), len(rest)
 
     def spend(self, size: int) -> None:
         """Count bytes that are about to be made against the allowance."""
@@ -77,3 +72,8 @@ def name_from(raw: bytes) -> str:
     if len(name) > MAX_NAME_BYTES:
         raise FormatError(f"a member's name is longer than {MAX_NAME_BYTES} bytes")
     return strings.decode(name)
+
+
+def name_at(table: bytes, at: int) -> str:
+    """The name that begins at `at` in a table of names."""
+    return name_from(table[at : at + MAX_NAME_BYTES + 1])

@@ -1,118 +1,112 @@
-"""Applying a transform to every module of an archive."""
+"""Applying a transform to every module of an archive, or of another container that goes back."""
 
 from __future__ import annotations
 
 import gc
 from collections.abc import Callable
 
-from bcio.containers import formats, joined
-from bcio.containers.archive import Rewritten, rewrite_archive
-from bcio.containers.members import Member, NoBitcodeError, Part
-from bcio.containers.search import find_bitcode, is_marker, member_name
-from bcio.containers.view import View
-from bcio.errors import BcioError, FormatError
+from bcio.containers.archive import Rewritten
+from bcio.containers.formats import METAL_LIBRARY
+from bcio.containers.members import Member
+from bcio.containers.rewriting import ContainerRewriter
+from bcio.containers.search import Place, find_bitcode, member_name
+from bcio.errors import FormatError
+from bcio.io import embedded
 from bcio.io.loading import entries_of
-from bcio.io.saving import encode_file
+from bcio.io.saving import drop_stale_summary, encode_file
 from bcio.io.symbols import defined_symbols
+from bcio.ir.constants import ConstantData
 from bcio.ir.context import Context
 from bcio.ir.module import Module
-from bcio.support import strings
-
-# A compiler writes one or two. Each costs a copy of the file.
-_MAX_SECTIONS = 8
+from bcio.support.strings import printable
 
 
 def rewrite_members(
     data: bytes, name: str, transform: Callable[[Module], None], new_context: Callable[[], Context]
 ) -> bytes:
-    """The archive with each module passed through `transform`, which must drop a stale summary.
+    """The container with each module passed through `transform`, which must drop a stale summary.
 
     Bitcode inside an object file is replaced too, beside machine code that stays as it is. Bitcode
     that cannot be replaced is an error, so that none is left behind in its old form.
     """
     find_bitcode(data, name)
-    rewriter = _Rewriter(name, transform, new_context)
-    try:
-        archive = rewrite_archive(data, rewriter.rewrite)
-    except BcioError as error:
-        raise error if rewriter.has_begun else error.within(strings.printable(name)) from None
-    if rewriter.objects:
-        count = "1 object file" if rewriter.objects == 1 else f"{rewriter.objects} object files"
+    containers = ModuleRewriter(name, transform, new_context).containers
+    result = containers.rewrite(data, Place(name))
+    assert result is not None
+    if count := containers.stale_objects:
+        objects = "1 object file" if count == 1 else f"{count} object files"
         new_context().warn(
-            f"{strings.printable(name)}: rewrote the bitcode embedded in {count}; "
+            f"{printable(name)}: rewrote the bitcode embedded in {objects}; "
             "the machine code beside it is unchanged"
         )
-    return archive
+    return result.data
 
 
-class _Rewriter:
+class ModuleRewriter:
+    """Transforms the modules of the file `name`, as its `containers` come upon them."""
+
     def __init__(
         self, name: str, transform: Callable[[Module], None], new_context: Callable[[], Context]
     ) -> None:
         self.name = name
         self.transform = transform
         self.new_context = new_context
-        #: From the first member on, errors say by themselves where they are.
-        self.has_begun = False
-        self.objects = 0
+        self.containers = ContainerRewriter(self._replace)
 
-    def rewrite(self, part: Part) -> Rewritten | None:
-        self.has_begun = True
-        name = member_name(self.name, [part.name])
-        if part.data.startswith(joined.SIGNATURES):
-            return self._bitcode(find_bitcode(part.data, name), name)
-        try:
-            find_bitcode(part.data, name)
-        except NoBitcodeError:
-            return None
-        self.objects += 1
-        return Rewritten(self._object(part.data, name))
+    def rewrite_embedded(self, module: Module, host: Member) -> None:
+        """Transform the modules for devices that lie in this module's globals."""
+        for variable, data, place in embedded.objects_in(module, host, self.name):
+            new = self.containers.rewrite(data, place)
+            if new is not None and new.data != data:
+                variable.replace_initializer(ConstantData.string(module.context, new.data))
+                drop_stale_summary(module)
 
-    def _bitcode(self, members: list[Member], name: str) -> Rewritten:
-        streams: list[bytes] = []
-        before: list[bytes] = []
-        after: list[bytes] = []
+    def _replace(self, data: bytes, members: list[Member]) -> Rewritten:
+        results = []
         for member in members:
+            results.append(self._stream(member))
             # The command runs with the collector off, and IR is full of cycles.
             gc.collect(0)
-            modules = [entry.read(self.new_context()) for entry in entries_of(member, name)]
-            for module in modules:
-                before += defined_symbols(module)
-                self.transform(module)
-                after += defined_symbols(module)
-            if len(modules) > 1 and not modules[0].release.has_string_table:
-                problem = (
-                    f"{modules[0].release} has one module to a file, and this has {len(modules)}"
-                )
-                raise FormatError(problem).within(strings.printable(name))
-            streams.append(encode_file(modules))
-        return Rewritten(b"".join(streams), after, frozenset(before))
+        streams = [result.data for result, _ in results]
+        # Around these lie hashes, compression or a host's summary, which then stay true.
+        is_sealed = members[0].is_offloaded or METAL_LIBRARY in members[0].containers
+        is_kept = is_sealed and not any(has_changed for _, has_changed in results)
+        return Rewritten(
+            data if is_kept else b"".join(streams),
+            [symbol for result, _ in results for symbol in result.symbols or []],
+            frozenset(symbol for result, _ in results for symbol in result.old_symbols),
+        )
 
-    def _object(self, data: bytes, name: str) -> bytes:
-        format = formats.recognise(data)
-        assert format is not None
-        place = strings.printable(name)
-        if format.holds != "sections":
-            problem = f"bcio cannot replace bitcode inside this {format.name}"
-            raise FormatError(problem).within(place)
-        read_sections = format.function(format.opener)
-        count = len(read_sections(View(data)))
-        if count > _MAX_SECTIONS:
-            problem = f"{count} sections hold bitcode, and bcio replaces at most {_MAX_SECTIONS}"
-            raise FormatError(problem).within(place)
-        for index in range(count):
-            # Replacing one section moves the others.
-            section = read_sections(View(data))[index]
-            if is_marker(section):
-                continue
-            if not section.data.lstrip(b"\0").startswith(joined.SIGNATURES):
-                problem = (
-                    f"the section {section.name} is not plain bitcode, so it cannot be replaced"
-                )
+    def _stream(self, member: Member) -> tuple[Rewritten, bool]:
+        """One bitstream's new form, and whether any of its modules has changed."""
+        place = printable(member_name(self.name, member.path))
+        modules = [entry.read(self.new_context()) for entry in entries_of(member, self.name)]
+        before: list[bytes] = []
+        after: list[bytes] = []
+        has_changed = False
+        for module in modules:
+            before += defined_symbols(module)
+            extras, listed = _extras(module), _has_listed_function(module, member)
+            self.rewrite_embedded(module, member)
+            self.transform(module)
+            if listed and not _has_listed_function(module, member):
+                problem = "the Metal library lists this function, which the module has lost"
                 raise FormatError(problem).within(place)
-            contents = self._bitcode(find_bitcode(section.data.lstrip(b"\0"), name), name).data
-            try:
-                data = format.function("replace")(View(data), section, contents)
-            except BcioError as error:
-                raise error.within(place) from None
-        return data
+            has_changed = has_changed or module.is_edited or _extras(module) != extras
+            after += defined_symbols(module)
+        if len(modules) > 1 and not modules[0].release.has_string_table:
+            problem = f"{modules[0].release} has one module to a file, and this has {len(modules)}"
+            raise FormatError(problem).within(place)
+        return Rewritten(encode_file(modules), after, frozenset(before)), has_changed
+
+
+def _extras(module: Module) -> object:
+    """What is written with a module, and can change without an edit of its IR."""
+    origin = module.origin
+    return module.producer, module._summary, [*origin.unknown_parts, *origin.foreign_blocks]
+
+
+def _has_listed_function(module: Module, member: Member) -> bool:
+    """Whether the module defines the function under which a Metal library lists it."""
+    function = module.get_function(member.path[-1]) if METAL_LIBRARY in member.containers else None
+    return function is not None and not function.is_declaration

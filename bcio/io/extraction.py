@@ -29,14 +29,8 @@ def extract(
     entries: list[Entry], source: str, folder: str, new_context: Callable[[], Context]
 ) -> list[str]:
     """Write the modules of the file `source` straight into `folder`, and give their paths."""
-    paths = [os.path.join(folder, name) for name in _file_names(entries, source)]
-    for path in paths:
-        _check_destination(path, source)
-    _check_size(entries, source)
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except OSError as error:
-        raise FileError(f"{printable(folder)}: cannot make the folder: {error.strerror}") from None
+    paths = paths_in(folder, entries, source)
+    make_folder(folder)
     for entry, path in zip(entries, paths, strict=True):
         if entry.span is None:
             bitcode = entry.read(new_context()).to_bytes()
@@ -46,14 +40,30 @@ def extract(
     return paths
 
 
+def paths_in(folder: str, entries: list[Entry], source: str) -> list[str]:
+    """A path for each module of the file `source`, checked to be one that may be written."""
+    paths = [os.path.join(folder, name) for name in _file_names(entries, source)]
+    for path in paths:
+        _check_destination(path, source)
+    _check_size(entries, source)
+    return paths
+
+
+def make_folder(folder: str) -> None:
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise FileError(f"{printable(folder)}: cannot make the folder: {error.strerror}") from None
+
+
 def _file_names(entries: list[Entry], source: str) -> list[str]:
     """Plain names that differ, even where a file system ignores case."""
     own = os.path.splitext(os.path.basename(source))[0]
     names: dict[str, str] = {}
     repeats: dict[str, int] = {}
     for entry in entries:
-        steps = () if entry.member is None else entry.member.path
-        if not steps or steps[0].startswith("#"):
+        steps = (entry.name,) if entry.member is None else entry.member.path
+        if not any(steps) or steps[0].startswith("#"):
             steps = (own, *steps)
         words = [_UNSAFE.sub("_", _KNOWN_SUFFIX.sub("", step)).strip("._-") for step in steps]
         stem = ".".join(filter(None, words))[:_LONGEST_STEM] or "module"

@@ -2,21 +2,23 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
 
 from bcio.containers.members import Member
 from bcio.containers.search import find_bitcode, member_name
 from bcio.errors import BcioError, FormatError
+from bcio.io import embedded
 from bcio.io.files import read_file
 from bcio.ir.context import Context
 from bcio.ir.module import Module
 from bcio.reader.file import ModuleSpan, find_modules
 from bcio.reader.module import read_module
-from bcio.support.strings import printable
+from bcio.support.strings import decode, printable
 
 __all__ = ["load", "load_all"]
 
@@ -26,6 +28,8 @@ _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _TEXT_SAMPLE = 256
 _NEVER_TEXT = (b"!<arch>\n", b"!<thin>\n", b"version https://git-lfs", b"BC\xc0\xde")
 _NAMES_LISTED = 8
+# With `-S`, clang bundles the text for each target between comments.
+_TEXT_BUNDLE = re.compile(rb"\n; __CLANG_OFFLOAD_BUNDLE____START__ ([^\r\n]*)")
 
 
 @dataclass
@@ -42,6 +46,8 @@ class Entry:
     span: ModuleSpan | None = None
     #: Whether the bitstream holds other modules too.
     has_siblings: bool = False
+    #: Whether it lies in a global of another module.
+    is_embedded: bool = False
 
 
 def load(
@@ -76,8 +82,43 @@ def is_text(data: bytes) -> bool:
 
 def find_entries(data: bytes, name: str) -> list[Entry]:
     if is_text(data):
-        return [Entry("", printable(name), partial(_parse, data, name))]
-    return [entry for member in find_bitcode(data, name) for entry in entries_of(member, name)]
+        return _text_entries(data, name)
+    entries = [entry for member in find_bitcode(data, name) for entry in entries_of(member, name)]
+    return entries + [inner for entry in entries for inner in _embedded_entries(entry, name)]
+
+
+def _text_entries(data: bytes, name: str) -> list[Entry]:
+    head, *pieces = _TEXT_BUNDLE.split(data)
+    if len(pieces) <= 2 or head.strip():
+        return [Entry("", printable(name), partial(_parse, data, name, 0))]
+    entries, lines = [], head.count(b"\n")
+    for target, text in zip(map(decode, pieces[::2]), pieces[1::2], strict=True):
+        place = member_name(name, [target])
+        entries.append(Entry(target, printable(place), partial(_parse, text, place, lines + 1)))
+        lines += 1 + text.count(b"\n")
+    return entries
+
+
+def _embedded_entries(host: Entry, name: str) -> list[Entry]:
+    if host.member is None or not embedded.may_hold_objects(host.member):
+        return []
+    try:
+        module = host.read(Context(diagnostic_handler=lambda diagnostic: None))
+    except BcioError:
+        # Whoever reads the host is told.
+        return []
+    members = embedded.members_in(module, host.member, name)
+    entries = [entry for member in members for entry in entries_of(member, name)]
+    return [replace(entry, is_embedded=True) for entry in entries]
+
+
+def in_turn(entries: Sequence[Entry]) -> Iterator[Entry]:
+    """Each entry, once the IR of the one before is freed. Keep no reference to that."""
+    for index, entry in enumerate(entries):
+        if index:
+            # The command runs with the collector off, and IR is full of cycles.
+            gc.collect(0)
+        yield entry
 
 
 def chosen_entries(entries: list[Entry], choice: str | int | None, name: str) -> list[Entry]:
@@ -91,11 +132,18 @@ def chosen_entries(entries: list[Entry], choice: str | int | None, name: str) ->
         [entry for index, entry in enumerate(entries) if str(index) == str(choice)]
         or [entry for entry in entries if entry.name == choice]
         or [entry for entry in entries if entry.member and choice in entry.member.path]
+        or [entry for entry in entries if _is_for_processor(entry, str(choice))]
     )
     if not chosen:
         problem = f"there is no module {printable(str(choice))}; the file holds {_listed(entries)}"
         raise FormatError(problem).within(printable(name))
     return chosen
+
+
+def _is_for_processor(entry: Entry, processor: str) -> bool:
+    """A target's name ends with its processor, such as "gfx90a"."""
+    is_named_by_target = entry.member is None or entry.member.is_offloaded
+    return is_named_by_target and entry.name.endswith(f"-{processor}")
 
 
 def only_entry(entries: list[Entry], choice: str | int | None, name: str) -> Entry:
@@ -131,6 +179,8 @@ def entries_of(member: Member, name: str) -> list[Entry]:
 
 
 def _read(member: Member, span: ModuleSpan, name: str, place: str, context: Context) -> Module:
+    if member.damage:
+        raise FormatError(member.damage).within(place)
     module = read_module(span, context, name, place)
     module._origin.envelope = member.envelope
     if member.stray_bytes and span.index == 0:
@@ -139,7 +189,7 @@ def _read(member: Member, span: ModuleSpan, name: str, place: str, context: Cont
     return module
 
 
-def _parse(data: bytes, name: str, context: Context) -> Module:
+def _parse(data: bytes, name: str, lines_before: int, context: Context) -> Module:
     from bcio.text.parser.module import parse_module
 
-    return parse_module(data, name, context)
+    return parse_module(b"\n" * lines_before + data, name, context)
