@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
@@ -15,6 +16,7 @@ from bcio.cli.common import (
     text_output,
 )
 from bcio.errors import IRError
+from bcio.io.loading import Entry, in_turn
 from bcio.support.strings import printable, quote_name
 from bcio.text.printer.module import print_function, print_module
 
@@ -29,20 +31,24 @@ def command(
     module: ModuleChoice = None,
 ) -> None:
     """Print IR text, as the llvm-dis of the file's own release would."""
+    name = None if function is None else function.removeprefix("@")
     printed = 0
     with text_output(output) as write:
-        for entry in open_entries(file, module):
-            loaded = entry.read(new_context())
-            found = None if function is None else loaded.get_function(function.removeprefix("@"))
-            if function is not None and found is None:
-                continue
-            if printed:
-                write("\n")
-            if found is None:
-                print_module(loaded, write)
-            else:
-                print_function(found, loaded, write)
-            printed += 1
-        if function is not None and not printed:
-            name = quote_name(function.removeprefix("@"))
-            raise IRError(f"there is no function @{name}").within(printable(file))
+        for entry in in_turn(open_entries(file, module)):
+            printed += _print(entry, name, "\n" if printed else "", write)
+        if name is not None and not printed:
+            raise IRError(f"there is no function @{quote_name(name)}").within(printable(file))
+
+
+def _print(entry: Entry, name: str | None, gap: str, write: Callable[[str], object]) -> bool:
+    """Print the module, or its function of this name. The result says whether there was one."""
+    module = entry.read(new_context())
+    if name is None:
+        write(gap)
+        print_module(module, write)
+    elif (function := module.get_function(name)) is not None:
+        write(gap)
+        print_function(function, module, write)
+    else:
+        return False
+    return True

@@ -6,6 +6,8 @@ import sys
 import time
 from collections.abc import Callable
 
+from bcio.cli.streams import terminal
+
 _QUIET_SECONDS = 1.0
 _REDRAW_SECONDS = 0.1
 _BAR = 30
@@ -28,7 +30,7 @@ class _ProgressLine:
     def _draw(self, line: str) -> None:
         if line or self._shown:
             # The cursor goes back to the start, so that a message overwrites the line.
-            print(line.ljust(len(self._shown)), end="\r", file=sys.stderr, flush=True)
+            print(line.ljust(len(self._shown)), end="\r", file=terminal(), flush=True)
             self._shown = line
 
 

@@ -13,6 +13,7 @@ import typer
 
 from bcio.cli.common import STANDARD_STREAM, read_input, text_output
 from bcio.cli.main import BAD_INPUT, INTERNAL_ERROR
+from bcio.cli.streams import escaped_messages, terminal
 from bcio.errors import FormatError
 from bcio.io.roundtrip import Input, Outcome, check_all, inputs_under
 from bcio.releases import release_at
@@ -70,9 +71,9 @@ def _with_progress(results: Iterator[list[Outcome]], total: int) -> Iterator[lis
 
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     # With no thread to redraw it, since workers may be forked from this process.
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, auto_refresh=False
-    ) as bar:
+    bar = Progress(*columns, console=Console(file=terminal()), transient=True, auto_refresh=False)
+    # The bar takes over standard error, to print messages above itself.
+    with bar, escaped_messages():
         task = bar.add_task("files", total=total)
         for finished in results:
             yield finished

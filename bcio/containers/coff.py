@@ -16,7 +16,8 @@ from bcio.support.strings import printable
 
 # A linker may cut a name to the eight bytes that a section header has for it.
 _SHORT_NAMES = {
-    name.encode()[:8].ljust(8, b"\0"): name for name in (".llvmbc", ".llvm.lto", HIP_RUNTIME_SECTION)
+    name.encode()[:8].ljust(8, b"\0"): name
+    for name in (".llvmbc", ".llvm.lto", HIP_RUNTIME_SECTION)
 }
 _STUB = Struct(Padding(60), "signature" / Int32ul)
 _HEADER = Struct(

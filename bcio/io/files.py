@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import errno
 import os
 import stat
 from collections.abc import Iterator
@@ -12,6 +13,10 @@ from bcio.errors import FileError
 from bcio.support.strings import printable
 
 Path = str | os.PathLike[str]
+
+_DESCRIPTORS = "/dev/fd"
+_MOST_LINKS = 40
+_ANY_WRITER = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 
 
 def read_file(path: Path) -> bytes:
@@ -32,26 +37,62 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
     """A temporary file that takes the place of `path` if the `with` block ends well."""
     try:
         old = os.stat(path) if os.path.exists(path) else None
-        if old is not None and not stat.S_ISREG(old.st_mode):
-            # A device or a pipe must not be renamed over.
+        descriptor = _descriptor_named(path)
+        if descriptor is not None:
+            # Its file is the caller's, who may have written to it already, and may go on.
+            with open(descriptor, "wb", closefd=False) as stream:
+                yield stream
+        elif _is_special(path) or not os.path.basename(path):
+            # A device or a pipe must not be renamed over. For a folder, the system has the error.
             with open(path, "wb") as device:
                 yield device
-            return
-        target = os.path.realpath(path)
-        temporary = os.path.join(os.path.dirname(target), f".bcio-{os.urandom(6).hex()}.tmp")
-        try:
-            with open(temporary, "xb") as file:
+        else:
+            with _replacement(os.path.realpath(path), old) as file:
                 yield file
-            if old is not None:
-                os.chmod(temporary, stat.S_IMODE(old.st_mode))
-            os.replace(temporary, target)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(temporary)
     except BrokenPipeError:
         raise
     except OSError as error:
         raise _failure("write", path, error) from None
+
+
+@contextmanager
+def _replacement(target: str, old: os.stat_result | None) -> Iterator[BinaryIO]:
+    if old is not None and not (old.st_mode & _ANY_WRITER and os.access(target, os.W_OK)):
+        raise PermissionError(errno.EACCES, "the file is read-only")
+    temporary = os.path.join(os.path.dirname(target), f".bcio-{os.urandom(6).hex()}.tmp")
+    # The old file may be private, so its replacement is until it is complete.
+    mode = 0o666 if old is None else 0o600
+    try:
+        with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            yield file
+        if old is not None:
+            os.chmod(temporary, stat.S_IMODE(old.st_mode))
+        os.replace(temporary, target)
+    finally:
+        with suppress(FileNotFoundError):
+            os.unlink(temporary)
+
+
+def _is_special(path: Path) -> bool:
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def _descriptor_named(path: Path) -> int | None:
+    """The open descriptor that a path such as /dev/stdout or /dev/fd/3 stands for."""
+    for _ in range(_MOST_LINKS):
+        folder, name = os.path.split(path)
+        if name.isdecimal() and os.path.realpath(folder) == os.path.realpath(_DESCRIPTORS):
+            return int(name) if os.path.exists(path) else None
+        if not os.path.islink(path):
+            break
+        path = os.path.join(folder, os.readlink(path))
+    return None
+
+
+def would_collide(first: Path, second: Path) -> bool:
+    """Whether writing to one of the paths would replace what the other holds."""
+    is_stream = _is_special(first) or _descriptor_named(first) is not None
+    return not is_stream and os.path.realpath(first) == os.path.realpath(second)
 
 
 def _failure(action: str, path: Path, error: OSError) -> FileError:

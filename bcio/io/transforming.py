@@ -16,6 +16,7 @@ from bcio.ir.module import Module
 from bcio.support.strings import printable
 
 _ARCHIVE = b"!<arch>\n"
+_SHADER = b"DXBC"
 _METAL_SUFFIXES = (".metallib",)
 _OBJECT_SUFFIXES = (".o", ".obj")
 # A name with one of these is meant for a file, so no folder is made of it.
@@ -39,7 +40,9 @@ class FileTransform:
         #: Those that are shown, or written as one bitcode file.
         self._chosen = chosen_entries(self._entries, choice, name)
         #: Those that a container or a folder takes. A host brings its embedded modules along.
-        self._all = self._chosen if choice is not None else list(filter(_stands_alone, self._entries))
+        self._all = (
+            self._chosen if choice is not None else list(filter(_stands_alone, self._entries))
+        )
 
     def visit(self, receive: Callable[[Module], None]) -> None:
         """Hand over the chosen modules, with only one in memory at a time."""
@@ -56,7 +59,11 @@ class FileTransform:
 
         `path` is None for a stream.
         """
-        if path is not None and (os.path.isdir(path) or path.endswith(os.sep)):
+        if (
+            path is not None
+            and self._has_members()
+            and (os.path.isdir(path) or path.endswith(os.sep))
+        ):
             self._write_folder(path)
         elif not self._wants_container(path):
             write_one(self._bitcode())
@@ -73,6 +80,11 @@ class FileTransform:
             from bcio.io.archives import rewrite_members
 
             write_one(rewrite_members(self._data, self._name, self._transform, self._new_context))
+
+    def _has_members(self) -> bool:
+        """Whether a folder can stand for the file. A shader's parts belong together."""
+        is_named = self._entries[0].name != "" and not self._data.startswith(_SHADER)
+        return is_named or len(self._all) > 1
 
     def _wants_container(self, path: str | None) -> bool:
         """A single bitstream is written as bitcode, unless the output's name asks for more."""
@@ -105,6 +117,11 @@ class FileTransform:
         if len(modules) > 1 and not modules[0].release.has_string_table:
             problem = f"{modules[0].release} has one module to a file: pick one with --module"
             raise FormatError(problem).within(printable(self._name))
+        if self._choice is None and len(self._all) > len(chosen):
+            self._new_context().warn(
+                f"{printable(self._name)}: the output has none of the modules for devices; "
+                "give it the suffix of the input to keep them"
+            )
         return encode_file(modules)
 
     def _write_folder(self, folder: str) -> None:
