@@ -172,16 +172,21 @@ def test_an_object_keeps_its_code_beside_the_new_bitcode(tmp_path, name, transfo
     ("name", "message"),
     [
         ("macho.o", "cannot grow past"),
-        ("macho-bundle.o", "not plain bitcode"),
+        ("macho-bundle.o", "inside this xar archive"),
         ("elf-linked", "already linked"),
         ("coff-linked.exe", "already linked"),
-        ("kernels.metallib", "inside this Metal library"),
-        ("gnu.a", "inside this ar archive"),
+        ("macho-universal.o", "inside this universal binary"),
     ],
 )
 def test_bitcode_that_cannot_be_replaced_is_not_left_behind(name, message):
     with pytest.raises(FormatError, match=rf"^lib\.a\(x\): .*{message}"):
         rewrite(ar((b"good.bc", bare_bitcode()), (b"x", fixture(name))), grow)
+
+
+@pytest.mark.parametrize("name", ["gnu.a", "kernels.metallib"])
+def test_a_container_inside_an_archive_is_rewritten(name):
+    modules = bcio.load_all(rewrite(ar((b"x", fixture(name))), grow))
+    assert [bool(module.get_global("ballast")) for module in modules] == [True, True]
 
 
 def test_several_modules_in_a_member_stay_together_if_the_target_can_read_that():

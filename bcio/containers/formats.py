@@ -37,6 +37,7 @@ _COFF = rb"(?:%b).{14}\0\0|\0\0\xff\xff.{8}\xc7\xa1\xba\xd1" % _COFF_MACHINES
 _MACH_O = rb"[\xce\xcf]\xfa\xed\xfe|\xfe\xed\xfa[\xce\xcf]"
 # A Java class begins the same way, but has a version of 45 or more in place of the count.
 _UNIVERSAL = rb"\xca\xfe\xba[\xbe\xbf]\0\0\0[\0-\x2c]"
+_DXIL_PART = rb"(?:(?:ILDB|STAT|DXIL).{4})?.{8}DXIL.\x01\0\0"
 
 METAL_LIBRARY = "Metal library"
 #: A section for each target has the target's name after this. A bundle's own signature is the same.
@@ -64,6 +65,10 @@ _FORMATS = (
     _offload("compressed offload bundle", rb"CCOB", module="offload_bundle"),
     _offload("offload binary", rb"\x10\xff\x10\xad", module="offload_binary"),
     Format("DXBC container", rb"DXBC", "shaders", "dxbc", "members"),
+    Format(
+        "shader PDB", rb"Microsoft C/C\+\+ MSF 7\.00\r\n", "shaders", "dxbc_debug", "pdb_members"
+    ),
+    Format("DXIL part", _DXIL_PART, "shaders", "dxbc_debug", "part_members"),
 )
 
 _NVIDIA = "which holds PTX, machine code or NVIDIA's own LTO form, and no LLVM bitcode"

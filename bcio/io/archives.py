@@ -65,8 +65,10 @@ class ModuleRewriter:
         results = []
         for member in members:
             results.append(self._stream(member))
-            # The command runs with the collector off, and IR is full of cycles.
-            gc.collect(0)
+            # The command runs with the collector off, and IR is full of cycles. A host that is
+            # still in use would pass to a generation that is never collected.
+            if embedded.HOST not in member.containers:
+                gc.collect(0)
         streams = [result.data for result, _ in results]
         # Around these lie hashes, compression or a host's summary, which then stay true.
         is_sealed = members[0].is_offloaded or METAL_LIBRARY in members[0].containers

@@ -12,6 +12,8 @@ from bcio.ir.constants import ConstantData
 from bcio.ir.globals import GlobalVariable
 from bcio.ir.module import Module
 
+#: What `Member.containers` calls the module that an embedded one lies in.
+HOST = "host module"
 # Clang's name for such a global, and that of its section. One or both stand in the bitcode as text.
 _SIGNS = (b"llvm.embedded.object", OFFLOADING_SECTION.encode())
 
@@ -30,7 +32,7 @@ def objects_in(
     for variable in module.global_variables:
         value = variable.initializer
         if variable.section.startswith(OFFLOADING_SECTION) and isinstance(value, ConstantData):
-            place = Place(file, host.path, host.containers).inside("host module", True)
+            place = Place(file, host.path, host.containers).inside(HOST, True)
             yield variable, value.data, place
 
 
