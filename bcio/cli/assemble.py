@@ -10,7 +10,7 @@ import typer
 from bcio.cli import common
 from bcio.cli.conversion import Converter
 from bcio.errors import FormatError, ParseError, TargetError
-from bcio.io.loading import is_text
+from bcio.io.loading import find_entries, is_text
 from bcio.io.saving import encode_file
 from bcio.ir.module import Module
 from bcio.releases import DEFAULT, Release
@@ -49,6 +49,8 @@ def command(
     except ParseError:
         if is_text(data):
             raise
+        # A file with no bitcode either, such as text in UTF-16, is called what it is.
+        find_entries(data, name)
         problem = "this is not IR text; `bcio opt` rewrites bitcode and containers"
         raise FormatError(problem).within(printable(name)) from None
     converter = Converter(target if consumer else None, verifies=not no_verify, verbose=True)

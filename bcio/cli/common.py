@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from typing import Annotated, BinaryIO
 
 import typer
 
+from bcio.cli import streams
 from bcio.cli.progress import terminal_progress
 from bcio.errors import FileError
 from bcio.io import files
@@ -39,7 +39,7 @@ ModuleChoice = Annotated[
 def read_input(file: str) -> tuple[bytes, str]:
     """The bytes of a file or of standard input, and the name to call them by."""
     if file == STANDARD_STREAM:
-        return sys.stdin.buffer.read(), "<stdin>"
+        return streams.read_standard_input(), "<stdin>"
     return files.read_file(file), file
 
 
@@ -71,14 +71,10 @@ def binary_output(path: str) -> Iterator[BinaryIO]:
             yield file
         return
     try:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-    except OSError as error:
-        # Python would try the failed write again on its way out, and complain.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error, BrokenPipeError):
-            raise typer.Exit from None
-        raise FileError(f"cannot write to standard output: {error.strerror}") from None
+        with streams.reporting_output_failures():
+            yield sys.stdout.buffer
+    except BrokenPipeError:
+        raise typer.Exit from None
 
 
 @contextmanager

@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from bcio.cli import signals, streams
 from bcio.errors import BcioError
 
 #: Each subcommand, and its file in this package.
@@ -84,12 +85,16 @@ def _application(arguments: list[str]) -> typer.Typer:
     return application
 
 
+@streams.escaped_messages()
 def run(arguments: list[str]) -> int:
     """Run a command line, and give its exit status."""
     if arguments[:1] == ["opt"]:
         arguments = ["-" + a if a.partition("=")[0] in _LLVM_SPELLINGS else a for a in arguments]
     try:
-        _application(arguments)(arguments, prog_name="bcio")
+        with streams.reporting_output_failures():
+            _application(arguments)(arguments, prog_name="bcio")
+    except BrokenPipeError:
+        return 0
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else 0
     except BcioError as error:
@@ -111,6 +116,8 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     gc.disable()
+    streams.hold_closed_streams()
+    signals.unwind_on_termination()
     status = run(sys.argv[1:])
     # Python would free the IR object by object on its way out, which takes as long as building it.
     gc.freeze()

@@ -2,24 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from functools import partial
+from itertools import chain, repeat
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from bcio.cli import common
 from bcio.cli.conversion import Converter
-from bcio.errors import FormatError, TargetError
-from bcio.io.loading import Entry, chosen_entries, find_entries, only_entry
-from bcio.io.saving import drop_stale_summary, encode_file
+from bcio.errors import TargetError
+from bcio.io.files import would_collide
+from bcio.io.saving import drop_stale_summary
+from bcio.io.transforming import FileTransform
 from bcio.ir.module import Module
 from bcio.support.strings import printable
 from bcio.targets.consumers.table import TARGET_NAMES, find_target
 
 if TYPE_CHECKING:
     from bcio.cli.pipeline import Pipeline
-
-_ARCHIVES = (b"!<arch>\n", b"!<thin>\n")
 
 
 def _flag(*names: str, help: str) -> object:
@@ -84,14 +84,15 @@ def command(
 ) -> None:
     """Read a module, run passes, convert it for a target, verify it and write it.
 
-    An archive is rewritten member by member. A DXIL container is signed, but signing is not
-    validation: only Microsoft's validator can say that a shader is valid.
+    A container is rewritten module by module, or else into a folder. A DXIL container is signed,
+    but signing is not validation: only Microsoft's validator can say that a shader is valid.
     """
     if plugins or list_passes:
         _prepare_passes(plugins or [], list_passes)
     if file is None:
         raise typer.BadParameter("name the file to read", param_hint="FILE")
     _check_target(target)
+    _check_remarks_file(remarks, [file] if disable_output else [file, output])
     pipeline = None
     if passes or stats or time_passes or remarks is not None:
         from bcio.cli.pipeline import PassOptions, Pipeline
@@ -111,20 +112,14 @@ def command(
         _transform(loaded, pipeline, converter, container)
 
     data, name = common.read_input(file)
-    if data.startswith(_ARCHIVES) and module is None and not as_text:
-        from bcio.io.archives import rewrite_members
-
-        result = rewrite_members(data, name, transform, common.new_context)
-        if not disable_output:
-            common.write_bitcode(output, result)
+    job = FileTransform(data, name, module, transform, common.new_context)
+    if disable_output:
+        job.discard()
+    elif as_text:
+        _write_text(output, job)
     else:
-        modules = _read(
-            find_entries(data, name), module, name, as_text or disable_output, transform
-        )
-        if as_text and not disable_output:
-            _write_text(output, modules)
-        elif not disable_output:
-            common.write_bitcode(output, encode_file(modules))
+        path = None if output == common.STANDARD_STREAM else output
+        job.write(path, partial(common.write_bitcode, output))
     converter.report(name)
     if pipeline is not None:
         pipeline.report()
@@ -151,24 +146,12 @@ def _check_target(target: str | None) -> None:
         raise typer.BadParameter(str(error), param_hint="--target") from None
 
 
-def _read(
-    entries: list[Entry],
-    choice: str | None,
-    name: str,
-    takes_any: bool,
-    transform: Callable[[Module], None],
-) -> list[Module]:
-    """Several modules can be written as bitcode only if they came in one bitstream."""
-    chosen = chosen_entries(entries, choice, name)
-    if not takes_any and any(entry.member is not chosen[0].member for entry in chosen):
-        chosen = [only_entry(entries, choice, name)]
-    modules = [entry.read(common.new_context()) for entry in chosen]
-    for module in modules:
-        transform(module)
-    if len(modules) > 1 and not takes_any and not modules[0].release.has_string_table:
-        problem = f"{modules[0].release} has one module to a file: pick one with --module"
-        raise FormatError(problem).within(printable(name))
-    return modules
+def _check_remarks_file(remarks: str | None, other_files: list[str]) -> None:
+    if remarks is not None and remarks != common.STANDARD_STREAM:
+        for other in other_files:
+            if would_collide(remarks, other):
+                problem = f"it would replace {printable(other)}"
+                raise typer.BadParameter(problem, param_hint="--remarks")
 
 
 def _transform(
@@ -185,10 +168,14 @@ def _transform(
         use_container(module, common.read_input(container)[0])
 
 
-def _write_text(output: str, modules: list[Module]) -> None:
+def _write_text(output: str, job: FileTransform) -> None:
     from bcio.text.printer.module import print_module
 
+    gaps = chain([""], repeat("\n"))
     with common.text_output(output) as write:
-        for index, module in enumerate(modules):
-            write("\n" if index else "")
+
+        def show(module: Module) -> None:
+            write(next(gaps))
             print_module(module, write)
+
+        job.visit(show)

@@ -11,7 +11,7 @@ from bcio.analysis.verifier import VerificationError, verify
 from bcio.analysis.verifier.problems import describe
 from bcio.cli.common import ModuleChoice, new_context, open_entries
 from bcio.errors import BcioError
-from bcio.io.loading import Entry
+from bcio.io.loading import Entry, in_turn
 
 
 def command(
@@ -37,7 +37,7 @@ def command(
         except BcioError as error:
             is_sound = _report([str(error)])
             continue
-        for entry in entries:
+        for entry in in_turn(entries):
             is_sound = _report(_faults_of(entry, strict)) and is_sound
     if not is_sound:
         raise typer.Exit(1)
