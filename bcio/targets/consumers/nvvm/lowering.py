@@ -8,19 +8,64 @@ from typing import Final
 from bcio.errors import TargetError
 from bcio.ir.metadata import MDTuple
 from bcio.ir.module import Module
+from bcio.targets.consumers.nvvm import atomics, calls, integers, maths, ptx, refusals, symbols
+from bcio.targets.conversion import Conversion
 from bcio.targets.losses import Losses
 
 _TRIPLE: Final = "nvptx64-nvidia-cuda"
+_LAYOUT: Final = "e-i64:64-i128:128-v16:16-v32:32-n16:32:64"
 _IR_VERSION: Final = (2, 0)
 _DEBUG_VERSION: Final = (3, 1)
 
+_Steps = tuple[Callable[[Conversion], None], ...]
+#: These take what libNVVM can do before the conversion refuses it, or makes a loop of it.
+_BEFORE: Final[_Steps] = (
+    symbols.drop_unused,
+    atomics.lower_instructions,
+    maths.lower_maths,
+    ptx.inline_intrinsics,
+)
+#: Some run again, for what the conversion brings in.
+_AFTER: Final[_Steps] = (
+    atomics.expand_others,
+    atomics.lower_instructions,
+    maths.lower_maths,
+    ptx.inline_intrinsics,
+    integers.lower_integers,
+    calls.pass_in_integers,
+    symbols.drop_hints,
+    symbols.drop_unused,
+    refusals.refuse_leftovers,
+    symbols.make_names_legal,
+)
+
 
 def lower(module: Module, losses: Losses, to_release: Callable[[], None]) -> None:
-    if module.target.arch != "nvptx64":
-        raise TargetError(f"NVVM IR is for nvptx64, and this module is for `{module.triple}`")
-    to_release()
-    module.triple = _TRIPLE
+    _state_machine(module)
     _state_version(module)
+    _run(_BEFORE, module, losses)
+    to_release()
+    _run(_AFTER, module, losses)
+    if module.drop_summary():
+        losses.add_hint("ThinLTO summary")
+
+
+def _run(steps: _Steps, module: Module, losses: Losses) -> None:
+    conversion = Conversion(module, module.release, losses)
+    try:
+        for step in steps:
+            step(conversion)
+    except TargetError as error:
+        raise error.within(conversion.place) from None
+
+
+def _state_machine(module: Module) -> None:
+    if module.triple and module.target.arch != "nvptx64":
+        raise refusals.refusal(f"code for {module.triple!r}, only that for nvptx64")
+    module.triple = _TRIPLE
+    module.data_layout = module.data_layout or _LAYOUT
+    if any(module.layout.pointer_bits(space) != 64 for space in refusals.ADDRESS_SPACES):
+        raise refusals.refusal("pointers of 32 bits, as `-fcuda-short-ptr` makes them")
 
 
 def _state_version(module: Module) -> None:
