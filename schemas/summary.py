@@ -86,3 +86,14 @@ FLAGS = {
     # A vtable has these after a variable's.
     "VTABLE_FLAGS": [("vcall_visibility", 3, 2, 11)],
 }  # fmt: skip
+
+# The words for 0, 1 and so on, in the fields that are not yes or no.
+WORDS = {
+    "linkage": (
+        "external available_externally linkonce linkonce_odr weak weak_odr appending internal"
+        " private extern_weak common"
+    ),
+    "visibility": "default hidden protected",
+    "importType": "definition declaration",
+    "hotness": "unknown cold none hot critical",
+}

@@ -6,7 +6,6 @@ from collections.abc import Callable
 from dataclasses import fields
 from typing import Any, Final
 
-from bcio.io.saving import drop_stale_summary
 from bcio.ir.context import Context
 from bcio.ir.diagnostics import default_handler
 from bcio.ir.module import Module
@@ -41,7 +40,6 @@ def restore_module(bitcode: bytes, release: str, state: dict[str, dict[str, Any]
 
 
 def _flatten(module: Module) -> tuple[bytes, str, dict[str, dict[str, Any]]]:
-    drop_stale_summary(module)
     origin = module._origin
     kept = [field.name for field in fields(origin) if field.name not in _READ_ANEW]
     state = {

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from bcio.ir.context import Context
     from bcio.ir.module import Module
+    from bcio.ir.summary import Summary
     from bcio.ir.types import StructType
     from bcio.releases import Release
 
@@ -39,6 +40,11 @@ class Services:
         from bcio.io.saving import to_bytes
 
         return to_bytes(module, target, strict)
+
+    def summarize(self, module: Module, old: Summary, is_saved: bool) -> Summary | None:
+        from bcio.io.summary import summary_to_print, summary_to_save
+
+        return (summary_to_save if is_saved else summary_to_print)(module, old)
 
     def write_file(self, path: str | os.PathLike[str], data: bytes) -> None:
         from bcio.io.files import write_file

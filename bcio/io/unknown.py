@@ -31,8 +31,8 @@ def drop_unknown(module: Module) -> list[str]:
     origin.foreign_blocks, origin.unknown_parts = [], []
     for what in dropped:
         module.warn(f"dropping {what}")
-    if dropped and module.drop_summary():
-        module.warn("dropping the ThinLTO summary, since the module has changed")
+    if dropped and module._summary is not None:
+        module._summary.is_stale = True
     if newer_release(module.producer):
         # What is left is a module of the newest release that bcio knows.
         module.producer = None

@@ -13,6 +13,7 @@ from bcio.errors import IRError
 if TYPE_CHECKING:
     from bcio.ir.context import Context
     from bcio.ir.module import Module
+    from bcio.ir.summary import Summary
     from bcio.ir.types import StructType
     from bcio.releases import Release
 
@@ -29,6 +30,8 @@ class Provider(Protocol):
     ) -> Module: ...
 
     def to_bytes(self, module: Module, target: Release | str | None, strict: bool) -> bytes: ...
+
+    def summarize(self, module: Module, old: Summary, is_saved: bool) -> Summary | None: ...
 
     def write_file(self, path: str | os.PathLike[str], data: bytes) -> None: ...
 
@@ -49,6 +52,14 @@ def provider() -> Provider:
 def text_of(entity: object) -> str:
     """The IR text of a module or of anything in one."""
     return provider().text_of(entity)
+
+
+def summary_of(module: Module, *, is_saved: bool) -> Summary | None:
+    """The file's ThinLTO summary while that is true of the module, and else a new one."""
+    summary = module._summary
+    if summary is None or not (summary.is_stale or module.is_edited):
+        return summary
+    return provider().summarize(module, summary, is_saved)
 
 
 def unpicklable(what: str) -> IRError:

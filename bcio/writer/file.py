@@ -10,6 +10,7 @@ from bcio.bitstream.writer import StreamWriter
 from bcio.errors import BcioError, TargetError
 from bcio.ir.collector import paused_collector
 from bcio.ir.module import Module
+from bcio.ir.services import summary_of
 from bcio.records.generated import blocks, tables
 from bcio.records.values import MAGIC
 from bcio.writer.abbreviations import enter
@@ -20,7 +21,7 @@ from bcio.writer.summary import write_combined_index
 
 
 def encode_modules(modules: Sequence[Module]) -> bytes:
-    """Bare bitcode. The caller must have dropped any summary that is stale.
+    """Bare bitcode.
 
     There is no symbol table for linkers: they build one from the IR when a file has none.
     """
@@ -48,8 +49,8 @@ def _write_identified_module(stream: StreamWriter, strtab: StringTable, module: 
             f"cannot write this module: bcio does not know {' or '.join(unknown)}, "
             f"which may hold ids that a rewrite would change; {DROP_ADVICE}"
         )
+    summary = summary_of(module, is_saved=True)
     out = Output(stream, Enumerator(module), strtab)
-    summary = module._summary
     if summary is not None and summary.modules is not None:
         write_combined_index(out, summary)
         return out

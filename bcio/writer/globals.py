@@ -14,6 +14,7 @@ from bcio.ir.globals import (
     GlobalVariable,
 )
 from bcio.ir.metadata import integer_in
+from bcio.ir.summary import Summary
 from bcio.ir.values import Value
 from bcio.records.generated import blocks, keywords
 from bcio.records.generated import module as records
@@ -40,7 +41,7 @@ class GlobalsWriter:
         self.collectors: dict[str, int] = {"": 0}
         self.comdats: dict[Comdat | None, int] = {None: 0}
 
-    def write(self) -> None:
+    def write(self, summary: Summary | None) -> None:
         module, stream = self.out.module, self.out.stream
         for code, text in (
             (records.TRIPLE, module.triple),
@@ -61,7 +62,7 @@ class GlobalsWriter:
                 records.SOURCE_FILENAME, records.encode_source_filename(module.source_filename)
             )
         if spans.GUID_LIST.has(self.release):
-            self._write_guids()
+            self._write_guids(summary)
         for value in self.ids.globals:
             try:
                 code, operands = self._fitting_record(value)
@@ -69,9 +70,9 @@ class GlobalsWriter:
                 raise error.within("@" + quote_name(value.name)) from None
             stream.record(code, operands)
 
-    def _write_guids(self) -> None:
+    def _write_guids(self, summary: Summary | None) -> None:
         """They repeat the `!guid` attachments, for a reader of the summary that loads no IR."""
-        summary, values = self.out.module._summary, self.ids.globals
+        values = self.ids.globals
         if summary is None:
             guids = [_attached_guid(value) for value in values]
         else:

@@ -38,7 +38,7 @@ def write_module(out: Output, origin: int, summary: Summary | None) -> None:
     else:
         write_attributes(out)
         write_types(out)
-    GlobalsWriter(out).write()
+    GlobalsWriter(out).write(summary)
     if release.has_function_offsets:
         stream.record(records.VSTOFFSET, records.encode_vstoffset(0))
     offset_field = stream.position - 32

@@ -170,10 +170,12 @@ def dwarf_module() -> str:
 
 def summary_fields_module() -> str:
     versions = {number: tuple(map(version, ends)) for number, ends in summary.VERSIONS.items()}
+    words = {name: text.split() for name, text in summary.WORDS.items()}
     lines = [
         _FINAL,
         "# By version, the first release to read it, and a late one to write it.",
         f"VERSIONS: Final = {versions!r}",
+        f"WORDS: Final = {words!r}",
         "# Each field of a word: name, lowest bit, width, and the first release to print it.",
     ]
     for name, fields in summary.FLAGS.items():

@@ -21,6 +21,24 @@ VERSIONS: Final = {
     13: (2300, 2300),
     14: (2300, 2300),
 }
+WORDS: Final = {
+    "linkage": [
+        "external",
+        "available_externally",
+        "linkonce",
+        "linkonce_odr",
+        "weak",
+        "weak_odr",
+        "appending",
+        "internal",
+        "private",
+        "extern_weak",
+        "common",
+    ],
+    "visibility": ["default", "hidden", "protected"],
+    "importType": ["definition", "declaration"],
+    "hotness": ["unknown", "cold", "none", "hot", "critical"],
+}
 # Each field of a word: name, lowest bit, width, and the first release to print it.
 VALUE_FLAGS: Final = [
     ("linkage", 0, 4, 700),

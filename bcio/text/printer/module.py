@@ -9,6 +9,7 @@ from bcio.ir.assembly import AssemblyPart
 from bcio.ir.collector import paused_collector
 from bcio.ir.functions import Function
 from bcio.ir.module import Module
+from bcio.ir.services import summary_of
 from bcio.support import strings
 from bcio.text.printer.functions import function_text
 from bcio.text.printer.globals import comdat_text, indirect_symbol_text, variable_text
@@ -47,10 +48,11 @@ def print_module(module: Module, write: Sink) -> None:
         _section(write, printer.attributes.group_definitions())
         _section(write, named)
         _print_nodes(printer, write)
-        if module._summary is not None and module.release.prints_summaries:
+        summary = summary_of(module, is_saved=False)
+        if summary is not None and module.release.prints_summaries:
             from bcio.text.printer.summary import summary_text
 
-            write(summary_text(module, module._summary))
+            write(summary_text(module, summary))
 
 
 def print_function(function: Function, module: Module, write: Sink) -> None:

@@ -6,18 +6,18 @@ from typing import Final
 
 from bcio.errors import BcioError
 from bcio.ir.module import Module
-from bcio.ir.summary import Summary, SummaryRecord
+from bcio.ir.summary import Summary, SummaryRecord, guid_of
 from bcio.records.generated import summary as records
 from bcio.records.operand_queue import OperandQueue
 from bcio.support.strings import escape
 from bcio.text.printer.summary.functions import numbers
-from bcio.text.printer.summary.slots import Slots, guid_of, listed
+from bcio.text.printer.summary.slots import Slots, listed
 from bcio.text.printer.summary.values import value_summaries, word
 
-_TEST_KINDS: Final = "unsat byteArray inline single allOnes unknown"
+_TEST_KINDS: Final = "unsat byteArray inline single allOnes unknown".split()
 _TEST_CONSTANTS: Final = ("alignLog2", "sizeM1", "bitMask", "inlineBits")
-_CALL_KINDS: Final = "indir singleImpl branchFunnel"
-_RESULT_KINDS: Final = "indir uniformRetVal uniqueRetVal virtualConstProp"
+_CALL_KINDS: Final = "indir singleImpl branchFunnel".split()
+_RESULT_KINDS: Final = "indir uniformRetVal uniqueRetVal virtualConstProp".split()
 _HASH_WORDS: Final = 5
 
 

@@ -2,20 +2,12 @@
 
 from __future__ import annotations
 
-import hashlib
-
 from bcio.errors import FormatError
-from bcio.ir.globals import GlobalValue
 from bcio.ir.module import Module
-from bcio.ir.summary import Summary, SummaryRecord
+from bcio.ir.summary import Summary, SummaryRecord, global_guid
+from bcio.ir.summary import guid_of as guid_of
 from bcio.records.generated import summary as records
 from bcio.records.generated import tables
-from bcio.support import strings
-
-
-def guid_of(name: str) -> int:
-    digest = hashlib.md5(strings.encode(name), usedforsecurity=False).digest()
-    return int.from_bytes(digest[:8], "little")
 
 
 def listed(items: list[str]) -> str:
@@ -32,7 +24,7 @@ class Slots:
         self.guids: dict[int, int] = {}
         self.names: dict[int, str] = {}
         for value_id, value in enumerate(summary.values):
-            guid = summary.guids.get(value_id) or guid_of(_identifier(module, value))
+            guid = summary.guids.get(value_id) or global_guid(module, value)
             self.guids[value_id] = guid
             self.names[guid] = value.name
         for record in self.all_of(records.VALUE_GUID):
@@ -43,7 +35,8 @@ class Slots:
         #: By id, the path and the hash of each module.
         self.modules = _module_table(summary)
         if not self.modules and (summary.values or module._origin.hash):
-            self.modules[0] = (module.name, list(module._origin.hash))
+            # A hash is of the bits of a file, and an edited module has none yet.
+            self.modules[0] = (module.name, [] if summary.is_stale else list(module._origin.hash))
         self._modules = {
             key: at for at, key in enumerate(sorted(self.modules, key=self._path_order))
         }
@@ -91,13 +84,6 @@ class Slots:
 
     def _path_order(self, module_id: int) -> tuple[str, int]:
         return self.modules[module_id][0] if self.release.sorts_summary_modules else "", module_id
-
-
-def _identifier(module: Module, value: GlobalValue) -> str:
-    name = value.name.removeprefix("\x01")
-    if not value.has_local_linkage:
-        return name
-    return (module.source_filename or "<unknown>") + module.release.local_name_separator + name
 
 
 def _module_table(summary: Summary) -> dict[int, tuple[str, list[int]]]:

@@ -4,28 +4,20 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.ir.summary import Summary
+from bcio.ir.summary import READ_ONLY_VERSION, TAIL_CALL_BIT, WRITE_ONLY_VERSION, Summary
 from bcio.records.generated import summary as records
 from bcio.records.generated.summary_fields import (
     FUNCTION_FLAGS,
     VALUE_FLAGS,
     VARIABLE_FLAGS,
     VTABLE_FLAGS,
+    WORDS,
 )
 from bcio.records.operand_queue import OperandQueue
 from bcio.text.printer.summary.functions import FunctionDetails, details_first
 from bcio.text.printer.summary.slots import Slots, listed
 
 _Fields = list[tuple[str, int, int, int]]
-_WORDS: Final = {
-    "linkage": (
-        "external available_externally linkonce linkonce_odr weak weak_odr appending internal"
-        " private extern_weak common"
-    ),
-    "visibility": "default hidden protected",
-    "importType": "definition declaration",
-    "hotness": "unknown cold none hot critical",
-}
 _KINDS: Final = {
     records.PERMODULE: "function",
     records.PERMODULE_PROFILE: "function",
@@ -40,15 +32,12 @@ _KINDS: Final = {
 }
 # The versions of the summary that added an operand.
 _HAS_FUNCTION_FLAGS: Final = 4
-_HAS_READ_ONLY: Final = 5
 _HAS_ENTRY_COUNT: Final = 6
-_HAS_WRITE_ONLY: Final = 7
 _FREQUENCY_BITS: Final = 28
 
 
-def word(table: str, number: int) -> str:
-    """`table` has the words for 0, 1 and so on."""
-    words = table.split()
+def word(words: list[str], number: int) -> str:
+    """`words` are those for 0, 1 and so on."""
     return words[number] if number < len(words) else str(number)
 
 
@@ -79,7 +68,7 @@ def value_summaries(summary: Summary, slots: Slots) -> dict[int, list[str]]:
 def _flags(slots: Slots, bits: int, fields: _Fields) -> str:
     return listed(
         [
-            f"{name}: {word(_WORDS.get(name, ''), bits >> shift & (1 << width) - 1)}"
+            f"{name}: {word(WORDS.get(name, []), bits >> shift & (1 << width) - 1)}"
             for name, shift, width, since in fields
             if slots.release.version >= since
         ]
@@ -96,8 +85,8 @@ def _function(
     if is_combined and slots.version >= _HAS_ENTRY_COUNT:
         queue.take()
     count = queue.take()
-    read_only = queue.take() if slots.version >= _HAS_READ_ONLY else 0
-    write_only = queue.take() if slots.version >= _HAS_WRITE_ONLY else 0
+    read_only = queue.take() if slots.version >= READ_ONLY_VERSION else 0
+    write_only = queue.take() if slots.version >= WRITE_ONLY_VERSION else 0
     references = [slots.value(each) for each in queue.take_many(count)]
     for at in range(max(count - read_only - write_only, 0), count):
         references[at] = ("readonly " if at < count - write_only else "writeonly ") + references[at]
@@ -114,15 +103,15 @@ def _call(slots: Slots, queue: OperandQueue, code: int) -> str:
         is_tail, frequency = divmod(queue.take(), 1 << _FREQUENCY_BITS)
         parts += [f"relbf: {frequency}"] if frequency else []
     elif code in (records.PERMODULE_PROFILE, records.COMBINED_PROFILE):
-        is_tail, hotness = divmod(queue.take(), 8)
-        parts += ["hotness: " + word(_WORDS["hotness"], hotness)] if hotness else []
+        is_tail, hotness = divmod(queue.take(), 1 << TAIL_CALL_BIT)
+        parts += ["hotness: " + word(WORDS["hotness"], hotness)] if hotness else []
     return listed([*parts, "tail: 1"] if is_tail else parts)
 
 
 def _variable(slots: Slots, queue: OperandQueue, code: int) -> list[str]:
     is_vtable = code == records.PERMODULE_VTABLE_GLOBALVAR_INIT_REFS
     parts = []
-    if slots.version >= _HAS_READ_ONLY:
+    if slots.version >= READ_ONLY_VERSION:
         fields = VARIABLE_FLAGS + VTABLE_FLAGS if is_vtable else VARIABLE_FLAGS
         parts.append("varFlags: " + _flags(slots, queue.take(), fields))
     references = queue.take_counted() if is_vtable else queue.take_rest()
