@@ -48,12 +48,11 @@ def test_the_container_is_kept(name):
     )
 
 
-def test_a_summary_is_kept_until_the_copy_changes():
+def test_a_summary_follows_the_changes_to_a_copy():
     twin = pickled(bcio.load(llvm("opt", 22, "-module-summary", stdin=TEXT.encode())))
     assert "^1 = gv:" in str(twin)
     twin.functions[0].name = "g"
-    with pytest.warns(bcio.BcioWarning, match="dropping the ThinLTO summary"):
-        assert "^1" not in str(twin)
+    assert 'gv: (name: "g", summaries' in str(pickled(twin))
 
 
 def test_modules_and_errors_cross_to_a_new_process_and_back():

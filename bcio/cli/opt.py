@@ -12,7 +12,6 @@ from bcio.cli import common
 from bcio.cli.conversion import Converter
 from bcio.errors import TargetError
 from bcio.io.files import would_collide
-from bcio.io.saving import drop_stale_summary
 from bcio.io.transforming import FileTransform
 from bcio.ir.module import Module
 from bcio.support.strings import printable
@@ -56,6 +55,9 @@ def command(
     container: Annotated[
         str | None, _value("--container", "SHADER", "Put DXIL into a copy of this container.")
     ] = None,
+    adds_summary: Annotated[
+        bool, _flag("--module-summary", help="Add a ThinLTO summary and a module hash.")
+    ] = False,
     no_verify: Annotated[bool, _flag("--no-verify", help="Do not verify the module.")] = False,
     passes: Annotated[str, _value("--passes", "A,B", "The passes to run, in order.")] = "",
     list_passes: Annotated[bool, _flag("--list-passes", help="List the passes, and stop.")] = False,
@@ -110,6 +112,8 @@ def command(
 
             drop_unknown(loaded)
         _transform(loaded, pipeline, converter, container)
+        if adds_summary:
+            loaded.add_summary()
 
     data, name = common.read_input(file)
     job = FileTransform(data, name, module, transform, common.new_context)
@@ -160,7 +164,6 @@ def _transform(
     module.materialize()
     if pipeline is not None:
         pipeline.run(module)
-        drop_stale_summary(module)
     converter.finish(module)
     if container is not None:
         from bcio.targets.dxil.saving import use_container

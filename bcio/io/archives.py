@@ -13,7 +13,7 @@ from bcio.containers.search import Place, find_bitcode, member_name
 from bcio.errors import FormatError
 from bcio.io import embedded
 from bcio.io.loading import entries_of
-from bcio.io.saving import drop_stale_summary, encode_file
+from bcio.io.saving import encode_file
 from bcio.io.symbols import defined_symbols
 from bcio.ir.constants import ConstantData
 from bcio.ir.context import Context
@@ -59,7 +59,6 @@ class ModuleRewriter:
             new = self.containers.rewrite(data, place)
             if new is not None and new.data != data:
                 variable.replace_initializer(ConstantData.string(module.context, new.data))
-                drop_stale_summary(module)
 
     def _replace(self, data: bytes, members: list[Member]) -> Rewritten:
         results = []

@@ -10,7 +10,6 @@ from bcio.writer.file import encode_modules
 
 
 def to_bytes(module: Module, target: Release | str | None = None, strict: bool = False) -> bytes:
-    drop_stale_summary(module)
     if target is not None:
         from bcio.targets.retarget import retarget
 
@@ -20,7 +19,7 @@ def to_bytes(module: Module, target: Release | str | None = None, strict: bool =
 
 
 def encode_file(modules: Sequence[Module]) -> bytes:
-    """The modules of one bitstream, in their envelope. Their summaries must not be stale."""
+    """The modules of one bitstream, in their envelope."""
     first = modules[0]
     if first.release is OLDEST and first.triple.startswith("dxil"):
         from bcio.targets.dxil.saving import encode_shader
@@ -28,8 +27,3 @@ def encode_file(modules: Sequence[Module]) -> bytes:
         return encode_shader(first)
     bitcode, envelope = encode_modules(modules), first._origin.envelope
     return bitcode if envelope is None else envelope.wrap(bitcode)
-
-
-def drop_stale_summary(module: Module) -> None:
-    """A ThinLTO summary describes the module as it was read."""
-    module._drop_stale_summary()

@@ -34,7 +34,6 @@ _LOCAL_KINDS: Final = frozenset(
 
 def clone_module(original: Module) -> Module:
     original.materialize()
-    original._drop_stale_summary()
     twin = Module(original.name, original.release, context=_context_like(original.context))
     twin._has_opaque_pointers, twin.producer = original.has_opaque_pointers, original.producer
     twin.source_filename, twin.assembly_parts = original.source_filename, original.assembly_parts
@@ -52,7 +51,7 @@ def clone_module(original: Module) -> Module:
             twin.named_metadata[name] = mapper.map_nodes(nodes)
     if original._summary is not None:
         copies: dict[GlobalValue, GlobalValue] = dict(pairs)
-        values = [copies[value] for value in original._summary.values]
+        values = [copies[value] for value in original._summary.values if value in copies]
         twin._summary = replace(original._summary, values=values)
     if not original.is_edited:
         twin._note_unedited()

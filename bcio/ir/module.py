@@ -128,6 +128,11 @@ class Module:
         return self._origin
 
     @property
+    def has_summary(self) -> bool:
+        """Whether it is saved with a ThinLTO summary, which after an edit is computed anew."""
+        return self._summary is not None
+
+    @property
     def has_opaque_pointers(self) -> bool:
         return self._has_opaque_pointers
 
@@ -332,11 +337,23 @@ class Module:
         self._release, self.producer, self._kind_order = release, None, {}
         self._origin.attribute_encodings = {}
 
+    def add_summary(self) -> None:
+        """Have the module saved with a ThinLTO summary and a hash, as `clang -flto=thin` does.
+
+        The summary is computed each time, so it covers later edits and conversions too.
+        """
+        from bcio.ir.summary import Summary
+
+        self._summary = self._summary or Summary(0, [], [])
+        self._summary.is_stale = self._summary.is_requested = True
+
     def drop_summary(self) -> bool:
         """Remove the ThinLTO summary. The result says whether there was one."""
         had_one = self._summary is not None
-        if had_one:
-            self._drop_summary()
+        self._summary = None
+        # A flag that describes the summary goes too: it would clash in a full LTO link.
+        if had_one and "EnableSplitLTOUnit" in self.flags:
+            self.set_flag("EnableSplitLTOUnit", None)
         return had_one
 
     def mutate_pointers(self, *, opaque: bool) -> None:
@@ -391,7 +408,6 @@ class Module:
         return services.provider().reduce(self)
 
     def __str__(self) -> str:
-        self._drop_stale_summary()
         return services.text_of(self)
 
     def __repr__(self) -> str:
@@ -475,17 +491,6 @@ class Module:
         return any(part in found for part in edited) or any(
             record in edited for each in instructions for record in each._debug_records
         )
-
-    def _drop_stale_summary(self) -> None:
-        if self._summary is not None and self.is_edited:
-            self._drop_summary()
-            self.warn("dropping the ThinLTO summary, since the module has changed")
-
-    def _drop_summary(self) -> None:
-        """A flag that describes the summary goes too: it would clash in a full LTO link."""
-        self._summary = None
-        if "EnableSplitLTOUnit" in self.flags:
-            self.set_flag("EnableSplitLTOUnit", None)
 
     def _kind_rank(self, kind: str) -> int:
         """Where attachments of this kind come among the others."""

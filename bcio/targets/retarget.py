@@ -36,6 +36,7 @@ from bcio.targets.intrinsics import lowering
 from bcio.targets.losses import Losses
 from bcio.targets.pointers.opaque import to_opaque_pointers
 from bcio.targets.pointers.typed import to_typed_pointers
+from bcio.targets.summary import carry_summary
 from bcio.targets.verification import verified
 
 __all__ = ["retarget"]
@@ -132,8 +133,7 @@ def convert(
             _run_steps(conversion)
     except TargetError as error:
         raise error.within(conversion.place) from None
-    if module.drop_summary():
-        losses.add("ThinLTO summary")
+    carry_summary(module, losses)
     if module.target.family == _DXIL:
         _leave_container(module, losses)
 

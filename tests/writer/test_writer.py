@@ -23,13 +23,12 @@ def test_the_summary_stays_while_the_module_is_only_looked_at():
     assert warnings == []
 
 
-def test_an_edit_drops_the_summary_with_a_warning():
+def test_an_edit_gives_a_new_summary():
     module, warnings = load_with_warnings(THIN)
     module.get_function("main").linkage = "weak"
     text = str(bcio.load(module.to_bytes()))
-    assert "^0 =" not in text
-    assert "EnableSplitLTOUnit" not in text
-    assert ["dropping the ThinLTO summary" in each.message for each in warnings] == [True]
+    assert '"main", summaries: (function: (module: ^0, flags: (linkage: weak,' in text
+    assert warnings == []
 
 
 def test_the_hash_follows_the_contents_and_no_symbol_table_is_kept():
