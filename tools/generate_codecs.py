@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from schemas.blocks import BLOCKS
-from tools.codegen import debug_nodes, instructions, records, releases, tables
+from tools.codegen import debug_nodes, fates, instructions, records, releases, tables
 
 PACKAGE = Path(__file__).resolve().parent.parent / "bcio"
 
@@ -37,6 +37,7 @@ def generate() -> dict[str, str]:
         "literals": ("The keywords of the public API as types", tables.literals_module()),
         "instructions": ("The table of instructions", instructions.table_module()),
         "attributes": ("Attribute kinds", tables.attributes_module()),
+        "fates": ("What becomes of what a release lacks", fates.fates_module()),
         "dwarf": ("DWARF's names", tables.dwarf_module()),
         "summary_fields": ("The flags and versions of summaries", tables.summary_fields_module()),
         "debug_nodes": ("The kinds of debug-info node", debug_nodes.table_module()),

@@ -1,4 +1,4 @@
-"""Attributes: respell those that have another form, drop hints, and refuse the rest."""
+"""Attributes: respell those that have another form. The rest go by `schemas/fates.py`."""
 
 from __future__ import annotations
 
@@ -9,32 +9,15 @@ from bcio.ir.attribute_values import ACCESSES, ALL_BYTES, MemoryEffects
 from bcio.ir.attributes import Attribute, AttributeList, AttributeSet
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
+from bcio.ir.globals import GlobalVariable
 from bcio.ir.types import PointerType, Type
 from bcio.records.generated.attributes import BY_NAME
 from bcio.records.values import decode_memory, encode_memory
 from bcio.releases.generated import spans
+from bcio.targets import fates
 from bcio.targets.conversion import Conversion
-from bcio.targets.denormals import convert_denormals
+from bcio.targets.fates import Loss
 
-#: These decide how values are passed, what the code means, or how it is protected.
-_INDISPENSABLE: Final = frozenset(
-    [
-        "byref",
-        "fn_ret_thunk_extern",
-        "hybrid_patchable",
-        "nocf_check",
-        "preallocated",
-        "sanitize_memtag",
-        "shadowcallstack",
-        "speculative_load_hardening",
-        "strictfp",
-        "swiftasync",
-        "swifterror",
-        "swiftself",
-    ]
-)
-#: These only state what a release without them takes for granted.
-_IMPLIED: Final = frozenset(["immarg", "noext"])
 #: The older attributes of a function that `memory` replaced, the narrowest of each sort first.
 _ACCESS_ATTRIBUTES: Final = ("readnone", "readonly", "writeonly")
 _PLACE_ATTRIBUTES: Final = ("argmemonly", "inaccessiblememonly", "inaccessiblemem_or_argmemonly")
@@ -42,6 +25,17 @@ _PLACE_ATTRIBUTES: Final = ("argmemonly", "inaccessiblememonly", "inaccessibleme
 _FRAME_POINTER_KINDS: Final = {
     "reserved": (spans.RESERVED_FRAME_POINTERS, "all"),
     "non-leaf-no-reserve": (spans.UNRESERVED_FRAME_POINTERS, "non-leaf"),
+}
+_STACK_PROBES: Final = {"aarch64": spans.AARCH64_STACK_PROBES, "riscv": spans.RISCV_STACK_PROBES}
+_ZA_SHARED: Final = "aarch64_pstate_za_shared"
+_ZA_PRESERVED: Final = "aarch64_pstate_za_preserved"
+#: Going up, the first that fits counts, so each comes before those that promise more.
+_MATRIX_STATES: Final = {
+    "aarch64_new_za": ("aarch64_pstate_za_new",),
+    "aarch64_in_za": (_ZA_SHARED, _ZA_PRESERVED),
+    "aarch64_preserves_za": (_ZA_SHARED, _ZA_PRESERVED),
+    "aarch64_inout_za": (_ZA_SHARED,),
+    "aarch64_out_za": (_ZA_SHARED,),
 }
 _MAX_BYVAL_ALIGNMENT: Final = 1 << 14
 _ASYNC_UNWIND_TABLE: Final = 2
@@ -54,10 +48,12 @@ class _SetConverter:
         self.conversion = conversion
         self.context = conversion.context
         self.attributes = attributes
-        self.lost: list[str] = []
-        for respell in _FUNCTION_RULES if position == "function" else _VALUE_RULES:
+        self.position = position
+        self.lost: list[Loss] = []
+        for respell in _VALUE_RULES if position == "value" else _FUNCTION_RULES:
             respell(self)
-        self._drop_missing()
+        for attribute in self.attributes.attributes:
+            self._settle(attribute)
 
     def has(self, name: str) -> bool:
         """Whether the target has this kind."""
@@ -68,22 +64,22 @@ class _SetConverter:
 
     def lose(self, name: str) -> None:
         self.swap(name)
-        self.lost.append(f"attribute `{name}`")
+        self.lost.append(Loss(fates.HINT, f"attribute `{name}`"))
 
     def string(self, name: str, value: str = "") -> Attribute:
         return Attribute.string(self.context, name, value)
 
-    def _drop_missing(self) -> None:
-        for attribute in self.attributes.attributes:
-            name = attribute.name
-            if attribute.form == "string" or name == "elementtype":
-                continue
-            if name not in BY_NAME:
-                raise self.conversion.refusal(f"bcio does not know what `{name}` means")
-            if name in _INDISPENSABLE:
-                self.conversion.require(BY_NAME[name], f"attribute `{name}`")
-            elif not self.has(name):
-                (self.swap if name in _IMPLIED else self.lose)(name)
+    def _settle(self, attribute: Attribute) -> None:
+        name, conversion = attribute.name, self.conversion
+        if attribute.form == "string":
+            value = str(attribute.value)
+            loss = fates.of_string_attribute(conversion, name, value, self.position == "call")
+        else:
+            # `pointee_attributes` sees to this one, once the pointers have their types.
+            loss = None if name == "elementtype" else fates.of_attribute(conversion, name)
+        if loss is not None:
+            self.attributes = self.attributes.remove(attribute)
+            self.lost.append(loss)
 
 
 def _memory(s: _SetConverter) -> None:
@@ -99,7 +95,7 @@ def _memory(s: _SetConverter) -> None:
     else:
         return
     if s.attributes.memory != effects:
-        s.lost.append("detail of the attribute `memory`")
+        s.lost.append(Loss(fates.HINT, "detail of the attribute `memory`"))
 
 
 def _with_target_memory(conversion: Conversion, effects: MemoryEffects) -> MemoryEffects:
@@ -197,11 +193,25 @@ def _work_group_size(s: _SetConverter) -> None:
 
 
 def _stack_probe(s: _SetConverter) -> None:
-    # An older release would take the word for the name of a function to call.
-    is_inline = s.attributes.string("probe-stack") == "inline-asm"
-    if is_inline and s.conversion.lacks(spans.INLINE_STACK_PROBES):
+    # An older release would ignore the word, or take it for the name of a function to call.
+    probes = _STACK_PROBES.get(s.conversion.module.target.family, spans.INLINE_STACK_PROBES)
+    if s.attributes.string("probe-stack") == "inline-asm" and s.conversion.lacks(probes):
         s.swap("probe-stack")
-        s.lost.append("inline stack probes")
+        s.lost.append(Loss(fates.WEAKENS, "inline stack probes"))
+
+
+def _matrix_state(s: _SetConverter) -> None:
+    """How an AArch64 function shares the matrix register with its caller."""
+    if s.conversion.loses(spans.ZA_DIRECTIONS) and s.conversion.gains(spans.PSTATE_ZA_ATTRIBUTES):
+        for name, older in _MATRIX_STATES.items():
+            if name in s.attributes:
+                s.swap(name, *map(s.string, older))
+    elif s.conversion.gains(spans.ZA_DIRECTIONS):
+        for name, older in _MATRIX_STATES.items():
+            if all(each in s.attributes for each in older):
+                s.attributes = s.attributes.remove(*older).add(s.string(name))
+        if _ZA_PRESERVED in s.attributes:
+            s.lose(_ZA_PRESERVED)
 
 
 def _target_features(s: _SetConverter) -> None:
@@ -261,6 +271,7 @@ _FUNCTION_RULES: Final[_Rules] = (
     _outlining,
     _work_group_size,
     _stack_probe,
+    _matrix_state,
     _target_features,
 )
 _VALUE_RULES: Final[_Rules] = (_captures, _dead_bytes, _newer_positions, _huge_alignment)
@@ -270,19 +281,25 @@ class _ListConverter:
     def __init__(self, conversion: Conversion) -> None:
         self.conversion = conversion
         self._sets: dict[tuple[AttributeSet, str], _SetConverter] = {}
-        self._lists: dict[AttributeList, tuple[AttributeList, list[str]]] = {}
+        self._lists: dict[tuple[AttributeList, str], tuple[AttributeList, list[Loss]]] = {}
 
     def convert(self, holder: Function | Call, counts_losses: bool = True) -> None:
-        old = holder.attributes
-        if old not in self._lists:
-            sets = [self._set(old.function, "function")]
+        old, position = holder.attributes, "call" if isinstance(holder, Call) else "function"
+        if (old, position) not in self._lists:
+            sets = [self._set(old.function, position)]
             sets += [self._set(each, "value") for each in (old.result, *old.parameters)]
             function, result, *parameters = [each.attributes for each in sets]
             new = AttributeList.get(old.context, function, result, parameters)
-            self._lists[old] = new, [what for each in sets for what in each.lost]
-        holder.attributes, lost = self._lists[old]
-        for what in lost if counts_losses else ():
-            self.conversion.losses.add_hint(what)
+            self._lists[old, position] = new, [loss for each in sets for loss in each.lost]
+        holder.attributes, lost = self._lists[old, position]
+        for loss in lost if counts_losses else ():
+            loss.count_in(self.conversion)
+
+    def convert_variable(self, variable: GlobalVariable) -> None:
+        converted = self._set(variable.attributes, "value")
+        variable.attributes = converted.attributes
+        for loss in converted.lost:
+            loss.count_in(self.conversion)
 
     def _set(self, attributes: AttributeSet, position: str) -> _SetConverter:
         key = (attributes, position)
@@ -293,9 +310,11 @@ class _ListConverter:
 
 def convert_attributes(conversion: Conversion) -> None:
     converter = _ListConverter(conversion)
+    for variable in conversion.visit(conversion.module.global_values):
+        if isinstance(variable, GlobalVariable) and variable.attributes:
+            converter.convert_variable(variable)
     for function in conversion.visit(conversion.module.functions):
         _convert_alignments(conversion, function)
-        convert_denormals(conversion, function)
         # LLVM gives an intrinsic its attributes anew whenever it reads one.
         converter.convert(function, counts_losses=not function.is_intrinsic)
         section = function.attributes.function.string("implicit-section-name")

@@ -14,6 +14,7 @@ from bcio.records.generated import keywords
 from bcio.records.generated.attributes import BY_NAME
 from bcio.records.values import encode_convention
 from bcio.releases.generated import spans
+from bcio.targets import fates
 from bcio.targets.conversion import Conversion
 
 _ENTRY_POINTS: Final = ("spir_kernel", "amdgpu_kernel")
@@ -76,8 +77,10 @@ def _keeps_bundle(conversion: Conversion, call: Call, bundle: OperandBundle) -> 
             conversion.losses.add_hint("operand bundle of `llvm.assume`")
             return False
         return True
-    feature = keywords.BUNDLE_TAG.by_name.get(tag) or spans.OPERAND_BUNDLES
-    conversion.require(feature, f'operand bundle "{tag}"')
+    loss = fates.of_bundle(conversion, tag)
+    if loss is not None:
+        loss.count_in(conversion)
+        return False
     if any(isinstance(value, MetadataAsValue) for value in bundle.inputs):
         conversion.require(spans.METADATA_IN_BUNDLES, "metadata in operand bundles")
     return True

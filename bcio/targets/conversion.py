@@ -9,6 +9,7 @@ from bcio.errors import TargetError
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import Instruction
+from bcio.ir.metadata import integer_in
 from bcio.ir.module import Module
 from bcio.releases import Release, Span
 from bcio.support.strings import quote_name
@@ -63,6 +64,11 @@ class Conversion:
 
     def refusal(self, why: str) -> TargetError:
         return TargetError(f"cannot convert to {self.target}: {why}")
+
+    def flag_number(self, key: str) -> int | None:
+        """The value of a module flag, if it is there and is a number."""
+        found = integer_in(self.module.get_flag(key))
+        return None if found is None else found.value
 
     def visit(self, values: Iterable[_Global]) -> Iterator[_Global]:
         """Each of the values, such that a refusal meanwhile names it."""

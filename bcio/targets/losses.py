@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Final
 
+from bcio.support.strings import printable
+
 __all__ = ["Losses"]
 
 #: The name of every loss of debug info begins so.
@@ -89,7 +91,7 @@ class Losses(Mapping[str, int]):
     def __str__(self) -> str:
         """A line for each kind: how many, and what."""
         width = len(str(max(self._counts.values(), default=0)))
-        return "\n".join([f"  {count:{width}}  {what}" for what, count in self.items()])
+        return "\n".join([f"  {count:{width}}  {printable(what)}" for what, count in self.items()])
 
     def __repr__(self) -> str:
         return f"<Losses {dict(self)}>"

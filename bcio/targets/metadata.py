@@ -5,16 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantUndef
 from bcio.ir.debug_info import DINode
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalObject
 from bcio.ir.instructions import Instruction
-from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata
+from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata, integer_in
 from bcio.ir.types import VectorType
-from bcio.records.generated import keywords
 from bcio.releases import Span
 from bcio.releases.generated import spans
+from bcio.targets import fates
 from bcio.targets.constants import ConstantConverter
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug.fields import FieldConverter
@@ -23,18 +24,6 @@ from bcio.text.printer.summary.slots import guid_of
 
 _Holder = GlobalObject | Instruction
 _Rule = Callable[[Conversion, _Holder, MDNode], MDNode | None]
-#: Kinds that change the object file, and are no mere hints.
-_INDISPENSABLE: Final = (
-    "absolute_symbol",
-    "associated",
-    "elf_section_properties",
-    "exclude",
-    "implicit.ref",
-    "kcfi_type",
-    "pcsections",
-)
-#: Kinds that were known by name before they had a fixed number.
-_OLDER_THAN_THEIR_NUMBER: Final = ("llvm.loop", "nosanitize")
 
 
 class _MetadataConverter(ConstantConverter):
@@ -65,6 +54,10 @@ def convert_metadata(conversion: Conversion) -> None:
         for instruction in value.instructions if isinstance(value, Function) else ():
             if instruction.attachments:
                 _convert_attachments(conversion, instruction)
+    for name in list(conversion.module.named_metadata):
+        loss = fates.of_named_metadata(conversion, name)
+        if loss is not None and conversion.module.named_metadata.pop(name):
+            loss.count_in(conversion)
     if conversion.crosses(spans.GUIDS_IN_CFI_FUNCTIONS):
         entries = conversion.module.named_metadata.get("cfi.functions", [])
         entries[:] = [_cfi_function(conversion, entry) for entry in entries]
@@ -82,27 +75,25 @@ def _cfi_function(conversion: Conversion, entry: MDNode) -> MDNode:
 def _convert_attachments(conversion: Conversion, holder: _Holder) -> None:
     kept = []
     for kind, old in holder.attachments:
-        node = _RULES.get(kind, _as_it_is)(conversion, holder, old)
+        loss = fates.of_attachment(conversion, kind)
+        node = None if loss else _RULES.get(kind, _as_it_is)(conversion, holder, old)
         if node is not None and _can_attach(conversion, holder, kind):
             kept.append((kind, node))
-        elif kind != "DIAssignID":
-            conversion.losses.add_hint(f"metadata `!{kind}`")
+        else:
+            (loss or fates.without_attachment(kind)).count_in(conversion)
     holder.attachments = tuple(kept)
 
 
 def _can_attach(conversion: Conversion, holder: _Holder, kind: str) -> bool:
-    is_body = isinstance(holder, Function) and not holder.is_declaration
-    if kind == "dbg" and isinstance(holder, Function) and not is_body:
-        return not conversion.lacks(spans.DEBUG_INFO_ON_DECLARATIONS)
-    word = keywords.METADATA_KIND.by_name.get(kind)
-    if word is not None and kind in _INDISPENSABLE:
-        conversion.require(word, f"metadata `!{kind}`")
-    is_on_symbol = isinstance(holder, GlobalObject) and not is_body
-    if is_on_symbol and not conversion.target.has_global_attachments:
+    if kind in conversion.lost_attachments:
         return False
-    if word is None or kind in _OLDER_THAN_THEIR_NUMBER:
+    if isinstance(holder, Instruction) or (
+        isinstance(holder, Function) and not holder.is_declaration
+    ):
         return True
-    return not conversion.loses(word) and kind not in conversion.lost_attachments
+    if kind == "dbg" and isinstance(holder, Function):
+        return not conversion.lacks(spans.DEBUG_INFO_ON_DECLARATIONS)
+    return conversion.target.has_global_attachments
 
 
 def _as_it_is(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
@@ -136,10 +127,10 @@ def _profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | 
 
 def _promise(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     """Breaking it was undefined behaviour. Now it only gives poison, so speculated code may."""
-    if not isinstance(holder, Instruction) or holder.opcode != "load":
+    if not isinstance(holder, Instruction) or not conversion.loses(spans.POISONING_METADATA):
         return node
-    may_be_broken = holder.get_metadata("noundef") is None
-    return None if may_be_broken and conversion.loses(spans.POISONING_METADATA) else node
+    is_sure = "noundef" in holder.attributes.result if isinstance(holder, Call) else False
+    return node if is_sure or holder.get_metadata("noundef") is not None else None
 
 
 def _range(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
@@ -181,6 +172,18 @@ def _callee_types(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNo
     return None if conversion.crosses(spans.CALLEE_TYPES_WITHOUT_OFFSETS) else node
 
 
+def _function_signature(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+    """In the wrong place, the processor would run the signature or a caller would miss it."""
+    return None if conversion.crosses(spans.FUNCTION_SIGNATURE_PREFIXES) else node
+
+
+def _call_visibility(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
+    is_asked = integer_in(conversion.module.get_flag("Virtual Function Elim"))
+    if conversion.loses(spans.VIRTUAL_ELIMINATION_FLAG) and (not is_asked or is_asked.is_null):
+        return None
+    return node
+
+
 def _access_tag(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     context, operands = node.context, node.operands
     base = operands[0] if operands else None
@@ -197,6 +200,7 @@ _RULES: Final[dict[str, _Rule]] = {
     "callee_type": _callee_types,
     "dereferenceable": _dereferenceable,
     "dereferenceable_or_null": _dereferenceable,
+    "func_sanitize": _function_signature,
     "invariant.load": _on_loads_alone(spans.CHECKS_INVARIANT_LOADS),
     "memprof": _memory_profile,
     "nonnull": _promise,
@@ -204,4 +208,5 @@ _RULES: Final[dict[str, _Rule]] = {
     "prof": _profile,
     "range": _range,
     "tbaa": _access_tag,
+    "vcall_visibility": _call_visibility,
 }

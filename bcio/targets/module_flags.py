@@ -13,20 +13,17 @@ from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, integer_in
 from bcio.ir.module import Module
 from bcio.ir.values import Value
 from bcio.releases.generated import spans
+from bcio.targets import fates
+from bcio.targets.branch_protection import PROTECTION_FLAGS
 from bcio.targets.conversion import Conversion
 
-ERROR, WARNING, MAX, MIN = 1, 2, 7, 8
+ERROR, WARNING, OVERRIDE, MAX, MIN = 1, 2, 4, 7, 8
 
 _FLAGS: Final = "llvm.module.flags"
 _LINKER_OPTIONS: Final = "llvm.linker.options"
+_SMALL_DATA: Final = "SmallDataLimit"
 _DWARF_BEFORE_5: Final = 4
 _BEHAVIOURS: Final = {MAX: spans.FLAG_BEHAVIOR_MAX, MIN: spans.FLAG_BEHAVIOR_MIN}
-_PROTECTIONS: Final = (
-    "branch-target-enforcement",
-    "sign-return-address",
-    "sign-return-address-all",
-    "sign-return-address-with-bkey",
-)
 #: For each flag, its first behaviour and then each change to it.
 _HISTORIES: Final = {
     "PIC Level": (
@@ -35,12 +32,23 @@ _HISTORIES: Final = {
     ),
     "PIE Level": (ERROR, [(spans.PIC_LEVELS_MERGE_BY_MAX, MAX)]),
     "Dwarf Version": (WARNING, [(spans.DWARF_VERSIONS_MERGE_BY_MAX, MAX)]),
-    **{name: (ERROR, [(spans.BRANCH_PROTECTIONS_MERGE_BY_MIN, MIN)]) for name in _PROTECTIONS},
+    **{name: (ERROR, [(spans.BRANCH_PROTECTIONS_MERGE_BY_MIN, MIN)]) for name in PROTECTION_FLAGS},
+    **dict.fromkeys(
+        ["cf-protection-branch", "cf-protection-return"],
+        (OVERRIDE, [(spans.CONTROL_FLOW_FLAGS_MERGE_BY_MIN, MIN)]),
+    ),
+    _SMALL_DATA: (ERROR, [(spans.SMALL_DATA_MERGES_BY_MIN, MIN)]),
     **dict.fromkeys(
         ["ptrauth-elf-got", "ptrauth-sign-personality"],
         (ERROR, [(spans.FLAG_BEHAVIOR_MIN, MIN), (spans.POINTER_SIGNING_FLAGS, ERROR)]),
     ),
 }
+#: A flag, a value of it, the releases that know that value, and one that asks for no less.
+_NEWER_NUMBERS: Final = (
+    ("frame-pointer", 4, spans.UNRESERVED_FRAME_POINTERS, 1),
+    ("frame-pointer", 3, spans.RESERVED_FRAME_POINTERS, 2),
+    ("uwtable", 2, spans.UNWIND_TABLE_KINDS, 1),
+)
 _RENAMED: Final = {
     "amdgpu_code_object_version": ("amdhsa_code_object_version", spans.AMDHSA_VERSION_FLAG)
 }
@@ -56,12 +64,46 @@ def remove_flag(module: Module, key: str) -> Metadata | None:
 
 def convert_module_flags(conversion: Conversion) -> None:
     module = conversion.module
-    if conversion.lacks(spans.ASSIGNMENT_TRACKING):
-        remove_flag(module, "debug-info-assignment-tracking")
+    _convert_numbers(conversion)
+    _drop_default_small_data(conversion)
+    for key, value in module.flags.items():
+        loss = fates.of_module_flag(conversion, key, _text_of(value))
+        if loss is not None:
+            module.set_flag(key, None)
+            loss.count_in(conversion)
     _move_linker_options(conversion)
     flags = module.named_metadata.get(_FLAGS, [])
     flags[:] = [_convert_flag(conversion, flag) for flag in flags]
     _upgrade_objc_flags(conversion)
+
+
+def _text_of(value: Metadata | None) -> str:
+    number = integer_in(value)
+    if number is not None:
+        return str(number.value)
+    return value.value if isinstance(value, MDString) else ""
+
+
+def _convert_numbers(conversion: Conversion) -> None:
+    module = conversion.module
+    for key, newer, feature, older in _NEWER_NUMBERS:
+        if conversion.flag_number(key) == newer and conversion.loses(feature):
+            module.set_flag(key, older)
+    if conversion.flag_number("uwtable") == 1 and conversion.gains(spans.UNWIND_TABLE_KINDS):
+        module.set_flag("uwtable", 2)
+
+
+def _drop_default_small_data(conversion: Conversion) -> None:
+    """Where limits must agree, the newer default would not link with the older one."""
+    module = conversion.module
+    is_default = (
+        conversion.gains(spans.SMALL_DATA_BY_DEFAULT) and conversion.flag_number(_SMALL_DATA) == 0
+    )
+    if is_default and conversion.lacks(spans.SMALL_DATA_MERGES_BY_MIN):
+        module.set_flag(_SMALL_DATA, None)
+        conversion.losses.add(
+            f'module flag "{_SMALL_DATA}" of 0 (small data may now go in `.sdata`)'
+        )
 
 
 def _key_of(flag: MDNode) -> str:

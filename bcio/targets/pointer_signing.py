@@ -6,7 +6,6 @@ from typing import Final
 
 from bcio.ir.constants import Constant, ConstantAggregate, ConstantExpr
 from bcio.ir.globals import GlobalVariable
-from bcio.ir.metadata import integer_in
 from bcio.ir.module import Module
 from bcio.ir.values import Value
 from bcio.releases.generated import spans
@@ -23,23 +22,19 @@ _DISCRIMINATOR: Final = 0xD9D4
 
 def convert_signing(conversion: Conversion) -> None:
     if conversion.loses(spans.POINTER_SIGNING_FLAGS):
-        _sign_constructors(conversion.module)
-        _drop_idle_flags(conversion.module)
+        _sign_constructors(conversion)
+        _drop_idle_flags(conversion)
     elif conversion.gains(spans.POINTER_SIGNING_FLAGS):
         _ask_for_signing(conversion)
 
 
-def _number(module: Module, key: str) -> int | None:
-    found = integer_in(module.get_flag(key))
-    return None if found is None else found.value
-
-
-def _drop_idle_flags(module: Module) -> None:
+def _drop_idle_flags(conversion: Conversion) -> None:
+    module = conversion.module
     # An older release would mark the object as one of an ABI with signed pointers.
-    if _number(module, _VERSION) == 0:
+    if conversion.flag_number(_VERSION) == 0:
         module.set_flag(_PLATFORM, None)
     for key in (_VERSION, "ptrauth-elf-got", "ptrauth-sign-personality"):
-        if _number(module, key) == 0:
+        if conversion.flag_number(key) == 0:
             module.set_flag(key, None)
     for key in (_SIGNS_CONSTRUCTORS, _BY_ADDRESS):
         if key in module.flags:
@@ -80,9 +75,10 @@ def _signed(function: Value, is_by_address: bool) -> Value:
     return ConstantExpr.get("ptrauth", function.type, operands)
 
 
-def _sign_constructors(module: Module) -> None:
-    if _number(module, _SIGNS_CONSTRUCTORS):
-        is_by_address = bool(_number(module, _BY_ADDRESS))
+def _sign_constructors(conversion: Conversion) -> None:
+    module = conversion.module
+    if conversion.flag_number(_SIGNS_CONSTRUCTORS):
+        is_by_address = bool(conversion.flag_number(_BY_ADDRESS))
         signed = {each: _signed(each, is_by_address) for each in _constructors(module)}
         _replace_constructors(module, signed)
 

@@ -132,7 +132,12 @@ def _saturating_conversion(e: IntrinsicEmitter, site: Site) -> Value:
 
 
 def _round_to_integer(e: IntrinsicEmitter, site: Site) -> Value:
-    return e.cast("fptosi", e.intrinsic(site.name.lstrip("l"), site.arguments[0]), site.result)
+    """A number that does not fit gives some value, where `fptosi` alone would give poison."""
+    rounded = e.intrinsic(site.name.lstrip("l"), site.arguments[0])
+    limit = 1 << scalar_width(site.result) - 1
+    fits = e.compare("olt", e.intrinsic("fabs", rounded), float(limit))
+    converted = e.cast("fptosi", e.select(fits, rounded, 0.0), site.result)
+    return e.select(fits, converted, -limit)
 
 
 def _scale(e: IntrinsicEmitter, site: Site) -> Value:

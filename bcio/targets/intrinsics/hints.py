@@ -4,23 +4,18 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Final
 
-from bcio.ir.constants import ConstantFloat, ConstantInt
+from bcio.ir.calls import Call
+from bcio.ir.constants import ConstantFloat, ConstantInt, InlineAsm
+from bcio.ir.types import FunctionType
 from bcio.ir.values import Value
+from bcio.targets import fates
 from bcio.targets.intrinsics import signatures
 from bcio.targets.intrinsics.site import Expansion, Site
 
 if TYPE_CHECKING:
     from bcio.targets.intrinsics.lowering import IntrinsicEmitter
 
-_WITHOUT_EFFECT: Final = (
-    "codeview.annotation",
-    "coro.dead",
-    "experimental.noalias.scope.decl",
-    "fake.use",
-    "pseudoprobe",
-    "sideeffect",
-    "stackprotectorcheck",
-)
+_WITHOUT_EFFECT: Final = ("codeview.annotation", "coro.dead", "fake.use", "pseudoprobe")
 _IDENTITIES: Final = (
     "expect.with.probability",
     "invariant.group.barrier",
@@ -28,6 +23,7 @@ _IDENTITIES: Final = (
     "strip.invariant.group",
     "preserve.static.offset",
 )
+_WITHOUT_ASSEMBLY: Final = ("dxil", "spir", "spirv")
 #: Questions to which "yes" is always a right answer.
 _PERMISSIONS: Final = (
     "allow.runtime.check",
@@ -38,7 +34,24 @@ _PERMISSIONS: Final = (
 
 
 def _lose(e: IntrinsicEmitter, site: Site) -> None:
-    e.conversion.losses.add_hint(f"hint `llvm.{site.name}`")
+    fates.without_intrinsic(site.name).count_in(e.conversion)
+
+
+def _drop_scopes(e: IntrinsicEmitter, site: Site) -> None:
+    """A scope held from one run of its declaration to the next, and would now hold throughout."""
+    _lose(e, site)
+    e.conversion.lost_attachments.update(["alias.scope", "noalias"])
+
+
+def _opaque_effect(e: IntrinsicEmitter, site: Site) -> None:
+    """Empty assembly is an effect too, and keeps a loop from being deleted."""
+    if e.module.target.family in _WITHOUT_ASSEMBLY:
+        e.conversion.losses.add("`llvm.sideeffect` (an endless loop may be deleted)")
+        return
+    type = FunctionType.get(e.context.void, [])
+    assembly = InlineAsm.get(e.module.pointer_to(type), type, "", "", frozenset(["sideeffect"]))
+    call = e.insert(Call.create(type, assembly, []))
+    call.attributes = call.attributes.add_function("nounwind")
 
 
 def _identity(e: IntrinsicEmitter, site: Site) -> Value:
@@ -77,6 +90,8 @@ EXPANSIONS: Final[dict[str, Expansion]] = {
     **dict.fromkeys(["memcpy.inline", "memset.inline"], _allow_library_call),
     # Where these are missing, the operand itself means the same.
     **dict.fromkeys(["threadlocal.address", "ssa.copy"], lambda e, site: site.arguments[0]),
+    "experimental.noalias.scope.decl": _drop_scopes,
+    "sideeffect": _opaque_effect,
     "is.constant": _is_constant,
     "ubsantrap": _trap,
 }
