@@ -2,28 +2,113 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from typing import Annotated
 
 import typer
 
-from bcio.cli.common import InputFile, ModuleChoice, new_context, read_input, text_output
+from bcio.cli import common
+from bcio.errors import IRError
 from bcio.io.extraction import extract
 from bcio.io.loading import chosen_entries, find_entries
+from bcio.ir.globals import GlobalValue
+from bcio.ir.module import Module
+from bcio.ir.symbol_search import matching, named
+from bcio.ir.types import FunctionType
 from bcio.support.strings import printable
+
+Search = Callable[[Sequence[GlobalValue], str], list[GlobalValue]]
+#: Whether functions are meant, how to look, and for what.
+Request = tuple[bool, Search, str]
+
+
+def _names(option: str, metavar: str, help: str) -> object:
+    return typer.Option(option, metavar=metavar, help=help, show_default=False)
 
 
 def command(
-    file: InputFile,
-    folder: Annotated[
+    file: common.InputFile,
+    output: Annotated[
         str,
-        typer.Option("-o", "--output", metavar="DIR", help="The folder; it is made if need be."),
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="OUT",
+            help="The folder, which is made if need be; with symbols, the file.",
+        ),
     ],
-    module: ModuleChoice = None,
+    module: common.ModuleChoice = None,
+    functions: Annotated[
+        list[str] | None, _names("--function", "NAME", "Take this function, mangled or not.")
+    ] = None,
+    variables: Annotated[
+        list[str] | None, _names("--global", "NAME", "Take this variable, mangled or not.")
+    ] = None,
+    function_patterns: Annotated[
+        list[str] | None, _names("--function-pattern", "REGEX", "Take the functions that match.")
+    ] = None,
+    variable_patterns: Annotated[
+        list[str] | None, _names("--global-pattern", "REGEX", "Take the variables that match.")
+    ] = None,
+    recursive: Annotated[
+        bool, typer.Option("--recursive", help="Also take the functions that they call.")
+    ] = False,
+    delete: Annotated[bool, typer.Option("--delete", help="Take all but these.")] = False,
+    as_text: Annotated[bool, typer.Option("-S", help="Write IR text.")] = False,
 ) -> None:
-    """Write each module of a container as a bitcode file, and print their paths."""
-    data, name = read_input(file)
+    """Write each module of a container as a bitcode file, and print their paths.
+
+    With functions or variables named, write one module that defines just those, as llvm-extract.
+    """
+    requests: list[Request] = [
+        (is_code, search, text)
+        for is_code, search, texts in [
+            (True, named, functions),
+            (False, named, variables),
+            (True, matching, function_patterns),
+            (False, matching, variable_patterns),
+        ]
+        for text in texts or []
+    ]
+    if requests:
+        loaded = common.open_entry(file, module).read(common.new_context())
+        _cut_down(loaded, requests, recursive, delete)
+        _write(loaded, output, as_text)
+        return
+    if recursive or delete or as_text:
+        raise typer.BadParameter("--recursive, --delete and -S need a function or a variable")
+    data, name = common.read_input(file)
     entries = find_entries(data, name)
     chosen = entries if module is None else chosen_entries(entries, module, name)
-    paths = extract(chosen, name, folder, new_context)
-    with text_output() as write:
+    paths = extract(chosen, name, output, common.new_context)
+    with common.text_output() as write:
         write("".join([printable(path) + "\n" for path in paths]))
+
+
+def _cut_down(module: Module, requests: list[Request], recursive: bool, delete: bool) -> None:
+    from bcio.linker.extraction import extract_globals
+
+    values = module.global_values
+    chosen = []
+    for is_code, search, text in requests:
+        found = search(
+            [v for v in values if isinstance(v.value_type, FunctionType) == is_code], text
+        )
+        defined = [value for value in found if not value.is_declaration]
+        if not defined:
+            subject = f"{'function' if is_code else 'variable'} {printable(text)}"
+            problem = f"the {subject} is only declared" if found else f"there is no {subject}"
+            raise IRError(problem).within(module.origin.place)
+        chosen += defined
+    extract_globals(module, chosen, recursive=recursive, delete=delete)
+
+
+def _write(module: Module, output: str, as_text: bool) -> None:
+    from bcio.analysis.verifier import verify
+
+    verify(module)
+    if as_text:
+        with common.text_output(output) as write:
+            write(str(module))
+    else:
+        common.write_bitcode(output, module.to_bytes())

@@ -10,6 +10,7 @@ __all__ = [
     "FileError",
     "FormatError",
     "IRError",
+    "LinkError",
     "ParseError",
     "PassError",
     "TargetError",
@@ -44,6 +45,10 @@ class IRError(BcioError):
 
 class TargetError(BcioError):
     """The module holds something that the release being written cannot express."""
+
+
+class LinkError(BcioError):
+    """Two modules cannot be joined, as when both define one symbol."""
 
 
 class CancelledError(BcioError):

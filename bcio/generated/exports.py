@@ -67,6 +67,7 @@ HOMES = {
     "IntegerType": "bcio.ir.types",
     "Intrinsic": "bcio.intrinsics.table",
     "IntrinsicSignature": "bcio.intrinsics.signature",
+    "LinkError": "bcio.errors",
     "Linkage": "bcio.records.generated.literals",
     "Losses": "bcio.targets.losses",
     "MDNode": "bcio.ir.metadata",
@@ -110,13 +111,17 @@ HOMES = {
     "VerificationError": "bcio.analysis.verifier.problems",
     "__version__": "bcio.support.version",
     "can_split_edge": "bcio.ir.edges",
+    "copy_global": "bcio.linker.copying",
+    "copy_globals": "bcio.linker.copying",
     "declare_intrinsic": "bcio.intrinsics.declare",
     "demangle": "bcio.support.demangling",
     "drop_unknown": "bcio.io.unknown",
     "emit_remark": "bcio.transforms.remarks",
+    "extract_globals": "bcio.linker.extraction",
     "find_intrinsic": "bcio.intrinsics.table",
     "function_pass": "bcio.transforms.registry",
     "internalize": "bcio.transforms.internalize",
+    "link": "bcio.linker.linking",
     "load": "bcio.io.loading",
     "load_all": "bcio.io.loading",
     "module_pass": "bcio.transforms.registry",
@@ -156,6 +161,7 @@ if TYPE_CHECKING:
         FileError,
         FormatError,
         IRError,
+        LinkError,
         ParseError,
         PassError,
         TargetError,
@@ -241,6 +247,9 @@ if TYPE_CHECKING:
     )
     from bcio.ir.values import Use, User, Value
     from bcio.ir.walk import References
+    from bcio.linker.copying import copy_global, copy_globals
+    from bcio.linker.extraction import extract_globals
+    from bcio.linker.linking import link
     from bcio.records.generated.literals import Linkage, Opcode, Ordering, Predicate
     from bcio.records.kinds import InstructionKind
     from bcio.releases.release import RELEASES, Release
@@ -326,6 +335,7 @@ __all__ = [
     "IntegerType",
     "Intrinsic",
     "IntrinsicSignature",
+    "LinkError",
     "Linkage",
     "Losses",
     "MDNode",
@@ -368,13 +378,17 @@ __all__ = [
     "VerificationError",
     "__version__",
     "can_split_edge",
+    "copy_global",
+    "copy_globals",
     "declare_intrinsic",
     "demangle",
     "drop_unknown",
     "emit_remark",
+    "extract_globals",
     "find_intrinsic",
     "function_pass",
     "internalize",
+    "link",
     "load",
     "load_all",
     "module_pass",

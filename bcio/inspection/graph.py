@@ -9,6 +9,7 @@ from bcio.io.loading import Entry
 from bcio.ir.context import Context
 from bcio.ir.functions import Function
 from bcio.ir.instructions import CatchSwitch, Instruction, Switch
+from bcio.ir.symbol_search import named
 from bcio.support import strings
 from bcio.text.printer.instructions import InstructionPrinter
 
@@ -26,20 +27,18 @@ def find_definition(
     entries: list[Entry], name: str, file: str, new_context: Callable[[], Context]
 ) -> Function:
     """The one function of this name that has a body, among the modules of a file."""
-    named = [entry.read(new_context()).get_function(name) for entry in entries]
-    defined = [
-        (entry, function)
-        for entry, function in zip(entries, named, strict=True)
-        if function is not None and not function.is_declaration
-    ]
+    found = [(e, f) for e in entries for f in named(e.read(new_context()).functions, name)]
+    defined = [(entry, function) for entry, function in found if not function.is_declaration]
     if len(defined) == 1:
         return defined[0][1]
     shown = "@" + strings.quote_name(name)
+    if defined and defined[0][0] is defined[1][0]:
+        symbols = " and ".join(["@" + strings.quote_name(each.name) for _, each in defined[:2]])
+        raise IRError(f"{shown} may mean both {symbols}: pick one by its symbol")
     if defined:
         places = " and ".join([entry.place for entry, _ in defined[:2]])
         raise IRError(f"{shown} is defined in both {places}: pick one with --module")
-    is_declared = any(function is not None for function in named)
-    problem = f"{shown} is only declared" if is_declared else f"there is no function {shown}"
+    problem = f"{shown} is only declared" if found else f"there is no function {shown}"
     raise IRError(problem).within(strings.printable(file))
 
 
@@ -50,20 +49,20 @@ def write_graph(function: Function, shows_code: bool, write: Callable[[str], obj
     printer.metadata.follows_operands = False
     printer.values.enter(function)
     numbers = {block: number for number, block in enumerate(function.blocks)}
-    write(f"digraph {_quoted(name)} {{\n  label={_quoted(name)};\n  labelloc=t;\n")
+    write(f"digraph {dot_string(name)} {{\n  label={dot_string(name)};\n  labelloc=t;\n")
     write('  node [shape=box, fontname="monospace"];\n')
     for block, number in numbers.items():
         label = printer.values.text(block).removeprefix("%")
         if shows_code:
             label += ":\n" + "".join([f"  {printer.text(each)}\n" for each in block.instructions])
-        write(f"  b{number} [label={_quoted(label)}];\n")
+        write(f"  b{number} [label={dot_string(label)}];\n")
     for block, number in numbers.items():
         last = block.terminator
         if last is None:
             continue
         for successor, edge in zip(last.successors, _edge_names(printer, last), strict=True):
             style = ", style=dashed" if edge == "unwind" else ""
-            attributes = f" [label={_quoted(edge)}{style}]" if edge else ""
+            attributes = f" [label={dot_string(edge)}{style}]" if edge else ""
             write(f"  b{number} -> b{numbers[successor]}{attributes};\n")
     write("}\n")
 
@@ -80,5 +79,5 @@ def _edge_names(printer: InstructionPrinter, terminator: Instruction) -> list[st
     return (first + [rest] * count)[:count]
 
 
-def _quoted(text: str) -> str:
+def dot_string(text: str) -> str:
     return '"' + text.translate(_ESCAPES) + '"'

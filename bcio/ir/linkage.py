@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Final
 
-from bcio.ir.constants import ConstantAggregate, constants_within
+from bcio.ir.constants import constants_within
 from bcio.ir.globals import Comdat, GlobalAlias, GlobalObject, GlobalValue
 from bcio.ir.module import Module
+from bcio.ir.values import Value
 
 LINK_ONCE: Final = ("linkonce", "linkonce_odr")
 WEAK: Final = ("weak", "weak_odr")
@@ -17,10 +18,15 @@ DISCARDABLE: Final = (*LINK_ONCE, "internal", "private", "available_externally")
 STRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
 
 
+def globals_of(constant: Value) -> list[GlobalValue]:
+    """The globals that a constant is, or is made of."""
+    parts = [constant, *constants_within(constant)]
+    return [part for part in parts if isinstance(part, GlobalValue)]
+
+
 def globals_in(value: GlobalValue) -> list[GlobalValue]:
     """Those that an initialiser, an aliasee or a resolver is made of."""
-    parts = [part for root in value._operands for part in [root, *constants_within(root)]]
-    return [part for part in parts if isinstance(part, GlobalValue)]
+    return [part for operand in value._operands for part in globals_of(operand)]
 
 
 def object_of(value: GlobalValue) -> GlobalObject | None:
@@ -50,5 +56,4 @@ def comdat_members(values: Iterable[GlobalValue]) -> dict[Comdat, list[GlobalVal
 def listed_in(module: Module, name: str) -> list[GlobalValue]:
     """The globals in an array such as `llvm.used`."""
     array = module.get_global(name)
-    is_filled = array is not None and isinstance(array.initializer, ConstantAggregate)
-    return globals_in(array) if array is not None and is_filled else []
+    return [] if array is None else globals_in(array)

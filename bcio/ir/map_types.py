@@ -18,6 +18,7 @@ class TypeMapper:
         #: What each type has become. Enter your own pairs before they are needed.
         self.types: dict[Type, Type] = {}
         self._lists: dict[AttributeList, AttributeList] = {}
+        self._sets: dict[AttributeSet, AttributeSet] = {}
         self._unfilled: list[tuple[StructType, StructType]] = []
 
     def substitute_type(self, type: Type) -> Type | None:
@@ -33,10 +34,7 @@ class TypeMapper:
         found = self.types.get(type)
         if found is None:
             found = self._type(type)
-            # Identified structs may nest without limit, so they are filled in a loop.
-            while self._unfilled:
-                original, copy = self._unfilled.pop()
-                copy._set_body([self._type(each) for each in original.elements], original.is_packed)
+            self._fill_structs()
         return found
 
     def map_attributes(self, attributes: AttributeList) -> AttributeList:
@@ -51,7 +49,17 @@ class TypeMapper:
 
     def map_attribute_set(self, attributes: AttributeSet) -> AttributeSet:
         """The set with mapped types in `byval` and its like."""
-        return AttributeSet.get(self.context, [self._attribute(a) for a in attributes.attributes])
+        found = self._sets.get(attributes)
+        if found is None:
+            members = [self._attribute(each) for each in attributes.attributes]
+            found = self._sets[attributes] = AttributeSet.get(self.context, members)
+        return found
+
+    def _fill_structs(self) -> None:
+        """Identified structs may nest without limit, so they are filled in a loop."""
+        while self._unfilled:
+            original, copy = self._unfilled.pop()
+            copy._set_body([self._type(each) for each in original.elements], original.is_packed)
 
     def _attribute(self, old: Attribute) -> Attribute:
         value = self.map_type(old._value) if isinstance(old._value, Type) else old._value

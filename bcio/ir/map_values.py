@@ -40,6 +40,10 @@ class OperandMapper(TypeMapper):
         # Distinct nodes, and uniqued ones on a cycle, each with the node that awaits its operands.
         self._unfinished: list[tuple[MDNode, MDNode]] = []
         self._defers_nodes = False
+        # Whether bodies are taken from their module, so that their blocks and values stay the same.
+        self._moves_bodies = False
+        # Whether metadata that is mapped to None leaves a null in a list.
+        self._keeps_gaps = False
 
     # What a subclass may decide
 
@@ -115,6 +119,8 @@ class OperandMapper(TypeMapper):
 
     def _block_for(self, block: BasicBlock) -> BasicBlock:
         """The copy of a block. Its address may be needed before its function's body is copied."""
+        if self._moves_bodies:
+            return block
         found = self.values.get(block)
         if isinstance(found, BasicBlock) and found._parent is None and not found._is_erased:
             return found
@@ -226,13 +232,14 @@ class OperandMapper(TypeMapper):
             return MDString.get(self.context, leaf.value)
         if isinstance(leaf, ValueAsMetadata):
             value = self.map_value(leaf._value)
-            return leaf if value is leaf._value else ValueAsMetadata.get(value)
+            is_same = value is leaf._value and not self._moves_bodies
+            return leaf if is_same else ValueAsMetadata.get(value)
         assert isinstance(leaf, DIArgList)
         arguments = [self.map_metadata(argument) for argument in leaf.arguments]
         return DIArgList.get(self.context, [a for a in arguments if isinstance(a, ValueAsMetadata)])
 
     def _operands_for(self, node: MDNode) -> tuple[Metadata | None, ...]:
-        is_list = isinstance(node, MDTuple)
+        is_list = isinstance(node, MDTuple) and not self._keeps_gaps
         operands: list[Metadata | None] = []
         for old in node._operands:
             new = self.map_metadata(old)

@@ -9,6 +9,7 @@ from mypy_extensions import mypyc_attr
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.calls import Call
+from bcio.ir.constants import Constant
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.functions import BlockAddress, Function
 from bcio.ir.globals import GlobalAlias, GlobalObject, GlobalValue, GlobalVariable
@@ -16,6 +17,7 @@ from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAcces
 from bcio.ir.map_values import OperandMapper
 from bcio.ir.metadata import Attachments, MDNode, MetadataAsValue
 from bcio.ir.types import FunctionType
+from bcio.ir.values import Value
 
 __all__ = ["ValueMapper"]
 
@@ -35,20 +37,9 @@ class ValueMapper(OperandMapper):
         """Map all that an instruction refers to."""
         instruction.mutate_type(self.map_type(instruction._type))
         instruction._set_operands([self.map_value(each) for each in instruction._operands])
-        if isinstance(instruction, Call):
-            instruction.function_type = self._signature(instruction._function_type)
-            instruction.attributes = self.map_attributes(instruction._attributes)
-            for tag, _ in instruction._bundle_sizes:
-                self.context.bundle_tags.id_of(tag)
-        elif isinstance(instruction, GetElementPtr):
-            instruction.source_type = self.map_type(instruction._source_type)
-        elif isinstance(instruction, Alloca):
-            instruction.allocated_type = self.map_type(instruction._allocated_type)
-        elif isinstance(instruction, MemoryAccess) and instruction._sync_scope:
-            self.context.sync_scopes.id_of(instruction._sync_scope)
-        elif isinstance(instruction, Phi):
+        if isinstance(instruction, Phi):
             self._remap_incoming(instruction)
-        self._remap_attached(instruction)
+        self._remap_fields(instruction)
 
     def remap_global(self, value: GlobalValue) -> None:
         """Map all that a global refers to: its operands, its metadata and its body."""
@@ -93,31 +84,36 @@ class ValueMapper(OperandMapper):
         name, space = original._name if name is None else name, original.address_space
         twin: GlobalValue
         if isinstance(original, Function):
-            twin = function = module.add_function(
-                name, self._signature(original.function_type), space
-            )
-            function.attributes = self.map_attributes(original.attributes)
+            twin = module.add_function(name, self._signature(original.function_type), space)
         elif isinstance(original, GlobalVariable):
-            twin = variable = module.add_global(name, type, None, space)
-            variable.attributes = self.map_attribute_set(original.attributes)
+            twin = module.add_global(name, type, None, space)
         elif isinstance(original, GlobalAlias):
             twin = module.add_alias(name, type, None, space)
         else:
             twin = module.add_ifunc(name, type, None, space)
         twin.mutate_type(self.map_type(original._type))
-        twin.copy_properties_from(original)
+        self.copy_properties(original, twin)
         self.values[original] = twin
         return twin
+
+    def copy_properties(self, original: GlobalValue, twin: GlobalValue) -> None:
+        """Give a global the linkage and so on of `original`, and its mapped type and attributes."""
+        twin.value_type = self.map_type(original.value_type)
+        twin.copy_properties_from(original)
+        if isinstance(original, Function) and isinstance(twin, Function):
+            twin.attributes = self.map_attributes(original.attributes)
+        elif isinstance(original, GlobalVariable) and isinstance(twin, GlobalVariable):
+            twin.attributes = self.map_attribute_set(original.attributes)
 
     def copy_contents(self, original: GlobalValue, twin: GlobalValue) -> None:
         """Give a declaration the mapped operands, body, metadata and comdat of `original`."""
         if isinstance(original, Function) and isinstance(twin, Function):
             if not twin.is_declaration:
                 raise IRError(f"{twin!r} has a body already")
-            for old, new in zip(original.arguments, twin.arguments, strict=False):
-                if self.values.setdefault(old, new) is new:
-                    new._name = "" if self.context.discard_value_names else old._name
-            self.copy_blocks(original.blocks, twin)
+            if self._moves_bodies:
+                self._move_body(original, twin)
+            else:
+                self._copy_body(original, twin)
             twin._roles = original._roles
         twin._set_operands([self.map_value(each) for each in original._operands])
         if isinstance(original, GlobalObject) and isinstance(twin, GlobalObject):
@@ -147,6 +143,51 @@ class ValueMapper(OperandMapper):
             copy._loose_records = self._records(copy._loose_records)
         function._insert_blocks(copies, after)
         return copies
+
+    def _copy_body(self, original: Function, twin: Function) -> None:
+        for old, new in zip(original.arguments, twin.arguments, strict=False):
+            if self.values.setdefault(old, new) is new:
+                new._name = "" if self.context.discard_value_names else old._name
+        self.copy_blocks(original.blocks, twin)
+
+    def _move_body(self, original: Function, twin: Function) -> None:
+        """The original's module must track no uses, and is of no further use."""
+        arguments, blocks = original.arguments, list(original.blocks)
+        instructions = original.instructions
+        twin._set_body(arguments, blocks)
+        # Metadata finds a value's context by its type, and may name one that comes later.
+        for argument in arguments:
+            argument.function, argument._type = twin, self.map_type(argument._type)
+        for block in blocks:
+            block._type = self.context.label
+        for instruction in instructions:
+            instruction._type = self.map_type(instruction._type)
+        for instruction in instructions:
+            instruction._operands = self._moved_operands(instruction._operands)
+            self._remap_fields(instruction)
+
+    def _moved_operands(self, operands: tuple[Value, ...]) -> tuple[Value, ...]:
+        moved: list[Value] | None = None
+        for index, operand in enumerate(operands):
+            if isinstance(operand, (Constant, MetadataAsValue)):
+                if moved is None:
+                    moved = list(operands)
+                moved[index] = self.map_value(operand)
+        return operands if moved is None else tuple(moved)
+
+    def _remap_fields(self, instruction: Instruction) -> None:
+        if isinstance(instruction, Call):
+            instruction.function_type = self._signature(instruction._function_type)
+            instruction.attributes = self.map_attributes(instruction._attributes)
+            for tag, _ in instruction._bundle_sizes:
+                self.context.bundle_tags.id_of(tag)
+        elif isinstance(instruction, GetElementPtr):
+            instruction.source_type = self.map_type(instruction._source_type)
+        elif isinstance(instruction, Alloca):
+            instruction.allocated_type = self.map_type(instruction._allocated_type)
+        elif isinstance(instruction, MemoryAccess) and instruction._sync_scope:
+            self.context.sync_scopes.id_of(instruction._sync_scope)
+        self._remap_attached(instruction)
 
     def _remap_all(self, remap: Callable[[GlobalValue], None]) -> None:
         self._defers_nodes = True

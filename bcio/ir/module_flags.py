@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 _LIST: Final = "llvm.module.flags"
 #: What linking does with two values of a flag, numbered from 1.
-_BEHAVIORS: Final = (
+BEHAVIORS: Final = (
     "error", "warning", "require", "override", "append", "append_unique", "max", "min",
 )  # fmt: skip
 _LATER_BEHAVIORS: Final = {"max": spans.FLAG_BEHAVIOR_MAX, "min": spans.FLAG_BEHAVIOR_MIN}
@@ -62,11 +62,11 @@ def forget_global(module: Module, value: Value) -> None:
 
 
 def _behavior(module: Module, name: str) -> Value:
-    if name not in _BEHAVIORS:
-        raise IRError(f"unknown behavior {name!r}: choose from {', '.join(_BEHAVIORS)}")
+    if name not in BEHAVIORS:
+        raise IRError(f"unknown behavior {name!r}: choose from {', '.join(BEHAVIORS)}")
     if name in _LATER_BEHAVIORS:
         _LATER_BEHAVIORS[name].require(module.release, f"flag behavior {name!r}")
-    return module.context.i32(_BEHAVIORS.index(name) + 1)
+    return module.context.i32(BEHAVIORS.index(name) + 1)
 
 
 def _key_of(flag: MDNode) -> str | None:

@@ -1,0 +1,74 @@
+"""`bcio link`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from bcio.cli import common
+from bcio.cli.conversion import Converter
+from bcio.errors import TargetError
+from bcio.io.saving import to_bytes
+from bcio.ir.module import Module
+from bcio.linker.linking import Linker, Unit, units_in
+from bcio.releases import Release
+from bcio.targets.consumers.table import TARGET_NAMES, find_target
+
+
+def command(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Bitcode, containers or IR text.")
+    ],
+    output: common.TextOutput = common.STANDARD_STREAM,
+    as_text: Annotated[bool, typer.Option("-S", help="Write IR text.")] = False,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="T", help=f"Convert for {TARGET_NAMES}; else the newest input's."),
+    ] = None,
+    only_needed: Annotated[
+        bool,
+        typer.Option("--only-needed", help="Of the files after the first, take what is declared."),
+    ] = False,
+    internalize: Annotated[
+        bool, typer.Option("--internalize", help="Make what those files give internal.")
+    ] = False,
+    overrides: Annotated[
+        list[str] | None,
+        typer.Option("--override", metavar="FILE", help="A file whose definitions prevail."),
+    ] = None,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Fail if a conversion loses anything.")
+    ] = False,
+    verbose: Annotated[bool, typer.Option("--verbose", help="List the lost hints too.")] = False,
+    no_verify: Annotated[bool, typer.Option("--no-verify", help="Do not verify.")] = False,
+) -> None:
+    """Link modules of any releases into one, by the rules of llvm-link."""
+    try:
+        if target is not None:
+            find_target(target)
+    except TargetError as error:
+        raise typer.BadParameter(str(error), param_hint="--target") from None
+    context = common.new_context()
+    converters: dict[str, Converter] = {}
+    verified: list[Module] = []
+
+    def units(file: str) -> list[Unit]:
+        return units_in(*common.read_input(file), context)
+
+    def convert(module: Module, goal: Release | str) -> None:
+        name = goal if isinstance(goal, str) else goal.name
+        converters.setdefault(name, Converter(name, strict, not no_verify, verbose)).finish(module)
+        verified[:] = [module] if module.context is context else []
+
+    linker = Linker(context, convert, only_needed, internalize)
+    module = linker.link([*map(units, files)], [*map(units, overrides or [])], target)
+    if module not in verified:
+        Converter(None, verifies=not no_verify).finish(module)
+    if as_text:
+        with common.text_output(output) as write:
+            write(str(module))
+    else:
+        common.write_bitcode(output, to_bytes(module))
+    for converter in converters.values():
+        converter.report("<stdout>" if output == common.STANDARD_STREAM else output)

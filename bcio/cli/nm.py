@@ -1,0 +1,58 @@
+"""`bcio nm`."""
+
+from __future__ import annotations
+
+import json
+from typing import Annotated
+
+import typer
+
+from bcio.cli import common
+from bcio.inspection.symbol_list import Symbol, symbol_json, symbol_lines, symbols_of
+from bcio.support.strings import printable
+
+
+def command(
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Bitcode, containers or IR text.")
+    ],
+    output: common.TextOutput = common.STANDARD_STREAM,
+    demangles: Annotated[
+        bool, typer.Option("-C", "--demangle", help="Spell C++ and Rust names as the source does.")
+    ] = False,
+    only_defined: Annotated[
+        bool, typer.Option("-U", "--defined-only", help="Leave out what is only declared.")
+    ] = False,
+    only_undefined: Annotated[
+        bool, typer.Option("-u", "--undefined-only", help="List just what is only declared.")
+    ] = False,
+    only_external: Annotated[
+        bool, typer.Option("-g", "--extern-only", help="Leave out local symbols.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    module: common.ModuleChoice = None,
+) -> None:
+    """List the symbols of each module, as llvm-nm does."""
+
+    def is_wanted(symbol: Symbol) -> bool:
+        if only_external and symbol.value.has_local_linkage:
+            return False
+        return not (only_undefined if symbol.is_defined else only_defined)
+
+    entries = [entry for file in files for entry in common.open_entries(file, module)]
+    listings: list[object] = []
+    with common.text_output(output) as write:
+        for entry in entries:
+            loaded = entry.read(common.new_context())
+            if loaded.assembly:
+                loaded.warn("the symbols of its module assembly are not listed")
+            symbols = [each for each in symbols_of(loaded) if is_wanted(each)]
+            if as_json:
+                rows = [symbol_json(each, demangles) for each in symbols]
+                listings.append({"module": entry.place, "symbols": rows})
+                continue
+            if entry.name or len(entries) > 1:
+                write(f"\n{printable(entry.name) or entry.place}:\n")
+            write(symbol_lines(loaded, symbols, demangles))
+        if as_json:
+            write(json.dumps(listings, indent=2) + "\n")

@@ -1,0 +1,3 @@
+"""Whole programs: linking modules, copying between them, and cutting them down."""
+
+# build: compile
