@@ -17,9 +17,11 @@ from bcio.ir.result_types import constant_index, pointee_of
 from bcio.ir.types import ArrayType, PointerType, StructType, Type, VectorType
 from bcio.ir.values import User, Value
 from bcio.targets.pointers.attributes import stated_pointee
+from bcio.targets.pointers.debug_types import DebugTypes, described_variable, types_of_variable
 from bcio.targets.pointers.erasure import is_identified
 from bcio.targets.pointers.geometry import Geometry, is_bytes
 from bcio.targets.pointers.multiples import known_factor
+from bcio.targets.pointers.prescribed import Prescribed, Prescriber
 from bcio.targets.pointers.solver import Solver
 from bcio.targets.pointers.source_names import (
     FieldAccess,
@@ -54,13 +56,17 @@ _TAKES_BYTES: Final = re.compile(
 class Inference:
     """Once made, it has a type for every global and value of the module."""
 
-    def __init__(self, module: Module, geometry: Geometry, types: list[Type]) -> None:
+    def __init__(
+        self, module: Module, geometry: Geometry, types: list[Type], prescribed: Prescribed
+    ) -> None:
         """`types` are all that the module has."""
         self._geometry = geometry
         bodies = [(function, function.instructions) for function in module.functions]
         self.terms = Terms(module, _held_types(bodies))
         self._holds_pointers = self.terms.eraser.holds_pointers
-        self._structs = StructMaker(self.terms, geometry, types)
+        prescriber = Prescriber(self.terms, prescribed, types)
+        given = {value: prescriber.term_for(value) for value in module.global_values}
+        self._structs = StructMaker(self.terms, geometry, [*types, *prescriber.types.values()])
         self._solver = Solver(self.terms, geometry, self._structs)
         self._values: dict[Value, Term] = {}
         #: What each global and alloca holds, and the source type of each GEP.
@@ -71,10 +77,11 @@ class Inference:
         self._flowed: set[tuple[Value, Term]] = set()
         self._source_structs: dict[Cell, list[FieldAccess]] = {}
         self._named_pointees: list[tuple[Cell, str]] = []
+        self._debug_calls: list[Call] = []
         self._result = self.terms.byte
 
         for value in module.global_values:
-            self._declare(value)
+            self._declare(value, given[value])
         for value in module.global_values:
             self._define(value)
         for function, instructions in bodies:
@@ -91,6 +98,10 @@ class Inference:
                 self._offset(expression, expression.source_type)
             elif expression.opcode in SAME_POINTEE:
                 self._merge_operands(expression)
+        # DXIL has types of its own for what the source declares.
+        has_debug_info = "llvm.dbg.cu" in module.named_metadata and module.target.family != "dxil"
+        if has_debug_info and geometry.has_offsets:
+            self._read_debug_info(module)
         self._merge_source_structs()
         self._solver.solve()
 
@@ -163,15 +174,17 @@ class Inference:
 
     # Globals
 
-    def _declare(self, value: GlobalValue) -> None:
+    def _declare(self, value: GlobalValue, given: Term | None) -> None:
         is_external = isinstance(value, Function) and value.is_declaration
         is_library = is_external and _TAKES_BYTES.fullmatch(value.name)
-        if is_library or value.name.startswith("llvm.") or value.linkage == "appending":
+        if given is not None:
+            content = given
+        elif is_library or value.name.startswith("llvm.") or value.linkage == "appending":
             content = self.terms.plain(value.value_type)
         else:
             content = self.terms.fresh(value.value_type, EXTERNAL if is_external else SHARED)
-            if isinstance(value, Function):
-                self._pin_parameters(value, self.terms.members(content)[1:])
+        if isinstance(value, Function):
+            self._pin_parameters(value, self.terms.members(content)[1:])
         self._contents[value] = content
         # A literal struct only spells out the initializer's bytes: the source had another type.
         is_stand_in = isinstance(content.type, StructType) and content.type.is_literal
@@ -308,11 +321,29 @@ class Inference:
             self._solver.link(self._cell(call), self._cell(call.arguments[0]))
         elif isinstance(call.type, StructType):
             self._pin(self._term(call))
+        elif name in ("llvm.dbg.value", "llvm.dbg.declare"):
+            self._debug_calls.append(call)
         if name.startswith("llvm.coro."):
             # The coroutine passes insist on `i8*` in the helper functions that they are given.
             for helper in call.arguments:
                 if isinstance(helper, Function):
                     self._pin(self._contents[helper])
+
+    # What the source says
+
+    def _read_debug_info(self, module: Module) -> None:
+        debug = DebugTypes(self.terms, self._geometry, self._structs, self._solver)
+        for function in module.functions:
+            debug.describe_signature(self._contents[function], function)
+        for variable in module.global_variables:
+            for type in types_of_variable(variable):
+                debug.describe(self._contents[variable], type)
+        for call in self._debug_calls:
+            value, type = described_variable(call) or (call, None)
+            # A declaration tells of what an `alloca` holds.
+            terms = self._values if call.callee.name == "llvm.dbg.value" else self._contents
+            if value in terms:
+                debug.describe(terms[value], type)
 
     def _note_source_struct(self, access: MemoryAccess) -> None:
         found = field_access(access, self._geometry)

@@ -2,9 +2,10 @@
 
 1. Pointers that are indexed as aggregates or arrays, or called, get those types.
 2. Decided types spread along links, to cells whose own accesses fit them.
-3. Linked cells that are still undecided merge, unless their accesses clash.
-4. Each gets the scalar, or a new struct, that its accesses suggest, and these spread in turn.
-5. The pointers of declarations get the type that all their uses agree on.
+3. Undecided cells take the type that debug info suggests, if their accesses fit it.
+4. Linked cells that are still undecided merge, unless their accesses clash.
+5. Each gets the scalar, or a new struct, that its accesses suggest, and these spread in turn.
+6. The pointers of declarations get the type that all their uses agree on.
 """
 
 from __future__ import annotations
@@ -41,6 +42,7 @@ class Solver:
         self._external: list[Cell] = []
         self._undecided_links: list[tuple[Cell, Cell]] = []
         self._related: set[tuple[Term, Term]] = set()
+        self._suggested: list[tuple[Cell, Term]] = []
         self._budget = 0
         self._merges = False
         self._decides_external = False
@@ -54,6 +56,10 @@ class Solver:
         """`part` lies `offset` bytes into `whole`."""
         if whole is not None:
             self._placements.append((whole, offset, part))
+
+    def suggest(self, cell: Cell, term: Term) -> None:
+        """The source has this type for the cell, though optimised code may not use it so."""
+        self._suggested.append((cell, term))
 
     def merge(self, one: Cell, other: Cell) -> None:
         """Make one of two undecided cells."""
@@ -77,6 +83,10 @@ class Solver:
         self._place_all()
         for cell in self._accessed:
             self._take_indexed_type(cell.root())
+        self._spread()
+        for cell, term in self._suggested:
+            if cell.root().term is None and self._fits(term, cell.root()):
+                self._decide(cell.root(), term)
         self._spread()
         self._merges = True
         self._links += self._undecided_links

@@ -26,6 +26,17 @@ class StructMaker:
         """The module's own type for the struct or class that the source calls `name`."""
         return self._existing.get(f"struct.{name}") or self._existing.get(f"class.{name}")
 
+    def opaque_struct(self, name: str) -> Term:
+        """For a struct that the source only declares."""
+        struct = StructType.create(self._terms.context, self._unique(f"struct.{name}"))
+        return self.adopt(self._terms.fresh(struct))
+
+    def adopt(self, term: Term) -> Term:
+        """Have `find` give a new struct from now on."""
+        if isinstance(term.type, StructType):
+            self._existing[term.type.name] = term.type
+        return term
+
     def term_for(self, fields: dict[int, Term], stride: int, name: str) -> Term:
         """A type with `fields` at their ascending offsets, repeating every `stride` bytes."""
         fields = {at: term for at, term in fields.items() if abs(at) < _MAX_OFFSET}

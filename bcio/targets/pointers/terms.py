@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.ir.module import Module
-from bcio.ir.types import FunctionType, PointerType, StructType, Type
+from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
 from bcio.targets.pointers.erasure import Eraser, is_identified
 
 #: Whose pointee a cell is: one value's; that of memory or of a signature, which many values pass
@@ -117,6 +117,10 @@ class Terms:
         struct = StructType.create(self.context, name, types, is_packed)
         term = self._shared[struct] = Term(struct, tuple(members))
         return term
+
+    def array_of(self, element: Term, count: int) -> Term:
+        type = ArrayType.get(element.type, count)
+        return self.fresh(type) if self._is_shared(type) else Term(type, (element,))
 
     def members(self, term: Term) -> tuple[Term, ...]:
         if term.members is None:

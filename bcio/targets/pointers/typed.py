@@ -18,23 +18,24 @@ from bcio.targets.pointers.constants import TypedConstants
 from bcio.targets.pointers.erasure import nodes_may_change
 from bcio.targets.pointers.geometry import Geometry
 from bcio.targets.pointers.inference import Inference
+from bcio.targets.pointers.prescribed import Prescribed
 from bcio.targets.pointers.signatures import Signatures, set_function_type
 
 _STRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
 
 
-def to_typed_pointers(module: Module) -> None:
+def to_typed_pointers(module: Module, prescribed: Prescribed | None = None) -> None:
     """Give every pointer a pointee, in place. Intrinsics take the form of `module.release`."""
     if not module.has_opaque_pointers:
         return
     module.materialize()
     with paused_collector():
-        _convert(module)
+        _convert(module, prescribed or {})
 
 
-def _convert(module: Module) -> None:
+def _convert(module: Module, prescribed: Prescribed) -> None:
     geometry, found = Geometry(module), References(module)
-    inference = Inference(module, geometry, found.types)
+    inference = Inference(module, geometry, found.types, prescribed)
     router = Router(geometry, inference.terms.eraser)
     constants = TypedConstants(module, inference, router, nodes_may_change(found))
     signatures = Signatures(module, inference.terms)

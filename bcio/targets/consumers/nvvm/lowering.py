@@ -41,13 +41,14 @@ _AFTER: Final[_Steps] = (
 
 
 def lower(module: Module, losses: Losses, to_release: Callable[[], None]) -> None:
+    # rustc writes one into every module, and libNVVM has no use for it.
+    if module.drop_summary():
+        losses.add_hint("ThinLTO summary")
     _state_machine(module)
     _state_version(module)
     _run(_BEFORE, module, losses)
     to_release()
     _run(_AFTER, module, losses)
-    if module.drop_summary():
-        losses.add_hint("ThinLTO summary")
 
 
 def _run(steps: _Steps, module: Module, losses: Losses) -> None:
