@@ -10,9 +10,9 @@ from bcio.containers.view import View
 from bcio.errors import FormatError, IRError
 from bcio.io.archives import rewrite_members
 from bcio.io.symbols import defined_symbols
-from bcio.ir.constants import ConstantData, ConstantInt
+from bcio.ir.constants import ConstantInt
 from bcio.targets.retarget import retarget
-from tests.containers.building import FOLDER, ar, bare_bitcode, fixture
+from tests.containers.building import FOLDER, ar, bare_bitcode, fixture, grow
 from tests.support import llvm, llvm_as, llvm_tool, run_bcio
 
 
@@ -21,12 +21,6 @@ def rewrite(data, transform, said=None):
     return rewrite_members(
         data, "lib.a", transform, lambda: bcio.Context(diagnostic_handler=handler)
     )
-
-
-def grow(module):
-    """Add bytes that are in no symbol."""
-    text = ConstantData.string(module.context, bytes(range(1, 250)) * 3)
-    module.add_global("ballast", text.type, text).linkage = "private"
 
 
 def rename_and_grow(module):

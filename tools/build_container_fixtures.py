@@ -2,8 +2,8 @@
 
     python -m tools.build_container_fixtures
 
-It needs clang, lld and the tools of LLVM 14 and 19, rustc and bsdtar. Only Apple's tools write
-Metal libraries, so that one is put together here.
+It needs clang, lld and the tools of LLVM 14, 19 and 22, rustc and bsdtar. Only Apple's tools
+write Metal libraries, so that one is put together here.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ import tempfile
 from pathlib import Path
 
 FOLDER = Path(__file__).resolve().parent.parent / "fixtures" / "containers"
-SOURCES = ("first.c", "second.c", "crate.rs")
+SOURCES = ("first.c", "second.c", "crate.rs", "device.hip")
 
 _TARGETS = {
     "linux": "x86_64-linux-gnu",
@@ -28,6 +28,11 @@ _TARGETS = {
     "windows": "x86_64-windows-msvc",
     "wasm": "wasm32",
 }
+_HIP = (
+    "clang-22 -x hip -nogpuinc -nogpulib -fuse-cuid=none -O2 -c device.hip -o {out} -fgpu-rdc "
+    "--offload-arch=gfx90a --offload-arch=gfx1100 "
+)
+_BUNDLE = _HIP + "--offload-device-only -emit-llvm --gpu-bundle-output "
 #: Each fixture, and the command that makes it as `{out}`. For each source and each target above,
 #: there is already `first-linux.bc` (bitcode) and `first-linux.o` (an object that embeds it).
 _COMMANDS = {
@@ -56,6 +61,13 @@ _COMMANDS = {
     "windows.lib": "llvm-lib-19 /out:{out} first-windows.bc second-windows.o",
     "crate.rlib": "rustc --crate-type=rlib -O -Cembed-bitcode=yes crate.rs -o {out} "
     "--remap-path-prefix={here}=.",
+    "offload-bundle.bc": _BUNDLE,
+    "offload-compressed.bc": _BUNDLE + "--offload-compress",
+    "offload-sections.o": _HIP + "--no-offload-new-driver",
+    "offload-sections.obj": _HIP + "--no-offload-new-driver --target=x86_64-windows-msvc "
+    "-mno-incremental-linker-compatible",
+    "offload-binary.o": _HIP + "--offload-new-driver",
+    "offload-lto.o": _HIP + "--offload-new-driver -flto",
 }
 _PREPARATIONS = (
     "clang-14 --target=x86_64-linux-gnu -fembed-bitcode=marker -c other.c -o marker.o "

@@ -60,7 +60,7 @@ def _binaries(view: View) -> Iterator[_Binary]:
         count = 1 if header.version == 1 else header.count
         entries = [_entry(own, header, index) for index in range(count)]
         yield _Binary(at, own.data, header, entries)
-        at = after_zeros(view.data, at + header.size)
+        at = after_zeros(view.data, at + len(own.data))
 
 
 def _entry(view: View, header: Any, index: int) -> Any:

@@ -130,5 +130,5 @@ def _with_contents(bundle: _Bundle, contents: list[bytes]) -> bytes:
 def _packed(data: bytes, header: Any) -> bytes:
     layout = _COMPRESSED_HEADERS[header.version]
     packed = compress(data, _METHODS[header.method])
-    header.update(total=layout.sizeof() + len(packed), size=len(data), hash=_hash(data))
+    header.total, header.size, header.hash = layout.sizeof() + len(packed), len(data), _hash(data)
     return bytes(layout.build(header)) + packed

@@ -17,6 +17,7 @@ Path = str | os.PathLike[str]
 _DESCRIPTORS = "/dev/fd"
 _MOST_LINKS = 40
 _ANY_WRITER = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+_unfinished: set[str] = set()
 
 
 def read_file(path: Path) -> bytes:
@@ -62,6 +63,7 @@ def _replacement(target: str, old: os.stat_result | None) -> Iterator[BinaryIO]:
     temporary = os.path.join(os.path.dirname(target), f".bcio-{os.urandom(6).hex()}.tmp")
     # The old file may be private, so its replacement is until it is complete.
     mode = 0o666 if old is None else 0o600
+    _unfinished.add(temporary)
     try:
         with open(temporary, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             yield file
@@ -70,6 +72,14 @@ def _replacement(target: str, old: os.stat_result | None) -> Iterator[BinaryIO]:
         os.replace(temporary, target)
     finally:
         with suppress(FileNotFoundError):
+            os.unlink(temporary)
+        _unfinished.discard(temporary)
+
+
+def remove_unfinished_files() -> None:
+    """For a process that is about to end in the middle of writing."""
+    for temporary in list(_unfinished):
+        with suppress(OSError):
             os.unlink(temporary)
 
 

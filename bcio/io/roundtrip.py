@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import gc
+import multiprocessing
 import os
 import signal
+import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
@@ -87,10 +89,7 @@ def check_all(inputs: Iterable[Input], jobs: int) -> Iterator[list[Outcome]]:
 
 def _run_pool(waiting: deque[Input], jobs: int, unfinished: list[Input]) -> Iterator[list[Outcome]]:
     running: dict[Future[list[Outcome]], Input] = {}
-    # Ctrl-C ends the workers at once, and only the main process reports it.
-    with ProcessPoolExecutor(
-        jobs, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_DFL)
-    ) as pool:
+    with ProcessPoolExecutor(jobs, initializer=_start_worker) as pool:
         try:
             while waiting or running:
                 while waiting and len(running) < jobs:
@@ -101,6 +100,20 @@ def _run_pool(waiting: deque[Input], jobs: int, unfinished: list[Input]) -> Iter
                     del running[future]
         except BrokenProcessPool:
             unfinished += running.values()
+
+
+def _start_worker() -> None:
+    # Ctrl-C ends the workers at once, and only the main process reports it.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
+
+
+def _end_with_parent() -> None:
+    """However the main process ends, no worker is left waiting for its next file."""
+    parent = multiprocessing.parent_process()
+    assert parent is not None
+    parent.join()
+    os._exit(1)
 
 
 def check_file(file: Input) -> list[Outcome]:

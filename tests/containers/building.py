@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from bcio.cli.main import run
 from bcio.containers.search import find_bitcode
+from bcio.ir.constants import ConstantData
 from tests.support import FIXTURES
 
 FOLDER = FIXTURES / "containers"
@@ -18,6 +19,12 @@ def fixture(name):
 def bare_bitcode():
     """A module that defines `first` and `counter`."""
     return find_bitcode(fixture("elf.o"))[0].bitcode
+
+
+def grow(module):
+    """Add bytes that are in no symbol."""
+    text = ConstantData.string(module.context, bytes(range(1, 250)) * 3)
+    module.add_global("ballast", text.type, text).linkage = "private"
 
 
 def ar_member(field, data):

@@ -8,11 +8,10 @@ import zlib
 import pytest
 
 import bcio
-from bcio.containers.archive import Rewritten, is_archive, rewrite_archive
-from bcio.containers.formats import recognise
+from bcio.containers.archive import Rewritten
 from bcio.containers.members import NoBitcodeError
-from bcio.containers.search import MAX_NESTING, find_bitcode
-from bcio.containers.view import View
+from bcio.containers.rewriting import ContainerRewriter
+from bcio.containers.search import MAX_NESTING, Place, find_bitcode
 from bcio.errors import BcioError, FormatError
 from bcio.io.archives import rewrite_members
 from tests.containers.building import (
@@ -25,7 +24,8 @@ from tests.containers.building import (
     xar_with_table,
 )
 
-CONTAINERS = sorted(path.name for path in FOLDER.iterdir() if path.suffix not in (".c", ".rs"))
+SOURCES = (".c", ".rs", ".hip")
+CONTAINERS = sorted(path.name for path in FOLDER.iterdir() if path.suffix not in SOURCES)
 EXTREMES = (b"\0\0\0\0", b"\xff\xff\xff\xff", b"\xff\xff\xff\x7f", b"\1\0\0\0", b"9999", b"/0  ")
 
 
@@ -83,6 +83,14 @@ ENTITIES = b'<!DOCTYPE x [<!ENTITY a "aaaa"><!ENTITY b "&a;&a;&a;">]><xar>&b;</x
         (patched("coff.obj", 2, b"\xff\xff"), "the section table lies past the end"),
         (patched("wasm.o", 9, b"\xff" * 5), "the number at 9 does not end"),
         (patched("kernels.metallib", 88, b"\xff" * 4), "a function's tag lies past the end"),
+        (patched("offload-bundle.bc", 24, b"\xff" * 4), "lies past the end"),
+        (fixture("offload-bundle.bc") + b"junk", "no offload bundle begins at"),
+        (patched("offload-compressed.bc", 4, b"\4"), "header of version 4"),
+        (patched("offload-compressed.bc", 6, b"\2"), "unknown method 2"),
+        (patched("offload-compressed.bc", 24, b"1234"), "does not match its hash"),
+        (patched("offload-compressed.bc", 32, b"1234"), "not valid zstd data"),
+        (patched("offload-compressed.bc", 20, b"\1"), "unfolds to more than"),
+        (b"\x10\xff\x10\xad\3\0\0\0\x20" + bytes(23), "of version 3"),
         (fixture("elf.o").replace(b"BC\xc0\xde", b"\1\2\3\4"), "section .llvmbc holds no bitcode"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -120,14 +128,12 @@ def mutated(whole, chance, places):
 
 def open_and_rewrite(data):
     """Whether bitcode was found. Any exception but bcio's own is a failure."""
-    format = recognise(data)
-    with contextlib.suppress(BcioError):
-        if is_archive(data):
-            rewrite_archive(data, lambda part: Rewritten(part.data + b"1234", [b"name"]))
-        elif format is not None and format.holds == "sections":
-            for section in format.function("sections")(View(data)):
-                format.function("replace")(View(data), section, section.data[:-8])
-                format.function("replace")(View(data), section, section.data + b"1234")
+    for change in (lambda old: old[:-8], lambda old: old + b"1234"):
+        rewriter = ContainerRewriter(
+            lambda old, members, new=change: Rewritten(new(old), [b"name"])
+        )
+        with contextlib.suppress(BcioError):
+            rewriter.rewrite(data, Place(""))
     try:
         return bool(find_bitcode(data))
     except BcioError:
