@@ -17,6 +17,7 @@ from bcio.cli.common import (
 )
 from bcio.errors import IRError
 from bcio.io.loading import Entry, in_turn
+from bcio.ir.symbol_search import named
 from bcio.support.strings import printable, quote_name
 from bcio.text.printer.module import print_function, print_module
 
@@ -41,14 +42,14 @@ def command(
 
 
 def _print(entry: Entry, name: str | None, gap: str, write: Callable[[str], object]) -> bool:
-    """Print the module, or its function of this name. The result says whether there was one."""
+    """Print the module, or its functions of this name. The result says whether there were any."""
     module = entry.read(new_context())
     if name is None:
         write(gap)
         print_module(module, write)
-    elif (function := module.get_function(name)) is not None:
-        write(gap)
+        return True
+    functions = named(module.functions, name)
+    for index, function in enumerate(functions):
+        write("\n" if index else gap)
         print_function(function, module, write)
-    else:
-        return False
-    return True
+    return bool(functions)
