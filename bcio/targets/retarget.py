@@ -17,6 +17,7 @@ from bcio.targets import (
     byte_types,
     calls,
     constants,
+    endless_code,
     globals,
     instructions,
     layout,
@@ -27,6 +28,8 @@ from bcio.targets import (
     objc,
     pointee_attributes,
     pointer_signing,
+    promises,
+    settings,
     types,
 )
 from bcio.targets.consumers.table import find_target
@@ -46,6 +49,9 @@ _DXIL: Final = "dxil"
 # A step may leave work to those after it: an expansion can use `fneg`, say.
 _STEPS: Final[tuple[Callable[[Conversion], None], ...]] = (
     records.lift_calls,
+    promises.weaken_promises,
+    endless_code.keep_endless_code,
+    settings.convert_settings,
     instructions.state_alignments,
     amdgpu.convert_triple,
     byte_types.replace_bytes,

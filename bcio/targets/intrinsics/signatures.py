@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Final, NamedTuple
 from bcio.intrinsics.table import intrinsic_named
 from bcio.ir.attributes import Attribute
 from bcio.ir.constants import Constant, ConstantInt
+from bcio.ir.flags import FAST_MATH
 from bcio.ir.types import IntegerType, Type, VectorType
 from bcio.releases import FOREVER, Span
 from bcio.releases.generated import spans
@@ -208,8 +209,8 @@ def _addresses_to_pointers(e: IntrinsicEmitter, site: Site) -> None:
 def _settle_reduction(e: IntrinsicEmitter, site: Site) -> None:
     """Give an experimental reduction its final name, to be expanded if the target lacks that."""
     operation = site.name.rpartition(".")[2]
-    if ".v2." not in site.name and operation in ("fadd", "fmul") and "reassoc" in site.flags:
-        # The first form ignored its start value unless the order was strict.
+    if ".v2." not in site.name and operation in ("fadd", "fmul") and site.flags >= FAST_MATH:
+        # The first form ignored its start value under `fast`, and under nothing less.
         site.arguments[0] = site.result(-0.0 if operation == "fadd" else 1.0)
     site.name = f"vector.reduce.{operation}"
 
