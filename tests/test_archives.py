@@ -169,7 +169,6 @@ def test_an_object_keeps_its_code_beside_the_new_bitcode(tmp_path, name, transfo
         ("macho-bundle.o", "inside this xar archive"),
         ("elf-linked", "already linked"),
         ("coff-linked.exe", "already linked"),
-        ("macho-universal.o", "inside this universal binary"),
     ],
 )
 def test_bitcode_that_cannot_be_replaced_is_not_left_behind(name, message):
@@ -181,6 +180,21 @@ def test_bitcode_that_cannot_be_replaced_is_not_left_behind(name, message):
 def test_a_container_inside_an_archive_is_rewritten(name):
     modules = bcio.load_all(rewrite(ar((b"x", fixture(name))), grow))
     assert [bool(module.get_global("ballast")) for module in modules] == [True, True]
+
+
+def test_a_universal_library_is_written_back(tmp_path):
+    for machine in ("x86_64", "arm64"):
+        target = f"--target={machine}-apple-macos11"
+        llvm("clang", 14, target, "-flto", "-c", FOLDER / "first.c", cwd=tmp_path)
+        llvm("llvm-ar", 22, "--format=darwin", "rc", f"{machine}.a", "first.o", cwd=tmp_path)
+    llvm("llvm-lipo", 22, "-create", "x86_64.a", "arm64.a", "-output", "fat.a", cwd=tmp_path)
+    result = written(tmp_path, rewrite((tmp_path / "fat.a").read_bytes(), rename_and_grow))
+    for machine in ("x86_64", "arm64"):
+        llvm("llvm-lipo", 22, result, "-thin", machine, "-output", tmp_path / "thin.a")
+        assert index_of(tmp_path / "thin.a") == [
+            "_a_longer_first in first.o",
+            "_counter in first.o",
+        ]
 
 
 def test_several_modules_in_a_member_stay_together_if_the_target_can_read_that():

@@ -54,7 +54,7 @@ _offload = partial(Format, holds="files", opener="files", can_be_rebuilt=True, i
 _FORMATS = (
     Format("ar archive", rb"!<arch>\n", "files", "archive", "files"),
     Format("xar archive", rb"xar!\0", "files", "xar", "files"),
-    Format("universal binary", _UNIVERSAL, "files", "macho", "slices"),
+    Format("universal binary", _UNIVERSAL, "files", "macho", "slices", can_be_rebuilt=True),
     Format("ELF file", rb"\x7fELF", "sections", "elf", "sections"),
     Format("Mach-O file", _MACH_O, "sections", "macho", "sections"),
     Format("COFF object", _COFF, "sections", "coff", "sections"),

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
 
 from construct import Bytes, FormatField, Int32ub, Int64ub, Padding, Struct
 
 from bcio.containers.members import Part, Section
+from bcio.containers.splicing import Splice
 from bcio.containers.view import View
 from bcio.errors import FormatError
 
@@ -17,8 +19,10 @@ _NAME = Bytes(16)
 
 _FAT_HEADER = Struct("magic" / Bytes(4), "count" / Int32ub)
 _CPU = ("cpu" / Int32ub, "subtype" / Int32ub)
-_SLICE = Struct(*_CPU, "offset" / Int32ub, "size" / Int32ub, Padding(4))
-_WIDE_SLICE = Struct(*_CPU, "offset" / Int64ub, "size" / Int64ub, Padding(8))
+_SLICE = Struct(*_CPU, "offset" / Int32ub, "size" / Int32ub, "align" / Int32ub)
+_WIDE_SLICE = Struct(*_CPU, "offset" / Int64ub, "size" / Int64ub, "align" / Int32ub, Padding(4))
+# `align` is a power of two, and Apple's tools go no higher.
+_LARGEST_ALIGN = 15
 # The top byte of a subtype holds capabilities.
 _SUBTYPE_MASK = 0xFFFFFF
 _ARCHITECTURES = {
@@ -59,13 +63,32 @@ def _layouts_for(magic: bytes) -> _Layouts:
 
 
 def slices(view: View) -> Iterator[Part]:
-    header = view.parse(_FAT_HEADER, 0, "the header")
-    layout = _WIDE_SLICE if header.magic[3] & 1 else _SLICE
-    for index in range(header.count):
-        entry = view.parse(layout, _FAT_HEADER.sizeof() + index * layout.sizeof(), "a slice")
+    for entry in _slice_entries(view)[1]:
         subtype = entry.subtype & _SUBTYPE_MASK
         name = _ARCHITECTURES.get((entry.cpu, subtype), f"cpu{entry.cpu}.{subtype}")
         yield Part(name, view.cut(entry.offset, entry.size, f"the slice for {name}"))
+
+
+def _slice_entries(view: View) -> tuple[Any, list[Any]]:
+    """The layout of an entry, and each of them."""
+    header = view.parse(_FAT_HEADER, 0, "the header")
+    layout = _WIDE_SLICE if header.magic[3] & 1 else _SLICE
+    places = [_FAT_HEADER.sizeof() + index * layout.sizeof() for index in range(header.count)]
+    return layout, [view.parse(layout, place, "a slice") for place in places]
+
+
+def rebuild(view: View, contents: Sequence[bytes]) -> bytes:
+    """The universal binary with new contents for each of its `slices`."""
+    layout, entries = _slice_entries(view)
+    pairs = list(zip(entries, contents, strict=True))
+    alignment = 1 << min(max(entry.align for entry in entries), _LARGEST_ALIGN)
+    table_end = _FAT_HEADER.sizeof() + len(entries) * layout.sizeof()
+    pieces = [(entry.offset, entry.size, new) for entry, new in pairs if entry.size]
+    splice = Splice(view.data, pieces, alignment, table_end)
+    for entry, new in pairs:
+        entry.offset, entry.size = splice.moved(entry.offset), len(new)
+    splice.patch(_FAT_HEADER.sizeof(), b"".join(map(layout.build, entries)))
+    return bytes(splice.data[: max(entry.offset + entry.size for entry in entries)])
 
 
 def sections(view: View) -> list[Section]:

@@ -184,19 +184,8 @@ def test_clang_links_the_rewritten_device_code(tmp_path, monkeypatch, driver):
 
     tools = Path(llvm_tool("clang-linker-wrapper", 22)).resolve().parent
     monkeypatch.setenv("PATH", f"{tools}{os.pathsep}{os.environ['PATH']}")
-    llvm(
-        "clang",
-        22,
-        *HIP,
-        driver,
-        "-fPIC",
-        "-c",
-        "-",
-        "-o",
-        "k.o",
-        stdin=KERNEL.encode(),
-        cwd=tmp_path,
-    )
+    (tmp_path / "k.hip").write_text(KERNEL)
+    llvm("clang", 22, *HIP, driver, "-fPIC", "-c", "k.hip", "-o", "k.o", cwd=tmp_path)
     (tmp_path / "k.o").write_bytes(rewrite((tmp_path / "k.o").read_bytes(), change_constant))
     link = ("--hip-link", *HIP[2:], driver, "-no-hip-rt", "-shared", "k.o", "-o", "k.so")
     llvm("clang", 22, *link, cwd=tmp_path)
