@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import typer
+
 from bcio.cli import common
+from bcio.io.loading import load
 from bcio.ir.module import Module
 from bcio.support.strings import printable
 from bcio.targets.losses import Losses
@@ -18,12 +21,18 @@ class Converter:
         verifies: bool = True,
         verbose: bool = False,
         allows_unknown_intrinsics: bool = False,
+        signatures: str | None = None,
     ) -> None:
         self.target = target
         self.strict = strict
         self.verifies = verifies
         self.verbose = verbose
         self.allows_unknown_intrinsics = allows_unknown_intrinsics
+        self.signatures = None
+        if signatures is not None:
+            if target is None:
+                raise typer.BadParameter("it needs a --target", param_hint="--signatures")
+            self.signatures = load(signatures, context=common.new_context())
         self.losses = Losses()
 
     def finish(self, module: Module) -> None:
@@ -38,6 +47,7 @@ class Converter:
                 verify=self.verifies,
                 warn=False,
                 allow_unknown_intrinsics=self.allows_unknown_intrinsics,
+                signatures=self.signatures,
             )
             self.losses.update(lost)
         elif self.verifies:

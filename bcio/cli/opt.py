@@ -48,6 +48,10 @@ def command(
             help="Keep intrinsics that the target lacks, for a vendor's fork that has them.",
         ),
     ] = False,
+    signatures: Annotated[
+        str | None,
+        _value("--signatures", "FILE.ll", "Give typed pointers as these declarations do."),
+    ] = None,
     verbose: Annotated[bool, _flag("--verbose", help="List the lost hints too.")] = False,
     drops_unknown: Annotated[
         bool, _flag("--drop-unknown", help="Leave out what is too new for bcio, and list it.")
@@ -104,7 +108,9 @@ def command(
             PassOptions(passes, *reports, bisect_limit, remarks, remarks_filter, least_hotness)
         )
 
-    converter = Converter(target, strict, not no_verify, verbose, allow_unknown_intrinsics)
+    converter = Converter(
+        target, strict, not no_verify, verbose, allow_unknown_intrinsics, signatures
+    )
 
     def transform(loaded: Module) -> None:
         if drops_unknown:

@@ -9,12 +9,17 @@ from bcio.releases import OLDEST, Release
 from bcio.writer.file import encode_modules
 
 
-def to_bytes(module: Module, target: Release | str | None = None, strict: bool = False) -> bytes:
-    if target is not None:
+def to_bytes(
+    module: Module,
+    target: Release | str | None = None,
+    strict: bool = False,
+    signatures: Module | None = None,
+) -> bytes:
+    if target is not None or signatures is not None:
         from bcio.targets.retarget import retarget
 
         module = module.clone()
-        retarget(module, target, strict=strict)
+        retarget(module, target or module.release, strict=strict, signatures=signatures)
     return encode_file([module])
 
 

@@ -374,13 +374,19 @@ class Module:
                 self.context.report_progress("reading", done, len(pending))
                 function._load_body()
 
-    def to_bytes(self, *, target: Release | str | None = None, strict: bool = False) -> bytes:
+    def to_bytes(
+        self,
+        *,
+        target: Release | str | None = None,
+        strict: bool = False,
+        signatures: Module | None = None,
+    ) -> bytes:
         """The module as bitcode, in the wrapper or shader container that it came in, if any.
 
         With a `target` such as "llvm-14" or "dxil", a copy is converted first. What the copy loses
-        is reported as a warning, or with `strict` as an error.
+        is reported as a warning, or with `strict` as an error. `retarget` describes `signatures`.
         """
-        return services.provider().to_bytes(self, target, strict)
+        return services.provider().to_bytes(self, target, strict, signatures)
 
     def save(
         self,
@@ -388,9 +394,12 @@ class Module:
         *,
         target: Release | str | None = None,
         strict: bool = False,
+        signatures: Module | None = None,
     ) -> None:
         """Write `to_bytes` to a file. If that fails, a file that was there stays whole."""
-        services.provider().write_file(path, self.to_bytes(target=target, strict=strict))
+        services.provider().write_file(
+            path, self.to_bytes(target=target, strict=strict, signatures=signatures)
+        )
 
     def clone(self) -> Module:
         """A copy, in a new context that has the same settings."""

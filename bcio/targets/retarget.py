@@ -32,6 +32,7 @@ from bcio.targets import (
     settings,
     types,
 )
+from bcio.targets.consumers.signatures import check_signatures, convert_known_types
 from bcio.targets.consumers.table import find_target
 from bcio.targets.conversion import Conversion
 from bcio.targets.debug import ownership, records
@@ -83,6 +84,7 @@ def retarget(
     verify: bool = True,
     warn: bool = True,
     allow_unknown_intrinsics: bool = False,
+    signatures: Module | None = None,
 ) -> Losses:
     """Convert the module in place for a target such as "llvm-14", "dxil" or "nvvm".
 
@@ -91,14 +93,20 @@ def retarget(
     `verify`, invalid input is a `VerificationError`, and a result that the target would reject is
     a `TargetError`. After an error the module is half converted and of no further use:
     `Module.to_bytes` works on a copy. `allow_unknown_intrinsics` keeps the calls to intrinsics
-    that have no form in the target, for a vendor's fork that has them.
+    that have no form in the target, for a vendor's fork that has them. For a target with typed
+    pointers, a global that `signatures` has too gets the type that it has there.
     """
     losses = Losses()
     place, goal = module.origin.place, goal_of(target)
     release, consumer = find_target(target)
     is_same = consumer is None and release is module.release
     to_release = partial(
-        convert, module, release, losses, allow_unknown_intrinsics=allow_unknown_intrinsics
+        convert,
+        module,
+        release,
+        losses,
+        signatures=signatures,
+        allow_unknown_intrinsics=allow_unknown_intrinsics,
     )
     module.materialize()
     with verified(module, goal, losses, is_same=is_same) if verify else nullcontext():
@@ -107,6 +115,8 @@ def retarget(
                 to_release()
             else:
                 consumer.lower(module, losses, to_release)
+            if signatures is not None:
+                check_signatures(module, signatures)
         except BcioError as error:
             raise error.within(place) from None
     if losses and strict:
@@ -125,7 +135,12 @@ def goal_of(target: Release | str) -> str:
 
 
 def convert(
-    module: Module, release: Release, losses: Losses, *, allow_unknown_intrinsics: bool = False
+    module: Module,
+    release: Release,
+    losses: Losses,
+    *,
+    signatures: Module | None = None,
+    allow_unknown_intrinsics: bool = False,
 ) -> None:
     """Give the module the form of `release`, and add what that costs to `losses`."""
     if release is module.release:
@@ -136,7 +151,7 @@ def convert(
     )
     try:
         with paused_collector():
-            _run_steps(conversion)
+            _run_steps(conversion, signatures)
     except TargetError as error:
         raise error.within(conversion.place) from None
     carry_summary(module, losses)
@@ -152,7 +167,7 @@ def _leave_container(module: Module, losses: Losses) -> None:
         losses.add("the other parts of the shader's container")
 
 
-def _run_steps(conversion: Conversion) -> None:
+def _run_steps(conversion: Conversion, signatures: Module | None) -> None:
     module, target = conversion.module, conversion.target
     becomes_opaque = target.defaults_to_opaque_pointers and not module.has_opaque_pointers
     if becomes_opaque and module.target.family == _DXIL:
@@ -161,6 +176,7 @@ def _run_steps(conversion: Conversion) -> None:
         add_placeholders(module)
     module.mutate_release(target)
     pointee_attributes.add_types(conversion)
+    prescribed = convert_known_types(conversion, signatures)
     # Only under opaque pointers can memory take another type without its users' types changing.
     if becomes_opaque or (not module.has_opaque_pointers and layout.moves_offsets(conversion)):
         to_opaque_pointers(module)
@@ -168,5 +184,5 @@ def _run_steps(conversion: Conversion) -> None:
         module.context.report_progress("converting", done, len(_STEPS))
         step(conversion)
     if module.has_opaque_pointers and not target.defaults_to_opaque_pointers:
-        to_typed_pointers(module)
+        to_typed_pointers(module, prescribed)
     pointee_attributes.remove_types(conversion)
