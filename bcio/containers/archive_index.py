@@ -18,7 +18,10 @@ NAMES = {
     "__.SYMDEF_64": "<Q",
     "__.SYMDEF_64 SORTED": "<Q",
 }
+#: A library for Windows on Arm has a further index, of what ARM64EC and x86-64 members define.
+EC_NAME = "/<ECSYMBOLS>/"
 _WHAT = "the archive's index"
+_TOO_LARGE = "the archive has grown too large for its kind of index"
 
 
 class Symbol(NamedTuple):
@@ -35,23 +38,46 @@ def read(index_name: str, view: View) -> Iterator[tuple[bytes, int]]:
     def numbers(at: int, count: int) -> list[int]:
         return [value for (value,) in number.iter_unpack(view.cut(at, count * size, _WHAT))]
 
-    def name_at(at: int) -> bytes:
-        return view.cut(at, view.data.find(0, min(at, len(view.data))) - at, "a name in the index")
-
     if not view.data:
         return
     (count,) = numbers(0, 1)
     if index_name.startswith("/"):
         at = size * (1 + count)
         for offset in numbers(size, count):
-            name = name_at(at)
+            name = _name_at(view, at)
             at += len(name) + 1
             yield name, offset
         return
     # BSD counts bytes, of pairs of a name's offset and a member's. The names follow their own size.
     pairs = numbers(size, count // (2 * size) * 2)
     for name_offset, offset in zip(pairs[::2], pairs[1::2], strict=True):
-        yield name_at(2 * size + count + name_offset), offset
+        yield _name_at(view, 2 * size + count + name_offset), offset
+
+
+def read_ec(view: View, member_count: int) -> Iterator[Symbol]:
+    """A count, a member for each symbol, and then the names. Members are counted from one."""
+    (count,) = struct.unpack("<I", view.cut(0, 4, _WHAT))
+    at = 4 + 2 * count
+    for (member,) in struct.iter_unpack("<H", view.cut(4, 2 * count, _WHAT)):
+        if not 1 <= member <= member_count:
+            raise FormatError(f"the ARM64EC index names member {member} of {member_count}")
+        name = _name_at(view, at)
+        at += len(name) + 1
+        yield Symbol(name, member - 1)
+
+
+def build_ec(symbols: list[Symbol]) -> bytes:
+    symbols = sorted(symbols)
+    names = b"".join([symbol.name + b"\0" for symbol in symbols])
+    try:
+        table = struct.pack(f"<I{len(symbols)}H", len(symbols), *[s.member + 1 for s in symbols])
+    except struct.error:
+        raise FormatError(_TOO_LARGE) from None
+    return table + names + bytes(len(names) % 2)
+
+
+def _name_at(view: View, at: int) -> bytes:
+    return view.cut(at, view.data.find(0, min(at, len(view.data))) - at, "a name in the index")
 
 
 def build(index_name: str, rank: int, symbols: list[Symbol], offsets: list[int]) -> bytes:
@@ -70,7 +96,7 @@ def build(index_name: str, rank: int, symbols: list[Symbol], offsets: list[int])
         table = struct.pack(f">{1 + len(places)}{code}", len(places), *places)
         return table + names + bytes(len(names) % 2)
     except struct.error:
-        raise FormatError("the archive has grown too large for its kind of index") from None
+        raise FormatError(_TOO_LARGE) from None
 
 
 def _bsd(code: str, symbols: list[Symbol], offsets: list[int], names: bytes) -> bytes:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bcio.analysis.summary.assembly import assembly_symbols
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
 from bcio.ir.layout import align_up
@@ -20,12 +21,20 @@ _DECORATIONS = {
 
 
 def defined_symbols(module: Module) -> list[bytes]:
-    """Those of its globals. What its inline assembly defines is not known."""
-    return [
-        strings.encode(_symbol(module, value, module.layout.mangling))
-        for value in module.global_values
-        if _is_exported(value)
-    ]
+    """Those of its globals, and those of its assembly unless that takes an assembler to tell."""
+    names = [symbol_name(module, value) for value in module.global_values if _is_exported(value)]
+    assembly = assembly_symbols(module)
+    return [strings.encode(name) for name in names + assembly.exported * assembly.is_exact]
+
+
+def symbol_name(module: Module, value: GlobalValue) -> str:
+    """As it is in an object file."""
+    return _symbol(module, value, module.layout.mangling)
+
+
+def is_emulation_compatible(module: Module) -> bool:
+    """Whether a library for Windows on Arm lists its symbols apart from the native ones."""
+    return module.target.arch in ("arm64ec", "x86_64", "amd64")
 
 
 def _is_exported(value: GlobalValue) -> bool:

@@ -31,8 +31,11 @@ DEBUG_VALUE_OFFSETS = until(5)
 DEBUG_ADDRESSES = between(6, 16)
 EXPRESSION_IS_REQUIRED = since(6)
 DEBUG_LABELS = debug_node("DILabel")
+# LLVM 7 says nothing of a label's place in DWARF, and its optimising code generator crashes on it.
+COMPILED_DEBUG_LABELS = since(8)
 VARIABLE_COUNTS = since(7)
-DWARF_5 = since(7)
+# LLVM 7 takes the flag, and writes location lists that no debugger can read.
+DWARF_5 = since(8)
 NAMELESS_GLOBAL_VARIABLES = since(9)
 ADDRESS_SPACES_OF_RVALUE_REFERENCES = since(9)
 DEBUG_INFO_ON_DECLARATIONS = since(10)

@@ -28,6 +28,8 @@ class AssemblySymbols(NamedTuple):
 
 
 def assembly_symbols(module: Module) -> AssemblySymbols:
+    if not module.assembly_parts:
+        return AssemblySymbols([], [], True)
     defined: dict[str, None] = {}
     bound: set[str] = set()
     is_exact = True

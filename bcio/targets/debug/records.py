@@ -85,8 +85,9 @@ def _operations(conversion: Conversion, expression: Metadata) -> list[Operation]
 def _convert(conversion: Conversion, record: DebugRecord) -> bool:
     """The result says whether to keep the record."""
     if record.kind == "label":
-        conversion.losses.add("debug info: where a label is", conversion.lacks(spans.DEBUG_LABELS))
-        return not conversion.lacks(spans.DEBUG_LABELS)
+        is_lost = conversion.lacks(spans.COMPILED_DEBUG_LABELS)
+        conversion.losses.add("debug info: where a label is", is_lost)
+        return not is_lost
     value, variable, expression, *rest = record.operands
     operations = _operations(conversion, expression)
     fragment = fragment_of(operations)
