@@ -10,7 +10,7 @@ from bcio.errors import TargetError
 from bcio.ir.globals import GlobalObject
 from bcio.ir.metadata import MDTuple
 from bcio.ir.module import Module
-from bcio.ir.summary import Summary, global_guid
+from bcio.ir.summary import NO_SOURCE_FILE, Summary, global_guid
 from bcio.records.generated.summary_fields import VERSIONS
 from bcio.releases.generated import spans
 from bcio.support import strings
@@ -39,6 +39,8 @@ def summary_to_save(module: Module, old: Summary) -> Summary | None:
         return None
     for what in take_omissions(module):
         module.warn(f"the summary leaves out {what}")
+    # LLVM's reader crashes on the summary of a module that names no source file.
+    module.source_filename = module.source_filename or NO_SOURCE_FILE
     _name_globals(module)
     if spans.GUID_LIST.has(module.release):
         _attach_guids(module)

@@ -20,6 +20,8 @@ READ_ONLY_VERSION: Final = 5
 WRITE_ONLY_VERSION: Final = 7
 #: In the operand that has a call's hotness.
 TAIL_CALL_BIT: Final = 3
+#: What a GUID is made from in the place of an empty name.
+NO_SOURCE_FILE: Final = "<unknown>"
 
 
 @dataclass
@@ -67,5 +69,7 @@ def global_guid(module: Module, value: GlobalValue) -> int:
     """That of a local also depends on the name of the source file."""
     name = value.name.removeprefix("\x01")
     if value.has_local_linkage:
-        name = (module.source_filename or "<unknown>") + module.release.local_name_separator + name
+        name = (
+            (module.source_filename or NO_SOURCE_FILE) + module.release.local_name_separator + name
+        )
     return guid_of(name)
