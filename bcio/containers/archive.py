@@ -62,6 +62,8 @@ class Rewritten:
     symbols: list[bytes] | None = None
     #: Those that it defined before. Others in the index, as from inline assembly, stay there.
     old_symbols: frozenset[bytes] = frozenset()
+    #: Whether its symbols belong in the ARM64EC index, if the archive has one.
+    is_ec: bool = False
 
 
 def is_archive(data: bytes) -> bool:
@@ -122,6 +124,11 @@ def rewrite_archive(data: bytes, rewrite: Callable[[Part], Rewritten | None]) ->
     if len(indexes) > _MAX_INDEXES:
         raise FormatError(f"the archive has {len(indexes)} indexes")
     listed = _listed_symbols(view, indexes, members)
+    ec_index = next((entry for entry in entries if entry.name == archive_index.EC_NAME), None)
+    listed_ec: list[list[bytes]] = [[] for _ in members]
+    if ec_index is not None:
+        for name, number in archive_index.read_ec(View(ec_index.data, view), len(members)):
+            listed_ec[number].append(name)
     are_all_known = True
     for number, member in enumerate(members):
         new = rewrite(Part(member.name, member.data))
@@ -131,14 +138,21 @@ def rewrite_archive(data: bytes, rewrite: Callable[[Part], Rewritten | None]) ->
             are_all_known = False
         else:
             gone = new.old_symbols.difference(new.symbols)
-            kept = [name for name in listed[number] if name not in gone]
-            listed[number] = list(dict.fromkeys([*kept, *new.symbols]))
+            kept = [name for name in listed[number] + listed_ec[number] if name not in gone]
+            names = list(dict.fromkeys([*kept, *new.symbols]))
+            is_ec = new.is_ec and ec_index is not None
+            listed[number], listed_ec[number] = ([], names) if is_ec else (names, [])
     if members and are_all_known and not indexes:
         # In the GNU form, the field of every name has a slash.
         indexes = [_new_index(b"/" not in members[0].header[_NAME].removeprefix(_BSD_LONG_NAME))]
         entries.insert(0, indexes[0])
-    symbols = [Symbol(name, number) for number, names in enumerate(listed) for name in names]
-    return _assemble(entries, indexes, symbols)
+    if ec_index is not None:
+        ec_index.data = archive_index.build_ec(_numbered(listed_ec))
+    return _assemble(entries, indexes, _numbered(listed))
+
+
+def _numbered(listed: list[list[bytes]]) -> list[Symbol]:
+    return [Symbol(name, number) for number, names in enumerate(listed) for name in names]
 
 
 def _listed_symbols(view: View, indexes: list[_Entry], members: list[_Entry]) -> list[list[bytes]]:

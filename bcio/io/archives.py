@@ -14,7 +14,7 @@ from bcio.errors import FormatError
 from bcio.io import embedded
 from bcio.io.loading import entries_of
 from bcio.io.saving import encode_file
-from bcio.io.symbols import defined_symbols
+from bcio.io.symbols import defined_symbols, is_emulation_compatible
 from bcio.ir.constants import ConstantData
 from bcio.ir.context import Context
 from bcio.ir.module import Module
@@ -24,7 +24,7 @@ from bcio.support.strings import printable
 def rewrite_members(
     data: bytes, name: str, transform: Callable[[Module], None], new_context: Callable[[], Context]
 ) -> bytes:
-    """The container with each module passed through `transform`, which must drop a stale summary.
+    """The container with each module passed through `transform`.
 
     Bitcode inside an object file is replaced too, beside machine code that stays as it is. Bitcode
     that cannot be replaced is an error, so that none is left behind in its old form.
@@ -76,6 +76,7 @@ class ModuleRewriter:
             data if is_kept else b"".join(streams),
             [symbol for result, _ in results for symbol in result.symbols or []],
             frozenset(symbol for result, _ in results for symbol in result.old_symbols),
+            results[0][0].is_ec,
         )
 
     def _stream(self, member: Member) -> tuple[Rewritten, bool]:
@@ -98,7 +99,8 @@ class ModuleRewriter:
         if len(modules) > 1 and not modules[0].release.has_string_table:
             problem = f"{modules[0].release} has one module to a file, and this has {len(modules)}"
             raise FormatError(problem).within(place)
-        return Rewritten(encode_file(modules), after, frozenset(before)), has_changed
+        is_ec = is_emulation_compatible(modules[0])
+        return Rewritten(encode_file(modules), after, frozenset(before), is_ec), has_changed
 
 
 def _extras(module: Module) -> object:
