@@ -1,137 +1,156 @@
 """Seeded mutation of the fixtures: `python -m tools.fuzz --minutes 10`.
 
-Each mutant is read, printed, verified, optimised and written. Any exception but a `BcioError` is a
-failure, and so is output that bcio cannot read back. `--kind K --seed N --once` repeats one case.
+Each mutant is read, printed, verified, optimised and written, or linked, or given to a command. Any
+exception but a `BcioError` is a failure, and so is output that bcio cannot read back, or invalid IR
+made from valid. `--kind K --seed N --once` repeats one case.
 """
 
 from __future__ import annotations
 
 import argparse
+import io
+import os
 import random
 import re
+import tempfile
 import time
 import traceback
 from collections import Counter
-from collections.abc import Callable
-from functools import cache
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from itertools import count
 from pathlib import Path
+from unittest import mock
 
 import bcio
-from bcio.bitstream import Block, Record, Stream
-from bcio.bitstream.abbreviations import UNABBREVIATED_ID
+from bcio.cli.main import run
+from bcio.io.transforming import FileTransform
+from bcio.targets.consumers.table import CONSUMERS
+from bcio.transforms.registry import all_passes
+from tools import mutants
 
-FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
-_LARGEST_SEED_FILE = 40_000
 _SLOW_SECONDS = 5
-_EDGES = [0, 1, 2, 3, 7, 31, 32, 255, 256, 2**24, 2**31, 2**32 - 1, 2**32, 2**63, 2**64 - 1]
-_TOKEN = re.compile(rb'"[^"\n]*"|[\w.%@!#$-]+|\S')
-
-
-@cache
-def _files(*patterns: str) -> list[bytes]:
-    paths = sorted(path for pattern in patterns for path in FIXTURES.glob(pattern))
-    return [path.read_bytes() for path in paths if path.stat().st_size < _LARGEST_SEED_FILE]
-
-
-def _damage_bytes(chance: random.Random, original: bytes) -> bytes:
-    data = bytearray(original)
-    for _ in range(chance.randint(1, 4)):
-        at = chance.randrange(len(data))
-        if chance.random() < 0.8:
-            data[at] ^= 1 << chance.randrange(8)
-        else:
-            data[at & ~3 : (at & ~3) + 4] = (chance.choice(_EDGES) % 2**32).to_bytes(4, "little")
-    return bytes(data[: chance.randrange(len(data))] if chance.random() < 0.05 else data)
-
-
-def _bits(chance: random.Random) -> bytes:
-    return _damage_bytes(chance, chance.choice(_files("releases/*.bc", "compiled/*.bc")))
-
-
-def _containers(chance: random.Random) -> bytes:
-    return _damage_bytes(chance, chance.choice(_files("containers/*", "dxil/*.dxil")))
-
-
-def _record_places(block: Block) -> list[tuple[Block, Record]]:
-    places = []
-    for item in block.items:
-        if isinstance(item, Block):
-            places += _record_places(item)
-        elif isinstance(item, Record) and item.blob is None and block.id != 0:
-            places.append((block, item))
-    return places
-
-
-def _records(chance: random.Random) -> bytes:
-    """A well-formed bitstream of wrong records, which gets much further than flipped bits do."""
-    stream = Stream.from_bytes(chance.choice(_files("releases/*.bc", "compiled/*.bc")))
-    places = [place for block in stream.blocks for place in _record_places(block)]
-    for block, record in chance.sample(places, chance.choice([1, 1, 2, 3])):
-        record.abbreviation = UNABBREVIATED_ID
-        operands, action = record.operands, chance.random()
-        at = chance.randrange(len(operands) + 1)
-        if action < 0.7 and at < len(operands):
-            nearby = max(operands[at] + chance.randint(-3, 3), 0) % 2**64
-            operands[at] = chance.choice(
-                [nearby, nearby, chance.randrange(80), chance.choice(_EDGES)]
-            )
-        elif action < 0.8:
-            del operands[at:]
-        elif action < 0.88:
-            operands.insert(at, chance.choice(_EDGES))
-        elif action < 0.95:
-            record.code = chance.randrange(1, 67)
-        else:
-            block.items.insert(chance.randrange(len(block.items)), record)
-    return stream.to_bytes()
-
-
-def _text(chance: random.Random) -> bytes:
-    text = chance.choice(_files("releases/*.ll", "compiled/*.ll"))
-    tokens = list(_TOKEN.finditer(text))
-    for token in sorted(chance.sample(tokens, chance.randint(1, 2)), key=lambda t: -t.start()):
-        alike = [other[0] for other in chance.sample(tokens, 40) if other[0][:1] == token[0][:1]]
-        choices = [b"", chance.choice(tokens)[0], b"%d" % chance.choice(_EDGES), *alike[:3]]
-        text = text[: token.start()] + chance.choice(choices) + text[token.end() :]
-    return text
-
-
-MUTATORS: dict[str, Callable[[random.Random], bytes]] = {
-    "bits": _bits,
-    "records": _records,
-    "containers": _containers,
-    "text": _text,
-}
+_TARGETS = [*[release.name for release in bcio.RELEASES], *CONSUMERS]
+#: The commands that need nothing but a file.
+_INSPECTING = ("info", "nm", "callgraph", "dump", "verify")
 
 
 def _quiet() -> bcio.Context:
     return bcio.Context(diagnostic_handler=lambda diagnostic: None)
 
 
-def _exercise(data: bytes, chance: random.Random) -> None:
+@contextmanager
+def _no_error(what: str) -> Iterator[None]:
+    try:
+        yield
+    except bcio.BcioError as error:
+        raise AssertionError(f"{what}: {error}") from None
+
+
+def _is_flawless(module: bcio.Module) -> bool:
+    """Invalid IR is an error. What LLVM only drops or repairs may fail later with good reason."""
+    try:
+        bcio.verify(module, strict=True)
+    except bcio.VerificationError:
+        bcio.verify(module)
+        return False
+    return True
+
+
+def _check_result(module: bcio.Module, was_flawless: bool, chance: random.Random) -> None:
+    if was_flawless:
+        with _no_error("valid IR has become invalid"):
+            bcio.verify(module)
+    if chance.random() < 0.2:
+        module.add_summary()
+    target = chance.choice(_TARGETS) if chance.random() < 0.3 else None
+    written = module.to_bytes(target=target)
+    with _no_error("bcio cannot read what it wrote"):
+        bcio.load(written, context=_quiet()).materialize()
+
+
+def _optimise(data: bytes, chance: random.Random) -> None:
     for module in bcio.load_all(data, context=_quiet()):
         str(module)
         try:
-            bcio.verify(module)
+            was_flawless = _is_flawless(module)
         except bcio.VerificationError:
             module.to_bytes()
             raise
-        bcio.run_passes(module, "strip-pointer-casts,objc-arc")
-        target = chance.choice(bcio.RELEASES) if chance.random() < 0.3 else None
-        written = module.to_bytes(target=target)
-        try:
-            bcio.load(written, context=_quiet()).materialize()
-        except bcio.BcioError as error:
-            raise AssertionError(f"bcio cannot read what it wrote: {error}") from None
+        names = [each.name for each in all_passes() if not each.is_plugin]
+        bcio.run_passes(module, ",".join(chance.sample(names, 3)))
+        _check_result(module, was_flawless, chance)
+
+
+def _link(data: bytes, chance: random.Random) -> None:
+    # Two modules that share their origin have more in common, and need no conversion.
+    other = mutants.symbols(chance, data if chance.random() < 0.6 else b"")
+    files = [data, other, data][: chance.choice([2, 2, 3])]
+    modules = [bcio.load(each, module=0, context=_quiet()) for each in files]
+    was_flawless = False not in [_is_flawless(module) for module in modules]
+    for module in modules:
+        # Or else most pairs would be refused for a symbol that both define.
+        for value in module.global_values:
+            if value.linkage == "external" and not value.is_declaration and chance.random() < 0.95:
+                value.linkage = "weak"
+    only_needed, internalize = chance.random() < 0.3, chance.random() < 0.3
+    linked = bcio.link(modules, only_needed=only_needed, internalize=internalize, context=_quiet())
+    if linked.functions and chance.random() < 0.3:
+        recursive, delete = chance.random() < 0.5, chance.random() < 0.5
+        chosen = [chance.choice(linked.functions)]
+        bcio.extract_globals(linked, chosen, recursive=recursive, delete=delete)
+    _check_result(linked, was_flawless, chance)
+
+
+def _write_back(data: bytes, chance: random.Random) -> None:
+    def rename_source(module: bcio.Module) -> None:
+        module.source_filename = "x" * chance.randrange(200)
+
+    written: list[bytes] = []
+    FileTransform(data, "in.o", None, rename_source, _quiet).write("out.o", written.append)
+    with _no_error("bcio cannot read the container that it wrote"):
+        assert bcio.load_all(written[0], context=_quiet())
+
+
+def _inspect(data: bytes, chance: random.Random) -> None:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        mock.patch.dict(os.environ, BCIO_DEBUG="1"),
+        redirect_stdout(io.TextIOWrapper(io.BytesIO())),
+        redirect_stderr(io.StringIO()),
+    ):
+        path = Path(folder, "mutant")
+        path.write_bytes(data)
+        if run([chance.choice(_INSPECTING), str(path)]):
+            raise bcio.BcioError("the command has failed")
+
+
+def _anything(chance: random.Random) -> bytes:
+    return chance.choice([mutants.records, mutants.headers, mutants.shaders])(chance)
+
+
+#: For each kind of case, what makes its input and what is done with that.
+KINDS: dict[
+    str, tuple[Callable[[random.Random], bytes], Callable[[bytes, random.Random], None]]
+] = {
+    "bits": (mutants.bits, _optimise),
+    "records": (mutants.records, _optimise),
+    "containers": (mutants.containers, _optimise),
+    "text": (mutants.text, _optimise),
+    "shaders": (mutants.shaders, _optimise),
+    "headers": (mutants.headers, _write_back),
+    "linking": (mutants.symbols, _link),
+    "linking-records": (mutants.records, _link),
+    "commands": (_anything, _inspect),
+}
 
 
 def run_case(kind: str, seed: int) -> str:
     """The word "accepted" or "refused", or else a traceback."""
     chance = random.Random(f"{kind} {seed}")
-    data = MUTATORS[kind](chance)
+    make, exercise = KINDS[kind]
     try:
-        _exercise(data, chance)
+        exercise(make(chance), chance)
     except bcio.BcioError:
         return "refused"
     except Exception:
@@ -142,27 +161,29 @@ def run_case(kind: str, seed: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--minutes", type=float, default=1, help="of CPU time")
-    parser.add_argument("--kind", choices=MUTATORS, action="append")
+    parser.add_argument("--kind", choices=KINDS, action="append")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--once", action="store_true")
     options = parser.parse_args()
-    counts: Counter[str] = Counter()
+    counts = {kind: Counter[str]() for kind in options.kind or KINDS}
     failures: set[str] = set()
     for seed in count(options.seed):
-        for kind in options.kind or MUTATORS:
+        for kind in counts:
             start = time.process_time()
             outcome = run_case(kind, seed)
             if time.process_time() - start > _SLOW_SECONDS:
                 outcome = f"{kind} {seed}: too slow"
-            counts[outcome if outcome.isalpha() else "failed"] += 1
+            counts[kind][outcome if outcome.isalpha() else "failed"] += 1
             # The line that raised tells one kind of failure from another.
-            place = "".join(re.findall(r"File .*", outcome)[-1:]) + outcome.splitlines()[-1][:40]
+            place = "".join(re.findall(r"File .*", outcome)[-1:]) + outcome.splitlines()[-1][:90]
             if not outcome.isalpha() and place not in failures:
                 failures.add(place)
                 print(outcome, flush=True)
         if options.once or time.process_time() > options.minutes * 60:
             break
-    print(f"{dict(counts)} in {time.process_time() / 60:.1f} minutes, up to seed {seed}")
+    for kind, outcomes in counts.items():
+        print(f"{kind}: {dict(outcomes)}")
+    print(f"{time.process_time() / 60:.1f} minutes, up to seed {seed}")
     raise SystemExit(1 if failures else 0)
 
 

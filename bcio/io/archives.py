@@ -105,8 +105,9 @@ class ModuleRewriter:
 
 def _extras(module: Module) -> object:
     """What is written with a module, and can change without an edit of its IR."""
-    origin = module.origin
-    return module.producer, module._summary, [*origin.unknown_parts, *origin.foreign_blocks]
+    origin, summary = module.origin, module._summary
+    unknown = [*origin.unknown_parts, *origin.foreign_blocks]
+    return module.producer, unknown, None if summary is None else summary.is_stale
 
 
 def _has_listed_function(module: Module, member: Member) -> bool:

@@ -23,6 +23,7 @@ from tests.containers.building import (
     xar,
     xar_with_table,
 )
+from tools.mutants import places_outside_bitcode
 
 SOURCES = (".c", ".rs", ".hip")
 CONTAINERS = sorted(path.name for path in FOLDER.iterdir() if path.suffix not in SOURCES)
@@ -138,15 +139,6 @@ def open_and_rewrite(data):
         return bool(find_bitcode(data))
     except BcioError:
         return False
-
-
-def places_outside_bitcode(whole):
-    inside = set()
-    with contextlib.suppress(NoBitcodeError):
-        for member in find_bitcode(whole):
-            if (start := whole.find(member.bitcode)) >= 0:
-                inside.update(range(start + 16, start + len(member.bitcode)))
-    return [at for at in range(len(whole)) if at not in inside]
 
 
 @pytest.mark.parametrize("name", CONTAINERS)

@@ -59,8 +59,9 @@ def test_a_long_chain_of_nodes_is_written_read_verified_and_printed():
     assert str(again).endswith("!99999 = !{!100000}\n!100000 = !{}\n")
 
 
-@pytest.mark.parametrize("kind", fuzz.MUTATORS)
+@pytest.mark.parametrize("kind", fuzz.KINDS)
 def test_seeded_mutants_give_a_result_or_an_error_of_ours(kind):
-    outcomes = [fuzz.run_case(kind, seed) for seed in range(120)]
+    seeds = range(120 if kind in ("bits", "records", "containers", "text") else 20)
+    outcomes = [fuzz.run_case(kind, seed) for seed in seeds]
     assert [each for each in outcomes if each not in ("accepted", "refused")] == []
     assert "refused" in outcomes
