@@ -86,9 +86,10 @@ def survey(family, source, target):
 def test_rules_lead_to_what_the_target_has(family, source, target, least):
     done, _ = survey(family, source, target)
     assert len(done) >= least
-    for module in done.values():
-        for function in module.functions:
-            assert function.name == "f" or bcio.find_intrinsic(function.name, target)
+    left = [f.name for module in done.values() for f in module.functions if f.is_intrinsic]
+    unknown = [name for name in left if not bcio.find_intrinsic(name, target)]
+    # LLVM's reader upgrades x86's rotates and shifts.
+    assert [name for name in unknown if not re.search(r"\.(pro[lr]|vpsh[lr]d)", name)] == []
 
 
 def ptx_of(module, processor="sm_70"):

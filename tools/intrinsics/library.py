@@ -1,4 +1,4 @@
-"""A real release's library, loaded so that the generators can ask it about intrinsics."""
+"""A real release's library, loaded so that the generators can ask it about intrinsics and machines."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ import ctypes
 import re
 import subprocess
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
@@ -20,9 +20,10 @@ _Answer = TypeVar("_Answer")
 class Library:
     """Call it with a function's name. Every argument and result here is one machine word."""
 
-    def __init__(self, release: int) -> None:
+    def __init__(self, release: int, symbols: Sequence[str] = ()) -> None:
+        """Where a release has only static libraries, those that define `symbols` are linked in."""
         with tempfile.TemporaryDirectory() as scratch:
-            path = _shared_library(release, Path(scratch))
+            path = _shared_library(release, Path(scratch), symbols)
             self._library = ctypes.CDLL(str(path))
             self._data = path.read_bytes()
         self.context = self("LLVMContextCreate")
@@ -32,6 +33,9 @@ class Library:
         function = self._library[name]
         function.restype = ctypes.c_size_t
         return int(function(*[ctypes.c_size_t(a) if isinstance(a, int) else a for a in arguments]))
+
+    def has(self, name: str) -> bool:
+        return hasattr(self._library, name)
 
     def method(self, name: str, this: int, *arguments: int) -> int:
         return self(f"_ZNK4llvm{name}", ctypes.byref(ctypes.c_size_t(this)), *arguments)
@@ -76,7 +80,7 @@ def ask_each(question: Callable[[int], _Answer], releases: range) -> dict[int, _
         return dict(zip(releases, pool.map(question, releases), strict=True))
 
 
-def _shared_library(release: int, scratch: Path) -> Path:
+def _shared_library(release: int, scratch: Path, symbols: Sequence[str]) -> Path:
     tool = llvm_tool("llvm-as", release)
     shared = re.search(r"=> (\S*libLLVM\S*)", subprocess.check_output(["ldd", tool], text=True))
     if shared:
@@ -86,5 +90,6 @@ def _shared_library(release: int, scratch: Path) -> Path:
     rest = ["-Wl,--start-group", *sorted(folder.glob("libLLVM*.a")), "-Wl,--end-group"]
     linked = scratch / "libLLVM.so"
     link = ["c++", "-shared", "-o", linked, "-Wl,--whole-archive", *whole, "-Wl,--no-whole-archive"]
+    link += [f"-Wl,-u,{symbol}" for symbol in symbols]
     subprocess.run([str(each) for each in [*link, *rest, "-l:libz.so.1"]], check=True)
     return linked
