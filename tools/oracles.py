@@ -10,9 +10,13 @@ from pathlib import Path
 HOME = Path(os.environ.get("BCIO_ORACLES", "~/.cache/bcio-oracles")).expanduser()
 
 
-def llvm_tool(name: str, release: int) -> str:
+def find_llvm_tool(name: str, release: int) -> str | None:
     local = HOME / f"llvm-{release}" / "bin" / name
-    found = str(local) if local.exists() else shutil.which(f"{name}-{release}")
+    return str(local) if local.exists() else shutil.which(f"{name}-{release}")
+
+
+def llvm_tool(name: str, release: int) -> str:
+    found = find_llvm_tool(name, release)
     if found is None:
         raise SystemExit(f"{name} of LLVM {release} is neither on the PATH nor in {HOME}")
     return found

@@ -6,7 +6,7 @@ from bcio.ir.triple import Triple
 
 #: No library has a code generator for these, so their layouts are clang's.
 FRONT_END_ARCHITECTURES = "spir spir64 tce tcele le32 le64 renderscript32 renderscript64".split()
-#: By the spelling that `bcio.targets.machines.layouts` brings the others to.
+#: By the spelling that `machines/layouts.py` brings the others to.
 ARCHITECTURES = (
     "aarch64 aarch64_be arm64_32 amdgcn r600 arc arm armeb armv7k armv7m armv7meb avr bpfeb bpfel"
     " csky dxil hexagon i386 lanai loongarch32 loongarch64 m68k mips mipsel mips64 mips64el msp430"
@@ -38,6 +38,6 @@ TRIPLES = [
 #: A triple for each back end.
 FAMILIES = {
     Triple.parse(architecture).family: f"{architecture}--"
-    for architecture in ARCHITECTURES
+    for architecture in reversed(ARCHITECTURES)
     if architecture not in ("r600", "dxil")
 }
