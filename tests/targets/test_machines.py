@@ -14,7 +14,7 @@ TRIPLES = """
     x86_64-linux-gnu x86_64-linux-gnux32 i686-pc-windows-msvc19.33.0 i686-w64-mingw32
     arm64-apple-macosx14.0.0 aarch64-linux-android24 aarch64-pc-windows-msvc thumbv7em-none-eabihf
     armv7-apple-ios9 armv7k-apple-watchos armebv7-linux-gnueabi powerpc64le-linux-gnu
-    powerpc64-unknown-freebsd13 mipsisa64r6el-linux-gnuabi64 s390x-ibm-linux wasm32-wasip1
+    powerpc64-unknown-freebsd13 mips64el-linux-gnuabi64 s390x-ibm-linux wasm32-wasip1
     nvptx64-nvidia-cuda amdgcn-amd-amdhsa sparc64-linux-gnu bpf
 """.split()
 
@@ -112,7 +112,7 @@ def test_a_name_that_the_code_relies_on_is_refused(triple, attributes, message):
 
 def hip(body, *flags, release=22):
     source = f'extern "C" __attribute__((global)) void k(int *out, int n) {{ {body} }}'
-    flags = ["--offload-arch=gfx90a", "-nogpuinc", "-nogpulib", "--offload-device-only", *flags]
+    flags = ["--offload-arch=gfx90a", "-nogpuinc", "-nogpulib", "--cuda-device-only", *flags]
     return clang(source, *flags, release=release, language="hip")
 
 

@@ -1,4 +1,4 @@
-"""A real release's library, loaded so that the generators can ask it about intrinsics and machines."""
+"""A real release's library, loaded so that the generators can ask it questions."""
 
 from __future__ import annotations
 

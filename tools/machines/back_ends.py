@@ -73,7 +73,9 @@ def _names_in(listing: str) -> list[str]:
     return re.findall(r"\n  (\S+) +- ", listing)
 
 
-def _ask_apart(question: Callable[[str], str], triples: Sequence[str], errors: str = os.devnull) -> list[str]:
+def _ask_apart(
+    question: Callable[[str], str], triples: Sequence[str], errors: str = os.devnull
+) -> list[str]:
     """A line for each triple. LLVM ends the process on some, whose answer is then empty."""
     answers: list[str] = []
     while len(answers) < len(triples):

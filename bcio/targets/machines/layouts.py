@@ -57,8 +57,7 @@ def keys_of(triple: Triple) -> Iterator[str]:
             break
     # Without versions. The digits of "gnux32" go too, and what is left still tells it apart.
     system, environment = [
-        each.rstrip("0123456789.")
-        for each in (triple.os, triple.environment.rpartition("-")[2])
+        each.rstrip("0123456789.") for each in (triple.os, triple.environment.rpartition("-")[2])
     ]
     if system in _WINDOWS_ENVIRONMENTS:
         system, environment = "windows", _WINDOWS_ENVIRONMENTS[system]

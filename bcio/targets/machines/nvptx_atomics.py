@@ -31,7 +31,9 @@ def convert_atomics(conversion: Conversion) -> None:
 
 def _has_scopes(update: MemoryAccess) -> bool:
     """Whether the processor has scoped atomics, which came with those on doubles."""
-    model = re.match(r"sm_(\d{1,3})", update.function.attributes.function.string("target-cpu") or "")
+    model = re.match(
+        r"sm_(\d{1,3})", update.function.attributes.function.string("target-cpu") or ""
+    )
     return model is not None and int(model[1]) >= _FIRST_WITH_SCOPES
 
 

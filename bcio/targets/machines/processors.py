@@ -102,7 +102,9 @@ class _Machine:
                 raise self.conversion.refusal(f"it does not know the processor {processor}")
             # Clang's driver adds relaxation by itself, whatever the processor.
             stated = {"relax", *[feature[1:] for feature in features]}
-            implied = [name for name in self.processors.features_of(processor) if name not in stated]
+            implied = [
+                name for name in self.processors.features_of(processor) if name not in stated
+            ]
             features = ["+" + name for name in implied] + features
         if self.family == "arm" and self.conversion.loses(spans.ARM_FLOAT_UNITS_BY_PARTS):
             features = _whole_arm_unit(features)
