@@ -47,6 +47,7 @@ def _compile(build: Build, release: int, output: Path, source: Path | None = Non
 
 def _settings(module: bcio.Module) -> set[str]:
     main = module.get_function("main")
+    assert main is not None
     found = {f"attribute {each}" for each in main.attributes.function if each.name != "memory"}
     return found | {f"flag {key} = {value}" for key, value in module.flags.items()}
 

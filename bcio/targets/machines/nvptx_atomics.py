@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from typing import Final
 
 from bcio.intrinsics.declare import declare_intrinsic
 from bcio.intrinsics.table import intrinsic_named
@@ -14,8 +15,8 @@ from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.machines.nvptx_intrinsics import ATOMIC_OPERATIONS, DEVICE_ATOMICS
 
-_FIRST_WITH_SCOPES = 60
-_TYPE_WORDS = {"i32": "32", "i64": "64", "float": "f32", "double": "f64"}
+_FIRST_WITH_SCOPES: Final = 60
+_TYPE_WORDS: Final = {"i32": "32", "i64": "64", "float": "f32", "double": "f64"}
 
 
 def convert_atomics(conversion: Conversion) -> None:
@@ -31,9 +32,9 @@ def convert_atomics(conversion: Conversion) -> None:
 
 def _has_scopes(update: MemoryAccess) -> bool:
     """Whether the processor has scoped atomics, which came with those on doubles."""
-    model = re.match(
-        r"sm_(\d{1,3})", update.function.attributes.function.string("target-cpu") or ""
-    )
+    function = update.function
+    assert function is not None
+    model = re.match(r"sm_(\d{1,3})", function.attributes.function.string("target-cpu") or "")
     return model is not None and int(model[1]) >= _FIRST_WITH_SCOPES
 
 
