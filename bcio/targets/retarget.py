@@ -38,6 +38,7 @@ from bcio.targets.conversion import Conversion
 from bcio.targets.debug import ownership, records
 from bcio.targets.intrinsics import lowering
 from bcio.targets.losses import Losses
+from bcio.targets.machines.steps import convert_machine
 from bcio.targets.pointers.opaque import to_opaque_pointers
 from bcio.targets.pointers.typed import to_typed_pointers
 from bcio.targets.summary import carry_summary
@@ -63,6 +64,7 @@ _STEPS: Final[tuple[Callable[[Conversion], None], ...]] = (
     pointer_signing.convert_signing,
     calls.convert_calls,
     lowering.convert_intrinsics,
+    convert_machine,
     globals.convert_globals,
     constants.convert_constants,
     instructions.convert_instructions,
