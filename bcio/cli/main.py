@@ -120,7 +120,7 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     gc.disable()
     streams.hold_closed_streams()
-    signals.unwind_on_termination()
+    signals.tidy_on_termination()
     status = run(sys.argv[1:])
     # Python would free the IR object by object on its way out, which takes as long as building it.
     gc.freeze()

@@ -99,6 +99,8 @@ def command(
         raise typer.BadParameter("name the file to read", param_hint="FILE")
     _check_target(target)
     _check_remarks_file(remarks, [file] if disable_output else [file, output])
+    if remarks == output == common.STANDARD_STREAM and not (as_text or disable_output):
+        raise typer.BadParameter("the bitcode goes to standard output", param_hint="--remarks")
     pipeline = None
     if passes or stats or time_passes or remarks is not None:
         from bcio.cli.pipeline import PassOptions, Pipeline

@@ -7,7 +7,7 @@ import signal
 from bcio.io.files import remove_unfinished_files
 
 
-def unwind_on_termination() -> None:
+def tidy_on_termination() -> None:
     for name in ("SIGTERM", "SIGHUP"):
         # Windows has no SIGHUP, and `nohup` has asked for it to be ignored.
         number = getattr(signal, name, None)

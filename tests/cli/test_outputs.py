@@ -85,6 +85,10 @@ def test_remarks_replace_neither_the_output_nor_the_input(capsysbinary, remarks)
     assert os.listdir() == ["a.ll"]
 
 
+def test_remarks_do_not_follow_bitcode_on_standard_output(capsysbinary):
+    assert "bitcode goes to" in call(capsysbinary, "opt", "a.ll", "--remarks", "-", status=2).err
+
+
 def test_a_read_only_file_stays(capsysbinary):
     Path("out").touch(0o444)
     assert "read-only" in call(capsysbinary, "dis", "a.ll", "-o", "out", status=1).err
