@@ -56,6 +56,16 @@ def make_folder(folder: str) -> None:
         raise FileError(f"{printable(folder)}: cannot make the folder: {error.strerror}") from None
 
 
+def plain_file_name(name: str) -> str:
+    """A name that is safe on any system, and leads to no other folder."""
+    plain = _plain(name)[:_LONGEST_STEM] or "file"
+    return "_" + plain if _DEVICE.match(plain) else plain
+
+
+def _plain(name: str) -> str:
+    return _UNSAFE.sub("_", name).strip("._-")
+
+
 def _file_names(entries: list[Entry], source: str) -> list[str]:
     """Plain names that differ, even where a file system ignores case."""
     own = os.path.splitext(os.path.basename(source))[0]
@@ -65,9 +75,8 @@ def _file_names(entries: list[Entry], source: str) -> list[str]:
         steps = (entry.name,) if entry.member is None else entry.member.path
         if not any(steps) or steps[0].startswith("#"):
             steps = (own, *steps)
-        words = [_UNSAFE.sub("_", _KNOWN_SUFFIX.sub("", step)).strip("._-") for step in steps]
-        stem = ".".join(filter(None, words))[:_LONGEST_STEM] or "module"
-        stem = "_" + stem if _DEVICE.match(stem) else stem
+        words = [_plain(_KNOWN_SUFFIX.sub("", step)) for step in steps]
+        stem = plain_file_name(".".join(filter(None, words)) or "module")
         name = f"{stem}.bc"
         while name.lower() in names:
             repeats[stem.lower()] = repeats.get(stem.lower(), 0) + 1
