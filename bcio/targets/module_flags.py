@@ -118,7 +118,7 @@ def _convert_flag(conversion: Conversion, flag: MDNode) -> MDNode:
         return flag
     value: Metadata | Value | str | None = flag.operands[2]
     number = integer_in(flag.operands[2])
-    if key == "Dwarf Version" and conversion.loses(spans.DWARF_5):
+    if key == "Dwarf Version" and conversion.lacks(spans.DWARF_5):
         if number is not None and number.value > _DWARF_BEFORE_5:
             value = ConstantInt.get(context.i32, _DWARF_BEFORE_5)
             conversion.losses.add("debug info: DWARF version 5 (it becomes 4)")

@@ -42,3 +42,11 @@ CONTROL_FLOW_FLAGS_MERGE_BY_MIN = since(15)
 SMALL_DATA_MERGES_BY_MIN = since(17)
 #: Clang's limit for RISC-V's small data is 8 bytes unless told otherwise, and later 0.
 SMALL_DATA_BY_DEFAULT = until(19)
+
+# What a verifier takes in some releases only.
+WHOLE_ATOMIC_ELEMENTS = until(10)
+RELOCATIONS_OF_UNDEF = since(15)
+STATEPOINT_RESULTS_OF_UNDEF = since(16)
+TRUE_OR_FALSE_BRANCH_TARGETS = between(18, 18)
+UNCHECKED_EDGES_OF_INTRINSICS = since(19)
+VALUES_OF_OPAQUE_STRUCTS = until(20)

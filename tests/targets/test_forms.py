@@ -27,7 +27,7 @@ KERNEL = 'define ptx_kernel void @f() "nvvm.maxntid"="4,2" {\nret void\n}'
 # Text for LLVM 22, a target, what the result has, and what it has when it comes back to 22.
 ROUND_TRIPS = [
     ("declare void @f() memory(argmem: read)", 14, "{ argmemonly readonly }", "(argmem: read)"),
-    ("declare void @f() memory(none)", 7, "{ readnone }", "memory(none)"),
+    ("declare void @f() willreturn memory(none)", 7, "{ readnone }", "memory(none)"),
     ("declare void @f() memory(read, argmem: write) cold", 14, "{ cold }", "{ cold }"),
     ("declare void @f() memory(errnomem: write)", 14, "{ writeonly }", "memory(write)"),
     ("declare void @f(ptr captures(none))", 19, "ptr nocapture", "captures(none)"),

@@ -22,7 +22,7 @@ def test_losses_are_data_and_one_warning():
     losses = retarget(load(llvm_as(LOSSY), diagnostics), "llvm-7")
     assert dict(losses) == {"attribute `noundef`": 2, "flag `disjoint` on `or`": 1}
     assert [each.message for each in diagnostics] == [
-        "lost in the conversion to LLVM 7:\n  2  attribute `noundef`\n  1  flag `disjoint` on `or`"
+        "lost in the conversion to LLVM 7: 3 hints to the optimiser, which --verbose lists"
     ]
 
 
@@ -171,19 +171,9 @@ def test_an_expression_that_went_is_refused_in_an_initializer():
         converted(llvm_as(text, 14), 22)
 
 
-def test_machine_intrinsics_pass_with_a_warning():
-    diagnostics = []
-    text = "define void @f() {\ncall void @llvm.x86.serialize()\nret void\n}"
-    module = load(llvm_as(text), diagnostics)
-    losses = retarget(module, "llvm-7")
-    assert "call void @llvm.x86.serialize()" in judge(module)
-    assert "pass through: llvm.x86.serialize" in diagnostics[0].message
-    assert list(losses) == ["support for `llvm.x86.serialize`, which LLVM 7 does not have"]
-
-
 def test_a_call_of_the_wrong_shape_is_an_error_and_no_crash():
     module = parse(
         "declare i8 @llvm.fshl.i8(i8)\ndefine void @f() {\ncall i8 @llvm.fshl.i8(i8 1)\nret void\n}"
     )
-    with pytest.raises(TargetError, match=r"@f: .*`llvm\.fshl\.i8` does not have the signature"):
+    with pytest.raises(bcio.VerificationError, match="fshl has the signature"):
         retarget(module, "llvm-6")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bcio.analysis.verifier.checker import Checker
-from bcio.analysis.verifier.types import check_result
+from bcio.analysis.verifier.types import check_first_class, check_result
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.constants import ConstantInt
 from bcio.ir.instructions import Instruction, Phi, Switch
@@ -18,6 +18,7 @@ def check_return(checker: Checker, instruction: Instruction) -> None:
     expected = checker.body.function.function_type.result
     if given is not expected:
         checker.fail(f"the function returns {expected}, not {given}")
+    check_first_class(checker, given)
 
 
 def check_branch(checker: Checker, branch: Instruction) -> None:

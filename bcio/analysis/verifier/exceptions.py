@@ -213,11 +213,14 @@ def _check_edge(
     if terminator.opcode == "cleanupret" and start is not None and start is outer:
         checker.fail("a `cleanupret` must leave its cleanup")
         return
+    unchecked = spans.UNCHECKED_EDGES_OF_INTRINSICS if _never_unwinds(terminator) else None
     current = start
     is_binding = True
     while isinstance(current, Instruction) and current is not outer:
         if current is target:
-            checker.fail("a pad cannot handle an exception that is raised within it")
+            checker.fail(
+                "a pad cannot handle an exception that is raised within it", unless=unchecked
+            )
             return
         # What leaves a catch is judged against its `catchswitch`, which speaks for it further out.
         is_binding = is_binding and (current is start or current.opcode != "catchswitch")
@@ -228,8 +231,8 @@ def _check_edge(
                 return
             exits[current] = target
         current = nesting.get(current)
-    if current is not outer and not _never_unwinds(terminator):
-        checker.fail("an unwind edge can enter only one pad")
+    if current is not outer:
+        checker.fail("an unwind edge can enter only one pad", unless=unchecked)
 
 
 def _source_pad(terminator: Instruction) -> Value | None:

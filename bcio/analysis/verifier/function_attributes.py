@@ -76,6 +76,9 @@ def check_function_attributes(checker: Checker, attributes: AttributeSet) -> Non
     if '"sign-return-address-key' in present and '"sign-return-address' not in present:
         message = '"sign-return-address-key" needs "sign-return-address"'
         checker.fail(message, when=spans.CHECKS_SIGNING_KEY_HAS_SCOPE)
+    if attributes.string("branch-target-enforcement") == "":
+        message = '"branch-target-enforcement" must be "true" or "false"'
+        checker.fail(message, when=spans.TRUE_OR_FALSE_BRANCH_TARGETS)
     for attribute in attributes.attributes:
         rule = _VALUES.get(attribute.name) if attribute.form == "string" else None
         if rule is not None and re.fullmatch(rule[0], str(attribute._value)) is None:

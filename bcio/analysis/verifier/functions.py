@@ -9,6 +9,7 @@ from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.conventions import check_function_convention
 from bcio.analysis.verifier.intrinsics import check_intrinsic_declaration
 from bcio.analysis.verifier.signatures import intrinsic_name
+from bcio.analysis.verifier.types import check_first_class
 from bcio.ir.functions import Function
 from bcio.releases.generated import spans
 
@@ -27,6 +28,8 @@ def check_function(checker: Checker, function: Function) -> None:
         [argument._type for argument in function._arguments]
     ):
         checker.fail(f"the arguments do not have the types of {type}")
+    for parameter in type.parameters:
+        check_first_class(checker, parameter)
     if type.result.kind == "metadata":
         checker.fail("a function cannot return metadata")
     if not function.is_intrinsic:

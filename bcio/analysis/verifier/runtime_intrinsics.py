@@ -105,6 +105,8 @@ def _atomic_elements(checker: Checker, call: Call, name: str) -> None:
     size = number_at(call, 3)
     if not is_power_of_two(size):
         checker.fail("the size of an element must be a power of two")
+    elif isinstance(call._operands[2], ConstantInt) and number_at(call, 2) % size:
+        checker.fail("the length must be whole elements", when=spans.WHOLE_ATOMIC_ELEMENTS)
     for index in (0,) if ".memset." in name else (0, 1):
         if (call.attributes.parameter(index).alignment or 0) < size:
             checker.fail(f"argument {index} needs an `align` of at least {size}")
@@ -262,10 +264,14 @@ def _projection(checker: Checker, call: Call, name: str) -> None:
     statepoint = _statepoint_of(checker, token)
     if statepoint is None:
         # Optimisations leave these in code that cannot be reached.
-        if not isinstance(token, (ConstantUndef, ConstantPoison)):
-            checker.fail(
-                f"{name} takes the token of a statepoint", when=spans.CHECKS_STATEPOINT_TOKENS
-            )
+        is_undefined = isinstance(token, (ConstantUndef, ConstantPoison))
+        is_result = name.endswith("result")
+        allowed = spans.STATEPOINT_RESULTS_OF_UNDEF if is_result else spans.RELOCATIONS_OF_UNDEF
+        checker.fail(
+            f"{name} takes the token of a statepoint",
+            when=spans.CHECKS_STATEPOINT_TOKENS,
+            unless=allowed if is_undefined else None,
+        )
     elif name.endswith("result"):
         type = _wrapped_type(statepoint)
         if type is not None and type.result is not call.type:

@@ -104,6 +104,14 @@ def _own_traits(type: Type) -> int:
     return found
 
 
+def check_first_class(checker: Checker, type: Type) -> None:
+    """For the type of a value that is passed or returned."""
+    if isinstance(type, StructType) and type.is_opaque:
+        checker.fail(
+            f"no value can have the opaque type {type}", unless=spans.VALUES_OF_OPAQUE_STRUCTS
+        )
+
+
 def is_integral(type: Type) -> bool:
     return isinstance(type.scalar, IntegerType)
 

@@ -61,6 +61,13 @@ def _identity(e: IntrinsicEmitter, site: Site) -> Value:
     return site.arguments[0]
 
 
+def _thread_local_address(e: IntrinsicEmitter, site: Site) -> Value:
+    """The variable itself means the same, as long as the function stays on one thread."""
+    if "presplitcoroutine" in e.function.attributes.function:
+        e.conversion.losses.add("the address of a thread-local after a coroutine changes threads")
+    return site.arguments[0]
+
+
 def _permit(e: IntrinsicEmitter, site: Site) -> Value:
     _lose(e, site)
     return site.result(1)
@@ -88,8 +95,8 @@ EXPANSIONS: Final[dict[str, Expansion]] = {
     **dict.fromkeys(_IDENTITIES, _identity),
     **dict.fromkeys(_PERMISSIONS, _permit),
     **dict.fromkeys(["memcpy.inline", "memset.inline"], _allow_library_call),
-    # Where these are missing, the operand itself means the same.
-    **dict.fromkeys(["threadlocal.address", "ssa.copy"], lambda e, site: site.arguments[0]),
+    "ssa.copy": lambda e, site: site.arguments[0],
+    "threadlocal.address": _thread_local_address,
     "experimental.noalias.scope.decl": _drop_scopes,
     "sideeffect": _opaque_effect,
     "is.constant": _is_constant,
