@@ -8,12 +8,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
+from itertools import repeat
 from typing import Final
 
 from bcio.ir.context import Context
 from bcio.ir.types import FloatType, FunctionType, IntegerType, PointerType, Type, VectorType
+from bcio.targets.pointers.prescribed import with_pointees
 
 _NAME: Final = re.compile(r"_Z(\d{1,4})")
+#: These are not mangled, and take a `void *`.
+_TAKES_BYTES: Final = re.compile(r"__(read|write)_pipe_[24]|__to_(global|local|private)")
 _INTEGERS: Final = {"c": 8, "a": 8, "h": 8, "s": 16, "t": 16, "i": 32, "j": 32, "l": 64, "m": 64}
 _FLOATS: Final = {"Dh": "half", "f": "float", "d": "double"}
 _PART: Final = re.compile(
@@ -30,6 +34,8 @@ def builtin_signature(name: str, type: FunctionType, handles: Mapping[str, Type]
 
     `handles` has the pointer type for each name such as "opencl.event_t".
     """
+    if _TAKES_BYTES.fullmatch(name):
+        return with_pointees(type, repeat(type.context.i8))
     start = _NAME.match(name)
     if start is None:
         return type
@@ -39,7 +45,7 @@ def builtin_signature(name: str, type: FunctionType, handles: Mapping[str, Type]
         stated = reader.read(0)
         pointee = stated.pointee if isinstance(stated, PointerType) else None
         if pointee is not None and isinstance(own, PointerType) and own.pointee is None:
-            parameters.append(own.pointing_to(pointee))
+            parameters.append(PointerType.to(pointee, own.address_space))
         else:
             parameters.append(own)
     is_whole = not reader.rest and not reader.is_lost

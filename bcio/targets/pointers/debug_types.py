@@ -85,7 +85,7 @@ class DebugTypes:
         if node not in self._known:
             self._known[node] = None
             if node["tag"] in _STRUCTS:
-                self._known[node] = self._struct(node, _name_of(node, _name_of(type, "")), depth)
+                self._known[node] = self._struct(node, _struct_name(type), depth)
             elif node["tag"] in _ARRAYS:
                 self._known[node] = self._array(node, depth)
             elif (scalar := self._scalar(node)) is not None:
@@ -168,19 +168,29 @@ def _items(node: object) -> tuple[object, ...]:
     return node.operands if isinstance(node, MDNode) else ()
 
 
+def _layers(type: object) -> list[object]:
+    """The type, and what each typedef or qualifier in turn stands for."""
+    found = [type]
+    while _field(found[-1], "tag") in _WRAPPERS and len(found) < _MAX_DEPTH:
+        found.append(_field(found[-1], "baseType"))
+    return found
+
+
 def _bare(type: object) -> DINode | None:
-    for _ in range(_MAX_DEPTH):
-        if _field(type, "tag") not in _WRAPPERS:
-            return type if isinstance(type, DINode) and "tag" in type else None
-        type = _field(type, "baseType")
-    return None
+    last = _layers(type)[-1]
+    return last if isinstance(last, DINode) and "tag" in last else None
 
 
 def _is_pointer(type: object) -> bool:
     return _field(_bare(type), "tag") in _POINTERS
 
 
-def _name_of(node: object, default: str) -> str:
+def _struct_name(type: object) -> str:
+    """One with no name of its own has that of its typedef."""
+    return next(filter(None, map(_name_of, reversed(_layers(type)))), "")
+
+
+def _name_of(node: object) -> str:
     """As clang puts it in a type's name: with its namespaces."""
     names: list[str] = []
     while isinstance(name := _field(node, "name"), str) and len(names) < _MAX_DEPTH:
@@ -188,4 +198,4 @@ def _name_of(node: object, default: str) -> str:
         node = _field(node, "scope")
         if not isinstance(node, DINode) or node.kind not in ("DINamespace", "DICompositeType"):
             break
-    return "::".join(names) or default
+    return "::".join(names)

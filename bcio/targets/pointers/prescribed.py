@@ -15,11 +15,13 @@ Prescribed = Mapping[str, Type]
 
 
 def with_pointees(type: FunctionType, pointees: Iterable[Type | None]) -> FunctionType:
-    """The signature with a pointee for each of its pointers in turn, the result first."""
+    """The signature with a pointee for each opaque pointer in turn, the result first."""
     rest = iter(pointees)
     parts = []
     for part in type.subtypes:
-        pointee = next(rest, None) if isinstance(part, PointerType) else None
+        pointee = (
+            next(rest, None) if isinstance(part, PointerType) and part.pointee is None else None
+        )
         parts.append(part if pointee is None else with_pointee(part, pointee))
     return FunctionType.get(parts[0], parts[1:], type.is_vararg)
 

@@ -1,4 +1,4 @@
-"""The intrinsics on integers that libNVVM takes only for some widths, as plain code."""
+"""The operations on integers that libNVVM takes only for some widths, as plain code."""
 
 from __future__ import annotations
 
@@ -6,7 +6,10 @@ from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Final
 
+from bcio.ir.build_shapes import integers_like
+from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
+from bcio.ir.instructions import Instruction
 from bcio.ir.layout import align_up
 from bcio.ir.operand_rules import scalar_width
 from bcio.ir.types import IntegerType, VectorType
@@ -18,6 +21,7 @@ from bcio.targets.intrinsics.lowering import IntrinsicEmitter
 _WORD: Final = 64
 #: libNVVM takes all of these intrinsics on scalars of these widths.
 _WIDTHS: Final = (16, 32, 64)
+_DIVISIONS: Final = ("udiv", "sdiv", "urem", "srem")
 _OVERFLOWS: Final = [f"{s}{name}.with.overflow" for s in "su" for name in ("add", "sub", "mul")]
 
 
@@ -30,6 +34,16 @@ def lower_integers(conversion: Conversion) -> None:
                 call.replace_with(lane_by_lane(e, call, partial(_on_bits, e, name)))
             else:
                 call.replace_with(_with_overflow(e, name[0] == "s", name[1:4], call))
+    for instruction in conversion.instructions():
+        if instruction.opcode in _DIVISIONS and _WORD < scalar_width(instruction.type) < 2 * _WORD:
+            _widen_division(instruction)
+
+
+def _widen_division(division: Instruction) -> None:
+    """libNVVM crashes on one that is between 64 and 128 bits wide."""
+    e, wide = Builder(division), integers_like(division.type, 2 * _WORD)
+    lhs, rhs = [e.int_cast(v, wide, signed=division.opcode[0] == "s") for v in division.operands]
+    division.replace_with(e.int_cast(e.binary(division.opcode, lhs, rhs), division.type))
 
 
 def _on_bits(e: IntrinsicEmitter, name: str, arguments: Sequence[Value]) -> Value:
