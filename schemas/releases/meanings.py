@@ -50,3 +50,6 @@ STATEPOINT_RESULTS_OF_UNDEF = since(16)
 TRUE_OR_FALSE_BRANCH_TARGETS = between(18, 18)
 UNCHECKED_EDGES_OF_INTRINSICS = since(19)
 VALUES_OF_OPAQUE_STRUCTS = until(20)
+#: Before these, the reader gives intrinsics on two unnamed structs one name.
+NUMBERED_INTRINSIC_NAMES = since(13)
+OPERATORS_AFTER_ENTRY_VALUES = since(13)

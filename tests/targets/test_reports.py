@@ -90,6 +90,15 @@ a: %pa = cleanuppad within none []
 b: %pb = cleanuppad within %pa []
    unreachable
 x: unreachable }"""
+UNNAMED = """%0 = type { i8 }
+%1 = type { i16 }
+declare %0* @llvm.ssa.copy.p0s_s.0(%0* returned)
+declare %1* @llvm.ssa.copy.p0s_s.1(%1* returned)
+define void @both(%0* %a, %1* %b) {
+  %x = call %0* @llvm.ssa.copy.p0s_s.0(%0* %a)
+  %y = call %1* @llvm.ssa.copy.p0s_s.1(%1* %b)
+  ret void }"""
+ENTRY_VALUE = "!n = !{!DIExpression(DW_OP_LLVM_entry_value, 1, DW_OP_lit0, DW_OP_plus)}"
 OPAQUE = "%hidden = type opaque\ndefine %hidden @f() { ret %hidden undef }"
 
 
@@ -99,6 +108,8 @@ OPAQUE = "%hidden = type opaque\ndefine %hidden @f() { ret %hidden undef }"
         (GC_RESULT, 22, 16, 15, "takes the token of a statepoint"),
         (UNEVEN, 22, 11, 10, "must be whole elements"),
         (TWO_PADS, 22, 19, 18, "can enter only one pad"),
+        (UNNAMED, 14, 13, 12, "would both be read as"),
+        (ENTRY_VALUE, 22, 13, 12, "must stand alone"),
         (OPAQUE, 14, 20, 21, "opaque type %hidden"),
     ],
 )

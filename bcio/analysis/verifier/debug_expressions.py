@@ -8,6 +8,7 @@ from bcio.analysis.verifier.checker import Checker
 from bcio.ir.debug_info import DINode
 from bcio.ir.metadata import Metadata
 from bcio.records.generated import dwarf
+from bcio.releases.generated import spans
 
 _OPERATOR_NAMES: Final = dwarf.NAMES["DW_OP"]
 _USABLE: Final = """
@@ -45,6 +46,9 @@ def check_expression(checker: Checker, expression: DINode) -> None:
             # LLVM does not look past a register.
             return
         problem = _operator_problem(elements, at, end)
+        if operator == _ENTRY_VALUE and end < len(elements) and not problem:
+            is_allowed = spans.OPERATORS_AFTER_ENTRY_VALUES.has(checker.release)
+            problem = "" if is_allowed else "must stand alone"
         if problem:
             name = _OPERATOR_NAMES.get(operator, str(operator))
             checker.fail_debug(f"the operator {name} {problem}", expression)

@@ -8,7 +8,12 @@ from typing import Final
 from bcio.analysis.verifier import numeric_intrinsics, runtime_intrinsics
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.debug_uses import check_debug_call
-from bcio.analysis.verifier.signatures import check_signature, expand_names, intrinsic_name
+from bcio.analysis.verifier.signatures import (
+    check_name_is_free,
+    check_signature,
+    expand_names,
+    intrinsic_name,
+)
 from bcio.intrinsics.table import find_intrinsic
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantExpr, ConstantFloat, ConstantInt
@@ -36,6 +41,8 @@ _INVOKABLE: Final = frozenset(
 def check_intrinsic_declaration(checker: Checker, function: Function) -> None:
     if spans.CHECKS_UNUSED_INTRINSICS.has(checker.release) and not _is_retired(checker, function):
         _constant_arguments(checker, function)
+    if not spans.NUMBERED_INTRINSIC_NAMES.has(checker.release):
+        check_name_is_free(checker, function)
 
 
 def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None:

@@ -8,6 +8,7 @@ import re
 from typing import Final
 
 from bcio.analysis.verifier.checker import Checker
+from bcio.intrinsics.mangling import suffix_for
 from bcio.intrinsics.table import Intrinsic, find_intrinsic, is_machine_specific
 from bcio.ir.functions import Function
 from bcio.ir.types import FunctionType
@@ -60,6 +61,18 @@ def check_signature(checker: Checker, callee: Function) -> list[int] | None:
     if not _is_other_form(checker, intrinsic, callee):
         checker.fail(f"{intrinsic.name} has the signature {signature}, not {type}")
     return None
+
+
+def check_name_is_free(checker: Checker, function: Function) -> None:
+    """LLVM names an intrinsic anew as it reads, and all unnamed structs look alike in a name."""
+    type, intrinsic = function.function_type, find_intrinsic(function._name, checker.release)
+    if intrinsic is None or "s_s" not in function._name:
+        return
+    overloads = intrinsic.signature_in(checker.release).match(type)
+    if overloads is not None:
+        name = intrinsic.name + suffix_for(overloads, checker.release)
+        if checker.is_new("intrinsic", (name, type)) and not checker.is_new("intrinsic", name):
+            checker.fail(f"two intrinsics on unnamed structs would both be read as {name}")
 
 
 def _is_stock(checker: Checker) -> bool:
