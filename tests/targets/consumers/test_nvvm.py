@@ -155,6 +155,28 @@ def test_newer_intrinsics_become_ptx(tmp_path):
     ]
 
 
+def test_tensor_cores_get_the_operands_of_llvms_own_ptx(tmp_path):
+    source = b"""
+    __attribute__((device)) void f(int *a, int *b, int *c, float *d, int *m, int stride) {
+      __hmma_m32n8k16_ld_a(a, m, stride, 0);
+      __hmma_m32n8k16_ld_b(b, m, stride, 1);
+      __hmma_m32n8k16_ld_c_f16(c, m, stride, 0);
+      __hmma_m32n8k16_mma_f32f16(d, a, b, c, 1, 0);
+      __hmma_m32n8k16_st_c_f32(d, d, stride, 1);
+    }"""
+    flags = [*CUDA_FLAGS, "-Xclang", "-target-feature", "-Xclang", "+ptx70", "-O2", "-x", "cuda"]
+    bitcode = llvm("clang", 22, *flags, "-c", "-emit-llvm", "-", "-o", "-", stdin=source)
+    module = load(bitcode)
+    retarget(module, "nvvm")
+
+    def shapes(ptx):
+        return [re.sub(r"%\w+|\s", "", each) for each in re.findall(r"wmma\.[^;]*", ptx)]
+
+    theirs = shapes(llvm("llc", 22, "-mcpu=sm_80", stdin=bitcode).decode())
+    assert len(theirs) == 5
+    assert shapes(compiled(module, tmp_path)) == theirs
+
+
 def test_names_become_legal_and_hints_go(tmp_path):
     text = """@unused = extern_weak addrspace(1) global i8
       @"a.b" = addrspace(1) global i32 1

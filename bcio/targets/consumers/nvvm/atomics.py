@@ -14,13 +14,12 @@ from bcio.ir.operand_rules import address_space
 from bcio.ir.types import IntegerType, VectorType
 from bcio.ir.values import Value
 from bcio.targets.atomics import expand_to_loop
-from bcio.targets.consumers.nvvm.ptx import inline
+from bcio.targets.consumers.nvvm.ptx import SPACES, inline
 from bcio.targets.consumers.nvvm.sites import replace
 from bcio.targets.conversion import Conversion
 
 #: A scope that is not here is widened to the system. A cluster needs sm_90, and a device holds it.
 _SCOPES: Final = {"singlethread": "cta", "block": "cta", "cluster": "gpu", "device": "gpu"}
-_SPACES: Final = {0: "", 1: ".global", 3: ".shared"}
 _ACQUIRING: Final = ("acquire", "acq_rel", "seq_cst")
 _RELEASING: Final = ("release", "acq_rel", "seq_cst")
 #: By whether an access acquires, and whether it releases.
@@ -81,7 +80,7 @@ def _ending(conversion: Conversion, access: MemoryAccess) -> str:
     width = conversion.module.layout.size_in_bits(type)
     if access.operation and (isinstance(type, VectorType) or type.kind == "bfloat"):
         return ""
-    if address_space(access.pointer.type) not in _SPACES or 0 < access.alignment < width // 8:
+    if address_space(access.pointer.type) not in SPACES or 0 < access.alignment < width // 8:
         return ""
     return _ENDINGS.get(access.operation or access.opcode, {}).get(width, "")
 
@@ -104,7 +103,7 @@ def _qualifiers(access: MemoryAccess) -> str:
     acquires = access.opcode != "store" and any(each in _ACQUIRING for each in orderings)
     releases = access.opcode != "load" and access.ordering in _RELEASING
     semantics = _SEMANTICS.get((acquires, releases), "")
-    space = _SPACES[address_space(access.pointer.type)]
+    space = SPACES[address_space(access.pointer.type)]
     if not semantics and access.opcode in ("load", "store"):
         return f".volatile{space}"
     return f"{semantics}.{_scope(access)}{space}"

@@ -8,7 +8,16 @@ from typing import Final
 from bcio.errors import TargetError
 from bcio.ir.metadata import MDTuple
 from bcio.ir.module import Module
-from bcio.targets.consumers.nvvm import atomics, calls, integers, maths, ptx, refusals, symbols
+from bcio.targets.consumers.nvvm import (
+    atomics,
+    calls,
+    integers,
+    maths,
+    ptx,
+    refusals,
+    symbols,
+    tensor_cores,
+)
 from bcio.targets.conversion import Conversion
 from bcio.targets.losses import Losses
 
@@ -24,6 +33,7 @@ _BEFORE: Final[_Steps] = (
     atomics.lower_instructions,
     maths.lower_maths,
     ptx.inline_intrinsics,
+    tensor_cores.inline_matrix_operations,
 )
 #: Some run again, for what the conversion brings in.
 _AFTER: Final[_Steps] = (

@@ -14,6 +14,8 @@ from bcio.targets.consumers.nvvm.refusals import refusal
 from bcio.targets.consumers.nvvm.sites import calls_of, replace
 from bcio.targets.conversion import Conversion
 
+#: The address spaces that all threads can write, as an instruction names them.
+SPACES: Final = {0: "", 1: ".global", 3: ".shared"}
 #: The constraint for a register that holds a type.
 _REGISTERS: Final = {"i1": "b", "i16": "h", "i32": "r", "i64": "l", "float": "f", "double": "d"}
 _COPIES: Final = {"ca": (4, 8, 16), "cg": (16,)}
@@ -24,6 +26,8 @@ _REDUCTIONS: Final = {
 }
 #: By intrinsic: the PTX, and the constraints of the results and then the arguments.
 _INSTRUCTIONS: Final = {
+    "nvvm.activemask": ("activemask.b32 $0;", "=r"),
+    "nvvm.nanosleep": ("nanosleep.u32 $0;", "r"),
     "nvvm.bar.sync": ("bar.sync $0;", "r"),
     "nvvm.barrier": ("bar.sync $0, $1;", "r,r"),
     "nvvm.match.any.sync.i64": ("match.any.sync.b64 $0, $2, $1;", "=r,r,l"),

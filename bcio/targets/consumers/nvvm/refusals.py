@@ -41,7 +41,7 @@ _INTRINSICS: Final = {
     *("annotation", "ptr.annotation", "var.annotation"),
 }
 #: Of NVPTX's intrinsics in its release, it fails on these.
-_MACHINE_INTRINSICS: Final = ("nvvm.move.", "nvvm.ptr.")
+_MACHINE_INTRINSICS: Final = ("nvvm.move.", "nvvm.ptr.", "nvvm.wmma.")
 _LISTS: Final = ("llvm.used", "llvm.compiler.used")
 
 
