@@ -53,7 +53,18 @@ def convert_layout(conversion: Conversion) -> None:
     _check_pointers(conversion, old, new)
     if not old.aligns_like(new):
         Padder(conversion, old, new).pad_module()
-    module.data_layout = text
+    module.data_layout = _with_vector_abi(conversion, text)
+
+
+def _with_vector_abi(conversion: Conversion, text: str) -> str:
+    """SystemZ once had two layouts, by the processor. What was padded for the one suits both."""
+    module = conversion.module
+    if module.target.family != "systemz" or not conversion.loses(spans.SYSTEMZ_HAS_ONE_LAYOUT):
+        return text
+    lists = [each.attributes.function.string("target-features") or "" for each in module.functions]
+    if "v128" in text or not any("+vector" in each.split(",") for each in lists):
+        return text
+    return text.replace("-a:", "-v128:64-a:")
 
 
 def _check_pointers(conversion: Conversion, old: DataLayout, new: DataLayout) -> None:

@@ -17,6 +17,8 @@ PTX_6_3 = since(8)
 EXCLUDED_ADDRESS_SPACES = since(20)
 #: Every later reader upgrades the x86 intrinsics that these were the last to have.
 X86_FORMS_THAT_READERS_UPGRADE = until(11)
+SYSTEMZ_HAS_ONE_LAYOUT = since(16)
+WASM_IGNORES_TLS_MODELS = since(15)
 ARM_FLOAT_UNITS_BY_PARTS = since(9)
 
 # AMDGPU's code objects. A code generator that does not read the module's flag makes version 4.

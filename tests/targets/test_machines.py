@@ -8,7 +8,7 @@ import pytest
 from bcio import Release, TargetError, Triple
 from bcio.targets.machines.layouts import default_layout
 from tests.support import llvm, llvm_as, llvm_tool
-from tests.targets.conversions import converted, judge
+from tests.targets.conversions import converted, judge, load
 
 TRIPLES = """
     x86_64-linux-gnu x86_64-linux-gnux32 i686-pc-windows-msvc19.33.0 i686-w64-mingw32
@@ -160,3 +160,14 @@ def test_an_nvptx_update_stays_one_instruction_of_its_scope(update, instruction)
       ret void
     }}"""
     assert instruction in assembly(converted(llvm_as(text), 7)[0], "-mcpu=sm_70")
+
+
+def test_systemz_keeps_the_layout_of_its_vector_abi():
+    source, flags = "int f(void) { return 1; }", ["--target=s390x-linux-gnu", "-march=z13"]
+    own = load(clang(source, *flags, release=14))
+    assert converted(clang(source, *flags), 14)[0].data_layout == own.data_layout
+
+
+def test_a_thread_local_variable_compiles_for_wasi():
+    bitcode = clang("extern __thread int n; int f(void) { return n; }", "--target=wasm32-wasi")
+    assert "__tls_base" in assembly(converted(bitcode, 14)[0], "-relocation-model=pic")

@@ -60,5 +60,5 @@ BUILDS = [
     *[Build(triple, "-DNO_THREADS") for triple in _WITHOUT_THREADS],
     *[Build(triple, "", "throwing.cpp") for triple in _THROWING],
     Build("wasm32-wasi", "-fwasm-exceptions", "throwing.cpp"),
-    Build(HOST, "-flto=thin -fwhole-program-vtables -fvisibility=hidden", "throwing.cpp"),
+    Build(HOST, "-flto -fwhole-program-vtables -fvisibility=hidden", "throwing.cpp"),
 ]
