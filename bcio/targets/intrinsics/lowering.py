@@ -303,7 +303,9 @@ def _remove_stale_declarations(
     for function, base in bases.items():
         assert isinstance(function, Function)
         is_stale = function in changed or signatures.may_differ(conversion, base)
-        if not is_stale and is_known_intrinsic(function.name, conversion.target):
+        signature = shapes.signature_in(base.removeprefix("llvm."), conversion.target)
+        fits = signature is not None and signature.match(function.function_type) is not None
+        if fits and not is_stale and is_known_intrinsic(function.name, conversion.target):
             continue
         if not function.is_used:
             function.erase()
