@@ -1,14 +1,18 @@
-"""The dominator tree."""
+"""Dominators, post-dominators and dominance frontiers."""
 
 from __future__ import annotations
 
+from mypy_extensions import mypyc_attr
+
+from bcio.analysis.control_flow import postorder, predecessor_map
 from bcio.ir.blocks import BasicBlock, block_of
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
 
-__all__ = ["DominatorTree"]
+__all__ = ["DominatorTree", "PostDominatorTree"]
 
 
+@mypyc_attr(allow_interpreted_subclasses=True)
 class DominatorTree:
     """Which blocks lie on every path from the entry to which others. Edits do not update it.
 
@@ -21,7 +25,9 @@ class DominatorTree:
         self._blocks: list[BasicBlock] = []
         self._numbers: dict[BasicBlock, int] = {}
         self._positions: dict[Instruction, int] = {}
+        self._frontiers: dict[int, list[BasicBlock]] | None = None
         parents, predecessors = self._walk()
+        self._predecessors = predecessors
         self._dominators = _immediate_dominators(parents, predecessors)
         count = len(parents)
         self._children: list[list[int]] = [[] for _ in range(count)]
@@ -58,13 +64,39 @@ class DominatorTree:
         if below is None:
             return True
         if upper is lower and isinstance(first, Instruction):
-            return isinstance(second, Instruction) and self._position(first) < self._position(
-                second
-            )
+            return isinstance(second, Instruction) and self._comes_first(first, second)
         above = self._numbers.get(upper)
         if above is None:
             return False
         return 0 <= self._places[below] - self._places[above] < self._sizes[above]
+
+    def frontier(self, block: BasicBlock) -> list[BasicBlock]:
+        """Where the block's dominance ends: the joins at which a value from it needs a phi."""
+        if self._frontiers is None:
+            self._frontiers = self._find_frontiers()
+        return list(self._frontiers.get(self._numbers.get(block, -1), []))
+
+    def _find_frontiers(self) -> dict[int, list[BasicBlock]]:
+        frontiers: dict[int, list[BasicBlock]] = {}
+        for number in range(1, len(self._blocks)):
+            join = self._blocks[number]
+            for source in self._predecessors[number]:
+                while source != self._dominators[number]:
+                    found = frontiers.setdefault(source, [])
+                    if found and found[-1] is join:
+                        break
+                    found.append(join)
+                    source = self._dominators[source]
+        return frontiers
+
+    def _roots(self) -> list[BasicBlock]:
+        return list(self.function.blocks[:1])
+
+    def _targets(self, block: BasicBlock) -> list[BasicBlock]:
+        return block.successors
+
+    def _comes_first(self, first: Instruction, second: Instruction) -> bool:
+        return self._position(first) < self._position(second)
 
     def _position(self, instruction: Instruction) -> int:
         if instruction not in self._positions:
@@ -75,7 +107,7 @@ class DominatorTree:
     def _walk(self) -> tuple[list[int], list[list[int]]]:
         parents: list[int] = []
         predecessors: list[list[int]] = []
-        pending = [(block, 0) for block in self.function.blocks[:1]]
+        pending = [(block, 0) for block in self._roots()]
         while pending:
             block, source = pending.pop()
             number = self._numbers.get(block)
@@ -84,12 +116,57 @@ class DominatorTree:
                 self._blocks.append(block)
                 parents.append(source)
                 predecessors.append([])
-                pending += [(successor, number) for successor in reversed(block.successors)]
+                pending += [(successor, number) for successor in reversed(self._targets(block))]
             predecessors[number].append(source)
         return parents, predecessors
 
     def __repr__(self) -> str:
-        return f"<DominatorTree of {self.function!r}>"
+        return f"<{type(self).__name__} of {self.function!r}>"
+
+
+class PostDominatorTree(DominatorTree):
+    """The dominators of the reversed graph: which blocks lie on every path from others to an exit.
+
+    One block of each endless loop counts as an exit. The `frontier` of a block is the branches
+    that decide whether it runs.
+    """
+
+    def __init__(self, function: Function) -> None:
+        # The root is a block in no function, which stands after every exit.
+        self._end = BasicBlock(function.context)
+        self._sources = predecessor_map(function)
+        self._sources[self._end] = _exits(function, self._sources)
+        super().__init__(function)
+
+    def immediate_dominator(self, block: BasicBlock) -> BasicBlock | None:
+        """None for an exit, and for a block whose paths meet in no one block."""
+        found = super().immediate_dominator(block)
+        return None if found is self._end else found
+
+    def _roots(self) -> list[BasicBlock]:
+        return [self._end]
+
+    def _targets(self, block: BasicBlock) -> list[BasicBlock]:
+        return self._sources[block]
+
+    def _comes_first(self, first: Instruction, second: Instruction) -> bool:
+        return self._position(first) > self._position(second)
+
+
+def _exits(function: Function, sources: dict[BasicBlock, list[BasicBlock]]) -> list[BasicBlock]:
+    exits: list[BasicBlock] = []
+    leads_out: set[BasicBlock] = set()
+    ends = [block for block in function.blocks if not block.successors]
+    for block in [*ends, *postorder(function), *function.blocks]:
+        if block not in leads_out:
+            exits.append(block)
+            pending = [block]
+            while pending:
+                current = pending.pop()
+                if current not in leads_out:
+                    leads_out.add(current)
+                    pending += sources[current]
+    return exits
 
 
 def _block_at(place: BasicBlock | Instruction) -> BasicBlock:

@@ -9,6 +9,8 @@ from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 from bcio.ir.instructions import EXCEPTION_PADS, Instruction
 
+__all__ = ["classify_personality"]
+
 _ROUTINES: Final = {
     "GNU_Ada": "__gnat_eh_personality",
     "GNU_C": "__gcc_personality_v0 __gcc_personality_seh0",

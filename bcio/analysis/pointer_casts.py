@@ -57,7 +57,7 @@ def strip_pointer_casts_same_representation(value: Value) -> Value:
 
 def strip_pointer_casts_for_alias_analysis(value: Value) -> Value:
     """`strip_pointer_casts`, and through phis of one input and invariant-group barriers."""
-    return _follow(value, _same_address_source)
+    return _follow(value, same_address_source)
 
 
 def strip_in_bounds_constant_offsets(value: Value) -> Value:
@@ -134,7 +134,7 @@ def _same_bits_source(value: Value) -> Value | None:
     return None if opcode_of(value) == "addrspacecast" else _cast_source(value)
 
 
-def _same_address_source(value: Value) -> Value | None:
+def same_address_source(value: Value) -> Value | None:
     if isinstance(value, Phi):
         return value.operands[0] if len(value.operands) == 1 else None
     return _intrinsic_argument(value, _INVARIANT_GROUP_BARRIERS) or _cast_source(value)
@@ -152,7 +152,7 @@ def _object_source(value: Value) -> Value | None:
         return None if value.linkage in INTERPOSABLE else value.aliasee
     if isinstance(value, User) and opcode_of(value) == "getelementptr":
         return value.operands[0]
-    return _intrinsic_argument(value, _SAME_OBJECT_INTRINSICS) or _same_address_source(value)
+    return _intrinsic_argument(value, _SAME_OBJECT_INTRINSICS) or same_address_source(value)
 
 
 def _intrinsic_argument(value: Value, names: tuple[str, ...]) -> Value | None:

@@ -270,12 +270,17 @@ class AttributeSet:
     @property
     def memory(self) -> MemoryEffects:
         """What a function may touch, by `memory` or the older `readonly` and its like."""
+        return MemoryEffects.from_int(self.memory_bits)
+
+    @property
+    def memory_bits(self) -> int:
+        """The same as `memory.to_int()`, and quicker."""
         bits = self.integer("memory")
         allowed = 0xFFF if bits is None else bits
         for name, mask in _OLD_MEMORY_MASKS.items():
             if name in self._by_key:
                 allowed &= mask
-        return MemoryEffects.from_int(allowed)
+        return allowed
 
     def __contains__(self, kind: Attribute | str) -> bool:
         if isinstance(kind, str):

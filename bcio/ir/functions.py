@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import TYPE_CHECKING, Final
+from typing import TYPE_CHECKING, Final, TypeVar, cast
 
 from bcio.errors import IRError
 from bcio.ir.attributes import AttributeList, AttributeSet
@@ -24,6 +24,8 @@ __all__ = ["Argument", "BlockAddress", "Function"]
 # How far before the last edit the next block is looked for first.
 _NEARBY: Final = 8
 POINTER_CASTS: Final = ("bitcast", "addrspacecast")
+
+_Analysis = TypeVar("_Analysis")
 
 
 class Argument(Value):
@@ -70,6 +72,8 @@ class Function(GlobalObject):
         self._names: dict[str, Value] | None = None
         self._last_suffix = 0
         self._last_edited = 0
+        self._analyses: dict[object, object] | None = None
+        self._edits_when_analysed = 0
 
     @property
     def attributes(self) -> AttributeList:
@@ -218,6 +222,15 @@ class Function(GlobalObject):
     def get_value(self, name: str) -> Value | None:
         """The argument, block or instruction with this name."""
         return self._name_table().get(name)
+
+    def get_analysis(self, analysis: Callable[[Function], _Analysis]) -> _Analysis:
+        """`analysis(self)`, such as a `DominatorTree`, kept until the function is next edited."""
+        if self._analyses is None or self._edits_when_analysed != self._edits:
+            self._analyses, self._edits_when_analysed = {}, self._edits
+        kept = self._analyses
+        if analysis not in kept:
+            kept[analysis] = analysis(self)
+        return cast("_Analysis", kept[analysis])
 
     def add_block(self, name: str = "", after: BasicBlock | None = None) -> BasicBlock:
         """A new empty block: the last, unless it is to come `after` another."""

@@ -528,6 +528,16 @@ class Phi(Instruction):
     def incoming(self) -> list[tuple[Value, BasicBlock]]:
         return list(zip(self._operands, self._blocks, strict=True))
 
+    def set_incoming(self, incoming: Iterable[tuple[Value, BasicBlock]]) -> None:
+        """Replace all the entries at once, which for many is quicker than adding each."""
+        pairs = list(incoming)
+        for value, block in pairs:
+            self._check_block(block)
+            if value._type is not self._type:
+                raise IRError(f"a phi of type {self._type} cannot take {value!r}")
+        self.set_operands([value for value, _ in pairs])
+        self._blocks = self._changed(self._blocks, tuple([block for _, block in pairs]))
+
     def add_incoming(self, incoming: Value | int | float, block: BasicBlock, /) -> None:
         """Add an entry: the phi has this value when control comes from `block`."""
         value = operand_for(self._type, incoming)

@@ -102,7 +102,7 @@ class ArgumentUses:
 
     def _dominators(self) -> DominatorTree:
         if self._tree is None:
-            self._tree = DominatorTree(self._editor.function)
+            self._tree = self._editor.function.get_analysis(DominatorTree)
         return self._tree
 
 

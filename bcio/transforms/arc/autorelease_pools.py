@@ -6,7 +6,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.analysis.aliasing import direct_callee
+from bcio.analysis.effects import direct_callee
 from bcio.analysis.pointer_casts import strip_pointer_casts
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.calls import Call

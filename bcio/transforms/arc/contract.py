@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Final
 
-from bcio.analysis.aliasing import has_call_attribute
+from bcio.analysis.effects import has_call_attribute
 from bcio.intrinsics.table import is_known_intrinsic
 from bcio.ir.blocks import block_of
 from bcio.ir.calls import Call

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.analysis.aliasing import has_call_attribute
+from bcio.analysis.effects import has_call_attribute
 from bcio.analysis.exceptions import funclet_pads
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock, block_of

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.analysis.aliasing import AliasAnalysis, direct_callee
+from bcio.analysis.aliasing import AliasAnalysis
+from bcio.analysis.effects import direct_callee
 from bcio.ir.calls import Call
 from bcio.ir.functions import Function
 from bcio.ir.instructions import BINARY_OPERATIONS, Instruction, MemoryAccess

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.analysis.aliasing import direct_callee
+from bcio.analysis.effects import direct_callee
 from bcio.intrinsics.table import find_intrinsic, is_known_intrinsic
 from bcio.ir.attributes import AttributeList
 from bcio.ir.calls import Call

@@ -1,0 +1,3 @@
+"""Edits that several passes share."""
+
+# build: compile
