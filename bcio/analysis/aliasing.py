@@ -109,7 +109,9 @@ class AliasAnalysis:
         second = strip_pointer_casts_for_alias_analysis(second)
         if first is second:
             return "must"
-        return "no" if self._share_none(possible_objects(first), possible_objects(second)) else "may"
+        return (
+            "no" if self._share_none(possible_objects(first), possible_objects(second)) else "may"
+        )
 
     def overlap(self, first: MemoryLocation, second: MemoryLocation) -> Alias:
         """The result is "must" for the very same bytes, and "no" if they share none."""

@@ -172,5 +172,7 @@ def _catches_all(call: Call) -> bool:
     return (
         pad is not None
         and pad.opcode == "landingpad"
-        and any(isinstance(each, ConstantNull) and each.type.kind == "pointer" for each in pad.operands)
+        and any(
+            isinstance(each, ConstantNull) and each.type.kind == "pointer" for each in pad.operands
+        )
     )

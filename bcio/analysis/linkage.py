@@ -10,7 +10,6 @@ from bcio.ir.metadata import integer_in
 
 # The linker may choose another copy, which does the same but was optimised differently.
 _EQUIVALENT: Final = ("linkonce_odr", "weak_odr", "available_externally")
-_DISCARDABLE: Final = ("internal", "private", "linkonce", "linkonce_odr", "available_externally")
 
 
 def is_interposable(value: GlobalValue) -> bool:
@@ -27,8 +26,3 @@ def is_interposable(value: GlobalValue) -> bool:
 def has_exact_definition(value: GlobalValue) -> bool:
     """Whether this very body is the one that will run."""
     return not (value.is_declaration or value.linkage in _EQUIVALENT or is_interposable(value))
-
-
-def is_discardable(value: GlobalValue) -> bool:
-    """Whether other modules can do without it."""
-    return value.linkage in _DISCARDABLE

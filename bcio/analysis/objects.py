@@ -74,6 +74,23 @@ def object_size(pointer: Value, layout: DataLayout) -> int | None:
     return size - offset if 0 <= offset <= size else 0
 
 
+def is_dereferenceable(
+    pointer: Value, offset: int, size: int, alignment: int, layout: DataLayout
+) -> bool:
+    """Whether a load of that many bytes at that offset is sure to be in bounds and aligned."""
+    base, scaled, start = decompose(pointer, layout)
+    # Memory from an allocator may have been freed, or never been given.
+    if scaled or not isinstance(base, (Alloca, GlobalVariable, Argument)):
+        return False
+    room = _whole_size(base, layout) or 0
+    if isinstance(base, Argument):
+        room, known = room or base.attributes.dereferenceable or 0, base.attributes.alignment or 1
+    else:
+        known = base.alignment or 1
+    start += offset
+    return 0 <= start <= room - size and known >= alignment and start % alignment == 0
+
+
 def byval_type(argument: Argument) -> Type | None:
     """The type that is copied for a `byval` argument. Older releases leave it to the pointer."""
     attributes, pointer = argument.attributes, argument.type
@@ -115,7 +132,9 @@ def _allocated_size(call: Call) -> int | None:
     stated = call.attributes.function.allocsize
     if stated is None and callee is not None:
         stated = callee.attributes.function.allocsize
-    places = [each for each in stated or _ALLOCATORS.get(_library_name(call), ()) if each is not None]
+    places = [
+        each for each in stated or _ALLOCATORS.get(_library_name(call), ()) if each is not None
+    ]
     size = 1
     for place in places:
         factor = call.operands[place] if place < len(call.arguments) else None

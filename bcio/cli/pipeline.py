@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import typer
 
@@ -15,6 +16,7 @@ from bcio.ir.diagnostics import Diagnostic
 from bcio.ir.module import Module
 from bcio.support import strings
 from bcio.transforms.manager import Instrument, parse_pipeline, run_pipeline
+from bcio.transforms.registry import Pass
 from bcio.transforms.remark_file import RemarkFile
 from bcio.transforms.remarks import Remark
 
@@ -30,12 +32,14 @@ class PassOptions:
     remarks: str | None
     remarks_filter: str | None
     least_hotness: int
+    #: What `internalize` leaves visible.
+    keep: Sequence[str] = ()
 
 
 class Pipeline:
     def __init__(self, options: PassOptions) -> None:
         self.options = options
-        self.passes = parse_pipeline(options.passes)
+        self.passes = _with_kept(parse_pipeline(options.passes), options.keep)
         self.timer = pass_reports.PassTimer()
         self.statistics = pass_reports.Statistics()
         limit = options.bisect_limit
@@ -74,6 +78,19 @@ class Pipeline:
             self.remarks.add(diagnostic)
         else:
             show_warning(diagnostic)
+
+
+def _with_kept(passes: list[Pass], keep: Sequence[str]) -> list[Pass]:
+    if not keep:
+        return passes
+    if all(step.name != "internalize" for step in passes):
+        raise typer.BadParameter("it needs the pass internalize", param_hint="--keep")
+    from bcio.transforms.internalize import internalize
+
+    def run(module: Module) -> bool:
+        return internalize(module, keep)
+
+    return [replace(step, run=run) if step.name == "internalize" else step for step in passes]
 
 
 def _pattern(text: str | None) -> re.Pattern[str] | None:

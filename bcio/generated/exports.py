@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 HOMES = {
     "AddressOffset": "bcio.ir.layout",
     "AggregateAccess": "bcio.ir.instructions",
+    "AliasAnalysis": "bcio.analysis.aliasing",
     "Alloca": "bcio.ir.instructions",
     "Argument": "bcio.ir.functions",
     "ArrayType": "bcio.ir.types",
@@ -69,6 +70,8 @@ HOMES = {
     "IntrinsicSignature": "bcio.intrinsics.signature",
     "LinkError": "bcio.errors",
     "Linkage": "bcio.records.generated.literals",
+    "Loop": "bcio.analysis.loops",
+    "LoopInfo": "bcio.analysis.loops",
     "Losses": "bcio.targets.losses",
     "MDNode": "bcio.ir.metadata",
     "MDString": "bcio.ir.metadata",
@@ -76,6 +79,7 @@ HOMES = {
     "MemberPath": "bcio.ir.layout",
     "MemoryAccess": "bcio.ir.instructions",
     "MemoryEffects": "bcio.ir.attribute_values",
+    "MemoryLocation": "bcio.analysis.aliasing",
     "Metadata": "bcio.ir.metadata",
     "MetadataAsValue": "bcio.ir.metadata",
     "Module": "bcio.ir.module",
@@ -86,6 +90,7 @@ HOMES = {
     "PassError": "bcio.errors",
     "Phi": "bcio.ir.instructions",
     "PointerType": "bcio.ir.types",
+    "PostDominatorTree": "bcio.analysis.dominators",
     "Predicate": "bcio.records.generated.literals",
     "Problem": "bcio.analysis.verifier.problems",
     "RELEASES": "bcio.releases.release",
@@ -110,7 +115,11 @@ HOMES = {
     "VectorType": "bcio.ir.types",
     "VerificationError": "bcio.analysis.verifier.problems",
     "__version__": "bcio.support.version",
+    "append_to_global_ctors": "bcio.transforms.utils.global_lists",
+    "append_to_global_dtors": "bcio.transforms.utils.global_lists",
+    "append_to_used": "bcio.transforms.utils.global_lists",
     "can_split_edge": "bcio.ir.edges",
+    "classify_personality": "bcio.analysis.exceptions",
     "copy_global": "bcio.linker.copying",
     "copy_globals": "bcio.linker.copying",
     "declare_intrinsic": "bcio.intrinsics.declare",
@@ -119,13 +128,22 @@ HOMES = {
     "emit_remark": "bcio.transforms.remarks",
     "extract_globals": "bcio.linker.extraction",
     "find_intrinsic": "bcio.intrinsics.table",
+    "fold_constant": "bcio.analysis.folding",
     "function_pass": "bcio.transforms.registry",
+    "inline_call": "bcio.transforms.utils.inlining",
     "internalize": "bcio.transforms.internalize",
+    "is_trivially_dead": "bcio.analysis.effects",
     "link": "bcio.linker.linking",
     "load": "bcio.io.loading",
     "load_all": "bcio.io.loading",
+    "may_have_side_effects": "bcio.analysis.effects",
+    "may_read_memory": "bcio.analysis.effects",
+    "may_throw": "bcio.analysis.effects",
+    "may_write_memory": "bcio.analysis.effects",
     "module_pass": "bcio.transforms.registry",
+    "object_size": "bcio.analysis.objects",
     "postorder": "bcio.analysis.control_flow",
+    "promote_indirect_call": "bcio.transforms.utils.call_promotion",
     "read_shader": "bcio.shader.description",
     "retarget": "bcio.targets.retarget",
     "reverse_postorder": "bcio.analysis.control_flow",
@@ -137,14 +155,30 @@ HOMES = {
     "strip_pointer_casts_and_aliases": "bcio.analysis.pointer_casts",
     "strip_pointer_casts_for_alias_analysis": "bcio.analysis.pointer_casts",
     "strip_pointer_casts_same_representation": "bcio.analysis.pointer_casts",
+    "structural_hash": "bcio.analysis.structure",
     "underlying_object": "bcio.analysis.pointer_casts",
     "use_container": "bcio.targets.dxil.saving",
     "verify": "bcio.analysis.verifier.module",
+    "why_not_inlinable": "bcio.transforms.utils.inlining",
+    "will_return": "bcio.analysis.effects",
 }
 if TYPE_CHECKING:
+    from bcio.analysis.aliasing import AliasAnalysis, MemoryLocation
     from bcio.analysis.call_graph import CallGraph
     from bcio.analysis.control_flow import postorder, reverse_postorder
-    from bcio.analysis.dominators import DominatorTree
+    from bcio.analysis.dominators import DominatorTree, PostDominatorTree
+    from bcio.analysis.effects import (
+        is_trivially_dead,
+        may_have_side_effects,
+        may_read_memory,
+        may_throw,
+        may_write_memory,
+        will_return,
+    )
+    from bcio.analysis.exceptions import classify_personality
+    from bcio.analysis.folding import fold_constant
+    from bcio.analysis.loops import Loop, LoopInfo
+    from bcio.analysis.objects import object_size
     from bcio.analysis.pointer_casts import (
         strip_in_bounds_constant_offsets,
         strip_pointer_casts,
@@ -153,6 +187,7 @@ if TYPE_CHECKING:
         strip_pointer_casts_same_representation,
         underlying_object,
     )
+    from bcio.analysis.structure import structural_hash
     from bcio.analysis.verifier.module import verify
     from bcio.analysis.verifier.problems import Problem, VerificationError
     from bcio.errors import (
@@ -269,10 +304,18 @@ if TYPE_CHECKING:
     from bcio.transforms.manager import run_passes
     from bcio.transforms.registry import function_pass, module_pass
     from bcio.transforms.remarks import Remark, emit_remark
+    from bcio.transforms.utils.call_promotion import promote_indirect_call
+    from bcio.transforms.utils.global_lists import (
+        append_to_global_ctors,
+        append_to_global_dtors,
+        append_to_used,
+    )
+    from bcio.transforms.utils.inlining import inline_call, why_not_inlinable
 __all__ = [
     "RELEASES",
     "AddressOffset",
     "AggregateAccess",
+    "AliasAnalysis",
     "Alloca",
     "Argument",
     "ArrayType",
@@ -337,6 +380,8 @@ __all__ = [
     "IntrinsicSignature",
     "LinkError",
     "Linkage",
+    "Loop",
+    "LoopInfo",
     "Losses",
     "MDNode",
     "MDString",
@@ -344,6 +389,7 @@ __all__ = [
     "MemberPath",
     "MemoryAccess",
     "MemoryEffects",
+    "MemoryLocation",
     "Metadata",
     "MetadataAsValue",
     "Module",
@@ -354,6 +400,7 @@ __all__ = [
     "PassError",
     "Phi",
     "PointerType",
+    "PostDominatorTree",
     "Predicate",
     "Problem",
     "References",
@@ -377,7 +424,11 @@ __all__ = [
     "VectorType",
     "VerificationError",
     "__version__",
+    "append_to_global_ctors",
+    "append_to_global_dtors",
+    "append_to_used",
     "can_split_edge",
+    "classify_personality",
     "copy_global",
     "copy_globals",
     "declare_intrinsic",
@@ -386,13 +437,22 @@ __all__ = [
     "emit_remark",
     "extract_globals",
     "find_intrinsic",
+    "fold_constant",
     "function_pass",
+    "inline_call",
     "internalize",
+    "is_trivially_dead",
     "link",
     "load",
     "load_all",
+    "may_have_side_effects",
+    "may_read_memory",
+    "may_throw",
+    "may_write_memory",
     "module_pass",
+    "object_size",
     "postorder",
+    "promote_indirect_call",
     "read_shader",
     "retarget",
     "reverse_postorder",
@@ -404,7 +464,10 @@ __all__ = [
     "strip_pointer_casts_and_aliases",
     "strip_pointer_casts_for_alias_analysis",
     "strip_pointer_casts_same_representation",
+    "structural_hash",
     "underlying_object",
     "use_container",
     "verify",
+    "why_not_inlinable",
+    "will_return",
 ]

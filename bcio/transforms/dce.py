@@ -7,7 +7,7 @@ from __future__ import annotations
 from bcio.analysis.effects import is_lifetime_marker, is_trivially_dead
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Alloca, Instruction
-from bcio.transforms.remarks import emit_remark
+from bcio.transforms.remarks import remark_on
 from bcio.transforms.utils.erasing import erase_with_operands
 
 
@@ -16,9 +16,8 @@ def remove_dead_code(function: Function) -> bool:
     count = len(erase_with_operands([each for each in instructions if is_trivially_dead(each)]))
     markers = [marker for each in instructions for marker in _idle_markers(each)]
     count += len(erase_with_operands(markers))
-    first = function.entry_block.first
-    if count and first is not None:
-        emit_remark("Passed", "dce", "Removed", first, f"removed {count} unused instructions")
+    if count:
+        remark_on(function, "Passed", "dce", "Removed", f"removed {count} unused instructions")
     return count > 0
 
 

@@ -60,7 +60,7 @@ class _Variable:
         self.alloca = alloca
         self.undefined: Value = ConstantUndef.get(alloca.allocated_type)
         #: What it holds at the place that the walk has reached.
-        self.value = self.undefined
+        self.value: Value = self.undefined
         self.stored_in: dict[BasicBlock, None] = {}
         self.loaded_first_in: dict[BasicBlock, None] = {}
 

@@ -33,3 +33,12 @@ def emit_remark(kind: RemarkKind, pass_name: str, name: str, at: Instruction, me
     """Send a remark to the context's handler. Do so before `at` is erased."""
     remark = Remark("remark", message, kind, pass_name, name, at.function, at.block, at.location)
     at.context.diagnostic_handler(remark)
+
+
+def remark_on(
+    function: Function, kind: RemarkKind, pass_name: str, name: str, message: str
+) -> None:
+    """Like `emit_remark`, for what concerns a whole function."""
+    first = function.entry_block.first
+    if first is not None:
+        emit_remark(kind, pass_name, name, first, message)

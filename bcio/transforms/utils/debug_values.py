@@ -41,7 +41,9 @@ class Declarations:
             for instruction in function.instructions:
                 self._scan(instruction)
 
-    def describe(self, alloca: Alloca, value: Value, before: Instruction, is_early: bool = False) -> None:
+    def describe(
+        self, alloca: Alloca, value: Value, before: Instruction, is_early: bool = False
+    ) -> None:
         """Say that the variables in `alloca` have this value from there on.
 
         With `is_early` that comes first in the block, ahead of the debug info that is there.
@@ -56,7 +58,9 @@ class Declarations:
 
     def drop_records(self) -> None:
         for holder in self._holders:
-            holder.debug_records = tuple([r for r in holder.debug_records if r not in self._records])
+            holder.debug_records = tuple(
+                [r for r in holder.debug_records if r not in self._records]
+            )
 
     def _scan(self, instruction: Instruction) -> None:
         known = len(self._records)
@@ -77,7 +81,11 @@ class Declarations:
             return False
         variable, expression = operands[1], operands[2]
         scope = location.scope if isinstance(location, DILocation) else None
-        if isinstance(variable, DINode) and isinstance(expression, DIExpression) and scope is not None:
+        if (
+            isinstance(variable, DINode)
+            and isinstance(expression, DIExpression)
+            and scope is not None
+        ):
             assert isinstance(location, DILocation)
             place = DILocation.at(0, 0, scope, location.inlined_at)
             holds = _holds_for_value(alloca, expression.elements)

@@ -71,9 +71,10 @@ def erase_with_operands(instructions: Iterable[Instruction]) -> list[Instruction
         _salvage(instruction)
         for operand in instruction.operands:
             if isinstance(operand, Instruction):
-                left = uses_left[operand] if operand in uses_left else operand.use_count
-                uses_left[operand] = left - 1
-                if left == 1 and is_removable(operand):
+                if operand not in uses_left:
+                    uses_left[operand] = operand.use_count
+                uses_left[operand] -= 1
+                if not uses_left[operand] and is_removable(operand):
                     doomed.append(operand)
     erase_all(doomed)
     return doomed

@@ -6,7 +6,7 @@ from typing import Final
 
 from bcio.analysis.aliasing import AliasAnalysis, MemoryLocation, is_constant_memory
 from bcio.analysis.control_flow import predecessor_map, reverse_postorder
-from bcio.analysis.effects import is_ordered, may_write_memory
+from bcio.analysis.effects import intrinsic_name, is_ordered, may_write_memory
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction, MemoryAccess
@@ -14,6 +14,8 @@ from bcio.ir.values import Value
 
 # How many places are remembered at once, which keeps the time linear.
 _MAX_PLACES: Final = 32
+_NO_WRITES: Final = ("llvm.assume", "llvm.experimental.guard", "llvm.invariant.start")
+_ALIAS_KINDS: Final = ("tbaa", "alias.scope", "noalias")
 
 
 class _Fact:
@@ -21,6 +23,8 @@ class _Fact:
         self.location = location
         self.value = value
         self.is_atomic = is_atomic
+        #: Whether it has outlived a write, perhaps only by what its access's metadata says.
+        self.is_old = False
         objects = location.objects
         self.is_invariant = objects is not None and all(is_constant_memory(o) for o in objects)
 
@@ -42,16 +46,32 @@ def known_values(function: Function, aliasing: AliasAnalysis) -> dict[MemoryAcce
         for instruction in block.instructions:
             if isinstance(instruction, MemoryAccess) and _is_plain(instruction):
                 _access(instruction, facts, aliasing, found)
-            elif facts and may_write_memory(instruction):
+            elif facts and may_write_memory(instruction) and not _only_orders(instruction):
                 for key, fact in list(facts.items()):
                     if not fact.is_invariant and aliasing.may_modify(instruction, fact.location):
                         del facts[key]
+                    fact.is_old = True
         at_end[block] = facts
     return found
 
 
 def _is_plain(instruction: Instruction) -> bool:
     return instruction.opcode in ("load", "store") and not is_ordered(instruction)
+
+
+def _only_orders(instruction: Instruction) -> bool:
+    """These claim to write only so that they keep their place."""
+    return intrinsic_name(instruction).startswith(_NO_WRITES)
+
+
+def _holds_for(fact: _Fact, access: MemoryAccess) -> bool:
+    """Memory can be reused for another type, so a promise counts only if both accesses make it."""
+    first = fact.location.access
+    return (
+        not fact.is_old
+        or first is None
+        or all(access.get_metadata(k) is node for k, node in first.attachments if k in _ALIAS_KINDS)
+    )
 
 
 def _shared(all_facts: list[_Facts]) -> _Facts:
@@ -67,12 +87,13 @@ def _access(
     location, is_atomic = aliasing.location_of(access), bool(access.ordering)
     key: object = (location.base, location.scaled, location.offset, access.accessed_type)
     fact = facts.get(key)
-    if fact is not None and (fact.is_atomic or not is_atomic):
+    if fact is not None and (fact.is_atomic or not is_atomic) and _holds_for(fact, access):
         found[access] = fact.value
     if access.opcode == "store":
         for other, each in list(facts.items()):
             if not each.is_invariant and aliasing.overlap(location, each.location) != "no":
                 del facts[other]
+            each.is_old = True
         facts[key] = _Fact(location, access.operands[0], is_atomic)
     elif fact is None or access not in found:
         facts[key] = _Fact(location, access, is_atomic)
