@@ -12,6 +12,7 @@ from bcio.analysis.verifier.problems import describe
 from bcio.cli.common import ModuleChoice, new_context, open_entries
 from bcio.errors import BcioError
 from bcio.io.loading import Entry, in_turn
+from bcio.releases import OLDEST
 
 
 def command(
@@ -29,7 +30,10 @@ def command(
         ),
     ] = False,
 ) -> None:
-    """Check that the IR is well formed, and report all that is not."""
+    """Check that the IR is well formed, and report all that is not.
+
+    A shader is also held to DXIL's simpler rules. That does not replace Microsoft's validator.
+    """
     is_sound = True
     for file in files:
         try:
@@ -45,7 +49,13 @@ def command(
 
 def _faults_of(entry: Entry, strict: bool) -> list[str]:
     try:
-        verify(entry.read(new_context()), strict=strict)
+        module = entry.read(new_context())
+        verify(module, strict=strict)
+        if module.release is OLDEST and module.target.family == "dxil":
+            from bcio.shader.rules import check_rules
+            from bcio.shader.saving import container_of
+
+            check_rules(module, container_of(module))
     except VerificationError as error:
         return [f"{entry.place}: {describe(problem)}" for problem in error.problems]
     except BcioError as error:

@@ -24,6 +24,7 @@ _DXIL_START: Final = b"BC\xc0\xde\x21"
 _LEGACY_PROGRAMS: Final = ("SHDR", "SHEX")
 _DIGEST_MARKS: Final = {bytes(16): "unsigned", b"\1" * 16: "bypass", b"\2" * 16: "preview"}
 _HASHES_DEBUG_PROGRAM: Final = 1
+_ORDER: Final = "SFI0 ISG1 OSG1 PSG1 VERS RDAT PSV0 RTS0 ILDB STAT ILDN HASH DXIL PRIV".split()
 
 
 class Part(NamedTuple):
@@ -121,24 +122,24 @@ class Container:
         return names
 
     def with_part(self, name: str, data: bytes) -> Container:
-        """With new contents for a part. One that is not there yet goes before the program."""
+        """With new contents for a part. One that is not there yet goes where DXC would put it."""
         parts, names = list(self.parts), [part.name for part in self.parts]
         if name in names:
             parts[names.index(name)] = Part(name, data)
         else:
-            parts.insert(names.index(PROGRAM) if PROGRAM in names else len(parts), Part(name, data))
+            later = _ORDER[_ORDER.index(name if name in _ORDER else PROGRAM) :]
+            at = next((at for at, each in enumerate(names) if each in later), len(parts))
+            parts.insert(at, Part(name, data))
         return replace(self, parts=tuple(parts))
+
+    def without(self, name: str) -> Container:
+        return replace(self, parts=tuple(part for part in self.parts if part.name != name))
 
     @property
     def features(self) -> int | None:
         """The bits of the SFI0 part."""
         part = self.find("SFI0")
         return None if part is None else int(_parse(layouts.FEATURES, part.data, 0, "SFI0"))
-
-    def with_features(self, features: int) -> Container:
-        part = self.find("SFI0")
-        rest = b"" if part is None else part.data[layouts.FEATURES.sizeof() :]
-        return self.with_part("SFI0", layouts.FEATURES.build(features) + rest)
 
     def with_renewed_hash(self, of_program: bool = False) -> Container:
         """HASH goes on covering the same part, unless it is to cover the program from now on."""
@@ -173,10 +174,12 @@ class Container:
 
 @dataclass(frozen=True)
 class ShaderEnvelope:
-    """The container that a module came from, and the part that it goes back into."""
+    """The container that a module came from, or an empty one, and the part that it goes into."""
 
     container: Container
     part: str = PROGRAM
+    #: Whether the module is checked before it is signed.
+    is_verified: bool = True
 
     def wrap(self, bitcode: bytes) -> bytes:
         if not bitcode.startswith(_DXIL_START):

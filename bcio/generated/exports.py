@@ -19,6 +19,8 @@ HOMES = {
     "BcioError": "bcio.errors",
     "BcioWarning": "bcio.ir.diagnostics",
     "BlockAddress": "bcio.ir.functions",
+    "BufferLayout": "bcio.shader.structs",
+    "BufferMember": "bcio.shader.structs",
     "Builder": "bcio.ir.builder",
     "ByteType": "bcio.ir.types",
     "Call": "bcio.ir.calls",
@@ -95,11 +97,17 @@ HOMES = {
     "Problem": "bcio.analysis.verifier.problems",
     "RELEASES": "bcio.releases.release",
     "References": "bcio.ir.walk",
+    "RegisterRange": "bcio.shader.root_signature",
     "Release": "bcio.releases.release",
     "Remark": "bcio.transforms.remarks",
     "ResourceBinding": "bcio.shader.description",
+    "RootParameter": "bcio.shader.root_signature",
+    "RootSignature": "bcio.shader.root_signature",
     "Shader": "bcio.shader.description",
+    "ShaderBuilder": "bcio.shader.builder",
+    "ShaderEditor": "bcio.shader.editor",
     "SignatureElement": "bcio.shader.description",
+    "StaticSampler": "bcio.shader.root_signature",
     "StructLayout": "bcio.ir.layout",
     "StructType": "bcio.ir.types",
     "Switch": "bcio.ir.instructions",
@@ -127,6 +135,7 @@ HOMES = {
     "drop_unknown": "bcio.io.unknown",
     "emit_remark": "bcio.transforms.remarks",
     "extract_globals": "bcio.linker.extraction",
+    "extract_sources": "bcio.io.shaders",
     "find_intrinsic": "bcio.intrinsics.table",
     "fold_constant": "bcio.analysis.folding",
     "function_pass": "bcio.transforms.registry",
@@ -144,7 +153,8 @@ HOMES = {
     "object_size": "bcio.analysis.objects",
     "postorder": "bcio.analysis.control_flow",
     "promote_indirect_call": "bcio.transforms.utils.call_promotion",
-    "read_shader": "bcio.shader.description",
+    "read_shader": "bcio.io.shaders",
+    "read_sources": "bcio.io.shaders",
     "retarget": "bcio.targets.retarget",
     "reverse_postorder": "bcio.analysis.control_flow",
     "run_passes": "bcio.transforms.manager",
@@ -157,7 +167,7 @@ HOMES = {
     "strip_pointer_casts_same_representation": "bcio.analysis.pointer_casts",
     "structural_hash": "bcio.analysis.structure",
     "underlying_object": "bcio.analysis.pointer_casts",
-    "use_container": "bcio.targets.dxil.saving",
+    "use_container": "bcio.shader.saving",
     "verify": "bcio.analysis.verifier.module",
     "why_not_inlinable": "bcio.transforms.utils.inlining",
     "will_return": "bcio.analysis.effects",
@@ -205,6 +215,7 @@ if TYPE_CHECKING:
     from bcio.intrinsics.signature import IntrinsicSignature
     from bcio.intrinsics.table import Intrinsic, find_intrinsic
     from bcio.io.loading import load, load_all
+    from bcio.io.shaders import extract_sources, read_shader, read_sources
     from bcio.io.unknown import drop_unknown
     from bcio.ir.assembly import AssemblyPart
     from bcio.ir.attribute_values import Captures, DenormalModes, IntegerRange, MemoryEffects
@@ -288,16 +299,19 @@ if TYPE_CHECKING:
     from bcio.records.generated.literals import Linkage, Opcode, Ordering, Predicate
     from bcio.records.kinds import InstructionKind
     from bcio.releases.release import RELEASES, Release
-    from bcio.shader.description import (
-        EntryPoint,
-        ResourceBinding,
-        Shader,
-        SignatureElement,
-        read_shader,
+    from bcio.shader.builder import ShaderBuilder
+    from bcio.shader.description import EntryPoint, ResourceBinding, Shader, SignatureElement
+    from bcio.shader.editor import ShaderEditor
+    from bcio.shader.root_signature import (
+        RegisterRange,
+        RootParameter,
+        RootSignature,
+        StaticSampler,
     )
+    from bcio.shader.saving import use_container
+    from bcio.shader.structs import BufferLayout, BufferMember
     from bcio.support.demangling import demangle
     from bcio.support.version import __version__
-    from bcio.targets.dxil.saving import use_container
     from bcio.targets.losses import Losses
     from bcio.targets.retarget import retarget
     from bcio.transforms.internalize import internalize
@@ -329,6 +343,8 @@ __all__ = [
     "BcioError",
     "BcioWarning",
     "BlockAddress",
+    "BufferLayout",
+    "BufferMember",
     "Builder",
     "ByteType",
     "Call",
@@ -404,11 +420,17 @@ __all__ = [
     "Predicate",
     "Problem",
     "References",
+    "RegisterRange",
     "Release",
     "Remark",
     "ResourceBinding",
+    "RootParameter",
+    "RootSignature",
     "Shader",
+    "ShaderBuilder",
+    "ShaderEditor",
     "SignatureElement",
+    "StaticSampler",
     "StructLayout",
     "StructType",
     "Switch",
@@ -436,6 +458,7 @@ __all__ = [
     "drop_unknown",
     "emit_remark",
     "extract_globals",
+    "extract_sources",
     "find_intrinsic",
     "fold_constant",
     "function_pass",
@@ -454,6 +477,7 @@ __all__ = [
     "postorder",
     "promote_indirect_call",
     "read_shader",
+    "read_sources",
     "retarget",
     "reverse_postorder",
     "run_passes",

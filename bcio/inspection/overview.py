@@ -38,7 +38,7 @@ def describe_file(
         facts["modules"].append(_describe_module(entry, indexes[id(entry)], new_context()))
     is_bare_shader = len(entries) == 1 and facts["modules"][0]["triple"].startswith("dxil")
     if data.startswith(_SHADER_MAGIC) or is_bare_shader:
-        from bcio.shader.description import describe_shader
+        from bcio.io.shaders import describe_shader
 
         try:
             shader = describe_shader(data)

@@ -16,7 +16,7 @@ def file_lines(facts: Facts, top: int) -> Iterator[str]:
     count = f", {len(modules)} modules" if len(modules) > 1 else ""
     yield f"{printable(facts['file'])}: {facts['bytes']:,} bytes{count}"
     if "shader" in facts:
-        from bcio.targets.dxil.report import shader_lines
+        from bcio.inspection.overview_shader import shader_lines
 
         yield from [f"  {line}" for line in shader_lines(facts["shader"])]
     for module in modules:

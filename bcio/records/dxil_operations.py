@@ -8,7 +8,7 @@ from typing import Final
 
 PREFIX: Final = "dx.op."
 
-#: As DXC's disassembler names them and, up to shader model 6.6, their other arguments.
+#: As DXC's disassembler names them and, up to shader model 6.8, their other arguments.
 SIGNATURES: Final = {
     0: "TempRegLoad(index)",
     1: "TempRegStore(index,value)",
@@ -256,30 +256,41 @@ SIGNATURES: Final = {
     219: "Unpack4x8(unpackMode,pk)",
     220: "Pack4x8(packMode,x,y,z,w)",
     221: "IsHelperLane()",
-    222: "QuadVote",
-    223: "TextureGatherRaw",
-    224: "SampleCmpLevel",
-    225: "TextureStoreSample",
-    238: "AllocateNodeOutputRecords",
-    239: "GetNodeRecordPtr",
-    240: "IncrementOutputCount",
-    241: "OutputComplete",
-    242: "GetInputRecordCount",
-    243: "FinishedCrossGroupSharing",
-    244: "BarrierByMemoryType",
-    245: "BarrierByMemoryHandle",
-    246: "BarrierByNodeRecordHandle",
-    247: "CreateNodeOutputHandle",
-    248: "IndexNodeHandle",
-    249: "AnnotateNodeHandle",
-    250: "CreateNodeInputRecordHandle",
-    251: "AnnotateNodeRecordHandle",
-    252: "NodeOutputIsValid",
-    253: "GetRemainingRecursionLevels",
-    254: "SampleCmpGrad",
-    255: "SampleCmpBias",
-    256: "StartVertexLocation",
-    257: "StartInstanceLocation",
+    222: "QuadVote(cond,op)",
+    223: "TextureGatherRaw(srv,sampler,coord0,coord1,coord2,coord3,offset0,offset1)",
+    224: (
+        "SampleCmpLevel(srv,sampler,coord0,coord1,coord2,coord3,offset0,offset1,offset2,"
+        "compareValue,lod)"
+    ),
+    225: (
+        "TextureStoreSample(srv,coord0,coord1,coord2,value0,value1,value2,value3,mask,sampleIdx)"
+    ),
+    238: "AllocateNodeOutputRecords(output,numRecords,perThread)",
+    239: "GetNodeRecordPtr(recordhandle,arrayIndex)",
+    240: "IncrementOutputCount(output,count,perThread)",
+    241: "OutputComplete(output)",
+    242: "GetInputRecordCount(input)",
+    243: "FinishedCrossGroupSharing(input)",
+    244: "BarrierByMemoryType(MemoryTypeFlags,SemanticFlags)",
+    245: "BarrierByMemoryHandle(object,SemanticFlags)",
+    246: "BarrierByNodeRecordHandle(object,SemanticFlags)",
+    247: "CreateNodeOutputHandle(MetadataIdx)",
+    248: "IndexNodeHandle(NodeOutputHandle,ArrayIndex)",
+    249: "AnnotateNodeHandle(node,props)",
+    250: "CreateNodeInputRecordHandle(MetadataIdx)",
+    251: "AnnotateNodeRecordHandle(noderecord,props)",
+    252: "NodeOutputIsValid(output)",
+    253: "GetRemainingRecursionLevels()",
+    254: (
+        "SampleCmpGrad(srv,sampler,coord0,coord1,coord2,coord3,offset0,offset1,offset2,"
+        "compareValue,ddx0,ddx1,ddx2,ddy0,ddy1,ddy2,clamp)"
+    ),
+    255: (
+        "SampleCmpBias(srv,sampler,coord0,coord1,coord2,coord3,offset0,offset1,offset2,"
+        "compareValue,bias,clamp)"
+    ),
+    256: "StartVertexLocation()",
+    257: "StartInstanceLocation()",
     258: "AllocateRayQuery2",
     262: "HitObject_TraceRay",
     263: "HitObject_FromRayQuery",

@@ -1,1 +1,1 @@
-"""A DXIL program, described in the shader's own words."""
+"""DXIL programs: what they declare, edits in their own words, and their containers' upkeep."""

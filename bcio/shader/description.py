@@ -2,31 +2,26 @@
 
 from __future__ import annotations
 
-import json
-from dataclasses import asdict, dataclass, replace
-from typing import Final
+from dataclasses import dataclass, field
 
-from bcio.errors import BcioError
-from bcio.io.loading import Source, load, read_source
+from bcio.containers.dxbc import Container
 from bcio.ir.module import Module
-from bcio.support.strings import printable
-from bcio.targets.dxil import metadata
-from bcio.targets.dxil.flags import flag_names
-from bcio.targets.dxil.metadata import Binding, Element, Entry, integer, name_in
-
-__all__ = ["EntryPoint", "ResourceBinding", "Shader", "SignatureElement", "read_shader"]
-
-_COMPONENT_TYPES: Final = (
-    *("invalid", "bool", "int16", "uint16", "int", "uint", "int64", "uint64", "half", "float"),
-    *("double", "snorm half", "unorm half", "snorm float", "unorm float", "snorm double"),
-    *("unorm double", "int8_t4_packed", "uint8_t4_packed"),
+from bcio.shader import metadata
+from bcio.shader.flags import flag_names
+from bcio.shader.metadata import (
+    COMPONENT_TYPES,
+    INTERPOLATIONS,
+    Binding,
+    Element,
+    Entry,
+    integer,
+    name_in,
 )
-_INTERPOLATIONS: Final = (
-    *("", "nointerpolation", "linear", "centroid", "noperspective", "noperspective centroid"),
-    *("sample", "noperspective sample"),
-)
-# The tag of a signature element's property.
-_STREAM: Final = 0
+from bcio.shader.reflection import match_resources, reflection_of
+from bcio.shader.root_signature import RootSignature, root_signature_of
+from bcio.shader.structs import BufferLayout, Layouts
+
+__all__ = ["EntryPoint", "ResourceBinding", "Shader", "SignatureElement"]
 
 
 @dataclass(frozen=True)
@@ -77,6 +72,8 @@ class ResourceBinding:
     register: int | None
     #: How many registers; None for an unbounded array.
     count: int | None
+    #: Of a constant buffer or of a structured buffer's element, if there is reflection.
+    layout: BufferLayout | None = field(default=None, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
@@ -95,62 +92,25 @@ class Shader:
     parts: tuple[tuple[str, int], ...] = ()
     #: "valid", "wrong", "unsigned", or the mark "bypass" or "preview". None with no container.
     digest: str | None = None
+    root_signature: RootSignature | None = None
 
 
-def read_shader(source: Source | Module) -> Shader:
-    """Describe a DXIL shader, given its path, its bytes, or its module as it stands now."""
-    from bcio.containers import dxbc
-
-    if isinstance(source, Module):
-        return _of_module(source)
-    data, name = read_source(source)
-    try:
-        if not data.startswith(dxbc.MAGIC):
-            return _of_module(load(data))
-        container = dxbc.Container.parse(data)
-        names = container.program_names() or [dxbc.PROGRAM]
-        shader = _of_module(load(data, module=names[0]))
-        if len(names) > 1:
-            # The compiler moves the names of resources out of the program.
-            shader = _with_names(shader, _of_module(load(data, module=names[-1])))
-        parts = tuple((part.name, len(part.data)) for part in container.parts)
-        return replace(shader, parts=parts, digest=dxbc.digest_state(data))
-    except BcioError as error:
-        raise error.within(printable(name)) from None
-
-
-def describe_shader(data: bytes) -> dict[str, object] | None:
-    """`read_shader` in the types of JSON; None for anything but a container or bare DXIL."""
-    if not data.startswith(b"DXBC") and not _is_bare_shader(data):
-        return None
-    description: dict[str, object] = json.loads(json.dumps(asdict(read_shader(data))))
-    return description
-
-
-def _is_bare_shader(data: bytes) -> bool:
-    # LLVM 3.7 alone starts with the module block, which spares reading any later file.
-    if not data.startswith(b"BC\xc0\xde\x21"):
-        return False
-    module = load(data, module=0)
-    return module.target.family == "dxil" and metadata.is_shader(module)
-
-
-def _of_module(module: Module) -> Shader:
+def describe(module: Module, container: Container | None = None) -> Shader:
+    """The compiler moves names, layouts and the root signature out into the container."""
     declared = metadata.read_declarations(module)
+    reflection = container and reflection_of(container)
+    twins = match_resources(declared.bindings, reflection) if reflection else {}
+    layouts = Layouts(module, *[reflection] if reflection else [])
     return Shader(
         declared.stage,
         declared.shader_model,
         declared.validator_version,
         flag_names(declared.flags),
         tuple(_entry_point(entry) for entry in declared.entries if entry.function is not None),
-        tuple(_resource(binding) for binding in declared.bindings),
+        tuple(_resource(each, twins.get(each.key, each), layouts) for each in declared.bindings),
+        tuple((part.name, len(part.data)) for part in container.parts) if container else (),
+        root_signature=root_signature_of(container),
     )
-
-
-def _with_names(shader: Shader, reflection: Shader) -> Shader:
-    names = {replace(each, name=""): each.name for each in reflection.resources}
-    named = [replace(each, name=each.name or names.get(each, "")) for each in shader.resources]
-    return replace(shader, resources=tuple(named))
 
 
 def _entry_point(entry: Entry) -> EntryPoint:
@@ -164,21 +124,22 @@ def _element(element: Element) -> SignatureElement:
     return SignatureElement(
         element.semantic,
         tuple(map(integer, element.indices)),
-        name_in(_COMPONENT_TYPES, element.component_type),
+        name_in(COMPONENT_TYPES, element.component_type),
         element.start_row if element.start_row >= 0 else None,
         "xyzw"[first : first + element.columns],
-        name_in(_INTERPOLATIONS, element.interpolation),
-        integer(element.properties.get(_STREAM, 0)),
+        name_in(INTERPOLATIONS, element.interpolation),
+        element.stream,
     )
 
 
-def _resource(binding: Binding) -> ResourceBinding:
+def _resource(binding: Binding, twin: Binding, layouts: Layouts) -> ResourceBinding:
     register, count = (
         None if number == metadata.UNBOUNDED else number & 0xFFFFFFFF
         for number in (binding.register, binding.size)
     )
     # A resource with no register has no space either, unless its source names one.
     space = 0 if binding.space == -1 else binding.space & 0xFFFFFFFF
+    name, layout = binding.name or twin.name, layouts.of_resource(twin)
     return ResourceBinding(
-        binding.name, binding.resource_class, binding.kind, space, register, count
+        name, binding.resource_class, binding.kind, space, register, count, layout
     )

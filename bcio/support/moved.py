@@ -8,8 +8,11 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 _TO_IO = "archives extraction files loading pickling roundtrip saving symbols".split()
+_TO_SHADER = "cleanup flags metadata operations parts requirements saving".split()
 MOVED = {
     **{f"bcio.{name}": f"bcio.io.{name}" for name in _TO_IO},
+    **{f"bcio.targets.dxil.{name}": f"bcio.shader.{name}" for name in _TO_SHADER},
+    "bcio.targets.dxil.report": "bcio.inspection.overview_shader",
     "bcio.targets.dxil.shader": "bcio.shader.description",
     "bcio.strings": "bcio.support.strings",
     "bcio.version": "bcio.support.version",

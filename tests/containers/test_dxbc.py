@@ -9,8 +9,8 @@ from bcio.containers import dxbc_digest
 from bcio.containers.dxbc import Container, Part, digest_state, members
 from bcio.containers.members import NoBitcodeError
 from bcio.errors import BcioError, FormatError
-from bcio.shader.description import describe_shader
-from bcio.targets.dxil.report import shader_lines
+from bcio.inspection.overview_shader import shader_lines
+from bcio.io.shaders import describe_shader
 from tests.targets.dxil.support import every_shader, load, shader
 from tools import dxc_oracle
 

@@ -1,1 +1,1 @@
-"""DXIL: what a shader declares, the upkeep of its container, and lowering from modern IR."""
+"""DXIL's rules, and the lowering of modern IR to them."""

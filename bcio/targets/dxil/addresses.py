@@ -21,7 +21,7 @@ from bcio.ir.layout import DataLayout
 from bcio.ir.result_types import pointee_of
 from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type, VectorType
 from bcio.ir.values import User, Value
-from bcio.targets.dxil.metadata import GROUP_SHARED_SPACE
+from bcio.shader.metadata import GROUP_SHARED_SPACE
 
 LIFETIME_MARKERS: Final = "llvm.lifetime."
 

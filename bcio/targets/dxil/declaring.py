@@ -6,12 +6,12 @@ import re
 from typing import Final
 
 from bcio.errors import TargetError
-from bcio.ir.constants import Constant, ConstantInt
 from bcio.ir.functions import Function
-from bcio.ir.metadata import MDNode, MDTuple, Metadata
+from bcio.ir.metadata import MDNode
 from bcio.ir.module import Module
-from bcio.targets.dxil.flags import Flag, state_flags
-from bcio.targets.dxil.metadata import PROFILES, THREADS, is_shader
+from bcio.shader.flags import Flag, state_flags
+from bcio.shader.metadata import PROFILES, THREADS, is_shader
+from bcio.shader.nodes import node
 from bcio.targets.losses import Losses
 
 _SHADER_MODEL: Final = re.compile(r"shadermodel6\.(\d)")
@@ -44,14 +44,14 @@ def declare_shader(module: Module, losses: Losses) -> None:
         "dx.valver": (1, minor),
         "dx.shaderModel": (profile, 6, minor),
     }.items():
-        named[name] = named.get(name) or [_node(module, *fields)]
+        named[name] = named.get(name) or [node(module, *fields)]
 
 
 def _entry_point(module: Module, stage: str) -> MDNode:
     marked = [f for f in module.functions if f.attributes.function.string("hlsl.shader")]
     resources = next(iter(module.named_metadata.get("dx.resources", [])), None)
     if stage == "library" and not marked:
-        return _node(module, None, "", None, resources, None)
+        return node(module, None, "", None, resources, None)
     threads = _thread_counts(marked[0]) if len(marked) == 1 else None
     if stage != "compute" or threads is None:
         raise TargetError(
@@ -60,8 +60,8 @@ def _entry_point(module: Module, stage: str) -> MDNode:
         )
     (entry,) = marked
     entry.attributes = entry.attributes.remove_function("hlsl.shader", "hlsl.numthreads")
-    properties = _node(module, THREADS, _node(module, *threads))
-    return _node(module, entry, entry.name, None, resources, properties)
+    properties = node(module, THREADS, node(module, *threads))
+    return node(module, entry, entry.name, None, resources, properties)
 
 
 def _thread_counts(function: Function) -> list[int] | None:
@@ -73,9 +73,3 @@ def _uses_16_bits(module: Module) -> bool:
     short = (module.context.half, module.context.i16)
     code = [each for function in module.functions for each in function.instructions]
     return any(value.type.scalar in short for each in code for value in (each, *each.operands))
-
-
-def _node(module: Module, *fields: int | str | Constant | Metadata | None) -> MDNode:
-    i32 = module.context.i32
-    operands = [ConstantInt.get(i32, each) if isinstance(each, int) else each for each in fields]
-    return MDTuple.get(module.context, operands)

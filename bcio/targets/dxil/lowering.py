@@ -7,15 +7,15 @@ from typing import Final
 
 from bcio.ir.calls import Call
 from bcio.ir.module import Module
+from bcio.shader.cleanup import has_code, remove_unused
+from bcio.shader.flags import Flag, Usage, has_16_bits, state_flags, true_flags
+from bcio.shader.metadata import TRIPLE, Declarations, read_declarations
 from bcio.targets.dxil import refusals
 from bcio.targets.dxil.addresses import LIFETIME_MARKERS, narrow_indices, rebuild_addresses
 from bcio.targets.dxil.annotations import filter_annotations
-from bcio.targets.dxil.cleanup import has_code, remove_unused
 from bcio.targets.dxil.declaring import declare_shader
-from bcio.targets.dxil.flags import Flag, Usage, has_16_bits, state_flags, true_flags
 from bcio.targets.dxil.integers import widen_integers
 from bcio.targets.dxil.maths import lower_maths, mark_pure_operations
-from bcio.targets.dxil.metadata import TRIPLE, Declarations, read_declarations
 from bcio.targets.dxil.parameters import choose_pointees, named_structs
 from bcio.targets.dxil.resources import check_resource_types, drop_used_lists, join_resource_loads
 from bcio.targets.dxil.undefined import define_undefined

@@ -15,16 +15,16 @@ from bcio.ir.functions import Function
 from bcio.ir.metadata import MDTuple
 from bcio.ir.module import Module
 from bcio.ir.operand_rules import scalar_width
-from bcio.ir.types import FloatType, IntegerType, Type
+from bcio.ir.types import FloatType
 from bcio.ir.values import Value
 from bcio.records.dxil_operations import CODES, PREFIX
+from bcio.shader.prototypes import PROTOTYPES
 from bcio.targets.declarations import call_external
 from bcio.targets.losses import Losses
 
-# A declaration serves all the operations with as many arguments, and is named after that number.
-_CLASSES: Final = {1: "unary", 2: "binary", 3: "tertiary"}
-_BIT_COUNTS: Final = ("Countbits", "FirstbitLo", "FirstbitHi")
-_PURE_PREFIXES: Final = tuple(f"{PREFIX}{name}." for name in (*_CLASSES.values(), "unaryBits"))
+_PURE_PREFIXES: Final = tuple(
+    f"{PREFIX}{name}." for name in ("unary", "binary", "tertiary", "unaryBits")
+)
 
 _SHORT_FLOATS: Final = ("f16", "f32")
 _FLOATS: Final = (*_SHORT_FLOATS, "f64")
@@ -43,14 +43,10 @@ class _Site(Builder):
 
     def operation(self, name: str, *arguments: Value) -> Value:
         i32, type = self.context.i32, arguments[0].type
-        counts_bits = name in _BIT_COUNTS
-        group = "unaryBits" if counts_bits else _CLASSES[len(arguments)]
-        call = call_external(
-            self,
-            f"{PREFIX}{group}.{_overload(type)}",
-            i32 if counts_bits else type,
-            [ConstantInt.get(i32, CODES[name]), *arguments],
-        )
+        prototype = PROTOTYPES[name]
+        result = prototype.type(self.module, type).result
+        code = ConstantInt.get(i32, CODES[name])
+        call = call_external(self, prototype.name(type), result, [code, *arguments])
         if isinstance(type, FloatType) and not self.flags:
             # An operation is free of IEEE's rules unless it says otherwise; an intrinsic is not.
             call.set_metadata("dx.precise", MDTuple.get(self.context, [ConstantInt.get(i32, 1)]))
@@ -186,7 +182,3 @@ def mark_pure_operations(module: Module) -> None:
 
 def _is_pure_operation(function: Function) -> bool:
     return function.is_declaration and function.name.startswith(_PURE_PREFIXES)
-
-
-def _overload(type: Type) -> str:
-    return f"{'i' if isinstance(type, IntegerType) else 'f'}{scalar_width(type)}"

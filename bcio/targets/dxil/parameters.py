@@ -21,10 +21,10 @@ from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
 from bcio.ir.values import Value
 from bcio.ir.walk import References
 from bcio.records.dxil_operations import PREFIX
+from bcio.shader import metadata
+from bcio.shader.metadata import Declarations, Entry
 from bcio.support.strings import quote_name
-from bcio.targets.dxil import metadata
 from bcio.targets.dxil.addresses import Addresses, is_step
-from bcio.targets.dxil.metadata import Declarations, Entry
 
 # A struct among the parameters in a name that Microsoft's rules have mangled.
 _MANGLED_STRUCT: Final = re.compile(r"U(\w+)@@")

@@ -25,10 +25,10 @@ from bcio.ir.types import (
     VectorType,
 )
 from bcio.ir.values import Value
+from bcio.shader.flags import has_16_bits
+from bcio.shader.metadata import GROUP_SHARED_SPACE, NATIVE_VECTORS, Declarations
 from bcio.support.strings import quote_name
 from bcio.targets.dxil.addresses import LIFETIME_MARKERS, is_step, keeps_size, moves_off_base
-from bcio.targets.dxil.flags import has_16_bits
-from bcio.targets.dxil.metadata import GROUP_SHARED_SPACE, NATIVE_VECTORS, Declarations
 
 _BACK_END: Final = "which takes a full back end"
 _ARITHMETIC: Final = (BINARY_OPERATIONS | CASTS | {"fneg", "icmp", "fcmp"}) - {"bitcast"}

@@ -15,8 +15,8 @@ from bcio.ir.module import Module
 from bcio.ir.result_types import pointee_of
 from bcio.ir.types import ArrayType, PointerType, StructType, Type
 from bcio.ir.values import Value
-from bcio.targets.dxil.metadata import Declarations
-from bcio.targets.dxil.operations import operation_of
+from bcio.shader.metadata import Declarations
+from bcio.shader.operations import operation_of
 from bcio.targets.losses import Losses
 
 _PIECES: Final = ("insertvalue", "load")

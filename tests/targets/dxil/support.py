@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from functools import partial
+from types import SimpleNamespace
 
 import pytest
 
@@ -21,8 +23,13 @@ def shader(name):
     return (SHADERS / f"{name}.dxil").read_bytes()
 
 
-def dxc():
-    return dxc_oracle if dxc_oracle.library_path().is_file() else missing("DXC")
+def dxc(build="1.7"):
+    """The oracle's functions, for one of its builds."""
+    if not dxc_oracle.library_path(build).is_file():
+        missing(f"DXC {build}")
+    names = ("compile", "dis", "validate", "assemble")
+    bound = {name: partial(getattr(dxc_oracle, name), build=build) for name in names}
+    return SimpleNamespace(**vars(dxc_oracle) | bound)
 
 
 def load(source, **options):
@@ -54,9 +61,9 @@ def edited(container, *replacements):
     return module, warnings
 
 
-def assert_sound(container):
+def assert_sound(container, build="1.7"):
     """Valid by DXC's word, and with a true HASH and digest, which DXC does not check."""
-    dxc().validate(container)
+    dxc(build).validate(container)
     stated = dict(dxc_oracle.parts(container)).get("HASH")
     if stated is not None:
         hashed = dxc_oracle.bitcode(container, "ILDB" if stated[0] else "DXIL")

@@ -5,9 +5,8 @@ import pytest
 import bcio
 from bcio.containers.dxbc import Container
 from bcio.ir.metadata import MDTuple
-from bcio.records.dxil_operations import CODES
-from bcio.targets.dxil.flags import Flag, Usage, features_of, state_flags, true_flags
-from bcio.targets.dxil.metadata import read_declarations
+from bcio.shader.flags import Flag, Usage, features_of, state_flags, true_flags
+from bcio.shader.metadata import read_declarations
 from tests.targets.dxil.support import dxc, edited, every_shader, shader
 
 OUT = "RWStructuredBuffer<uint> o;"
@@ -125,29 +124,54 @@ def test_the_compilers_word_stands_until_the_use_changes():
     assert true_flags(usages[0]) == stated | Flag.WAVE_OPERATIONS
 
 
-def test_rules_of_shader_model_6_8():
-    """No validator here judges these. The bits are those of DXC's source."""
-    source = """
-        Texture2D t; SamplerState s; RWBuffer<float> u;
-        float4 main(uint i : I) : SV_Position {
-          u[0] = WaveGetLaneCount();
-          return t.SampleGrad(s, 0, 0, 0, 0, 1.5);
-        }
-    """
-    module = bcio.load(dxc().compile(source, "vs_6_6"))
-    assert "tiled_resources" not in bcio.read_shader(module.to_bytes()).flags
+NEWER_CASES = {
+    "TILED_RESOURCES": (
+        "ps_6_6",
+        f"Texture2D t; SamplerState s; {PIXEL} {{ return t.Sample(s, c.xy, 0, 1.5); }}",
+    ),
+    "EXTENDED_COMMAND_INFO": (
+        "vs_6_8",
+        "float4 main(int v : SV_StartVertexLocation) : SV_Position { return v; }",
+    ),
+    "SAMPLE_COMPARE_GRADIENT_OR_BIAS": (
+        "ps_6_8",
+        f"Texture2D<float> t; SamplerComparisonState s; {PIXEL} "
+        "{ return t.SampleCmpBias(s, c.xy, 0, 1); }",
+    ),
+    "WRITABLE_MSAA": (
+        "ps_6_7",
+        f"RWTexture2DMS<float, 4> t; {PIXEL} {{ t.sample[1][c.xy] = 1; return 0; }}",
+    ),
+}
 
-    def state(name, index, number):
+
+@pytest.mark.parametrize("flag", NEWER_CASES)
+def test_each_flag_of_validator_1_8(flag):
+    profile, source = NEWER_CASES[flag]
+    shader = dxc("1.8").compile(source, profile, flags=["-res-may-alias"])
+    assert assert_flags_are_found(shader) & Flag[flag]
+
+
+def flags_for(container, minor, *replacements):
+    """No validator here judges 1.9. The rules are those of DXC's source."""
+    module, _ = edited(container, *replacements)
+    for name, index in (("dx.shaderModel", 2), ("dx.valver", 1)):
         operands = list(module.named_metadata[name][0].operands)
-        operands[index] = module.context.i32(number)
+        operands[index] = module.context.i32(minor)
         module.named_metadata[name] = [MDTuple.get(module.context, operands)]
+    return Flag(true_flags(Usage(module, read_declarations(module))))
 
-    module._origin.envelope = None
-    for name, index in (("dx.shaderModel", 2), ("dx.version", 1), ("dx.valver", 1)):
-        state(name, index, 8)
-    (call,) = module.get_function("dx.op.waveGetLaneCount").users
-    call.set_operand(0, module.context.i32(CODES["StartVertexLocation"]))
-    declared = read_declarations(bcio.load(module.to_bytes()))
-    assert declared.shader_model == (6, 8)
-    assert declared.flags == 1 << 12 | 1 << 16 | 1 << 38
-    assert features_of(declared.flags) == 1 << 8 | 1 << 2 | 1 << 32
+
+def test_sampler_feedback_follows_the_code_from_validator_1_9():
+    source = f"""FeedbackTexture2D<SAMPLER_FEEDBACK_MIN_MIP> f; Texture2D t; SamplerState s;
+        {PIXEL} {{ f.WriteSamplerFeedback(t, s, c.xy); return 0; }}"""
+    container = dxc("1.8").compile(source, "ps_6_5")
+    assert not assert_flags_are_found(dxc().compile(source, "ps_6_5")) & Flag.SAMPLER_FEEDBACK
+    assert Flag.SAMPLER_FEEDBACK not in flags_for(container, 8)
+    assert Flag.SAMPLER_FEEDBACK in flags_for(container, 9)
+
+
+@pytest.mark.parametrize(("type", "counts"), [("i64", True), ("<2 x i64>", False)])
+def test_only_scalars_count_in_shader_model_6_9(type, counts):
+    code = f"%wide = add {type} zeroinitializer, zeroinitializer\nret void"
+    assert (Flag.INT64 in flags_for(shader("ps_solid"), 9, "ret void", code)) == counts

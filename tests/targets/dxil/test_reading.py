@@ -56,7 +56,7 @@ def test_every_operation_is_named_as_dxc_names_it():
 
 def test_later_and_unknown_operations():
     assert operation_comments(str(calling([244, 268, 5000]))) == [
-        "BarrierByMemoryType",
+        "BarrierByMemoryType(MemoryTypeFlags,SemanticFlags)",
         "MaybeReorderThread",
         "unknown DXIL operation 5000",
     ]

@@ -5,6 +5,7 @@ from bcio.containers.dxbc import Container, Part
 from bcio.errors import TargetError
 from bcio.ir.builder import Builder
 from bcio.ir.constants import ConstantFloat
+from bcio.shader.parts.derived import DERIVED
 from tests.support import run_bcio
 from tests.targets.dxil.support import (
     SHADERS,
@@ -91,7 +92,10 @@ def test_flags_and_features_follow_the_code_both_ways():
     for opcode in ("trunc", "lshr", "mul", "zext"):
         first(again, opcode).erase()
     assert_sound(again.to_bytes())
-    assert other_parts(again.to_bytes()) == other_parts(shader("cs_histogram"))
+    rewritten = ("DXIL", "HASH", "STAT")
+    assert other_parts(again.to_bytes(), rewritten) == other_parts(
+        shader("cs_histogram"), rewritten
+    )
 
 
 def test_the_first_flag_of_a_shader_that_had_none():
@@ -155,66 +159,63 @@ def test_a_new_shader_model_reaches_the_program_header():
     assert (program.kind, program.shader_model, program.dxil_version) == (0, (6, 2), (1, 2))
 
 
-CONTRADICTIONS = {
-    "the thread counts (described by PSV0)": (
-        "cs_histogram",
-        "i32 8, i32 8, i32 1",
-        "i32 4, i32 8, i32 1",
-    ),
-    "the resources (described by PSV0)": (
+# An edit of the text, and the parts that describe what it changes.
+EDITS = {
+    "threads": ("cs_histogram", "i32 8, i32 8, i32 1", "i32 4, i32 8, i32 1", "PSV0"),
+    "space": (
         "cs_histogram",
         '!"", i32 0, i32 0, i32 1, i32 11',
         '!"", i32 3, i32 0, i32 1, i32 11',
+        "PSV0",
     ),
-    "the input signature (described by ISG1 and PSV0)": ("ps_solid", '"COLOR"', '"SHADE"'),
-    "the output signature (described by OSG1 and PSV0)": ("vs_sprite_rootsig", '"PAGE"', '"LEAF"'),
-    "(described by PSG1 and PSV0)": ("hs_terrain", '"LOD"', '"MIP"'),
-    "the entry point's properties (described by PSV0)": (
-        "ms_meshlet",
-        "i32 64, i32 126",
-        "i32 65, i32 126",
-    ),
-    "the use of the view ID": (
+    "input": ("ps_solid", '"COLOR"', '"SHADE"', "ISG1 PSV0"),
+    "output": ("vs_sprite_rootsig", '"PAGE"', '"LEAF"', "OSG1 PSV0"),
+    "patch constant": ("hs_terrain", '"LOD"', '"MIP"', "PSG1 PSV0"),
+    "mesh size": ("ms_meshlet", "i32 64, i32 126", "i32 65, i32 126", "PSV0"),
+    "view": (
         "vs_sprite_rootsig",
         "call i32 @dx.op.viewID.i32(i32 138)",
         "add i32 0, 0",
+        "SFI0 PSV0",
     ),
-    "the resources (described by RDAT)": ("lib_path_tracer", '!"film"', '!"plate"'),
-    "the entry points (described by RDAT)": (
-        "lib_path_tracer",
-        "i32 11, i32 6, i32 28",
-        "i32 11, i32 6, i32 32",
-    ),
-    "the set of functions (described by RDAT)": ("lib_exports", "?fresnel@", "?schlick@"),
-    "the features that": (
+    "resource name": ("lib_path_tracer", '!"film"', '!"plate"', "RDAT"),
+    "payload": ("lib_path_tracer", "i32 11, i32 6, i32 28", "i32 11, i32 6, i32 32", "RDAT"),
+    "function name": ("lib_exports", "?fresnel@", "?schlick@", "RDAT"),
+    "features": (
         "lib_exports",
         "%24 = add nuw i32 %9, 1",
         "%w = zext i32 %9 to i64\n%24 = trunc i64 %w to i32",
+        "SFI0 RDAT",
     ),
-    "the stages and shader model that": ("lib_exports", "(i32 12, float", "(i32 83, float"),
+    "stages": ("lib_exports", "(i32 12, float", "(i32 83, float", "RDAT"),
 }
 
 
-@pytest.mark.parametrize("message", CONTRADICTIONS)
-def test_an_edit_that_contradicts_a_part_is_refused(message):
-    name, old, new = CONTRADICTIONS[message]
-    module, _ = edited(shader(name), old, new)
-    with pytest.raises(TargetError) as refusal:
-        module.to_bytes()
-    assert message in str(refusal.value)
-
-    # The refusal was not needless: the module is valid, but not among those parts.
-    module._origin.envelope = None
-    dxc().validate(module.to_bytes())
-    with pytest.raises(dxc().DxcError, match="does not match expected"):
-        dxc().validate(dxc().splice(shader(name), module.to_bytes()))
+@pytest.mark.parametrize("edit", EDITS)
+def test_the_parts_follow_an_edit(edit):
+    name, old, new, changed = EDITS[edit]
+    saved = edited(shader(name), old, new)[0].to_bytes()
+    assert_sound(saved)
+    before = dict(parts(shader(name)))
+    differing = [part for part, data in parts(saved) if part in DERIVED and data != before[part]]
+    assert differing == changed.split()
 
 
-def test_reading_an_input_that_the_signature_marks_unused_is_refused():
+def test_reading_an_unused_input_marks_it_and_what_depends_on_it():
     source = "float4 main(float2 uv : UV) : SV_Target { return uv.x; }"
     module, _ = edited(dxc().compile(source, "ps_6_0"), "i8 0, i32 undef", "i8 1, i32 undef")
-    with pytest.raises(TargetError, match=r"the use of UV\.y \(described by ISG1\)"):
-        module.to_bytes()
+    rewritten = ("DXIL", "HASH", "STAT")
+    wanted = dxc().compile(source.replace("uv.x", "uv.y"), "ps_6_0")
+    assert other_parts(module.to_bytes(), rewritten) == other_parts(wanted, rewritten)
+
+
+def test_a_part_that_bcio_would_not_have_made_is_kept_or_else_refused():
+    container = Container.parse(shader("cs_histogram"))
+    data = container.with_part("PSV0", container.find("PSV0").data + b"more").to_bytes()
+    saved = edited(data, "4.000000e+00", "5.000000e+00")[0].to_bytes()
+    assert dict(parts(saved))["PSV0"].endswith(b"more")
+    with pytest.raises(TargetError, match=r"changes the PSV0 part.*--new-container"):
+        edited(data, *EDITS["threads"][1:3])[0].to_bytes()
 
 
 def test_a_library_takes_an_edit_that_its_runtime_data_does_not_see():
@@ -225,12 +226,14 @@ def test_a_library_takes_an_edit_that_its_runtime_data_does_not_see():
 
 def test_a_refusal_leaves_the_old_file_whole(tmp_path):
     text = str(bcio.load(shader("cs_histogram"))).replace(
-        "i32 8, i32 8, i32 1", "i32 1, i32 1, i32 1"
+        "i32 8, i32 8, i32 1", "i32 8, i32 8, i32 99"
     )
     output = tmp_path / "out.dxil"
     output.write_bytes(b"old")
     options = ["--target", "dxil", "--container", SHADERS / "cs_histogram.dxil", "-o", output]
-    assert "PSV0" in run_bcio("as", "-", *options, stdin=text.encode(), status=1).stderr
+    assert (
+        "8 x 8 x 99 threads" in run_bcio("as", "-", *options, stdin=text.encode(), status=1).stderr
+    )
     assert output.read_bytes() == b"old"
 
 

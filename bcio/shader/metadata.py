@@ -10,7 +10,9 @@ from bcio.ir.constants import ConstantExpr, ConstantInt, ConstantUndef
 from bcio.ir.globals import GlobalValue
 from bcio.ir.metadata import MDNode, MDString, Metadata, ValueAsMetadata
 from bcio.ir.module import Module
+from bcio.ir.types import ArrayType, PointerType, Type
 from bcio.ir.values import Value
+from bcio.support.strings import printable
 
 TRIPLE: Final = "dxil-ms-dx"
 #: By the number that the program header and a library's entry points use.
@@ -36,10 +38,52 @@ NATIVE_VECTORS: Final = (6, 9)
 UNBOUNDED: Final = -1
 GROUP_SHARED_SPACE: Final = 3
 
+#: How HLSL writes a register of each class.
+REGISTER_LETTERS: Final = dict(zip(RESOURCE_CLASSES, "tubs", strict=True))
+COMPONENT_TYPES: Final = (
+    *("invalid", "bool", "int16", "uint16", "int", "uint", "int64", "uint64", "half", "float"),
+    *("double", "snorm half", "unorm half", "snorm float", "unorm float", "snorm double"),
+    *("unorm double", "int8_t4_packed", "uint8_t4_packed"),
+)
+INTERPOLATIONS: Final = (
+    *("", "nointerpolation", "linear", "centroid", "noperspective", "noperspective centroid"),
+    *("sample", "noperspective sample"),
+)
+#: What follows "SV_" in a semantic. The first stands for any other semantic.
+SYSTEM_VALUES: Final = (
+    *("", "VertexID", "InstanceID", "Position", "RenderTargetArrayIndex", "ViewportArrayIndex"),
+    *("ClipDistance", "CullDistance", "OutputControlPointID", "DomainLocation", "PrimitiveID"),
+    *("GSInstanceID", "SampleIndex", "IsFrontFace", "Coverage", "InnerCoverage", "Target", "Depth"),
+    *("DepthLessEqual", "DepthGreaterEqual", "StencilRef", "DispatchThreadID", "GroupID"),
+    *("GroupIndex", "GroupThreadID", "TessFactor", "InsideTessFactor", "ViewID", "Barycentrics"),
+    *("ShadingRate", "CullPrimitive", "StartVertexLocation", "StartInstanceLocation"),
+)
+#: The three signatures of an entry point. The last holds a mesh's primitive outputs too.
+INPUTS, OUTPUTS, PATCH_CONSTANTS = range(3)
+STREAM_COUNT: Final = 4
+#: The largest 32-bit number, which ends an unbounded range of registers.
+LAST_REGISTER: Final = 0xFFFFFFFF
+
 # The tags of an entry point's properties.
-FLAGS, THREADS, PAYLOAD_SIZE, ATTRIBUTE_SIZE, STAGE, MESH, AMPLIFICATION = 0, 4, 6, 7, 8, 9, 10
+FLAGS, GEOMETRY, DOMAIN, HULL, THREADS = range(5)
+PAYLOAD_SIZE, ATTRIBUTE_SIZE, STAGE, MESH, AMPLIFICATION, WAVE_SIZE = range(6, 12)
+WAVE_SIZE_RANGE: Final = 23
+# Of an element's: its stream, the components that are indexed by a variable, and those in use.
+STREAM, DYNAMIC_MASK, USAGE_MASK = 0, 2, 3
+# Of a texture's or a buffer's.
+TEXEL_TYPE, STRIDE, FEEDBACK_TYPE, WIDE_ATOMICS, REORDER_COHERENT = range(5)
+
+# By stage: the tag of its properties, and their names.
+_STATES: Final = {
+    "geometry": (GEOMETRY, "primitive max_vertices stream_mask topology instances"),
+    "domain": (DOMAIN, "domain input_points"),
+    "hull": (HULL, "function input_points output_points domain partitioning primitive"),
+    "mesh": (MESH, "threads max_vertices max_primitives topology payload_size"),
+    "amplification": (AMPLIFICATION, "threads payload_size"),
+}
 
 # Well above what a shader needs. They stop cycles, and shared nodes that unfold without end.
+_MAX_ROWS: Final = 128
 _MAX_DEPTH: Final = 16
 _MAX_SIZE: Final = 1 << 22
 
@@ -79,6 +123,23 @@ class Element(NamedTuple):
     start_column: int
     properties: dict[int, Plain]
 
+    @property
+    def system_name(self) -> str:
+        """Such as "Position"; empty for an ordinary semantic."""
+        return name_in(SYSTEM_VALUES, self.system_value)
+
+    @property
+    def is_packed(self) -> bool:
+        """Whether it has registers."""
+        return self.start_row >= 0
+
+    @property
+    def stream(self) -> int:
+        return self.number(STREAM)
+
+    def number(self, tag: int) -> int:
+        return integer(self.properties.get(tag, 0))
+
 
 class Entry(NamedTuple):
     """An entry point. A library's first has no function, and holds the module's flags."""
@@ -95,8 +156,38 @@ class Entry(NamedTuple):
         counts = self.properties.get(THREADS)
         for tag in (MESH, AMPLIFICATION):
             if tag in self.properties:
-                counts = _fields(self.properties[tag], 1)[0]
-        return None if counts is None else tuple(map(integer, _fields(counts, 3)[:3]))
+                counts = fields_of(self.properties[tag], 1)[0]
+        return None if counts is None else tuple(map(integer, fields_of(counts, 3)[:3]))
+
+    @property
+    def target(self) -> GlobalValue | None:
+        return self.function.target if self.function else None
+
+    @property
+    def state(self) -> dict[str, int]:
+        """The numbers that are particular to the stage, such as "max_vertices"."""
+        tag, words = _STATES.get(self.stage, (-1, ""))
+        names = words.split()
+        values = zip(names, fields_of(self.properties.get(tag), len(names)), strict=False)
+        return {name: integer(each) for name, each in values if name not in ("function", "threads")}
+
+    @property
+    def patch_function(self) -> GlobalValue | None:
+        """What computes a hull shader's patch constants."""
+        symbol = (
+            _symbol(fields_of(self.properties[HULL], 1)[0]) if HULL in self.properties else None
+        )
+        return symbol.target if symbol else None
+
+    @property
+    def wave_sizes(self) -> tuple[int, int] | None:
+        """The least and the most lanes, if the shader asks for any."""
+        tagged = self.properties.get(WAVE_SIZE_RANGE, self.properties.get(WAVE_SIZE))
+        least, most = (*integers(tagged), 0, 0)[:2]
+        return (least, most or least) if least else None
+
+    def has_system_value(self, side: int, *names: str) -> bool:
+        return any(each.system_name in names for each in self.signatures[side])
 
 
 class Binding(NamedTuple):
@@ -114,8 +205,66 @@ class Binding(NamedTuple):
     details: tuple[Plain, ...]
 
     @property
+    def is_coherent(self) -> bool:
+        return self._has_uav_trait(1)
+
+    @property
+    def has_counter(self) -> bool:
+        return self._has_uav_trait(2)
+
+    @property
     def is_rasterizer_ordered(self) -> bool:
-        return self.resource_class == "uav" and bool(_fields(self.details, 4)[3])
+        return self._has_uav_trait(3)
+
+    @property
+    def variable(self) -> GlobalValue | None:
+        """In a library, each resource is a global."""
+        return self.symbol.target if self.symbol else None
+
+    @property
+    def key(self) -> tuple[str, int]:
+        return self.resource_class, self.id
+
+    @property
+    def last_register(self) -> int:
+        return LAST_REGISTER if self.size == UNBOUNDED else unsigned(self.register + self.size - 1)
+
+    @property
+    def place(self) -> str:
+        """Such as "t0, space1"."""
+        letter = REGISTER_LETTERS[self.resource_class]
+        return f"{letter}{unsigned(self.register)}, space{unsigned(self.space)}"
+
+    @property
+    def label(self) -> str:
+        """For messages."""
+        return f"{printable(self.name) or self.kind} ({self.place})"
+
+    @property
+    def type(self) -> Type | None:
+        """Of one resource, though this be an array of them."""
+        pointer = None if self.symbol is None else self.symbol.value.type
+        type = pointer.pointee if isinstance(pointer, PointerType) else None
+        while isinstance(type, ArrayType):
+            type = type.element
+        return type
+
+    def number(self, tag: int) -> int:
+        """A property of a texture or a buffer, or 0."""
+        at = {"srv": 2, "uav": 4}.get(self.resource_class, len(self.details))
+        return integer(properties_of((*self.details[at:], None)[0]).get(tag, 0))
+
+    def overlaps(self, other: Binding) -> bool:
+        """A library's resource that has no register yet overlaps nothing."""
+        return (
+            (self.resource_class, self.space) == (other.resource_class, other.space)
+            and UNBOUNDED not in (self.register, other.register)
+            and unsigned(self.register) <= other.last_register
+            and unsigned(other.register) <= self.last_register
+        )
+
+    def _has_uav_trait(self, index: int) -> bool:
+        return self.resource_class == "uav" and bool(fields_of(self.details, 4)[index])
 
 
 @dataclass(frozen=True)
@@ -148,12 +297,12 @@ def is_shader(module: Module) -> bool:
 def read_declarations(module: Module) -> Declarations:
     if not is_shader(module):
         raise FormatError("the module lacks the !dx.shaderModel or !dx.entryPoints of a shader")
-    profile, major, minor = _fields(named(module, "dx.shaderModel")[0], 3)[:3]
-    stage = PROFILES.get(_string(profile))
+    profile, major, minor = fields_of(named(module, "dx.shaderModel")[0], 3)[:3]
+    stage = PROFILES.get(string(profile))
     if stage is None or not (0 <= integer(major) < 16 and 0 <= integer(minor) < 16):
         raise FormatError(f"!dx.shaderModel is unknown: {profile!r} {major!r}.{minor!r}")
     entries = named(module, "dx.entryPoints")
-    lists = (*named(module, "dx.resources"), _fields(entries[0], 5)[3])[0]
+    lists = (*named(module, "dx.resources"), fields_of(entries[0], 5)[3])[0]
     return Declarations(
         stage,
         (integer(major), integer(minor)),
@@ -162,8 +311,8 @@ def read_declarations(module: Module) -> Declarations:
         [_entry(each, stage) for each in entries],
         [
             _binding(record, resource_class)
-            for resource_class, records in zip(RESOURCE_CLASSES, _fields(lists), strict=False)
-            for record in _fields(records)
+            for resource_class, records in zip(RESOURCE_CLASSES, fields_of(lists), strict=False)
+            for record in fields_of(records)
         ],
     )
 
@@ -182,6 +331,15 @@ def integer(plain: Plain) -> int:
     if not isinstance(plain, int):
         raise _malformed("an integer")
     return plain
+
+
+def integers(plain: Plain, at_least: int = 0) -> tuple[int, ...]:
+    return tuple(map(integer, fields_of(plain, at_least)))
+
+
+def unsigned(number: int) -> int:
+    """Metadata gives its 32-bit numbers with a sign."""
+    return number & LAST_REGISTER
 
 
 def _plain(
@@ -213,48 +371,50 @@ def _leaf(metadata: Metadata | None) -> Plain:
 
 def _version(module: Module, name: str) -> tuple[int, int]:
     nodes = named(module, name)
-    major, minor = map(integer, _fields(nodes[0], 2)[:2]) if nodes else (1, 0)
+    major, minor = map(integer, fields_of(nodes[0], 2)[:2]) if nodes else (1, 0)
     if not (0 <= major < 256 and 0 <= minor < 256):
         raise FormatError(f"!{name} is no version: {major}.{minor}")
     return major, minor
 
 
 def _entry(record: Plain, module_stage: str) -> Entry:
-    function, name, signatures, _, tagged = _fields(record, 5)[:5]
-    properties = _properties(tagged)
+    function, name, signatures, _, tagged = fields_of(record, 5)[:5]
+    properties = properties_of(tagged)
     stage = name_in(STAGES, integer(properties[STAGE])) if STAGE in properties else module_stage
-    lists = (*_fields(signatures), None, None, None)[:3]
-    elements = tuple([_element(element) for element in _fields(each)] for each in lists)
-    return Entry(_symbol(function), _string(name), stage, elements, properties)
+    lists = (*fields_of(signatures), None, None, None)[:3]
+    elements = tuple([_element(element) for element in fields_of(each)] for each in lists)
+    return Entry(_symbol(function), string(name), stage, elements, properties)
 
 
 def _element(record: Plain) -> Element:
-    id, semantic, type, system_value, indices, mode, *shape, tagged = _fields(record, 11)[:11]
+    id, semantic, type, system_value, indices, mode, *shape, tagged = fields_of(record, 11)[:11]
     rows, columns, start_row, start_column = map(integer, shape)
+    if not (0 < rows <= _MAX_ROWS and start_row <= _MAX_ROWS and 0 < columns <= 4):
+        raise _malformed("the size and place of a signature element")
     return Element(
         integer(id),
-        _string(semantic),
+        string(semantic),
         integer(type),
         integer(system_value),
-        _fields(indices),
+        fields_of(indices),
         integer(mode),
         rows,
         columns,
         start_row,
         start_column,
-        _properties(tagged),
+        properties_of(tagged),
     )
 
 
 def _binding(record: Plain, resource_class: str) -> Binding:
-    id, symbol, name, space, register, size, *details = _fields(record, 7)
+    id, symbol, name, space, register, size, *details = fields_of(record, 7)
     fixed = {"cbuffer": "CBuffer", "sampler": "Sampler"}.get(resource_class)
     kind = fixed or name_in(RESOURCE_KINDS, integer(details[0]))
     return Binding(
         resource_class,
         integer(id),
         _symbol(symbol),
-        _string(name),
+        string(name),
         integer(space),
         integer(register),
         integer(size),
@@ -268,14 +428,14 @@ def name_in(names: tuple[str, ...], number: int) -> str:
     return names[number] if 0 <= number < len(names) else str(number)
 
 
-def _properties(tagged: Plain) -> dict[int, Plain]:
-    items = _fields(tagged)
+def properties_of(tagged: Plain) -> dict[int, Plain]:
+    items = fields_of(tagged)
     if len(items) % 2:
         raise _malformed("a value after each tag")
     return {integer(tag): value for tag, value in zip(items[::2], items[1::2], strict=True)}
 
 
-def _fields(plain: Plain, at_least: int = 0) -> tuple[Plain, ...]:
+def fields_of(plain: Plain, at_least: int = 0) -> tuple[Plain, ...]:
     """The operands of a node. `null` stands for an empty list."""
     fields = () if plain is None else plain
     if not isinstance(fields, tuple) or len(fields) < at_least:
@@ -283,7 +443,7 @@ def _fields(plain: Plain, at_least: int = 0) -> tuple[Plain, ...]:
     return fields
 
 
-def _string(plain: Plain) -> str:
+def string(plain: Plain) -> str:
     if not isinstance(plain, str):
         raise _malformed("a string")
     return plain

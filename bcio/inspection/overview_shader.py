@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any, Final
 
+from bcio.shader.metadata import REGISTER_LETTERS
 from bcio.support.strings import printable
 
-_REGISTER_LETTERS: Final = {"srv": "t", "uav": "u", "cbuffer": "b", "sampler": "s"}
 _SIGNATURES: Final = {
     "inputs": "input",
     "outputs": "output",
@@ -38,6 +38,13 @@ def shader_lines(description: dict[str, Any]) -> list[str]:
         )
     if description["resources"]:
         lines += ["resources:", *_table([_resource(each) for each in description["resources"]])]
+    for resource in description["resources"]:
+        if layout := resource["layout"]:
+            title = f"layout of {printable(resource['name'])} ({layout['size']} bytes):"
+            lines += [title, *_table(_members(layout["members"], ""))]
+    if root := description["root_signature"]:
+        flags = "".join(f", {flag}" for flag in root["flags"])
+        lines += [f"root signature {root['version']}{flags}:", *_table(_root_rows(root))]
     if description["digest"] is not None:
         parts = [f"{printable(name)} ({size})" for name, size in description["parts"]]
         lines += [
@@ -59,7 +66,7 @@ def _element(element: dict[str, Any]) -> list[str]:
 
 
 def _resource(resource: dict[str, Any]) -> list[str]:
-    letter, register = _REGISTER_LETTERS[resource["resource_class"]], resource["register"]
+    letter, register = REGISTER_LETTERS[resource["resource_class"]], resource["register"]
     count = {1: "", None: "[]"}.get(resource["count"], f"[{resource['count']}]")
     return [
         f"{letter}{'?' if register is None else register}",
@@ -67,6 +74,36 @@ def _resource(resource: dict[str, Any]) -> list[str]:
         resource["kind"] + count,
         printable(resource["name"]),
     ]
+
+
+def _members(members: list[dict[str, Any]], indent: str) -> list[list[str]]:
+    rows = []
+    for member in members:
+        rows.append(
+            [str(member["offset"]), indent + printable(member["type"]), printable(member["name"])]
+        )
+        rows += _members(member["members"], indent + "  ")
+    return rows
+
+
+def _root_rows(root: dict[str, Any]) -> list[list[str]]:
+    rows = []
+    for index, parameter in enumerate(root["parameters"]):
+        words = f" ({parameter['word_count']} words)" if parameter["kind"] == "constants" else ""
+        for place in parameter["ranges"] or [None]:
+            where = _resource({**place, "kind": "", "name": ""})[:3] if place else ["", "", ""]
+            rows.append([f"{index}: {parameter['kind']}{words}", *where, parameter["visibility"]])
+    for each in root["static_samplers"]:
+        rows.append(
+            [
+                "static sampler",
+                f"s{each['register']}",
+                f"space{each['space']}",
+                "",
+                each["visibility"],
+            ]
+        )
+    return rows
 
 
 def _table(rows: list[list[str]]) -> list[str]:

@@ -9,15 +9,16 @@ from operator import or_
 from typing import Final
 
 from bcio.ir.calls import Call
-from bcio.ir.constants import Constant, ConstantFloat, ConstantInt, ConstantUndef
+from bcio.ir.constants import Constant, ConstantFloat, ConstantUndef
 from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
-from bcio.ir.metadata import MDNode, MDTuple, Metadata, integer_in
 from bcio.ir.module import Module
+from bcio.ir.types import PointerType
 from bcio.ir.values import Value
 from bcio.records.dxil_operations import CODES
-from bcio.targets.dxil.metadata import FLAGS, NATIVE_VECTORS, UNBOUNDED, Declarations, Entry
-from bcio.targets.dxil.operations import Handles, constant_argument, operation_of
+from bcio.shader.metadata import FLAGS, GROUP_SHARED_SPACE, UNBOUNDED, Declarations, Entry
+from bcio.shader.nodes import set_property
+from bcio.shader.operations import Barrier, Handles, constant_argument, operation_of
 
 
 class Flag(IntFlag):
@@ -61,6 +62,10 @@ class Flag(IntFlag):
     EXTENDED_COMMAND_INFO = 1 << 38
 
 
+# These two describe a function in RDAT, and never a module.
+USES_DERIVATIVES, REQUIRES_GROUP = 1 << 39, 1 << 40
+
+
 def _union(flags: Iterable[int]) -> int:
     return reduce(or_, map(int, flags), 0)
 
@@ -73,7 +78,6 @@ _CHOSEN: Final = (
     | Flag.ALL_RESOURCES_BOUND
     | Flag.LEVEL_9_COMPARISON_FILTERING
     | Flag.NATIVE_LOW_PRECISION
-    | Flag.SAMPLER_FEEDBACK
 )
 _DERIVED: Final = _union(Flag) & ~int(_CHOSEN)
 
@@ -81,6 +85,7 @@ _DERIVED: Final = _union(Flag) & ~int(_CHOSEN)
 _FEATURE_SOURCES: Final = (
     *(2, 17, 16, 15, -1, 6, 7, 14, 12, 11, 10, 13, 18, 9, 19, 20, 21),
     *(22, -1, 24, 25, 26, 27, 28, 29, 30, 31, 36, 32, 34, 35, 37, 38),
+    *(-1, -1, -1, -1, -1, -1, -1, 39, 40),
 )
 _MINIMUM_PRECISION_FEATURE: Final = 1 << 4
 _NATIVE_PRECISION_FEATURE: Final = 1 << 18
@@ -93,6 +98,8 @@ DERIVATIVES: Final = frozenset(
 )
 _BY_OPERATION: Final[dict[str, int]] = {
     **{name: Flag.WAVE_OPERATIONS for name in CODES if name.startswith(("Wave", "Quad"))},
+    **{name: Flag.SAMPLER_FEEDBACK for name in CODES if name.startswith("WriteSamplerFeedback")},
+    **dict.fromkeys(DERIVATIVES, USES_DERIVATIVES),
     "CheckAccessFullyMapped": Flag.TILED_RESOURCES,
     "Msad": Flag.MSAD,
     "InnerCoverage": Flag.INNER_COVERAGE,
@@ -130,9 +137,14 @@ _EXTENDED_DOUBLE_CODE: Final = ("fdiv", "uitofp", "sitofp", "fptoui", "fptosi", 
 _ATOMIC_INSTRUCTIONS: Final = ("cmpxchg", "atomicrmw")
 _ATOMIC_OPERATIONS: Final = ("AtomicBinOp", "AtomicCompareExchange")
 
-# The system values of signature elements.
-_TARGET_INDEX, _VIEWPORT_INDEX, _STENCIL_REF, _BARYCENTRICS, _SHADING_RATE = 4, 5, 20, 28, 29
 _FEW_UAVS: Final = 8
+# The first validator, as 1.N, that works each of these out.
+_SINCE: Final[dict[int, int]] = {
+    Flag.BARYCENTRICS: 6,
+    USES_DERIVATIVES: 8,
+    REQUIRES_GROUP: 8,
+    Flag.SAMPLER_FEEDBACK: 9,
+}
 
 
 class Usage:
@@ -149,27 +161,42 @@ class Usage:
             context.half: int(Flag.LOW_PRECISION),
             context.i16: int(Flag.LOW_PRECISION),
         }
-        self._counts_vectors = declared.shader_model >= NATIVE_VECTORS
         #: The resources that take 64-bit atomics, by class and id.
         self.wide_atomics: set[tuple[str, int]] = set()
+        #: Without what the functions that it calls use.
         self.by_function: dict[Function, int] = {
-            function: _union(map(self._of_instruction, function.instructions))
+            function: self._of_function(function)
             for function in module.functions
+            if not function.is_declaration
         }
         self.flags = self._of_module()
 
+    def _of_function(self, function: Function) -> int:
+        declared = self.declared
+        entries = [entry for entry in declared.entries if entry.target is function]
+        flags = _union(map(self._of_instruction, function.instructions))
+        flags |= _union(map(self._of_signatures, entries))
+        stages = [declared.stage]
+        if declared.is_validated_before(8):
+            # Until then a UAV counts once it is declared, and from then on once it is used.
+            uavs = [each for each in declared.bindings if each.resource_class == "uav"]
+            flags |= _union(_of_uav(each.kind) for each in uavs)
+        else:
+            stages += [entry.stage for entry in entries]
+        if flags & USES_DERIVATIVES and {"mesh", "amplification"}.intersection(stages):
+            flags |= Flag.MESH_DERIVATIVES
+        unknown = [flag for flag, minor in _SINCE.items() if declared.is_validated_before(minor)]
+        return int(flags & ~_union(unknown))
+
     def _of_module(self) -> int:
         declared = self.declared
-        flags = _union([*self.by_function.values(), *map(self._of_signatures, declared.entries)])
-        flags |= self._of_resources()
-        if declared.is_validated_before(6):
-            flags &= ~int(Flag.BARYCENTRICS)
+        flags = _union(self.by_function.values()) | self._of_resources()
         # An option can withhold this promise, so it may lapse but is never made here.
         flags &= declared.flags | ~int(Flag.RESOURCES_DO_NOT_ALIAS)
-        if declared.is_library:
+        if declared.is_library and declared.is_validated_before(8):
             # State objects can call for it too, and only the container has those.
             flags |= declared.flags & Flag.RAYTRACING_1_1
-        return int(flags)
+        return int(flags & ~(USES_DERIVATIVES | REQUIRES_GROUP))
 
     def _of_instruction(self, instruction: Instruction) -> int:
         operation = operation_of(instruction)
@@ -178,27 +205,31 @@ class Usage:
             return 0
         flags = 0
         for value in (instruction, *instruction.operands):
-            flags |= self._by_type.get(value.type.scalar if self._counts_vectors else value.type, 0)
+            flags |= self._by_type.get(value.type, 0)
+            if (
+                isinstance(value.type, PointerType)
+                and value.type.address_space == GROUP_SHARED_SPACE
+            ):
+                flags |= REQUIRES_GROUP
         if (operation or instruction.opcode) in _EXTENDED_DOUBLE_CODE and flags & Flag.DOUBLES:
             flags |= Flag.DOUBLE_EXTENSIONS
         if instruction.opcode in _ATOMIC_INSTRUCTIONS and flags & Flag.INT64:
             flags |= Flag.INT64_ATOMICS_ON_GROUP_SHARED
         if isinstance(instruction, Call) and operation is not None:
             flags |= _BY_OPERATION.get(operation, 0) | self._of_sampling(instruction, operation)
+            flags |= REQUIRES_GROUP if Barrier.of(instruction).needs_group else 0
             if len(instruction.arguments) > 1:
                 flags |= self._of_access(instruction, operation)
         return flags
 
     def _of_sampling(self, call: Call, operation: str) -> int:
         declared, flags = self.declared, 0
-        if operation in DERIVATIVES and declared.stage in ("mesh", "amplification"):
-            flags |= Flag.MESH_DERIVATIVES
         if operation in _OFFSETS and declared.shader_model >= (6, 7):
             offsets = call.arguments[_OFFSETS[operation] :][:3]
             if not all(isinstance(offset, Constant) for offset in offsets):
                 flags |= Flag.ADVANCED_TEXTURE_OPERATIONS
         is_clamped = operation in _CLAMPED and not _is_zero_or_undef(call.arguments[-1])
-        if is_clamped and declared.validator_version >= (1, 8):
+        if is_clamped and not declared.is_validated_before(8):
             flags |= Flag.TILED_RESOURCES
         return flags
 
@@ -223,17 +254,19 @@ class Usage:
         return 0
 
     def _of_signatures(self, entry: Entry) -> int:
-        inputs, outputs = ({each.system_value for each in side} for side in entry.signatures[:2])
+        inputs, outputs = ({each.system_name for each in side} for side in entry.signatures[:2])
         takes_index = entry.stage == "geometry" or (
             entry.stage in ("hull", "domain") and not self.declared.is_validated_before(4)
         )
         gives_index = entry.stage in ("vertex", "hull", "domain")
         indexing = (inputs if takes_index else set()) | (outputs if gives_index else set())
         rules = {
-            Flag.VIEWPORT_OR_TARGET_INDEX: bool(indexing & {_TARGET_INDEX, _VIEWPORT_INDEX}),
-            Flag.SHADING_RATE: _SHADING_RATE in inputs | outputs,
-            Flag.BARYCENTRICS: _BARYCENTRICS in inputs,
-            Flag.STENCIL_REF: _STENCIL_REF in outputs and entry.stage == "pixel",
+            Flag.VIEWPORT_OR_TARGET_INDEX: bool(
+                indexing & {"RenderTargetArrayIndex", "ViewportArrayIndex"}
+            ),
+            Flag.SHADING_RATE: "ShadingRate" in inputs | outputs,
+            Flag.BARYCENTRICS: "Barycentrics" in inputs,
+            Flag.STENCIL_REF: "StencilRef" in outputs and entry.stage == "pixel",
         }
         return _union(flag for flag, applies in rules.items() if applies)
 
@@ -253,9 +286,7 @@ class Usage:
                 each.kind in ("RawBuffer", "StructuredBuffer") for each in declared.bindings
             ),
         }
-        # Before 1.8 a UAV counts once it is declared, and from then on once it is used.
-        by_uavs = _union(_of_uav(each.kind) for each in uavs if is_old)
-        return by_uavs | _union(flag for flag, applies in rules.items() if applies)
+        return _union(flag for flag, applies in rules.items() if applies)
 
 
 def true_flags(now: Usage, before: Usage | None = None) -> int:
@@ -273,18 +304,7 @@ def true_flags(now: Usage, before: Usage | None = None) -> int:
 
 def state_flags(module: Module, flags: int) -> None:
     """Put `flags` in the first entry point. DXC leaves the tag out when there are none."""
-    context, entries = module.context, module.named_metadata["dx.entryPoints"]
-    fields = list(entries[0].operands)
-    old = fields[4].operands if isinstance(fields[4], MDNode) else ()
-    tagged: list[Metadata | Value | None] = []
-    if flags:
-        tagged += [ConstantInt.get(context.i32, FLAGS), ConstantInt.get(context.i64, flags)]
-    for tag, value in zip(old[::2], old[1::2], strict=True):
-        number = integer_in(tag)
-        if number is None or number.value != FLAGS:
-            tagged += [tag, value]
-    fields[4] = MDTuple.get(context, tagged) if tagged else None
-    entries[0] = MDTuple.get(context, fields)
+    set_property(module, 0, FLAGS, module.context.i64(flags) if flags else None)
 
 
 def features_of(flags: int) -> int:

@@ -1,0 +1,27 @@
+"""`bcio sources`."""
+
+from __future__ import annotations
+
+from typing import Annotated
+
+import typer
+
+from bcio.cli.common import STANDARD_STREAM, read_input, text_output
+from bcio.io.shaders import extract_sources, read_sources
+from bcio.support.strings import printable
+
+
+def command(
+    file: Annotated[
+        str, typer.Argument(metavar="FILE", help="A shader with debug info, or its PDB.")
+    ],
+    folder: Annotated[
+        str | None,
+        typer.Option("-o", "--output", metavar="FOLDER", help="Write the files under this folder."),
+    ] = None,
+) -> None:
+    """List or extract the HLSL source that a shader was compiled from."""
+    source = read_input(file)[0] if file == STANDARD_STREAM else file
+    names = list(read_sources(source)) if folder is None else extract_sources(source, folder)
+    with text_output() as write:
+        write("".join(f"{printable(name)}\n" for name in names))
