@@ -78,6 +78,14 @@ def command(
     remarks: Annotated[
         str | None, _value("--remarks", "FILE", "Write the passes' remarks as YAML.")
     ] = None,
+    keep: Annotated[
+        list[str] | None,
+        _value(
+            "--keep",
+            "NAME",
+            "For internalize: a symbol, demangled name or pattern that stays visible.",
+        ),
+    ] = None,
     remarks_filter: Annotated[
         str | None, _value("--remarks-filter", "REGEX", "Keep remarks whose pass or name matches.")
     ] = None,
@@ -102,12 +110,14 @@ def command(
     if remarks == output == common.STANDARD_STREAM and not (as_text or disable_output):
         raise typer.BadParameter("the bitcode goes to standard output", param_hint="--remarks")
     pipeline = None
-    if passes or stats or time_passes or remarks is not None:
+    if passes or stats or time_passes or keep or remarks is not None:
         from bcio.cli.pipeline import PassOptions, Pipeline
 
         reports = (stats, print_changed, verify_each, time_passes)
         pipeline = Pipeline(
-            PassOptions(passes, *reports, bisect_limit, remarks, remarks_filter, least_hotness)
+            PassOptions(
+                passes, *reports, bisect_limit, remarks, remarks_filter, least_hotness, keep or ()
+            )
         )
 
     converter = Converter(

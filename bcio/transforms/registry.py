@@ -76,6 +76,56 @@ _passes: Final = {
             is_on_module=True,
         ),
         Pass(
+            "mem2reg",
+            "Keep in registers the allocas that are only loaded and stored.",
+            _imported("mem2reg:promote_allocas"),
+        ),
+        Pass(
+            "dce",
+            "Remove unused instructions that have no effect.",
+            _imported("dce:remove_dead_code"),
+        ),
+        Pass(
+            "always-inline",
+            "Inline the calls that are marked `alwaysinline`.",
+            _imported("always_inline:inline_marked_calls"),
+            is_on_module=True,
+        ),
+        Pass(
+            "deadargelim",
+            "Drop unused arguments, results and varargs of local functions.",
+            _imported("deadargelim:remove_dead_arguments"),
+            is_on_module=True,
+        ),
+        Pass(
+            "argpromotion",
+            "Pass loaded values to local functions in the place of pointers.",
+            _imported("argpromotion:promote_arguments"),
+            is_on_module=True,
+        ),
+        Pass(
+            "function-attrs",
+            "Infer nounwind, norecurse, memory effects and captures.",
+            _imported("function_attrs:infer_attributes"),
+            is_on_module=True,
+        ),
+        Pass(
+            "mergefunc",
+            "Merge functions that are equal.",
+            _imported("mergefunc:merge_functions"),
+            is_on_module=True,
+        ),
+        Pass(
+            "forward-loads",
+            "Replace a load by the value that was last stored or loaded there.",
+            _imported("forward_loads:forward_loads"),
+        ),
+        Pass(
+            "dse",
+            "Remove stores that are overwritten or never read.",
+            _imported("dse:remove_dead_stores"),
+        ),
+        Pass(
             "objc-arc",
             "Remove and simplify Objective-C reference counting.",
             _imported("arc.optimize:optimize"),
