@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from bcio.cli import common
+from bcio.cli import common, shader_options
 from bcio.cli.conversion import Converter
 from bcio.errors import FormatError, ParseError, TargetError
 from bcio.io.loading import find_entries, is_text
@@ -30,9 +30,8 @@ def command(
             " text fits.",
         ),
     ] = None,
-    container: Annotated[
-        str | None, typer.Option(metavar="SHADER", help="Put DXIL into a copy of this container.")
-    ] = None,
+    container: shader_options.Template = None,
+    new_container: shader_options.NewContainer = False,
     no_verify: Annotated[
         bool, typer.Option("--no-verify", help="Do not verify before writing.")
     ] = False,
@@ -43,6 +42,7 @@ def command(
     that a shader is valid.
     """
     release, consumer = (None, None) if target is None else _target_named(target)
+    shader = shader_options.ShaderOptions(container, new_container, not no_verify)
     data, name = common.read_input(file)
     try:
         module = _parse(data, name, release, consumer is not None)
@@ -56,10 +56,7 @@ def command(
     converter = Converter(target if consumer else None, verifies=not no_verify, verbose=True)
     converter.finish(module)
     converter.report(name)
-    if container is not None:
-        from bcio.targets.dxil.saving import use_container
-
-        use_container(module, common.read_input(container)[0])
+    shader.apply(module)
     common.write_bitcode(output, encode_file([module]))
 
 

@@ -25,6 +25,7 @@ COMMANDS = {
     "link": "link",
     "nm": "nm",
     "callgraph": "callgraph",
+    "sources": "sources",
     "diff": "diff",
     "cfg": "cfg",
     "roundtrip": "roundtrip",

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bcio.cli import common
+from bcio.cli import common, shader_options
 from bcio.cli.conversion import Converter
 from bcio.errors import TargetError
 from bcio.io.files import would_collide
@@ -56,9 +56,10 @@ def command(
     drops_unknown: Annotated[
         bool, _flag("--drop-unknown", help="Leave out what is too new for bcio, and list it.")
     ] = False,
-    container: Annotated[
-        str | None, _value("--container", "SHADER", "Put DXIL into a copy of this container.")
-    ] = None,
+    container: shader_options.Template = None,
+    new_container: shader_options.NewContainer = False,
+    rebindings: shader_options.Rebindings = None,
+    removed_parts: shader_options.RemovedParts = None,
     adds_summary: Annotated[
         bool, _flag("--module-summary", help="Add a ThinLTO summary and a module hash.")
     ] = False,
@@ -124,12 +125,17 @@ def command(
         target, strict, not no_verify, verbose, allow_unknown_intrinsics, signatures
     )
 
+    shader = shader_options.ShaderOptions(
+        container, new_container, not no_verify, rebindings, removed_parts
+    )
+
     def transform(loaded: Module) -> None:
         if drops_unknown:
             from bcio.io.unknown import drop_unknown
 
             drop_unknown(loaded)
-        _transform(loaded, pipeline, converter, container)
+        _transform(loaded, pipeline, converter)
+        shader.apply(loaded)
         if adds_summary:
             loaded.add_summary()
 
@@ -176,17 +182,11 @@ def _check_remarks_file(remarks: str | None, other_files: list[str]) -> None:
                 raise typer.BadParameter(problem, param_hint="--remarks")
 
 
-def _transform(
-    module: Module, pipeline: Pipeline | None, converter: Converter, container: str | None
-) -> None:
+def _transform(module: Module, pipeline: Pipeline | None, converter: Converter) -> None:
     module.materialize()
     if pipeline is not None:
         pipeline.run(module)
     converter.finish(module)
-    if container is not None:
-        from bcio.targets.dxil.saving import use_container
-
-        use_container(module, common.read_input(container)[0])
 
 
 def _write_text(output: str, job: FileTransform) -> None:

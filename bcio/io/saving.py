@@ -14,21 +14,24 @@ def to_bytes(
     target: Release | str | None = None,
     strict: bool = False,
     signatures: Module | None = None,
+    verify: bool = True,
 ) -> bytes:
     if target is not None or signatures is not None:
         from bcio.targets.retarget import retarget
 
         module = module.clone()
-        retarget(module, target or module.release, strict=strict, signatures=signatures)
-    return encode_file([module])
+        retarget(
+            module, target or module.release, strict=strict, signatures=signatures, verify=verify
+        )
+    return encode_file([module], verify)
 
 
-def encode_file(modules: Sequence[Module]) -> bytes:
+def encode_file(modules: Sequence[Module], verify: bool = True) -> bytes:
     """The modules of one bitstream, in their envelope."""
     first = modules[0]
     if first.release is OLDEST and first.triple.startswith("dxil"):
-        from bcio.targets.dxil.saving import encode_shader
+        from bcio.shader.saving import encode_shader
 
-        return encode_shader(first)
+        return encode_shader(first, verify)
     bitcode, envelope = encode_modules(modules), first._origin.envelope
     return bitcode if envelope is None else envelope.wrap(bitcode)

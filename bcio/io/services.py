@@ -37,11 +37,16 @@ class Services:
         return parse_module(text, name, context, release)
 
     def to_bytes(
-        self, module: Module, target: Release | str | None, strict: bool, signatures: Module | None
+        self,
+        module: Module,
+        target: Release | str | None,
+        strict: bool,
+        signatures: Module | None,
+        verify: bool,
     ) -> bytes:
         from bcio.io.saving import to_bytes
 
-        return to_bytes(module, target, strict, signatures)
+        return to_bytes(module, target, strict, signatures, verify)
 
     def summarize(self, module: Module, old: Summary, is_saved: bool) -> Summary | None:
         from bcio.io.summary import summary_to_print, summary_to_save

@@ -380,13 +380,16 @@ class Module:
         target: Release | str | None = None,
         strict: bool = False,
         signatures: Module | None = None,
+        verify: bool = True,
     ) -> bytes:
         """The module as bitcode, in the wrapper or shader container that it came in, if any.
 
         With a `target` such as "llvm-14" or "dxil", a copy is converted first. What the copy loses
         is reported as a warning, or with `strict` as an error. `retarget` describes `signatures`.
+
+        What is converted, and a shader that is to be signed, is verified unless `verify` is false.
         """
-        return services.provider().to_bytes(self, target, strict, signatures)
+        return services.provider().to_bytes(self, target, strict, signatures, verify)
 
     def save(
         self,
@@ -395,10 +398,11 @@ class Module:
         target: Release | str | None = None,
         strict: bool = False,
         signatures: Module | None = None,
+        verify: bool = True,
     ) -> None:
         """Write `to_bytes` to a file. If that fails, a file that was there stays whole."""
         services.provider().write_file(
-            path, self.to_bytes(target=target, strict=strict, signatures=signatures)
+            path, self.to_bytes(target=target, strict=strict, signatures=signatures, verify=verify)
         )
 
     def clone(self) -> Module:

@@ -30,7 +30,12 @@ class Provider(Protocol):
     ) -> Module: ...
 
     def to_bytes(
-        self, module: Module, target: Release | str | None, strict: bool, signatures: Module | None
+        self,
+        module: Module,
+        target: Release | str | None,
+        strict: bool,
+        signatures: Module | None,
+        verify: bool,
     ) -> bytes: ...
 
     def summarize(self, module: Module, old: Summary, is_saved: bool) -> Summary | None: ...

@@ -10,8 +10,8 @@ from tests.transforms.arc.support import module_text
 
 PACKAGE = Path(bcio.__file__).parent
 CLIENTS = ["transforms", "targets/pointers", "targets/dxil", "analysis", "shader"]
-#: The verifier may for speed; the other two work with the printer and with the module's file.
-EXEMPT = ("analysis/verifier/", "analysis/outline.py", "targets/dxil/saving.py")
+#: The verifier may for speed; the other works with the printer.
+EXEMPT = ("analysis/verifier/", "analysis/outline.py")
 
 
 def private_members(source):
