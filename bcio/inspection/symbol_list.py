@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import Final, NamedTuple
 
-from bcio.io.symbols import _symbol
+from bcio.io.symbols import symbol_name
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
 from bcio.ir.linkage import LINK_ONCE, WEAK, object_of
@@ -42,7 +42,7 @@ def symbols_of(module: Module) -> list[Symbol]:
         is_note = isinstance(value, GlobalVariable) and value.section == "llvm.metadata"
         if value.linkage == "private" or value.name.startswith("llvm.") or is_note:
             continue
-        name = _symbol(module, value, module.layout.mangling)
+        name = symbol_name(module, value)
         if not value.name:
             unnamed += 1
             name += f"__unnamed_{unnamed}"

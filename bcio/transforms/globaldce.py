@@ -6,10 +6,11 @@ from bcio.analysis.pointer_casts import INTERPOSABLE, strip_pointer_casts
 from bcio.ir.constants import Constant, ConstantAggregate
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
-from bcio.ir.linkage import DISCARDABLE, comdat_members, comdat_of
+from bcio.ir.linkage import DISCARDABLE, comdat_members, comdat_of, globals_in
 from bcio.ir.module import Module
 from bcio.ir.removal import remove_globals
 from bcio.ir.types import ArrayType
+from bcio.ir.vtables import VirtualCalls
 from bcio.ir.walk import References
 from bcio.transforms.strip import is_debug_call
 
@@ -18,7 +19,9 @@ def remove_dead_globals(module: Module) -> bool:
     """Erase all that no exported definition leads to. Dead bodies are not decoded."""
     has_changed = _drop_empty_constructors(module)
     values = module.global_values
-    live = _reached_from(module, [value for value in values if _is_root(value)])
+    virtual = VirtualCalls(module)
+    live = _reached_from([value for value in values if _is_root(value)], virtual)
+    virtual.clear_slots(live)
     dead = [value for value in values if value not in live]
     remove_globals(module, dead)
     return has_changed or bool(dead)
@@ -28,13 +31,24 @@ def _is_root(value: GlobalValue) -> bool:
     return not value.is_declaration and value.linkage not in DISCARDABLE
 
 
-def _reached_from(module: Module, roots: list[GlobalValue]) -> References:
-    groups = comdat_members(module.global_values)
-    live = References(*roots, through_globals=True, through_metadata=False)
-    for value in live.globals:
+def _reached_from(pending: list[GlobalValue], virtual: VirtualCalls) -> set[GlobalValue]:
+    groups = comdat_members(virtual.module.global_values)
+    mentioned = References(through_metadata=False)
+    live: set[GlobalValue] = set()
+    while pending:
+        value = pending.pop()
+        if value in live:
+            continue
+        live.add(value)
         comdat = comdat_of(value)
-        for member in [] if comdat is None else groups.pop(comdat, []):
-            live.add(member)
+        pending += [] if comdat is None else groups.pop(comdat, [])
+        pending += virtual.callees.get(value, [])
+        if value in virtual.closed:
+            pending += [each for each in globals_in(value) if not isinstance(each, Function)]
+        else:
+            known = len(mentioned.globals)
+            mentioned.add(value)
+            pending += mentioned.globals[known:]
     return live
 
 
