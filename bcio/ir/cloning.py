@@ -17,6 +17,7 @@ from bcio.ir.globals import Comdat, GlobalValue
 from bcio.ir.mapping import ValueMapper
 from bcio.ir.metadata import MDNode, MDTuple, Metadata, MetadataAsValue, ValueAsMetadata
 from bcio.ir.module import Module
+from bcio.ir.use_orders import copy_orders
 
 # The debug nodes that may belong to one function. Types, files and the rest are shared.
 _LOCAL_KINDS: Final = frozenset(
@@ -49,6 +50,8 @@ def clone_module(original: Module) -> Module:
             mapper.copy_contents(value, copy)
         for name, nodes in original.named_metadata.items():
             twin.named_metadata[name] = mapper.map_nodes(nodes)
+    if original._use_orders is not None:
+        copy_orders(original, twin, mapper.values)
     if original._summary is not None:
         copies: dict[GlobalValue, GlobalValue] = dict(pairs)
         values = [copies[value] for value in original._summary.values if value in copies]

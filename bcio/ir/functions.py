@@ -14,6 +14,7 @@ from bcio.ir.globals import GlobalObject, GlobalValue
 from bcio.ir.instructions import Instruction, Phi, check_local_name, rename_local
 from bcio.ir.metadata import MDNode, ValueAsMetadata
 from bcio.ir.types import FunctionType, PointerType, Type
+from bcio.ir.use_orders import UseOrders
 from bcio.ir.values import User, Value
 
 if TYPE_CHECKING:
@@ -69,6 +70,7 @@ class Function(GlobalObject):
         # Fills in the body from the file.
         self._loader: Callable[[], None] | None = None
         self._tracks_uses = False
+        self._use_orders: UseOrders | None = None
         self._names: dict[str, Value] | None = None
         self._last_suffix = 0
         self._last_edited = 0
@@ -337,7 +339,7 @@ class Function(GlobalObject):
             block._parent = None
         self._blocks = []
         self._note_new_order()
-        self._names = None
+        self._names = self._use_orders = None
         self._roles = ()
         self._attachments = ()
         super()._drop_contents()

@@ -17,6 +17,7 @@ from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAcces
 from bcio.ir.map_values import OperandMapper
 from bcio.ir.metadata import Attachments, MDNode, MetadataAsValue
 from bcio.ir.types import FunctionType
+from bcio.ir.use_orders import local_orders, mapped_orders
 from bcio.ir.values import Value
 
 __all__ = ["ValueMapper"]
@@ -149,12 +150,14 @@ class ValueMapper(OperandMapper):
             if self.values.setdefault(old, new) is new:
                 new._name = "" if self.context.discard_value_names else old._name
         self.copy_blocks(original.blocks, twin)
+        twin._use_orders = mapped_orders(original._use_orders, self.values)
 
     def _move_body(self, original: Function, twin: Function) -> None:
         """The original's module must track no uses, and is of no further use."""
         arguments, blocks = original.arguments, list(original.blocks)
         instructions = original.instructions
         twin._set_body(arguments, blocks)
+        twin._use_orders = local_orders(original._use_orders)
         # Metadata finds a value's context by its type, and may name one that comes later.
         for argument in arguments:
             argument.function, argument._type = twin, self.map_type(argument._type)

@@ -26,6 +26,7 @@ from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.origin import Origin
 from bcio.ir.triple import Triple
 from bcio.ir.types import FunctionType, PointerType, StructType, Type
+from bcio.ir.use_orders import UseOrders
 from bcio.ir.values import check_text
 from bcio.releases import DEFAULT, Release
 from bcio.releases.generated import spans
@@ -88,6 +89,8 @@ class Module:
         # The kinds of attachment in the order of the file, which is the order that they print in.
         self._kind_order: dict[str, int] = {}
         self._tracks_uses = False
+        # None unless the module came from bitcode, or from text that has `uselistorder`.
+        self._use_orders: UseOrders | None = None
         # Functions that were given a body all at once while the module tracked its uses.
         self._untracked: list[Function] = []
         # Types that passed `_check_type`, and whether pointers were opaque then.

@@ -16,6 +16,7 @@ from bcio.ir.flags import NO_FLAGS
 from bcio.ir.functions import Argument, BlockAddress, Function
 from bcio.ir.result_types import takes_fast_math
 from bcio.ir.types import FunctionType, PointerType, Type
+from bcio.ir.use_orders import local_orders
 from bcio.ir.values import Value, check_reach
 
 #: The attachments of a call that describe its result.
@@ -173,6 +174,7 @@ def move_body(source: Function, target: Function, arguments: Sequence[Value] | N
     blocks, subprogram = list(source.blocks), source.subprogram
     source._blocks, source._blocks_view, source._names = [], None, None
     target._insert_blocks(blocks, None)
+    target._use_orders = local_orders(source._use_orders)
     for old, new in zip(source.arguments, replacements, strict=True):
         old._replace_uses(new)
         if isinstance(new, Argument) and not new.name:

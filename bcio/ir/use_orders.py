@@ -7,9 +7,28 @@ LLVM ignores an order whose length is not the number of uses by then, so edits n
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
+from bcio.ir.constants import Constant
 from bcio.ir.values import Value
 
+if TYPE_CHECKING:
+    from bcio.ir.module import Module
+
 UseOrders = dict[Value, list[int]]
+
+
+def operand_filler(module: Module) -> Constant:
+    """LLVM gives a function all three operands or none, and the unset ones are uses of this."""
+    return Constant.null(module.pointer_to(module.context.i1))
+
+
+def copy_orders(original: Module, twin: Module, copies: dict[Value, Value]) -> None:
+    """For a finished copy: a function may hold the order of a constant that is copied after it."""
+    copies[operand_filler(original)] = operand_filler(twin)
+    twin._use_orders = mapped_orders(original._use_orders, copies)
+    for old, new in zip(original._functions, twin._functions, strict=True):
+        new._use_orders = mapped_orders(old._use_orders, copies)
 
 
 def mapped_orders(orders: UseOrders | None, copies: dict[Value, Value]) -> UseOrders | None:
