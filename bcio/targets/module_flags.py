@@ -62,6 +62,12 @@ def remove_flag(module: Module, key: str) -> Metadata | None:
     return value
 
 
+def behaviours_over_time(key: str) -> list[int]:
+    """Those that LLVM has given a flag, the oldest first. Empty if it has had only one."""
+    first, changes = _HISTORIES.get(key, (0, []))
+    return [first, *[each for _, each in changes]] if changes else []
+
+
 def convert_module_flags(conversion: Conversion) -> None:
     module = conversion.module
     _convert_numbers(conversion)

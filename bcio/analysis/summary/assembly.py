@@ -13,7 +13,7 @@ _DEFINITION: Final = re.compile(
     rf"\.(?:set|equ|equiv|thumb_set|comm|lcomm|tbss)\s+({_NAME})\s*,"
     rf"|\.zerofill\s+[^,]*,[^,]*,\s*({_NAME})|({_NAME})\s*=(?!=)"
 )
-_BINDING: Final = re.compile(r"\.(?:globl|global|weak)\s+(.*)")
+_BINDING: Final = re.compile(r"\.(globl|global|weak)\s+(.*)")
 # What these make of the text only an assembler can tell.
 _GENERATOR: Final = re.compile(r"\.(?:macro|irpc?|if\w*|include)\b")
 #: What begins a comment within a line, by machine, where that is not `#`.
@@ -25,13 +25,15 @@ class AssemblySymbols(NamedTuple):
     exported: list[str]
     #: False if macros or conditions may define others, or leave some of these out.
     is_exact: bool
+    #: Each that `.globl` or `.weak` names, defined or not, and whether it is weak.
+    bound: dict[str, bool]
 
 
 def assembly_symbols(module: Module) -> AssemblySymbols:
     if not module.assembly_parts:
-        return AssemblySymbols([], [], True)
+        return AssemblySymbols([], [], True, {})
     defined: dict[str, None] = {}
-    bound: set[str] = set()
+    bound: dict[str, bool] = {}
     is_exact = True
     for statement in _statements(module):
         at = 0
@@ -41,11 +43,12 @@ def assembly_symbols(module: Module) -> AssemblySymbols:
         if found := _DEFINITION.match(rest):
             defined[found[1] or found[2] or found[3]] = None
         elif found := _BINDING.match(rest):
-            bound.update(name.strip('"') for name in re.findall(_NAME, found[1]))
+            for name in [each.strip('"') for each in re.findall(_NAME, found[2])]:
+                bound[name] = found[1] == "weak" or bound.get(name, False)
         is_exact = is_exact and not _GENERATOR.match(rest)
     names = [name.strip('"') for name in defined if name]
     local = [name for name in names if name not in bound]
-    return AssemblySymbols(local, [name for name in names if name in bound], is_exact)
+    return AssemblySymbols(local, [name for name in names if name in bound], is_exact, bound)
 
 
 def _statements(module: Module) -> list[str]:
