@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from bcio.errors import IRError
 from bcio.ir.constants import ConstantUndef
 from bcio.ir.debug_info import DebugRecord
+from bcio.ir.drafts import LONG
 from bcio.ir.instructions import EXCEPTION_PADS, TERMINATORS, Instruction, Phi, rename_local
 from bcio.ir.values import Value, check_reach
 
@@ -107,7 +108,7 @@ class BasicBlock(Value):
         found: list[BasicBlock] = []
         for user, count in (self._users or {}).items():
             if isinstance(user, Instruction) and user._block is not None and user.is_terminator:
-                found += [user._block] * count
+                found += [user._home()] * count
         return found
 
     def append(self, instruction: Instruction) -> None:
@@ -125,15 +126,16 @@ class BasicBlock(Value):
         """
         if before is instruction:
             return
-        if before is not None and before._block is not self:
+        if before is not None and before.block is not self:
             raise IRError(f"{before!r} is not in {self!r}")
         self._check_entry(instruction)
         self._find_users()
         if instruction._block is not None:
             if instruction._function() is not self._parent:
                 instruction._leave_debug_info()
-            instruction._block._unlink(instruction)
-        instruction._block = self
+            instruction._home()._unlink(instruction)
+        # All the instructions of a block point to it, or all to its stand-in.
+        instruction._block = self if self._first is None else self._first._block
         instruction._is_erased = False
         previous = self._last if before is None else before._previous
         self._join(previous, instruction)
@@ -157,7 +159,7 @@ class BasicBlock(Value):
         The phis of the successors learn of the new block, which is the result.
         """
         function = self._home()
-        if at._block is not self:
+        if at.block is not self:
             raise IRError(f"{at!r} is not in {self!r}")
         if at._opcode == "phi" or at._opcode in EXCEPTION_PADS:
             raise IRError(f"cannot split {self!r} at {at!r}, which must lead its block")
@@ -166,8 +168,7 @@ class BasicBlock(Value):
         self._join(at._previous, None)
         tail._join(None, at)
         tail._loose_records, self._loose_records = self._loose_records, ()
-        for instruction in tail.instructions:
-            instruction._block = tail
+        self._hand_over(tail, at._block or self)
         for successor in dict.fromkeys(tail.successors):
             for phi in successor.phis:
                 phi.replace_incoming_block(self, tail)
@@ -198,6 +199,42 @@ class BasicBlock(Value):
         if self._parent is None:
             raise IRError(f"{self!r} is not in a function")
         return self._parent
+
+    def _hand_over(self, tail: BasicBlock, old: BasicBlock) -> None:
+        """Point the two parts of a split, which point to `old`, each to its own block.
+
+        Only the shorter part is gone through, if the longer can keep a stand-in. See `drafts.py`.
+        """
+        pending, length = self.context._pending, 0
+        ahead, behind = self._first, tail._first
+        while behind is not None and (ahead is not None or length < LONG):
+            ahead, behind = None if ahead is None else ahead._next, behind._next
+            length += 1
+        if behind is None:
+            tail._claim(tail)
+            return
+        if old is self:
+            old = BasicBlock(self.context)
+            old._parent, old._is_outdated = self._parent, True
+            pending.code[old] = None
+            tail._claim(old)
+        pending.stand_ins[old] = tail
+        self._claim(self)
+
+    def _claim(self, owner: BasicBlock) -> None:
+        instruction = self._first
+        while instruction is not None:
+            instruction._block = owner
+            instruction = instruction._next
+
+    def _settle(self) -> None:
+        pending = self.context._pending
+        if self._is_outdated:
+            del pending.code[self]
+            block = pending.stand_ins.pop(self)
+            block._claim(block)
+        else:
+            pending.settle_code()
 
     def _erase_contents(self) -> None:
         for instruction in self.instructions:
@@ -230,11 +267,11 @@ class BasicBlock(Value):
             raise IRError(f"{self!r} has been erased")
         if function is None:
             return
-        for operand in instruction._operands:
+        for operand in instruction.operands:
             if operand is not instruction:
                 check_reach(operand, context, function, function._parent)
         if isinstance(instruction, Phi):
-            for block in instruction._blocks:
+            for block in instruction.incoming_blocks:
                 check_reach(block, context, function, function._parent)
         if instruction._function() is not function:
             for user in instruction.users:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Final, cast
 
 from bcio.errors import IRError
 from bcio.ir import floats
+from bcio.ir.drafts import LONG
 from bcio.ir.flags import INBOUNDS, NO_FLAGS, Flags
 from bcio.ir.limits import MAX_EXPANDED_PARTS, MAX_NESTING
 from bcio.ir.types import (
@@ -117,7 +118,7 @@ class Constant(User):
         # A constant that holds this one may serve a spared user too, so each user gets its own.
         for user in final_users(self):
             if user not in spared:
-                user._set_operands([substitute(each, self, replacement) for each in user._operands])
+                user._set_operands([substitute(each, self, replacement) for each in user.operands])
 
     def _is_shared(self) -> bool:
         """Whether the constant is the same for every module, as a number is."""
@@ -138,6 +139,14 @@ class Constant(User):
     def _find_users(self) -> None:
         for module in self.context._modules:
             module._track_uses()
+
+    def _can_wait(self) -> bool:
+        """Whether, as a user, it can be left outdated when a table within it changes."""
+        return False
+
+    def _settle(self) -> None:
+        if self._is_outdated:
+            _settle_tables(self.context)
 
 
 class ConstantNull(Constant):
@@ -427,6 +436,7 @@ class CompoundConstant(Constant):
         return self._home is None
 
     def _dead_part(self) -> Value | None:
+        self._settle()
         # Nothing that is in use can be erased, so only an idle constant needs a search.
         if self._is_registered or self._home is None:
             return None
@@ -451,15 +461,21 @@ class CompoundConstant(Constant):
             self._home._edits += 1
 
     def _find_users(self) -> None:
+        self._settle()
         if self._home is None:
             super()._find_users()
         else:
             self._home._track_uses()
 
     def _replace_operand(self, old: Value, new: Value) -> None:
-        self._replace_uses(self.with_operands([new if v is old else v for v in self._operands]))
+        if self._is_outdated:
+            # This gives `old` other users, which `_replace_uses` goes on to.
+            self._settle()
+        else:
+            self._replace_uses(self.with_operands([new if v is old else v for v in self._operands]))
 
     def _add_user(self, user: User) -> None:
+        self._settle()
         self._register()
         super()._add_user(user)
 
@@ -496,6 +512,70 @@ class ConstantAggregate(CompoundConstant):
         types = self._type._subtypes
         wanted = types if isinstance(self._type, StructType) else types * len(self._operands)
         return tuple([operand._type for operand in self._operands]) == wanted
+
+    def _can_wait(self) -> bool:
+        return True
+
+    def _replace_operand(self, old: Value, new: Value) -> None:
+        holders = self._waiting_holders(new) if len(self._operands) >= LONG else []
+        if not holders:
+            super()._replace_operand(old, new)
+            return
+        draft = self._draft()
+        for at in draft.operands.find(old):
+            self._put(draft, at, new)
+        for holder in holders:
+            holder._is_outdated = True
+            self.context._pending.data[holder] = None
+            holder._note_edit()
+
+    def _waiting_holders(self, new: Value) -> list[Constant]:
+        """This table and all that holds it, up to variables; none if one of them cannot wait."""
+        for part in [new, *constants_within(new)]:
+            if part._is_outdated and isinstance(part, CompoundConstant):
+                return []
+        holders: dict[Constant, None] = {self: None}
+        pending: list[Constant] = [self]
+        while pending:
+            for user in pending.pop()._users or ():
+                if not isinstance(user, Constant) or not user._can_wait():
+                    return []
+                if user not in holders and isinstance(user, CompoundConstant):
+                    pending.append(user)
+                holders[user] = None
+        return list(holders)
+
+
+def _settle_tables(context: Context) -> None:
+    """Give each outdated variable the constant that the drafts of its tables now describe."""
+    pending = context._pending
+    outdated, pending.data = pending.data, {}
+    for holder in outdated:
+        holder._is_outdated = False
+    members: dict[Value, tuple[Value, ...]] = {}
+    for holder in outdated:
+        if isinstance(holder, CompoundConstant):
+            draft = pending.drafts.pop(holder, None)
+            items = holder._operands if draft is None else tuple(draft.operands.items)
+            members[holder] = cast("tuple[Value, ...]", items)
+            # The old constant stays as it was, so it uses its own operands again until it goes.
+            for operand in holder._operands:
+                operand._add_user(holder)
+            for operand in members[holder]:
+                operand._drop_user(holder)
+    made: dict[Value, Value] = {}
+    for holder in outdated:
+        if not isinstance(holder, CompoundConstant):
+            holder._set_operands([_settled(each, members, made) for each in holder._operands])
+
+
+def _settled(
+    value: Value, members: dict[Value, tuple[Value, ...]], made: dict[Value, Value]
+) -> Value:
+    if value in members and value not in made:
+        parts = [_settled(each, members, made) for each in members[value]]
+        made[value] = ConstantAggregate.get(value._type, parts)
+    return made.get(value, value)
 
 
 def _simplest_aggregate(type: Type, members: tuple[Value, ...]) -> Constant:

@@ -9,7 +9,8 @@ from bcio.errors import CancelledError, IRError
 from bcio.ir import services
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.diagnostics import Diagnostic, default_handler
-from bcio.ir.types import FloatType, IntegerType, PointerType, Type
+from bcio.ir.drafts import PendingEdits
+from bcio.ir.types import FloatType, IntegerType, PointerType, StructType, Type
 from bcio.records.generated import keywords
 
 if TYPE_CHECKING:
@@ -78,8 +79,14 @@ class Context:
         self.gc_names = NameTable([])
 
         self._modules: list[Module] = []
+        self._pending = PendingEdits()
+        # For the values with many users whose `use_count` was asked for.
+        self._use_counts: dict[Value, int] = {}
         self._types: dict[object, Type] = {}
         self._has_identified_structs = False
+        # New and renamed structs are indexed when a name is next looked up.
+        self._unindexed_structs: list[StructType] = []
+        self._structs_by_name: dict[str, dict[StructType, None]] = {}
         self._attributes: dict[object, Attribute] = {}
         self._attribute_sets: dict[object, AttributeSet] = {}
         self._attribute_lists: dict[object, AttributeList] = {}
@@ -140,6 +147,12 @@ class Context:
         """Tell the progress callback, and raise `CancelledError` if it answers False."""
         if self.progress is not None and self.progress(stage, done, total) is False:
             raise CancelledError(f"cancelled while {stage}")
+
+    def _structs_named(self, name: str) -> list[StructType]:
+        for struct in self._unindexed_structs:
+            self._structs_by_name.setdefault(struct._name, {})[struct] = None
+        self._unindexed_structs = []
+        return [each for each in self._structs_by_name.get(name, ()) if each._name == name]
 
     def __reduce__(self) -> Any:
         raise services.unpicklable("a context")

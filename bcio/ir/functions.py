@@ -7,9 +7,11 @@ from typing import TYPE_CHECKING, Final, TypeVar, cast
 
 from bcio.errors import IRError
 from bcio.ir.attributes import AttributeList, AttributeSet
+from bcio.ir.block_order import BlockOrder
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr, final_users
 from bcio.ir.debug_info import DINode
+from bcio.ir.drafts import LONG
 from bcio.ir.globals import GlobalObject, GlobalValue
 from bcio.ir.instructions import Instruction, Phi, check_local_name, rename_local
 from bcio.ir.metadata import MDNode, ValueAsMetadata
@@ -22,8 +24,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Argument", "BlockAddress", "Function"]
 
-# How far before the last edit the next block is looked for first.
-_NEARBY: Final = 8
 POINTER_CASTS: Final = ("bitcast", "addrspacecast")
 
 _Analysis = TypeVar("_Analysis")
@@ -73,7 +73,7 @@ class Function(GlobalObject):
         self._use_orders: UseOrders | None = None
         self._names: dict[str, Value] | None = None
         self._last_suffix = 0
-        self._last_edited = 0
+        self._order: BlockOrder | None = None
         self._analyses: dict[object, object] | None = None
         self._edits_when_analysed = 0
 
@@ -128,6 +128,8 @@ class Function(GlobalObject):
     def blocks(self) -> tuple[BasicBlock, ...]:
         """A snapshot, so the function may be edited while you go through it."""
         self._load_body()
+        if self._type.context._pending.code:
+            self._settle()
         if self._blocks_view is None:
             self._blocks_view = tuple(self._blocks)
         return self._blocks_view
@@ -244,10 +246,7 @@ class Function(GlobalObject):
         check_local_name(name)
         block = BasicBlock(self.context)
         block._parent = self
-        self._blocks.insert(
-            len(self._blocks) if after is None else self._index_of(after) + 1, block
-        )
-        self._note_new_order()
+        self._place([block], len(self._blocks) if after is None else self._index_of(after) + 1)
         block.name = name
         return block
 
@@ -353,7 +352,7 @@ class Function(GlobalObject):
                     if not _goes_with(doomed, user, value):
                         raise IRError(f"cannot erase {block!r}: {user!r} still uses {value!r}")
             for user in [] if block._address is None else final_users(block._address):
-                if not isinstance(user, Instruction) or user._block not in doomed:
+                if not isinstance(user, Instruction) or user.block not in doomed:
                     raise IRError(f"cannot erase {block!r}: {user!r} uses its address")
         phis = [phi for neighbour in dict.fromkeys(neighbours) for phi in neighbour.phis]
         for block in blocks:
@@ -374,9 +373,7 @@ class Function(GlobalObject):
         has_names = bool(self._blocks) or self._names is not None
         if has_names:
             self._name_table()
-        at = len(self._blocks) if after is None else self._index_of(after) + 1
-        self._blocks[at:at] = blocks
-        self._note_new_order()
+        self._place(blocks, len(self._blocks) if after is None else self._index_of(after) + 1)
         for block in blocks:
             block._parent = self
             if has_names:
@@ -390,21 +387,24 @@ class Function(GlobalObject):
             self._parent._untracked.append(self)
 
     def _index_of(self, block: BasicBlock) -> int:
-        """Edits mostly move along a function, so that the search seldom needs to start over."""
-        start = max(self._last_edited - _NEARBY, 0)
-        try:
-            self._last_edited = self._blocks.index(block, start)
-        except ValueError:
-            self._last_edited = self._blocks.index(block)
-        return self._last_edited
+        if len(self._blocks) < LONG:
+            return self._blocks.index(block)
+        if self._order is None:
+            self._order = BlockOrder()
+        return self._order.index(self._blocks, block)
+
+    def _place(self, blocks: list[BasicBlock], at: int) -> None:
+        self._blocks[at:at] = blocks
+        if self._order is not None:
+            self._order.note_inserted(self._blocks, at, len(blocks))
+        self._note_new_order()
 
     def _move_block(self, block: BasicBlock, other: BasicBlock, offset: int) -> None:
         if other._parent is not self:
             raise IRError(f"{other!r} is not in {self!r}")
         if other is not block:
             del self._blocks[self._index_of(block)]
-            self._blocks.insert(self._index_of(other) + offset, block)
-            self._note_new_order()
+            self._place([block], self._index_of(other) + offset)
 
     def _remove_block(self, block: BasicBlock) -> None:
         self._release_name(block)
@@ -450,6 +450,9 @@ class Function(GlobalObject):
             own, all = self._edits, module._edits
             self._loader()
             self._edits, module._edits = own, all
+
+    def _settle(self) -> None:
+        self.context._pending.settle_code()
 
     def _new_arguments(self) -> tuple[Argument, ...]:
         parameters = self.function_type.parameters
@@ -508,11 +511,9 @@ class Function(GlobalObject):
 
 def _goes_with(blocks: set[BasicBlock], user: User, value: Value) -> bool:
     """Whether a use of `value` ends when these blocks and their entries in phis do."""
-    if isinstance(user, Instruction) and user._block in blocks:
+    if isinstance(user, Instruction) and user.block in blocks:
         return True
-    return isinstance(user, Phi) and all(
-        block in blocks for incoming, block in user.incoming if incoming is value
-    )
+    return isinstance(user, Phi) and user._comes_only_from(value, blocks)
 
 
 class BlockAddress(CompoundConstant):

@@ -206,7 +206,7 @@ class GlobalValue(Constant):
         self._set_operands([] if value is None else [value])
 
     def _sole_operand(self) -> Constant | None:
-        operand = self._operands[0] if self._operands else None
+        operand = self.operands[0] if self._operands else None
         return operand if isinstance(operand, Constant) else None
 
     def _home(self) -> Module:
@@ -429,6 +429,9 @@ class GlobalVariable(GlobalObject):
     @property
     def is_declaration(self) -> bool:
         return not self._operands
+
+    def _can_wait(self) -> bool:
+        return True
 
 
 class GlobalAlias(GlobalValue):

@@ -57,7 +57,7 @@ class Inserter:
             return self._block
         if self._before._block is None:
             raise IRError(f"the builder stands before {self._before!r}, which is in no block now")
-        return self._before._block
+        return self._before._home()
 
     @property
     def function(self) -> Function:

@@ -26,7 +26,7 @@ def globals_of(constant: Value) -> list[GlobalValue]:
 
 def globals_in(value: GlobalValue) -> list[GlobalValue]:
     """Those that an initialiser, an aliasee or a resolver is made of."""
-    return [part for operand in value._operands for part in globals_of(operand)]
+    return [part for operand in value.operands for part in globals_of(operand)]
 
 
 def object_of(value: GlobalValue) -> GlobalObject | None:

@@ -37,14 +37,14 @@ class ValueMapper(OperandMapper):
     def remap_instruction(self, instruction: Instruction) -> None:
         """Map all that an instruction refers to."""
         instruction.mutate_type(self.map_type(instruction._type))
-        instruction._set_operands([self.map_value(each) for each in instruction._operands])
+        instruction._set_operands([self.map_value(each) for each in instruction.operands])
         if isinstance(instruction, Phi):
             self._remap_incoming(instruction)
         self._remap_fields(instruction)
 
     def remap_global(self, value: GlobalValue) -> None:
         """Map all that a global refers to: its operands, its metadata and its body."""
-        value._set_operands([self.map_value(each) for each in value._operands])
+        value._set_operands([self.map_value(each) for each in value.operands])
         if isinstance(value, GlobalObject):
             value.attachments = self._attachments(value.attachments)
         if isinstance(value, Function):
@@ -116,7 +116,7 @@ class ValueMapper(OperandMapper):
             else:
                 self._copy_body(original, twin)
             twin._roles = original._roles
-        twin._set_operands([self.map_value(each) for each in original._operands])
+        twin._set_operands([self.map_value(each) for each in original.operands])
         if isinstance(original, GlobalObject) and isinstance(twin, GlobalObject):
             twin.attachments = self._attachments(original.attachments)
             comdat = original.comdat
@@ -244,7 +244,7 @@ class ValueMapper(OperandMapper):
         return new
 
     def _remap_incoming(self, phi: Phi) -> None:
-        mapped = [self.map_value(block) for block in phi._blocks]
+        mapped = [self.map_value(block) for block in phi.incoming_blocks]
         blocks = tuple([block for block in mapped if isinstance(block, BasicBlock)])
         if len(blocks) != len(mapped):
             raise IRError(f"only a block can stand for a block of {phi!r}")

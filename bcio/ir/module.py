@@ -33,6 +33,7 @@ from bcio.releases.generated import spans
 from bcio.support import strings
 
 if TYPE_CHECKING:
+    from bcio.ir.struct_index import StructIndex
     from bcio.ir.summary import Summary
 
 __all__ = ["Module"]
@@ -97,6 +98,7 @@ class Module:
         self._checked_types: dict[Type, bool] = {}
         self._layout = DataLayout("")
         self._summary: Summary | None = None
+        self._struct_index: StructIndex | None = None
         self._origin = Origin()
         self._edits = 0
         # What `is_edited` compares with. Dictionaries that are edited in place leave no other mark.
@@ -232,10 +234,11 @@ class Module:
 
     def get_struct(self, name: str) -> StructType | None:
         """The first of `structs` that has this name, such as "struct.point"."""
-        for struct in self.structs:
-            if struct.name == name:
-                return struct
-        return None
+        if self._struct_index is None:
+            from bcio.ir.struct_index import StructIndex
+
+            self._struct_index = StructIndex(self)
+        return self._struct_index.find(name)
 
     def get_flag(self, key: str) -> Metadata | None:
         """The value of a module flag such as "Dwarf Version"."""
@@ -370,6 +373,7 @@ class Module:
 
     def materialize(self) -> None:
         """Decode now all that would be decoded on first use."""
+        self.context._pending.settle()
         with paused_collector():
             self._load_metadata()
             pending = [function for function in self._functions if function._loader is not None]

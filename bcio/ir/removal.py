@@ -124,7 +124,7 @@ class _Replacer(OperandMapper):
         return fold_pointer_casts(constant)
 
     def rewrite(self, user: User) -> None:
-        for operand in user._operands:
+        for operand in user.operands:
             if isinstance(operand, Constant) and self.map_value(operand) is not operand:
                 user._set_operands(
                     [self.map_value(v) if isinstance(v, Constant) else v for v in user._operands]

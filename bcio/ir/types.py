@@ -315,6 +315,7 @@ class StructType(Type):
             if self.is_literal:
                 raise IRError(f"{self} is a literal struct, so it cannot have a name")
             self._name = name
+            self.context._unindexed_structs.append(self)
             self.context._edited_in_place.add(self)
 
     @property
@@ -350,6 +351,7 @@ class StructType(Type):
         made = StructType(context, (), False, False)
         made._name = name
         context._has_identified_structs = True
+        context._unindexed_structs.append(made)
         if elements is not None:
             made._set_body(elements, is_packed)
         return made

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 
 from bcio.errors import IRError
 from bcio.ir import services
+from bcio.ir.drafts import LONG, Draft
 from bcio.ir.types import Type
 from bcio.support import strings
 
@@ -38,6 +39,10 @@ class Value:
     """Anything that an instruction can take as an operand. Values compare by identity."""
 
     _is_erased: bool = False
+    # Whether an edit waits in a draft. See `drafts.py`.
+    _is_outdated: bool = False
+    # Whether the context keeps its `use_count`.
+    _is_counted: bool = False
 
     def __init__(self, type: Type) -> None:
         self._type = type
@@ -75,23 +80,26 @@ class Value:
     def users(self) -> list[User]:
         """The instructions, globals and constants that have this as an operand, once each."""
         self._find_users()
+        pending = self._type.context._pending
+        if pending.data and any(user in pending.data for user in self._users or ()):
+            pending.settle_data()
         return [] if self._users is None else list(self._users)
 
     @property
     def uses(self) -> list[Use]:
         """Each operand that this value is: the user, and the index among its `operands`."""
-        return [
-            Use(user, index)
-            for user in self.users
-            for index, operand in enumerate(user._operands)
-            if operand is self
-        ]
+        return [Use(user, index) for user in self.users for index in user._indices_of(self)]
 
     @property
     def use_count(self) -> int:
         """How many operands this value is. Mentions in metadata do not count."""
         self._find_users()
-        return 0 if self._users is None else sum(self._users.values())
+        if self._is_counted:
+            return self.context._use_counts[self]
+        count = 0 if self._users is None else sum(self._users.values())
+        if count >= LONG:
+            self._is_counted, self.context._use_counts[self] = True, count
+        return count
 
     @property
     def user_count(self) -> int:
@@ -128,7 +136,8 @@ class Value:
         self._check_replacement(new)
         self._check_successor(new)
         spared = set(except_in)
-        for user in self.users:
+        self._find_users()
+        for user in list(self._users or ()):
             if user not in spared:
                 user._check_operand(new)
         if spared:
@@ -144,9 +153,12 @@ class Value:
         raise services.unpicklable("a value")
 
     def __str__(self) -> str:
+        self._settle()
         return services.text_of(self)
 
     def __repr__(self) -> str:
+        if self._is_outdated and not self._is_constant():
+            self._settle()
         return f"<{type(self).__name__} {services.provider().brief_text_of(self)}>"
 
     # What subclasses fill in
@@ -161,6 +173,9 @@ class Value:
         function = self._function()
         if function is not None:
             function._note_edit()
+
+    def _settle(self) -> None:
+        """Carry out the edits to this value and its parts that wait in drafts."""
 
     def _find_users(self) -> None:
         """Make sure that everything that could use this value has been registered."""
@@ -251,6 +266,8 @@ class Value:
             self._users = {user: 1}
         else:
             users[user] = users.get(user, 0) + 1
+            if self._is_counted:
+                self.context._use_counts[self] += 1
 
     def _drop_user(self, user: User) -> None:
         users = self._users
@@ -263,6 +280,11 @@ class Value:
             del users[user]
         else:
             self._users = None
+        if self._is_counted:
+            self.context._use_counts[self] -= 1
+            if self._users is None:
+                self._is_counted = False
+                del self.context._use_counts[self]
 
 
 class User(Value):
@@ -275,13 +297,16 @@ class User(Value):
 
     @property
     def operands(self) -> tuple[Value, ...]:
+        """The values that it is made from. `set_operand` changes one."""
+        if self._is_outdated:
+            self._settle()
         return self._operands
 
     def set_operand(self, index: int, value: Value | int | float) -> None:
         """Replace one operand with a value of the same type."""
-        if not -len(self._operands) <= index < len(self._operands):
+        operands = list(self.operands)
+        if not -len(operands) <= index < len(operands):
             raise IRError(f"{self!r} has no operand {index}")
-        operands = list(self._operands)
         operands[index] = self._checked_substitute(operands[index], value)
         self._check_operands(tuple(operands))
         self._set_operands(operands)
@@ -289,14 +314,14 @@ class User(Value):
     def replace_operand(self, old: Value, new: Value | int | float) -> None:
         """Replace `old` wherever it is an operand of this user."""
         value = self._checked_substitute(old, new)
-        operands = tuple([value if each is old else each for each in self._operands])
+        operands = tuple([value if each is old else each for each in self.operands])
         self._check_operands(operands)
         self._set_operands(operands)
 
     def set_operands(self, operands: Iterable[Value]) -> None:
         """Replace all the operands at once. That their number and types fit is up to you."""
         new = tuple(operands)
-        if new != self._operands:
+        if new != self.operands:
             for value in new:
                 self._check_operand(value)
             self._set_operands(new)
@@ -320,11 +345,11 @@ class User(Value):
         """Refuse new operands that have the right types and yet do not fit."""
 
     def _replace_operand(self, old: Value, new: Value) -> None:
-        self._set_operands([new if each is old else each for each in self._operands])
+        self._set_operands([new if each is old else each for each in self.operands])
 
     def _set_operands(self, operands: Iterable[Value]) -> None:
         """Replace all the operands, with no check of their number or types."""
-        old, new = self._operands, tuple(operands)
+        old, new = self.operands, tuple(operands)
         if new == old:
             return
         self._operands = new
@@ -338,14 +363,45 @@ class User(Value):
     def _register(self) -> None:
         if not self._is_registered:
             self._is_registered = True
-            for operand in self._operands:
+            for operand in self.operands:
                 operand._add_user(self)
 
     def _unregister(self) -> None:
         if self._is_registered:
+            operands = self.operands
             self._is_registered = False
-            for operand in self._operands:
+            for operand in operands:
                 operand._drop_user(self)
+
+    def _indices_of(self, value: Value) -> list[int]:
+        if len(self._operands) < LONG and not self._is_outdated:
+            return [index for index, operand in enumerate(self._operands) if operand is value]
+        draft = self._draft()
+        draft.close_holes()
+        return draft.operands.find(value)
+
+    def _draft(self, blocks: tuple[Value, ...] = ()) -> Draft:
+        """The draft that the context keeps if the operands are many, and else a new one."""
+        if len(self._operands) < LONG and not self._is_outdated:
+            return Draft(self._operands, blocks)
+        drafts = self.context._pending.drafts
+        draft = drafts.get(self)
+        if (
+            draft is None
+            or draft.held_operands is not self._operands
+            or draft.held_blocks is not blocks
+        ):
+            draft = drafts[self] = Draft(self._operands, blocks)
+        return draft
+
+    def _put(self, draft: Draft, at: int, value: Value | None) -> None:
+        """Replace an operand in the draft, or with None remove it."""
+        old = draft.operands.items[at]
+        draft.operands.put(at, value)
+        if self._is_registered and value is not None:
+            value._add_user(self)
+        if self._is_registered and old is not None:
+            old._drop_user(self)
 
 
 def operand_for(type: Type, value: Value | int | float) -> Value:

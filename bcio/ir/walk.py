@@ -83,7 +83,7 @@ class References:
             return
         self._entered.add(value)
         self._value(value)
-        for operand in value._operands:
+        for operand in value.operands:
             self._value(operand)
         if isinstance(value, GlobalObject) and self._through_metadata:
             for _, node in value.attachments:
@@ -108,7 +108,7 @@ class References:
                 self._metadata(node)
             for record in instruction._debug_records:
                 self._record(record)
-        for operand in instruction._operands:
+        for operand in instruction.operands:
             if not isinstance(operand, Instruction):
                 self._value(operand)
         if isinstance(instruction, Call):
