@@ -18,6 +18,13 @@ if TYPE_CHECKING:
 UseOrders = dict[Value, list[int]]
 
 
+def module_orders(module: Module) -> UseOrders:
+    """The module's own orders. From here on it counts as one that keeps the order of its uses."""
+    if module._use_orders is None:
+        module._use_orders = {}
+    return module._use_orders
+
+
 def operand_filler(module: Module) -> Constant:
     """LLVM gives a function all three operands or none, and the unset ones are uses of this."""
     return Constant.null(module.pointer_to(module.context.i1))

@@ -11,6 +11,7 @@ from bcio.ir.debug_info import DILocation
 from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS, Instruction
 from bcio.ir.metadata import Attachments, MDNode
+from bcio.ir.use_orders import UseOrders, module_orders
 from bcio.ir.values import Value
 from bcio.reader import control_flow, debug_records, instructions
 from bcio.reader.body import Body
@@ -19,6 +20,7 @@ from bcio.reader.metadata import MetadataReader, read_attachments
 from bcio.reader.newer import watching_for_operands
 from bcio.reader.places import block_name, located, located_at, unknown_record
 from bcio.reader.state import ModuleState
+from bcio.reader.use_orders import read_use_orders
 from bcio.records.generated import blocks, metadata, tables
 from bcio.records.generated import function as records
 
@@ -48,6 +50,7 @@ class _FunctionReader:
         self.instructions: list[Instruction] = []
         self.waiting: list[_Waiting] = []
         self.attachments: Attachments = ()
+        self.use_orders: UseOrders | None = None
         self.block_index = 0
         self.location: DILocation | None = None
 
@@ -141,6 +144,7 @@ class _FunctionReader:
         for wrapper in self.metadata.unbound:
             wrapper._bind(body.resolve(wrapper.value))
         self.function._attachments += self.attachments
+        self.function._use_orders = self.use_orders
         self.function._set_body(self.arguments, body.blocks)
 
     # Nested blocks
@@ -158,7 +162,9 @@ class _FunctionReader:
         elif block_id == blocks.METADATA_ATTACHMENT:
             self.read_attachments()
         elif block_id == blocks.USELIST:
-            self.read_use_orders()
+            module_orders(state.module)
+            self.use_orders = self.use_orders or {}
+            read_use_orders(cursor, state.values, self.body.blocks, self.use_orders)
         elif block_id == blocks.VALUE_SYMTAB and not state.context.discard_value_names:
             self.read_names()
         else:
@@ -207,15 +213,6 @@ class _FunctionReader:
                 instruction.set_metadata(kind, node)
             else:
                 instruction._attachments = ((kind, node),)
-
-    def read_use_orders(self) -> None:
-        """Only the order of a block's uses shows in the text, so only that is kept."""
-        cursor = self.cursor
-        cursor.enter()
-        while (code := cursor.next_record()) != END:
-            if code == tables.USELIST_BB and len(cursor.operands) >= 3:
-                order = tables.decode_uselist_bb(cursor.operands)
-                self.body.block(order[-1])._use_order = order[:-1]
 
 
 def read_function(state: ModuleState, function: Function, start: Cursor) -> None:

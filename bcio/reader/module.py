@@ -12,6 +12,7 @@ from bcio.ir.context import Context
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.module import Module
+from bcio.ir.use_orders import module_orders
 from bcio.reader.attributes import read_groups, read_lists
 from bcio.reader.constants import finish_constants, read_constants
 from bcio.reader.file import ModuleSpan
@@ -25,6 +26,7 @@ from bcio.reader.places import block_name, located, located_at
 from bcio.reader.state import ModuleState
 from bcio.reader.summary import read_guid_table, read_module_table, read_summary
 from bcio.reader.types import read_types
+from bcio.reader.use_orders import read_use_orders
 from bcio.records.generated import blocks, tables
 from bcio.records.generated import module as records
 from bcio.releases import OLDEST, Release
@@ -56,7 +58,7 @@ class _Outline:
                 continue
             if cursor.block_id == blocks.CONSTANTS:
                 self.entries.append(_Entry(cursor, cursor.fork()))
-            elif cursor.block_id not in (blocks.BLOCKINFO, blocks.USELIST):
+            elif cursor.block_id != blocks.BLOCKINFO:
                 self.blocks.setdefault(cursor.block_id, []).append(cursor.fork())
             cursor.skip()
         self.end = cursor.start
@@ -126,6 +128,7 @@ def _read_outline(state: ModuleState, cursor: Cursor) -> None:
         raise located(error, blocks.MODULE, END, outline.end) from None
     metadata_blocks = outline.take(blocks.METADATA_KIND) + outline.take(blocks.METADATA)
     state.module._metadata_loader = _MetadataLoader(state, metadata_blocks).load
+    _read_blocks(state, outline.take(blocks.USELIST), _read_use_orders)
     _read_summaries(state, outline)
     _read_blocks(state, symbol_tables, read_guid_table)
     for block_id in outline.blocks:
@@ -168,6 +171,10 @@ def _read_sync_scopes(state: ModuleState, cursor: Cursor) -> None:
     state.sync_scopes[2:] = _read_strings(cursor)[2:]
     for scope in state.sync_scopes:
         state.context.sync_scopes.id_of(scope)
+
+
+def _read_use_orders(state: ModuleState, cursor: Cursor) -> None:
+    read_use_orders(cursor, state.values, [], module_orders(state.module))
 
 
 def _read_names(state: ModuleState, cursor: Cursor) -> None:

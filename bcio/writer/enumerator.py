@@ -15,10 +15,12 @@ from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAcces
 from bcio.ir.metadata import Attachments, MetadataAsValue
 from bcio.ir.module import Module
 from bcio.ir.types import StructType, Type
+from bcio.ir.use_orders import operand_filler
 from bcio.ir.values import Value
 from bcio.records.generated import keywords
 from bcio.records.kinds import Keywords
 from bcio.records.values import FUNCTION_POSITION
+from bcio.releases.generated import spans
 from bcio.support import strings
 from bcio.writer.metadata_order import MODULE, MetadataOrder
 
@@ -43,14 +45,14 @@ class Enumerator:
         self.tag_ids = _fixed_ids(keywords.BUNDLE_TAG, module)
         self.scope_ids = {"singlethread": 0, "": 1}
         self.has_block_addresses = False
+        self._keeps_orders = module._use_orders is not None
         self._typed_constants: set[Value] = set()
         self._block_numbers: dict[Function, dict[BasicBlock, int]] = {}
 
         self.globals = module.global_values
         self.bodies = [function for function in module._functions if function._blocks]
         self._walk()
-        roots = [operand for value in self.globals for operand in value._operands]
-        self.constants = self._order_constants(roots + self.metadata.constants())
+        self.constants = self._order_constants(self._module_constants())
         for constant in self.constants:
             self._add_constant_types(constant)
             self.value_ids[constant] = len(self.value_ids)
@@ -236,7 +238,31 @@ class Enumerator:
                 pending.append((type, True))
                 pending += [(subtype, False) for subtype in reversed(type._subtypes)]
 
-    def _order_constants(self, pending: list[Value]) -> list[Constant]:
+    def _module_constants(self) -> list[Value]:
+        module = self.module
+        holders = [*module._variables, *module._aliases, *module._ifuncs, *module._functions]
+        roots = [operand for value in holders for operand in value._operands]
+        if self._keeps_orders and any(function._operands for function in module._functions):
+            roots.append(operand_filler(module))
+        return roots + self.metadata.constants()
+
+    def _order_constants(self, roots: list[Value]) -> list[Constant]:
+        if not (self._keeps_orders and spans.EAGER_CONSTANTS.has(self.release)):
+            return self._by_depth_and_type(roots)
+        ordered = self._by_depth_and_type(roots.copy())
+        # Here the order of the records is that of the uses, and a file's orders count from LLVM's.
+        compound: dict[Constant, None] = {}
+        for root in roots:
+            self._add_compound(root, compound)
+        return [each for each in ordered if each not in compound] + list(compound)
+
+    def _add_compound(self, value: Value, found: dict[Constant, None]) -> None:
+        if isinstance(value, CompoundConstant) and not (value in found or value in self.value_ids):
+            for operand in value._operands:
+                self._add_compound(operand, found)
+            found[value] = None
+
+    def _by_depth_and_type(self, pending: list[Value]) -> list[Constant]:
         """Each after its operands, and those of one type together, as a change costs a record."""
         seen: set[Value] = set()
         planes: dict[tuple[int, Type], list[Constant]] = {}

@@ -22,6 +22,7 @@ from bcio.writer.constants import write_constants
 from bcio.writer.debug_records import direct_value_id, write_debug_record, write_location
 from bcio.writer.metadata import MetadataWriter
 from bcio.writer.output import Output
+from bcio.writer.use_orders import write_use_orders
 
 _ENCODERS: Final = {**instructions.ENCODERS, **control_flow.ENCODERS}
 
@@ -56,7 +57,7 @@ class FunctionWriter:
             stream.record(records.BLOCKADDR_USERS, records.encode_blockaddr_users(users))
         self._write_names(function, body)
         self._write_attachments(function, body)
-        self._write_use_orders(function)
+        write_use_orders(self.out, function._use_orders)
         stream.leave()
 
     def _local_metadata(self, body: list[Instruction], next_id: int) -> list[Metadata]:
@@ -127,21 +128,10 @@ class FunctionWriter:
         for index, instruction in enumerate(body):
             if instruction._attachments:
                 entries.append([index, *self.metadata.attachment_pairs(instruction._attachments)])
-        self._write_block(blocks.METADATA_ATTACHMENT, metadata.ATTACHMENT, entries)
-
-    def _write_use_orders(self, function: Function) -> None:
-        entries = [
-            [*block._use_order, index]
-            for index, block in enumerate(function._blocks)
-            if block._use_order is not None
-        ]
-        self._write_block(blocks.USELIST, tables.USELIST_BB, entries)
-
-    def _write_block(self, block_id: int, code: int, entries: list[list[int]]) -> None:
         if entries:
-            enter(self.out, block_id)
+            enter(self.out, blocks.METADATA_ATTACHMENT)
             for entry in entries:
-                self.stream.record(code, entry)
+                self.stream.record(metadata.ATTACHMENT, entry)
             self.stream.leave()
 
 
@@ -173,7 +163,8 @@ def _instructions_of(function: Function) -> list[Instruction]:
 def _block_address_users(bodies: list[Function]) -> dict[Function, dict[Function, None]]:
     """For each function, the others that use its blocks, which a lazy reader must load with it."""
     users: dict[Function, dict[Function, None]] = {}
-    for function in bodies:
+    # The latest first, as in LLVM: the order of loading decides that of the uses.
+    for function in reversed(bodies):
         pending = [each for instruction in function.instructions for each in instruction._operands]
         seen: set[Value] = set()
         for value in pending:

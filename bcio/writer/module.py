@@ -22,6 +22,7 @@ from bcio.writer.metadata_order import MODULE
 from bcio.writer.output import Output
 from bcio.writer.summary import write_summary
 from bcio.writer.types import write_types
+from bcio.writer.use_orders import write_use_orders
 
 
 def write_module(out: Output, origin: int, summary: Summary | None) -> None:
@@ -46,6 +47,7 @@ def write_module(out: Output, origin: int, summary: Summary | None) -> None:
     metadata = MetadataWriter(out)
     metadata.write_kinds()
     metadata.write_module_block()
+    write_use_orders(out, out.module._use_orders)
     if release.has_operand_bundles:
         _write_strings(out, blocks.OPERAND_BUNDLE_TAGS, out.ids.tag_ids)
     if release.has_named_sync_scopes:

@@ -26,7 +26,7 @@ from bcio.text.parser.intrinsics import sort_implied_functions
 from bcio.text.parser.state import Parser
 from bcio.text.parser.types import define_types
 from bcio.text.parser.uniquing import resolve_nodes
-from bcio.text.parser.use_lists import parse_global_use_order
+from bcio.text.parser.use_lists import finish_use_orders, parse_global_use_order
 
 _TOKENS_BETWEEN_REPORTS: Final = 1 << 16
 
@@ -67,6 +67,7 @@ class DefinitionReader:
         self._each(outline.summaries, _skip_summary)
         sort_implied_functions(p)
         drop_debug_intrinsics(p)
+        finish_use_orders(p)
 
     def _each(self, starts: list[int], read: Callable[[Parser], None]) -> None:
         p = self.p

@@ -15,6 +15,7 @@ from bcio.ir.limits import MAX_NESTING
 from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.module import Module
 from bcio.ir.types import Type
+from bcio.ir.use_orders import UseOrders
 from bcio.ir.values import Value
 from bcio.records.kinds import Keywords
 from bcio.releases import NEWEST, OLDEST, Span
@@ -86,6 +87,8 @@ class Parser:
         self.implied_functions: dict[tuple[str, Type], Function] = {}
         #: Where the `uselistorder` directives within functions begin.
         self.local_use_orders: set[int] = set()
+        #: The orders of the directives, by their function; with None, of those outside any.
+        self.use_orders: dict[Function | None, UseOrders] = {}
         self._spare_elements = _SPARE_ELEMENTS + _SPARE_ELEMENTS_PER_TOKEN * source.count
 
         # What has been worked out once.

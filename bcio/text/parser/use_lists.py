@@ -1,8 +1,4 @@
-"""`uselistorder` and `uselistorder_bb`.
-
-The order of a value's uses has no bearing on what a module means. The IR keeps it for blocks alone,
-where it shows in the text as the order of the predecessors. Other directives are only checked.
-"""
+"""`uselistorder` and `uselistorder_bb`."""
 
 # build: interpret
 
@@ -30,8 +26,7 @@ def parse_local_use_order(scope: Scope) -> None:
     # Other functions may use a constant too, and its block's address, so those cannot be counted.
     if not value._is_constant() and not (isinstance(value, BasicBlock) and value._address):
         _check_count(value, order)
-    if isinstance(value, BasicBlock):
-        value._use_order = order
+    _note(p, scope.function, value, order)
 
 
 def parse_global_use_order(p: Parser) -> None:
@@ -41,6 +36,7 @@ def parse_global_use_order(p: Parser) -> None:
         order = _permutation(p)
         if isinstance(value, GlobalValue):
             _check_count(value, order)
+        _note(p, None, value, order)
         return
     p.require(spans.USE_LIST_ORDER_BB, "`uselistorder_bb`", p.at - 1)
     function = parse_global(p)
@@ -50,7 +46,23 @@ def parse_global_use_order(p: Parser) -> None:
     block = parse_block_of(p, function)
     order = _permutation(p)
     _check_count(block, order)
-    block._use_order = order
+    _note(p, function, block, order)
+
+
+def finish_use_orders(p: Parser) -> None:
+    """For use once the module is complete."""
+    if p.use_orders:
+        from bcio.text.use_orders.translation import adopt_directives
+
+        adopt_directives(p.module, p.use_orders)
+
+
+def _note(p: Parser, function: Function | None, value: Value, order: list[int]) -> None:
+    orders = p.use_orders.setdefault(function, {})
+    earlier = orders.get(value)
+    # A second directive starts from the result of the first.
+    is_second = earlier is not None and len(earlier) == len(order)
+    orders[value] = [order[place] for place in orders[value]] if is_second else order
 
 
 def _permutation(p: Parser) -> list[int]:

@@ -9,6 +9,7 @@ from bcio.ir.attributes import AttributeList
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS
+from bcio.ir.use_orders import UseOrders
 from bcio.text.printer.globals import placement, symbol_words
 from bcio.text.printer.instructions import InstructionPrinter, convention_text
 from bcio.text.printer.intrinsics import shown_attributes
@@ -16,7 +17,9 @@ from bcio.text.printer.intrinsics import shown_attributes
 _COMMENT_COLUMN: Final = 50
 
 
-def function_text(printer: InstructionPrinter, function: Function) -> str:
+def function_text(
+    printer: InstructionPrinter, function: Function, directives: UseOrders | None = None
+) -> str:
     printer.values.enter(function)
     lines = _comments(printer, function)
     lines.append(signature(printer, function))
@@ -25,9 +28,19 @@ def function_text(printer: InstructionPrinter, function: Function) -> str:
         sources = _sources(function)
         for block in function._blocks:
             add_block(printer, block, sources.get(block), lines)
-        lines.append("}")
+        lines.append(directives_text(printer, directives, "  ") + "}")
     lines.append("")
     return "\n".join(lines)
+
+
+def directives_text(printer: InstructionPrinter, orders: UseOrders | None, indent: str) -> str:
+    if not orders:
+        return ""
+    lines = ["\n; uselistorder directives\n"]
+    for value, order in orders.items():
+        places = ", ".join([str(place) for place in order])
+        lines.append(f"{indent}uselistorder {printer.values.typed(value)}, {{ {places} }}\n")
+    return "".join(lines)
 
 
 def _comments(printer: InstructionPrinter, function: Function) -> list[str]:
@@ -98,7 +111,8 @@ def _sources(function: Function) -> dict[BasicBlock, list[BasicBlock]]:
 def _in_use_order(block: BasicBlock, sources: list[BasicBlock]) -> list[BasicBlock]:
     """LLVM lists the latest use first, and then applies the file's permutation, if it fits."""
     latest_first = sources[::-1]
-    order = block._use_order
+    orders = None if block._parent is None else block._parent._use_orders
+    order = None if orders is None else orders.get(block)
     if order is None or len(order) - len(sources) not in (0, int(block._address is not None)):
         return latest_first
     return [latest_first[at] for _, at in sorted(zip(order, range(len(sources)), strict=False))]

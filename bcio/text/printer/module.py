@@ -10,8 +10,10 @@ from bcio.ir.collector import paused_collector
 from bcio.ir.functions import Function
 from bcio.ir.module import Module
 from bcio.ir.services import summary_of
+from bcio.ir.use_orders import UseOrders
+from bcio.releases.generated import spans
 from bcio.support import strings
-from bcio.text.printer.functions import function_text
+from bcio.text.printer.functions import directives_text, function_text
 from bcio.text.printer.globals import comdat_text, indirect_symbol_text, variable_text
 from bcio.text.printer.instructions import InstructionPrinter
 from bcio.text.printer.intrinsics import shown_attributes
@@ -24,11 +26,13 @@ Sink = Callable[[str], object]
 _NODES_PER_PIECE: Final = 2000
 
 
-def print_module(module: Module, write: Sink) -> None:
+def print_module(module: Module, write: Sink, use_list_order: bool = False) -> None:
     """Pass the text to `write` piece by piece. All of it is ASCII but the module's name."""
     module.materialize()
     with paused_collector():
         printer = InstructionPrinter(module.release, module)
+        directives = _directives(module, use_list_order)
+        is_last = spans.USE_ORDERS_AFTER_FUNCTIONS.has(module.release)
         write(_header(printer, module))
         _section(write, _type_definitions(printer, module))
         objects = [*module._functions, *module._variables]
@@ -38,13 +42,15 @@ def print_module(module: Module, write: Sink) -> None:
         _section(write, [variable_text(printer, each) + "\n" for each in module._variables])
         _section(write, [indirect_symbol_text(printer, each) + "\n" for each in module._aliases])
         _section(write, [indirect_symbol_text(printer, each) + "\n" for each in module._ifuncs])
+        write(directives_text(printer, None if is_last else directives.get(None), ""))
         # These are numbered before anything in a function body, though they are printed after.
         named = _named_metadata(printer, module)
         for function in module._functions:
             printer.attributes.group(shown_attributes(function).function)
         for done, function in enumerate(module._functions):
             module.context.report_progress("printing", done, len(module._functions))
-            write("\n" + function_text(printer, function))
+            write("\n" + function_text(printer, function, directives.get(function)))
+        write(directives_text(printer, directives.get(None) if is_last else None, ""))
         _section(write, printer.attributes.group_definitions())
         _section(write, named)
         _print_nodes(printer, write)
@@ -64,6 +70,14 @@ def print_function(function: Function, module: Module, write: Sink) -> None:
         _section(write, printer.attributes.group_definitions())
         printer.metadata.follows_operands = False
         _print_nodes(printer, write)
+
+
+def _directives(module: Module, are_wanted: bool) -> dict[Function | None, UseOrders]:
+    if not are_wanted:
+        return {}
+    from bcio.text.use_orders.translation import directives_for
+
+    return directives_for(module)
 
 
 def _section(write: Sink, lines: list[str]) -> None:

@@ -1,0 +1,3 @@
+"""Use-list orders between bitcode and text, which count from different starting orders."""
+
+# build: interpret
