@@ -16,7 +16,8 @@ from bcio.cli.common import (
     text_output,
 )
 from bcio.errors import IRError
-from bcio.io.loading import Entry, in_turn
+from bcio.io.loading import Entry
+from bcio.io.workers import in_turn
 from bcio.ir.symbol_search import named
 from bcio.support.strings import printable, quote_name
 from bcio.text.printer.module import print_function, print_module

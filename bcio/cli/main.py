@@ -10,8 +10,9 @@ from typing import Annotated
 
 import typer
 
-from bcio.cli import signals, streams
+from bcio.cli import streams
 from bcio.errors import BcioError
+from bcio.io import signals
 
 #: Each subcommand, and its file in this package.
 COMMANDS = {

@@ -2,23 +2,20 @@
 
 from __future__ import annotations
 
+import os
 from functools import partial
-from itertools import chain, repeat
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from bcio.cli import common, shader_options
+from bcio.cli import batch, common, opt_files, shader_options
 from bcio.cli.conversion import Converter
+from bcio.cli.optimizer import Optimizer, Settings, load_plugins
 from bcio.errors import TargetError
-from bcio.io.files import would_collide
-from bcio.io.transforming import FileTransform
-from bcio.ir.module import Module
+from bcio.io.files import is_ordinary_file, names_a_folder, would_collide
+from bcio.io.workers import locate
 from bcio.support.strings import printable
 from bcio.targets.consumers.table import TARGET_NAMES, find_target
-
-if TYPE_CHECKING:
-    from bcio.cli.pipeline import Pipeline
 
 
 def _flag(*names: str, help: str) -> object:
@@ -30,10 +27,21 @@ def _value(name: str, metavar: str, help: str) -> object:
 
 
 def command(
-    file: Annotated[
-        str | None, typer.Argument(metavar="FILE", help="Bitcode, a container or IR text.")
+    files: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="FILE...", help="Bitcode, containers, IR text or folders.", show_default=False
+        ),
     ] = None,
-    output: common.TextOutput = common.STANDARD_STREAM,
+    output: Annotated[
+        str,
+        typer.Option(
+            "-o",
+            "--output",
+            metavar="OUT",
+            help='The file to write, or FOLDER/ for many; "-" is standard output.',
+        ),
+    ] = common.STANDARD_STREAM,
     as_text: Annotated[bool, _flag("-S", help="Write IR text.")] = False,
     disable_output: Annotated[bool, _flag("--disable-output", help="Write nothing.")] = False,
     module: common.ModuleChoice = None,
@@ -96,74 +104,94 @@ def command(
             "--remarks-hotness-threshold", "N", "Keep remarks on code that ran N times or more."
         ),
     ] = 0,
+    jobs: batch.Jobs = None,
+    scheduler: batch.Scheduler = None,
 ) -> None:
     """Read a module, run passes, convert it for a target, verify it and write it.
 
-    A container is rewritten module by module, or else into a folder. A DXIL container is signed,
-    but signing is not validation: only Microsoft's validator can say that a shader is valid.
+    A container is rewritten module by module, or else into a folder. Many files go into the folder
+    that -o names, and one that fails stops no other. A DXIL container is signed, but signing is not
+    validation: only Microsoft's validator can say that a shader is valid.
     """
-    if plugins or list_passes:
-        _prepare_passes(plugins or [], list_passes)
-    if file is None:
+    find = partial(locate, is_foreign=scheduler is not None)
+    plugins = [find(each) for each in plugins or []]
+    load_plugins(plugins)
+    if list_passes:
+        _list_passes()
+    if not files:
         raise typer.BadParameter("name the file to read", param_hint="FILE")
     _check_target(target)
-    _check_remarks_file(remarks, [file] if disable_output else [file, output])
+    destination = None if disable_output else output
+    has_many = len(files) > 1 or (files[0] != common.STANDARD_STREAM and os.path.isdir(files[0]))
+    if has_many:
+        _check_many(files, destination)
+    _check_remarks_file(remarks, files if disable_output else [*files, output])
     if remarks == output == common.STANDARD_STREAM and not (as_text or disable_output):
         raise typer.BadParameter("the bitcode goes to standard output", param_hint="--remarks")
-    pipeline = None
+    # Each tells of the whole run in its order, or can be read only once.
+    needs_one_process = {
+        "--stats": stats,
+        "--time-passes": time_passes,
+        "--print-changed": print_changed,
+        "--opt-bisect-limit": bisect_limit is not None,
+        "--remarks": remarks is not None,
+        "--signatures from a stream": _is_stream(signatures),
+        "--container from a stream": _is_stream(container),
+        "--plugin from a stream": any(map(_is_stream, plugins)),
+    }
+    for option in [name for name, is_given in needs_one_process.items() if is_given]:
+        if scheduler is not None or jobs not in (None, 1):
+            problem = f"{option} needs all the work to be done in one process"
+            raise typer.BadParameter(problem, param_hint="--scheduler" if scheduler else "--jobs")
+        jobs = 1
+
+    pass_options = None
     if passes or stats or time_passes or keep or remarks is not None:
-        from bcio.cli.pipeline import PassOptions, Pipeline
+        from bcio.cli.pipeline import PassOptions
 
         reports = (stats, print_changed, verify_each, time_passes)
-        pipeline = Pipeline(
-            PassOptions(
-                passes, *reports, bisect_limit, remarks, remarks_filter, least_hotness, keep or ()
-            )
+        pass_options = PassOptions(
+            passes, *reports, bisect_limit, remarks, remarks_filter, least_hotness, keep or ()
         )
-
-    converter = Converter(
-        target, strict, not no_verify, verbose, allow_unknown_intrinsics, signatures
+    signatures, container = signatures and find(signatures), container and find(container)
+    converter = partial(
+        Converter, target, strict, not no_verify, verbose, allow_unknown_intrinsics, signatures
     )
-
     shader = shader_options.ShaderOptions(
         container, new_container, not no_verify, rebindings, removed_parts
     )
-
-    def transform(loaded: Module) -> None:
-        if drops_unknown:
-            from bcio.io.unknown import drop_unknown
-
-            drop_unknown(loaded)
-        _transform(loaded, pipeline, converter)
-        shader.apply(loaded)
-        if adds_summary:
-            loaded.add_summary()
-
-    data, name = common.read_input(file)
-    job = FileTransform(data, name, module, transform, common.new_context)
-    if disable_output:
-        job.discard()
-    elif as_text:
-        _write_text(output, job)
-    else:
-        path = None if output == common.STANDARD_STREAM else output
-        job.write(path, partial(common.write_bitcode, output))
-    converter.report(name)
-    if pipeline is not None:
-        pipeline.report()
+    optimizer = Optimizer(
+        Settings(converter, shader, pass_options, plugins, drops_unknown, adds_summary)
+    )
+    write = opt_files.write_many if has_many else opt_files.write_one
+    with batch.start(files, jobs, scheduler, leaving_out=destination) as run:
+        write(run, optimizer, opt_files.Output(destination, as_text, module))
+    raise typer.Exit(run.status)
 
 
-def _prepare_passes(plugins: list[str], lists_them: bool) -> None:
-    from bcio.transforms import registry
+def _list_passes() -> None:
+    from bcio.transforms.registry import all_passes
 
-    for plugin in plugins:
-        registry.load_plugin(plugin)
-    if lists_them:
-        known = registry.all_passes()
-        width = max(len(each.name) for each in known)
-        with common.text_output() as write:
-            write("".join([f"{each.name:{width}}  {each.description}\n" for each in known]))
-        raise typer.Exit
+    known = all_passes()
+    width = max(len(each.name) for each in known)
+    with common.text_output() as write:
+        write("".join([f"{each.name:{width}}  {each.description}\n" for each in known]))
+    raise typer.Exit
+
+
+def _is_stream(path: str | None) -> bool:
+    if path is None or path == common.STANDARD_STREAM:
+        return path is not None
+    return os.path.exists(path) and not is_ordinary_file(path)
+
+
+def _check_many(files: list[str], output: str | None) -> None:
+    if output is None:
+        return
+    if not names_a_folder(output):
+        raise typer.BadParameter("many files need a folder, as in -o out/", param_hint="-o")
+    if common.STANDARD_STREAM in files:
+        raise typer.BadParameter("standard input has no name for a folder", param_hint="FILE")
 
 
 def _check_target(target: str | None) -> None:
@@ -180,23 +208,3 @@ def _check_remarks_file(remarks: str | None, other_files: list[str]) -> None:
             if would_collide(remarks, other):
                 problem = f"it would replace {printable(other)}"
                 raise typer.BadParameter(problem, param_hint="--remarks")
-
-
-def _transform(module: Module, pipeline: Pipeline | None, converter: Converter) -> None:
-    module.materialize()
-    if pipeline is not None:
-        pipeline.run(module)
-    converter.finish(module)
-
-
-def _write_text(output: str, job: FileTransform) -> None:
-    from bcio.text.printer.module import print_module
-
-    gaps = chain([""], repeat("\n"))
-    with common.text_output(output) as write:
-
-        def show(module: Module) -> None:
-            write(next(gaps))
-            print_module(module, write)
-
-        job.visit(show)

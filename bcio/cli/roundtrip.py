@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,14 +9,16 @@ from typing import Annotated
 
 import typer
 
-from bcio.cli.common import STANDARD_STREAM, read_input, text_output
-from bcio.cli.main import BAD_INPUT, INTERNAL_ERROR
-from bcio.cli.streams import escaped_messages, terminal
+from bcio.cli import batch
+from bcio.cli.common import text_output
+from bcio.containers.members import NoBitcodeError
 from bcio.errors import FormatError
-from bcio.io.roundtrip import Input, Outcome, check_all, inputs_under
+from bcio.io.batches import Survey
+from bcio.io.roundtrip import check_module
 from bcio.releases import release_at
 
-_COLUMNS = {"same": ("same",), "different": ("different",), "failed": ("failed", "crashed")}
+_VERDICTS = ("same", "different", "failed")
+_UNREAD = 0
 
 
 def command(
@@ -26,77 +26,44 @@ def command(
         list[str],
         typer.Argument(metavar="PATH...", help='Files and folders; "-" is standard input.'),
     ],
-    jobs: Annotated[
-        int | None,
-        typer.Option(
-            "-j", "--jobs", metavar="N", min=1, help="Files at a time; by default, one a core."
-        ),
-    ] = None,
+    jobs: batch.Jobs = None,
+    scheduler: batch.Scheduler = None,
 ) -> None:
     """Read, write and reread every module, and check that its text stays the same."""
-    inputs = [each for path in paths for each in _inputs(path)]
-    outcomes: list[Outcome] = []
-    for finished in _with_progress(check_all(inputs, jobs or _cores()), len(inputs)):
-        for outcome in finished:
-            _report(outcome)
-        outcomes += finished
+    counts: dict[int, Counter[str]] = {}
+    without_bitcode = 0
+    with batch.start(paths, jobs, scheduler) as run:
+        survey = Survey(check_module, run.workers, takes_all=True)
+        for share, results in survey.run(run.inputs):
+            without_bitcode += not results
+            for result in results:
+                run.warn(result.warnings)
+                if isinstance(result.error, NoBitcodeError):
+                    run.warn([str(result.error)])
+                    without_bitcode += 1
+                elif result.error is not None:
+                    run.fail_with(result.error, result.place)
+                    counts.setdefault(_UNREAD, Counter())["failed"] += 1
+                else:
+                    outcome = result.value
+                    counts.setdefault(outcome.version, Counter())[outcome.verdict] += 1
+                    if outcome.message:
+                        run.fail(outcome.message)
+            run.advance(share)
+    last = f"files: {len(run.inputs)}, of which {without_bitcode} hold no bitcode"
     # A reader who leaves early does not undo a failure.
     with suppress(typer.Exit), text_output() as write:
-        write("".join([line + "\n" for line in _table(outcomes, len(inputs))]))
-    verdicts = {outcome.verdict for outcome in outcomes} - {"skipped"}
-    if not verdicts:
+        write("".join([line + "\n" for line in [*_table(counts), last]]))
+    if not counts:
         raise FormatError("there is no module to check")
-    if verdicts != {"same"}:
-        raise typer.Exit(INTERNAL_ERROR if "crashed" in verdicts else BAD_INPUT)
+    raise typer.Exit(run.status)
 
 
-def _inputs(path: str) -> list[Input]:
-    if path != STANDARD_STREAM:
-        return inputs_under(path)
-    data, name = read_input(path)
-    return [Input(name, data=data)]
+def _table(counts: dict[int, Counter[str]]) -> Iterator[str]:
+    def row(label: str, verdicts: Counter[str]) -> str:
+        return f"{label:10}" + "".join([f"{verdicts[each]:11}" for each in _VERDICTS])
 
-
-def _cores() -> int:
-    # Windows cannot wait on more than 61 processes.
-    return min(os.cpu_count() or 1, 61 if sys.platform == "win32" else sys.maxsize)
-
-
-def _with_progress(results: Iterator[list[Outcome]], total: int) -> Iterator[list[Outcome]]:
-    if not sys.stderr.isatty():
-        yield from results
-        return
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    # With no thread to redraw it, since workers may be forked from this process.
-    bar = Progress(*columns, console=Console(file=terminal()), transient=True, auto_refresh=False)
-    # The bar takes over standard error, to print messages above itself.
-    with bar, escaped_messages():
-        task = bar.add_task("files", total=total)
-        for finished in results:
-            yield finished
-            bar.update(task, advance=1, refresh=True)
-
-
-def _report(outcome: Outcome) -> None:
-    for warning in outcome.warnings:
-        print(f"warning: {warning}", file=sys.stderr)
-    if outcome.message:
-        severity = "warning" if outcome.verdict == "skipped" else "error"
-        print(f"{severity}: {outcome.message}", file=sys.stderr)
-
-
-def _table(outcomes: list[Outcome], files: int) -> Iterator[str]:
-    def row(label: str, counts: Counter[str]) -> str:
-        sums = [sum(counts[verdict] for verdict in verdicts) for verdicts in _COLUMNS.values()]
-        return f"{label:10}" + "".join([f"{count:11}" for count in sums])
-
-    checked = [outcome for outcome in outcomes if outcome.verdict != "skipped"]
-    yield f"{'modules':10}" + "".join([f"{heading:>11}" for heading in _COLUMNS])
-    for version in sorted({outcome.version for outcome in checked}):
-        counts = Counter[str](each.verdict for each in checked if each.version == version)
-        yield row(str(release_at(version)) if version else "unread", counts)
-    yield row("all", Counter[str](outcome.verdict for outcome in checked))
-    yield f"files: {files}, of which {len(outcomes) - len(checked)} hold no bitcode"
+    yield f"{'modules':10}" + "".join([f"{heading:>11}" for heading in _VERDICTS])
+    for version, verdicts in sorted(counts.items()):
+        yield row("unread" if version == _UNREAD else str(release_at(version)), verdicts)
+    yield row("all", sum(counts.values(), Counter[str]()))

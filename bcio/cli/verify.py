@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
-import sys
+from functools import partial
 from typing import Annotated
 
 import typer
 
 from bcio.analysis.verifier import VerificationError, verify
 from bcio.analysis.verifier.problems import describe
-from bcio.cli.common import ModuleChoice, new_context, open_entries
-from bcio.errors import BcioError
-from bcio.io.loading import Entry, in_turn
+from bcio.cli import batch
+from bcio.cli.common import ModuleChoice
+from bcio.cli.progress import terminal_progress
+from bcio.errors import FormatError
+from bcio.io.batches import Survey
+from bcio.io.loading import Entry
+from bcio.ir.context import Context
 from bcio.releases import OLDEST
 
 
@@ -19,7 +23,8 @@ def command(
     files: Annotated[
         list[str],
         typer.Argument(
-            metavar="FILE...", help='Bitcode, containers or IR text; "-" is standard input.'
+            metavar="FILE...",
+            help='Bitcode, containers, IR text or folders; "-" is standard input.',
         ),
     ],
     module: ModuleChoice = None,
@@ -29,27 +34,37 @@ def command(
             "--strict", help="Also fail on what LLVM drops or repairs, such as broken debug info."
         ),
     ] = False,
+    jobs: batch.Jobs = None,
+    scheduler: batch.Scheduler = None,
 ) -> None:
     """Check that the IR is well formed, and report all that is not.
 
     A shader is also held to DXIL's simpler rules. That does not replace Microsoft's validator.
     """
-    is_sound = True
-    for file in files:
-        try:
-            entries = open_entries(file, module)
-        except BcioError as error:
-            is_sound = _report([str(error)])
-            continue
-        for entry in in_turn(entries):
-            is_sound = _report(_faults_of(entry, strict)) and is_sound
-    if not is_sound:
-        raise typer.Exit(1)
+    has_checked = False
+    with batch.start(files, jobs, scheduler) as run:
+        is_alone = run.workers.is_serial and len(run.inputs) == 1
+        survey = Survey(partial(_faults_of, strict, is_alone), run.workers, module)
+        for share, results in survey.run(run.inputs, in_order=True):
+            for result in results:
+                has_checked = True
+                run.warn(result.warnings)
+                if result.error is not None:
+                    run.fail_with(result.error, result.place)
+                else:
+                    for fault in result.value:
+                        run.fail(fault)
+            run.advance(share)
+    if not has_checked:
+        raise FormatError("there is no module to check")
+    raise typer.Exit(run.status)
 
 
-def _faults_of(entry: Entry, strict: bool) -> list[str]:
+def _faults_of(strict: bool, shows_progress: bool, entry: Entry, context: Context) -> list[str]:
+    if shows_progress:
+        context.progress = terminal_progress()
     try:
-        module = entry.read(new_context())
+        module = entry.read(context)
         verify(module, strict=strict)
         if module.release is OLDEST and module.target.family == "dxil":
             from bcio.shader.rules import check_rules
@@ -58,13 +73,4 @@ def _faults_of(entry: Entry, strict: bool) -> list[str]:
             check_rules(module, container_of(module))
     except VerificationError as error:
         return [f"{entry.place}: {describe(problem)}" for problem in error.problems]
-    except BcioError as error:
-        return [str(error)]
     return []
-
-
-def _report(faults: list[str]) -> bool:
-    """The result says whether there were none."""
-    for fault in faults:
-        print(f"error: {fault}", file=sys.stderr)
-    return not faults

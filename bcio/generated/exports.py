@@ -85,6 +85,7 @@ HOMES = {
     "Metadata": "bcio.ir.metadata",
     "MetadataAsValue": "bcio.ir.metadata",
     "Module": "bcio.ir.module",
+    "ModuleResult": "bcio.io.batches",
     "Opcode": "bcio.records.generated.literals",
     "OperandBundle": "bcio.ir.calls",
     "Ordering": "bcio.records.generated.literals",
@@ -122,6 +123,7 @@ HOMES = {
     "ValueMapper": "bcio.ir.mapping",
     "VectorType": "bcio.ir.types",
     "VerificationError": "bcio.analysis.verifier.problems",
+    "WorkerError": "bcio.io.workers",
     "__version__": "bcio.support.version",
     "append_to_global_ctors": "bcio.transforms.utils.global_lists",
     "append_to_global_dtors": "bcio.transforms.utils.global_lists",
@@ -145,6 +147,7 @@ HOMES = {
     "link": "bcio.linker.linking",
     "load": "bcio.io.loading",
     "load_all": "bcio.io.loading",
+    "map_modules": "bcio.io.batches",
     "may_have_side_effects": "bcio.analysis.effects",
     "may_read_memory": "bcio.analysis.effects",
     "may_throw": "bcio.analysis.effects",
@@ -214,9 +217,11 @@ if TYPE_CHECKING:
     from bcio.intrinsics.declare import declare_intrinsic
     from bcio.intrinsics.signature import IntrinsicSignature
     from bcio.intrinsics.table import Intrinsic, find_intrinsic
+    from bcio.io.batches import ModuleResult, map_modules
     from bcio.io.loading import load, load_all
     from bcio.io.shaders import extract_sources, read_shader, read_sources
     from bcio.io.unknown import drop_unknown
+    from bcio.io.workers import WorkerError
     from bcio.ir.assembly import AssemblyPart
     from bcio.ir.attribute_values import Captures, DenormalModes, IntegerRange, MemoryEffects
     from bcio.ir.attributes import (
@@ -409,6 +414,7 @@ __all__ = [
     "Metadata",
     "MetadataAsValue",
     "Module",
+    "ModuleResult",
     "Opcode",
     "OperandBundle",
     "Ordering",
@@ -445,6 +451,7 @@ __all__ = [
     "ValueMapper",
     "VectorType",
     "VerificationError",
+    "WorkerError",
     "__version__",
     "append_to_global_ctors",
     "append_to_global_dtors",
@@ -468,6 +475,7 @@ __all__ = [
     "link",
     "load",
     "load_all",
+    "map_modules",
     "may_have_side_effects",
     "may_read_memory",
     "may_throw",

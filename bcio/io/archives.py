@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import gc
 from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
 
 from bcio.containers.archive import Rewritten
 from bcio.containers.formats import METAL_LIBRARY
@@ -20,9 +22,16 @@ from bcio.ir.context import Context
 from bcio.ir.module import Module
 from bcio.support.strings import printable
 
+if TYPE_CHECKING:
+    from bcio.io.transforming import Spread
+
 
 def rewrite_members(
-    data: bytes, name: str, transform: Callable[[Module], None], new_context: Callable[[], Context]
+    data: bytes,
+    name: str,
+    transform: Callable[[Module], None],
+    new_context: Callable[[], Context],
+    spread: Spread | None = None,
 ) -> bytes:
     """The container with each module passed through `transform`.
 
@@ -30,7 +39,13 @@ def rewrite_members(
     that cannot be replaced is an error, so that none is left behind in its old form.
     """
     find_bitcode(data, name)
-    containers = ModuleRewriter(name, transform, new_context).containers
+    if spread is None:
+        containers = ModuleRewriter(name, transform, new_context).containers
+    else:
+        found = _bitcode_to_replace(data, name)
+        places = [printable(member_name(name, members[0].path)) for _, members in found]
+        results = spread(partial(_replacement, name), found, places)
+        containers = ContainerRewriter(lambda old, members: next(results))
     result = containers.rewrite(data, Place(name))
     assert result is not None
     if count := containers.stale_objects:
@@ -42,6 +57,27 @@ def rewrite_members(
     return result.data
 
 
+def _bitcode_to_replace(data: bytes, name: str) -> list[tuple[bytes, list[Member]]]:
+    """In the order in which rewriting the container will ask for it."""
+    found = []
+
+    def note(old: bytes, members: list[Member]) -> Rewritten:
+        found.append((old, members))
+        return Rewritten(old)
+
+    ContainerRewriter(note).rewrite(data, Place(name))
+    return found
+
+
+def _replacement(
+    name: str,
+    bitcode: tuple[bytes, list[Member]],
+    transform: Callable[[Module], None],
+    new_context: Callable[[], Context],
+) -> Rewritten:
+    return ModuleRewriter(name, transform, new_context).replace(*bitcode)
+
+
 class ModuleRewriter:
     """Transforms the modules of the file `name`, as its `containers` come upon them."""
 
@@ -51,7 +87,7 @@ class ModuleRewriter:
         self.name = name
         self.transform = transform
         self.new_context = new_context
-        self.containers = ContainerRewriter(self._replace)
+        self.containers = ContainerRewriter(self.replace)
 
     def rewrite_embedded(self, module: Module, host: Member) -> None:
         """Transform the modules for devices that lie in this module's globals."""
@@ -60,7 +96,7 @@ class ModuleRewriter:
             if new is not None and new.data != data:
                 variable.replace_initializer(ConstantData.string(module.context, new.data))
 
-    def _replace(self, data: bytes, members: list[Member]) -> Rewritten:
+    def replace(self, data: bytes, members: list[Member]) -> Rewritten:
         results = []
         for member in members:
             results.append(self._stream(member))

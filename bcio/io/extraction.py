@@ -10,7 +10,7 @@ from bcio.bitstream.abbreviations import Abbreviation, Encoding
 from bcio.bitstream.writer import StreamWriter
 from bcio.containers.view import View
 from bcio.errors import FileError, FormatError
-from bcio.io.files import write_file
+from bcio.io.files import make_folder, write_file
 from bcio.io.loading import Entry
 from bcio.ir.context import Context
 from bcio.reader.file import ModuleSpan
@@ -47,13 +47,6 @@ def paths_in(folder: str, entries: list[Entry], source: str) -> list[str]:
         _check_destination(path, source)
     _check_size(entries, source)
     return paths
-
-
-def make_folder(folder: str) -> None:
-    try:
-        os.makedirs(folder, exist_ok=True)
-    except OSError as error:
-        raise FileError(f"{printable(folder)}: cannot make the folder: {error.strerror}") from None
 
 
 def plain_file_name(name: str) -> str:

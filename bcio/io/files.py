@@ -7,6 +7,7 @@ import os
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from typing import BinaryIO
 
 from bcio.errors import FileError
@@ -18,6 +19,7 @@ _DESCRIPTORS = "/dev/fd"
 _MOST_LINKS = 40
 _ANY_WRITER = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
 _unfinished: set[str] = set()
+_temporary_prefix = ContextVar("temporary_prefix", default=".bcio-")
 
 
 def read_file(path: Path) -> bytes:
@@ -60,7 +62,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 def _replacement(target: str, old: os.stat_result | None) -> Iterator[BinaryIO]:
     if old is not None and not (old.st_mode & _ANY_WRITER and os.access(target, os.W_OK)):
         raise PermissionError(errno.EACCES, "the file is read-only")
-    temporary = os.path.join(os.path.dirname(target), f".bcio-{os.urandom(6).hex()}.tmp")
+    temporary = os.path.join(os.path.dirname(target), f"{new_temporary_prefix()}.tmp")
     # The old file may be private, so its replacement is until it is complete.
     mode = 0o666 if old is None else 0o600
     _unfinished.add(temporary)
@@ -83,8 +85,40 @@ def remove_unfinished_files() -> None:
             os.unlink(temporary)
 
 
+def forget_unfinished_files() -> None:
+    """For a forked process, since they are its parent's."""
+    _unfinished.clear()
+
+
+def new_temporary_prefix() -> str:
+    return _temporary_prefix.get() + os.urandom(6).hex()
+
+
+@contextmanager
+def temporaries_named(prefix: str) -> Iterator[None]:
+    """Let another process tell the temporary files of this one, which may be killed outright."""
+    token = _temporary_prefix.set(prefix)
+    try:
+        yield
+    finally:
+        _temporary_prefix.reset(token)
+
+
+def remove_temporaries(prefix: str, folder: str) -> None:
+    for parent, _, names in os.walk(folder):
+        for name in names:
+            if name.startswith(prefix):
+                with suppress(OSError):
+                    os.unlink(os.path.join(parent, name))
+
+
 def _is_special(path: Path) -> bool:
     return os.path.exists(path) and not os.path.isfile(path)
+
+
+def is_ordinary_file(path: Path) -> bool:
+    """Whether another process can read the same from it, as from no pipe or descriptor."""
+    return os.path.isfile(path) and _descriptor_named(path) is None
 
 
 def _descriptor_named(path: Path) -> int | None:
@@ -97,6 +131,17 @@ def _descriptor_named(path: Path) -> int | None:
             break
         path = os.path.join(folder, os.readlink(path))
     return None
+
+
+def names_a_folder(path: str) -> bool:
+    return os.path.isdir(path) or path.endswith(("/", os.sep))
+
+
+def make_folder(folder: str) -> None:
+    try:
+        os.makedirs(folder, exist_ok=True)
+    except OSError as error:
+        raise _failure("make the folder", folder, error) from None
 
 
 def would_collide(first: Path, second: Path) -> bool:

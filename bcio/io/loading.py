@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import gc
 import os
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -48,6 +47,18 @@ class Entry:
     has_siblings: bool = False
     #: Whether it lies in a global of another module.
     is_embedded: bool = False
+    #: The name of the file in which `member` was found.
+    file: str = ""
+
+    def __reduce__(self) -> tuple[Callable[..., Entry], tuple[object, ...]]:
+        """A span holds a cursor, which cannot be sent to a worker, so there it is found again."""
+        if self.member is None or self.span is None:
+            return Entry, (self.name, self.place, self.read)
+        return _found_again, (self.member, self.file, self.span.index, self.is_embedded)
+
+
+def _found_again(member: Member, file: str, index: int, is_embedded: bool) -> Entry:
+    return replace(entries_of(member, file)[index], is_embedded=is_embedded)
 
 
 def load(
@@ -112,15 +123,6 @@ def _embedded_entries(host: Entry, name: str) -> list[Entry]:
     return [replace(entry, is_embedded=True) for entry in entries]
 
 
-def in_turn(entries: Sequence[Entry]) -> Iterator[Entry]:
-    """Each entry, once the IR of the one before is freed. Keep no reference to that."""
-    for index, entry in enumerate(entries):
-        if index:
-            # The command runs with the collector off, and IR is full of cycles.
-            gc.collect(0)
-        yield entry
-
-
 def chosen_entries(entries: list[Entry], choice: str | int | None, name: str) -> list[Entry]:
     """Those that `choice` names, or with no choice, all that are meant by default."""
     if choice is None:
@@ -174,7 +176,8 @@ def entries_of(member: Member, name: str) -> list[Entry]:
     for span in spans:
         place = printable(identifier) + (f"[{span.index}]" if len(spans) > 1 else "")
         read = partial(_read, member, span, identifier, place)
-        entries.append(Entry("/".join(member.path), place, read, member, span, len(spans) > 1))
+        own_name = "/".join(member.path)
+        entries.append(Entry(own_name, place, read, member, span, len(spans) > 1, file=name))
     return entries
 
 

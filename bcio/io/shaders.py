@@ -11,8 +11,8 @@ from typing import Final
 
 from bcio.containers import dxbc, dxbc_debug
 from bcio.errors import BcioError, FileError, FormatError
-from bcio.io.extraction import make_folder, plain_file_name
-from bcio.io.files import write_file
+from bcio.io.extraction import plain_file_name
+from bcio.io.files import make_folder, write_file
 from bcio.io.loading import Source, load, read_source
 from bcio.ir.module import Module
 from bcio.releases import OLDEST

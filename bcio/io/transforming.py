@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from typing import Protocol, TypeVar
 
 from bcio.containers.formats import METAL_LIBRARY
 from bcio.errors import FormatError
 from bcio.io import embedded
-from bcio.io.files import write_file
-from bcio.io.loading import Entry, chosen_entries, find_entries, in_turn, only_entry
+from bcio.io.files import make_folder, names_a_folder, write_file
+from bcio.io.loading import Entry, chosen_entries, find_entries, only_entry
 from bcio.io.saving import encode_file
+from bcio.io.workers import in_turn
 from bcio.ir.context import Context
 from bcio.ir.module import Module
 from bcio.support.strings import printable
@@ -22,6 +25,22 @@ _OBJECT_SUFFIXES = (".o", ".obj")
 # A name with one of these is meant for a file, so no folder is made of it.
 _FILE_SUFFIXES = (".bc", ".ll", *_METAL_SUFFIXES, *_OBJECT_SUFFIXES)
 
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Transform = Callable[[Module], None]
+NewContext = Callable[[], Context]
+
+
+class Spread(Protocol):
+    """The result of `work` on each item, in order, from workers with copies of the transform."""
+
+    def __call__(
+        self,
+        work: Callable[[Item, Transform, NewContext], Result],
+        items: Sequence[Item],
+        places: Sequence[str],
+    ) -> Iterator[Result]: ...
+
 
 class FileTransform:
     """`transform` applied to the file's modules that `choice` names, or with none to all."""
@@ -31,8 +50,9 @@ class FileTransform:
         data: bytes,
         name: str,
         choice: str | None,
-        transform: Callable[[Module], None],
-        new_context: Callable[[], Context],
+        transform: Transform,
+        new_context: NewContext,
+        spread: Spread | None = None,
     ) -> None:
         self._data, self._name, self._choice = data, name, choice
         self._transform, self._new_context = transform, new_context
@@ -43,27 +63,31 @@ class FileTransform:
         self._all = (
             self._chosen if choice is not None else list(filter(_stands_alone, self._entries))
         )
+        self._spread = spread if len(self._all) > 1 else None
 
-    def visit(self, receive: Callable[[Module], None]) -> None:
-        """Hand over the chosen modules, with only one in memory at a time."""
-        for entry in in_turn(self._chosen):
-            receive(self._transformed(entry))
+    def print(self, write: Callable[[str], object]) -> None:
+        """Write the text of the chosen modules, with only one in a process at a time."""
+        from bcio.text.printer.module import print_module
+
+        if self._spread is not None:
+            for index, text in enumerate(self._each(str, self._chosen)):
+                write("\n" + text if index else text)
+            return
+        for index, entry in enumerate(in_turn(self._chosen)):
+            write("\n" if index else "")
+            print_module(self._transformed(entry), write)
 
     def discard(self) -> None:
         """Transform every module, for the sake of the messages."""
-        for entry in in_turn(self._all):
-            self._transformed(entry)
+        for _ in self._each(_nothing, self._all):
+            pass
 
     def write(self, path: str | None, write_one: Callable[[bytes], None]) -> None:
         """Give `write_one` the file that belongs at `path`, or fill a folder there.
 
         `path` is None for a stream.
         """
-        if (
-            path is not None
-            and self._has_members()
-            and (os.path.isdir(path) or path.endswith(os.sep))
-        ):
+        if path is not None and self.fills_a_folder() and names_a_folder(path):
             self._write_folder(path)
         elif not self._wants_container(path):
             write_one(self._bitcode())
@@ -79,12 +103,13 @@ class FileTransform:
         else:
             from bcio.io.archives import rewrite_members
 
-            write_one(rewrite_members(self._data, self._name, self._transform, self._new_context))
+            tools = self._transform, self._new_context, self._spread
+            write_one(rewrite_members(self._data, self._name, *tools))
 
-    def _has_members(self) -> bool:
-        """Whether a folder can stand for the file. A shader's parts belong together."""
+    def fills_a_folder(self) -> bool:
+        """Whether a folder can stand for the file. An archive or a shader stays together."""
         is_named = self._entries[0].name != "" and not self._data.startswith(_SHADER)
-        return is_named or len(self._all) > 1
+        return (is_named or len(self._all) > 1) and not self._data.startswith(_ARCHIVE)
 
     def _wants_container(self, path: str | None) -> bool:
         """A single bitstream is written as bitcode, unless the output's name asks for more."""
@@ -125,24 +150,53 @@ class FileTransform:
         return encode_file(modules)
 
     def _write_folder(self, folder: str) -> None:
-        from bcio.io.extraction import make_folder, paths_in
+        from bcio.io.extraction import paths_in
 
         paths = paths_in(folder, self._all, self._name)
         # Nothing is written unless every module can be.
-        results = [encode_file([self._transformed(entry)]) for entry in in_turn(self._all)]
+        results = list(self._each(_encoded, self._all))
         make_folder(folder)
         for path, bitcode in zip(paths, results, strict=True):
             write_file(path, bitcode)
 
     def _transformed(self, entry: Entry) -> Module:
-        module = entry.read(self._new_context())
-        if self._choice is None and entry.member and embedded.may_hold_objects(entry.member):
-            from bcio.io.archives import ModuleRewriter
+        return _transformed(self._choice is None, entry, self._transform, self._new_context)
 
-            rewriter = ModuleRewriter(self._name, self._transform, self._new_context)
-            rewriter.rewrite_embedded(module, entry.member)
-        self._transform(module)
-        return module
+    def _each(self, finish: Callable[[Module], Result], entries: list[Entry]) -> Iterator[Result]:
+        if self._spread is None:
+            return (finish(self._transformed(entry)) for entry in in_turn(entries))
+        work = partial(_finished, finish, self._choice is None)
+        return self._spread(work, entries, [entry.place for entry in entries])
+
+
+def _transformed(
+    with_embedded: bool, entry: Entry, transform: Transform, new_context: NewContext
+) -> Module:
+    module = entry.read(new_context())
+    if with_embedded and entry.member and embedded.may_hold_objects(entry.member):
+        from bcio.io.archives import ModuleRewriter
+
+        ModuleRewriter(entry.file, transform, new_context).rewrite_embedded(module, entry.member)
+    transform(module)
+    return module
+
+
+def _finished(
+    finish: Callable[[Module], Result],
+    with_embedded: bool,
+    entry: Entry,
+    transform: Transform,
+    new_context: NewContext,
+) -> Result:
+    return finish(_transformed(with_embedded, entry, transform, new_context))
+
+
+def _encoded(module: Module) -> bytes:
+    return encode_file([module])
+
+
+def _nothing(module: Module) -> None:
+    pass
 
 
 def _stands_alone(entry: Entry) -> bool:

@@ -49,17 +49,19 @@ def test_a_container_that_cannot_be_written_back_becomes_a_folder(capsysbinary, 
 
 
 def test_a_folder_can_be_asked_for_and_is_left_alone_on_failure(capsysbinary):
-    call(capsysbinary, "opt", FOLDER / "bsd.a", "-o", "out/")
-    assert sorted(os.listdir("out")) == ["first-macos.bc", "second-macos.bc"]
+    call(capsysbinary, "opt", FOLDER / "macho-universal.o", "-o", "out/")
+    assert sorted(os.listdir("out")) == ["arm64.bc", "x86_64.1.bc", "x86_64.2.bc"]
     damaged = bare_bitcode()[:900] + bytes(64) + bare_bitcode()[964:]
     Path("bad.a").write_bytes(ar((b"good", bare_bitcode()), (b"bad", damaged)))
     call(capsysbinary, "opt", "bad.a", "-o", "other/", status=1)
-    assert not Path("other").exists()
+    assert os.listdir("other") == []
 
 
-def test_a_plain_module_makes_no_file_of_a_folder_name(capsysbinary):
-    assert "Is a directory" in call(capsysbinary, "opt", "a.ll", "-o", "out/", status=1).err
-    assert os.listdir() == ["a.ll"]
+def test_a_module_or_an_archive_goes_into_a_folder_under_its_name(capsysbinary):
+    call(capsysbinary, "opt", "a.ll", "-o", "out/")
+    call(capsysbinary, "opt", FOLDER / "bsd.a", "-o", "out")
+    assert sorted(os.listdir("out")) == ["a.bc", "bsd.a"]
+    assert "it is the input" in call(capsysbinary, "opt", "out/a.bc", "-o", "out", status=1).err
 
 
 @pytest.mark.parametrize("command", ["dis", "verify", "opt -S", "opt -o out.a", "opt -o out/"])

@@ -1,12 +1,10 @@
 """`bcio roundtrip`."""
 
-import os
 import re
 
 import pytest
 
 from bcio.io import roundtrip
-from bcio.io.roundtrip import Input, check_all
 from bcio.io.saving import encode_file
 from tests.containers.building import FOLDER, bare_bitcode, call, fixture
 from tests.support import run_bcio
@@ -51,19 +49,6 @@ def test_a_bug_is_reported_as_one_and_stops_nothing(capsysbinary, monkeypatch):
     monkeypatch.setattr(roundtrip, "encode_file", lambda modules: modules[1])
     out, err = call(capsysbinary, "roundtrip", FOLDER / "gnu.a", status=70)
     assert (totals(out), err.count("internal error")) == ([0, 0, 2], 2)
-
-
-class EndsItsWorker:
-    def __reduce__(self):
-        return os._exit, (1,)
-
-
-def test_a_worker_that_dies_fails_only_its_own_file():
-    good = Input("good", data=bare_bitcode())
-    inputs = [good, Input("fatal", data=EndsItsWorker()), good, good]
-    outcomes = [outcome for each in check_all(inputs, 2) for outcome in each]
-    assert sorted(outcome.verdict for outcome in outcomes) == ["failed", "same", "same", "same"]
-    assert any(outcome.message.startswith("fatal: its process was ended") for outcome in outcomes)
 
 
 @pytest.mark.parametrize(("name", "message"), [("elf-plain.o", "no module"), ("x", "cannot read")])

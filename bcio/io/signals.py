@@ -12,10 +12,10 @@ def tidy_on_termination() -> None:
         # Windows has no SIGHUP, and `nohup` has asked for it to be ignored.
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) is signal.SIG_DFL:
-            signal.signal(number, _end)
+            signal.signal(number, end_tidily)
 
 
-def _end(number: int, frame: object) -> None:
+def end_tidily(number: int, frame: object) -> None:
     """An exception would unwind too, but could be caught or break a library halfway."""
     remove_unfinished_files()
     signal.signal(number, signal.SIG_DFL)
