@@ -16,7 +16,7 @@ def totals(out):
 
 def test_every_container_comes_back_the_same(capsysbinary):
     out, err = call(capsysbinary, "roundtrip", FOLDER, "--jobs", 1)
-    assert (totals(out), err) == ([29, 0, 0], "")
+    assert (totals(out), err) == ([42, 0, 0], "")
 
 
 def test_it_goes_on_after_a_failure_in_several_processes(tmp_path):
