@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import Annotated
 
 import typer
@@ -11,7 +12,8 @@ from bcio.cli.conversion import Converter
 from bcio.errors import TargetError
 from bcio.io.saving import to_bytes
 from bcio.ir.module import Module
-from bcio.linker.linking import Linker, Unit, units_in
+from bcio.linker.inputs import Unit, units_in
+from bcio.linker.linking import Linker
 from bcio.releases import Release
 from bcio.targets.consumers.table import TARGET_NAMES, find_target
 
@@ -37,6 +39,22 @@ def command(
         list[str] | None,
         typer.Option("--override", metavar="FILE", help="A file whose definitions prevail."),
     ] = None,
+    machine: Annotated[
+        str | None,
+        typer.Option(
+            "--module",
+            metavar="NAME",
+            help="The machine to take from universal binaries and offload containers.",
+        ),
+    ] = None,
+    allows_unknown_intrinsics: Annotated[
+        bool,
+        typer.Option("--allow-unknown-intrinsics", help="Keep intrinsics that the target lacks."),
+    ] = False,
+    signatures: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.ll", help="Give typed pointers as these declarations do."),
+    ] = None,
     strict: Annotated[
         bool, typer.Option("--strict", help="Fail if a conversion loses anything.")
     ] = False,
@@ -45,26 +63,31 @@ def command(
 ) -> None:
     """Link modules of any releases into one, by the rules of llvm-link."""
     try:
-        if target is not None:
-            find_target(target)
+        wanted = None if target is None else find_target(target)
     except TargetError as error:
         raise typer.BadParameter(str(error), param_hint="--target") from None
     context = common.new_context()
-    converters: dict[str, Converter] = {}
-    verified: list[Module] = []
+    new_converter = partial(
+        Converter,
+        strict=strict,
+        verifies=not no_verify,
+        verbose=verbose,
+        allows_unknown_intrinsics=allows_unknown_intrinsics,
+    )
+    last = new_converter(target, signatures=signatures)
+    converters = {wanted: last}
 
     def units(file: str) -> list[Unit]:
-        return units_in(*common.read_input(file), context)
+        return units_in(*common.read_input(file), context, machine)
 
     def convert(module: Module, goal: Release | str) -> None:
         name = goal if isinstance(goal, str) else goal.name
-        converters.setdefault(name, Converter(name, strict, not no_verify, verbose)).finish(module)
-        verified[:] = [module] if module.context is context else []
+        converters.setdefault(find_target(name), new_converter(name)).finish(module)
 
     linker = Linker(context, convert, only_needed, internalize)
     module = linker.link([*map(units, files)], [*map(units, overrides or [])], target)
-    if module not in verified:
-        Converter(None, verifies=not no_verify).finish(module)
+    if target is None:
+        last.finish(module)
     if as_text:
         with common.text_output(output) as write:
             write(str(module))

@@ -9,6 +9,8 @@ import typer
 
 from bcio.cli import common
 from bcio.inspection.symbol_list import Symbol, symbol_json, symbol_lines, symbols_of
+from bcio.io.loading import Entry, chosen_entries, find_entries, in_turn
+from bcio.io.symbols import warn_of_machine_code
 from bcio.support.strings import printable
 
 
@@ -35,17 +37,23 @@ def command(
     """List the symbols of each module, as llvm-nm does."""
 
     def is_wanted(symbol: Symbol) -> bool:
-        if only_external and symbol.value.has_local_linkage:
+        if only_external and symbol.is_local:
             return False
         return not (only_undefined if symbol.is_defined else only_defined)
 
-    entries = [entry for file in files for entry in common.open_entries(file, module)]
+    entries: list[Entry] = []
+    for data, name in map(common.read_input, files):
+        entries += chosen_entries(find_entries(data, name), module, name)
+        if module is None:
+            warn_of_machine_code(data, name, common.new_context())
     listings: list[object] = []
     with common.text_output(output) as write:
-        for entry in entries:
+        for entry in in_turn(entries):
             loaded = entry.read(common.new_context())
             if loaded.assembly:
-                loaded.warn("the symbols of its module assembly are not listed")
+                loaded.warn(
+                    "symbols that its module assembly only uses, or makes by macros, are left out"
+                )
             symbols = [each for each in symbols_of(loaded) if is_wanted(each)]
             if as_json:
                 rows = [symbol_json(each, demangles) for each in symbols]

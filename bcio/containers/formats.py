@@ -40,6 +40,7 @@ _UNIVERSAL = rb"\xca\xfe\xba[\xbe\xbf]\0\0\0[\0-\x2c]"
 _DXIL_PART = rb"(?:(?:ILDB|STAT|DXIL).{4})?.{8}DXIL.\x01\0\0"
 
 METAL_LIBRARY = "Metal library"
+UNIVERSAL_BINARY = "universal binary"
 #: A section for each target has the target's name after this. A bundle's own signature is the same.
 BUNDLE_PREFIX = "__CLANG_OFFLOAD_BUNDLE__"
 OFFLOADING_SECTION = ".llvm.offloading"
@@ -54,7 +55,7 @@ _offload = partial(Format, holds="files", opener="files", can_be_rebuilt=True, i
 _FORMATS = (
     Format("ar archive", rb"!<arch>\n", "files", "archive", "files"),
     Format("xar archive", rb"xar!\0", "files", "xar", "files"),
-    Format("universal binary", _UNIVERSAL, "files", "macho", "slices", can_be_rebuilt=True),
+    Format(UNIVERSAL_BINARY, _UNIVERSAL, "files", "macho", "slices", can_be_rebuilt=True),
     Format("ELF file", rb"\x7fELF", "sections", "elf", "sections"),
     Format("Mach-O file", _MACH_O, "sections", "macho", "sections"),
     Format("COFF object", _COFF, "sections", "coff", "sections"),

@@ -16,6 +16,7 @@ from bcio.support.strings import printable
 
 MAX_NESTING = 8
 
+_RUST_METADATA = "(lib.rmeta"
 _MARKER = "with only a bitcode marker, as `-fembed-bitcode=marker` leaves"
 
 
@@ -93,6 +94,18 @@ def search(view: View, place: Place) -> list[Member] | str:
         return _placed(contents, inside) or f"{_a(format)} that holds no module"
     results = [search(View(part.data, view), inside.of_part(part)) for part in contents]
     return _members_among(results) or f"{_a(format)} {_holding(results)}"
+
+
+def objects_without_bitcode(view: View, place: Place) -> Iterator[str]:
+    """The members that have machine code alone. A Rust crate's metadata is no code."""
+    format = formats.recognise(view.data)
+    if format is None or format.is_offload or _RUST_METADATA in place.shown:
+        return
+    if format.holds == "files":
+        for part in format.function(format.opener)(view):
+            yield from objects_without_bitcode(View(part.data, view), place.of_part(part))
+    elif format.holds == "sections" and isinstance(search(view, place), str):
+        yield place.shown
 
 
 def section_places(sections: list[Section], place: Place) -> dict[int, Place]:

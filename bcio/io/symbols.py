@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 from bcio.analysis.summary.assembly import assembly_symbols
+from bcio.containers.search import Place, objects_without_bitcode
+from bcio.containers.view import View
+from bcio.ir.context import Context
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalValue, GlobalVariable
 from bcio.ir.layout import align_up
@@ -30,6 +33,14 @@ def defined_symbols(module: Module) -> list[bytes]:
 def symbol_name(module: Module, value: GlobalValue) -> str:
     """As it is in an object file."""
     return _symbol(module, value, module.layout.mangling)
+
+
+def warn_of_machine_code(data: bytes, name: str, context: Context) -> None:
+    """Say which members of a library have symbols that bcio cannot see."""
+    members = list(objects_without_bitcode(View(data), Place(name)))
+    if members:
+        more = f", and so are {len(members) - 1} more members" if len(members) > 1 else ""
+        context.warn(f"{members[0]} has no bitcode and is left out{more}")
 
 
 def is_emulation_compatible(module: Module) -> bool:

@@ -16,6 +16,9 @@ from bcio.support.strings import escape
 FLAG_LIST: Final = "llvm.module.flags"
 _EXTREMES: Final = ("max", "min")
 _LISTS: Final = ("append", "append_unique")
+# clang sets it under `-flto` and clears it under `-flto=thin`. llvm-link refuses the mix, but the
+# flag only describes a summary, and none survives a link.
+_SPLIT_UNIT: Final = "EnableSplitLTOUnit"
 
 
 @dataclass
@@ -69,6 +72,11 @@ class Flags:
             self._module.named_metadata[FLAG_LIST] = [*nodes, *self._requirements]
 
     def _combine(self, key: str, old: _Flag, new: _Flag) -> None:
+        if key == _SPLIT_UNIT:
+            self._flags[key] = min(old, new, key=_number)
+            return
+        if old.behavior != new.behavior:
+            _agree_on_newer_behavior(key, old, new)
         behaviors = {old.behavior, new.behavior}
         extreme = next((each for each in _EXTREMES if each in behaviors), None)
         if "override" in behaviors and len(behaviors) > 1:
@@ -105,6 +113,17 @@ class Flags:
             raise LinkError(
                 f'{place} requires another value of the module flag "{escape(key.value)}": {found}'
             )
+
+
+def _agree_on_newer_behavior(key: str, *flags: _Flag) -> None:
+    """A compiler may still write what an older LLVM did, since LLVM's reader upgrades that."""
+    from bcio.targets.module_flags import behaviours_over_time
+
+    history = [BEHAVIORS[number - 1] for number in behaviours_over_time(key)]
+    if all(flag.behavior in history for flag in flags):
+        newer = max([flag.behavior for flag in flags], key=history.index)
+        for flag in flags:
+            flag.behavior = newer
 
 
 def _read(node: MDNode, place: str) -> tuple[str, _Flag]:

@@ -14,7 +14,7 @@ from bcio.support.strings import escape
 
 # NVIDIA's libdevice names this system, and serves every NVPTX layout.
 _ANY_GPU: Final = "gpulibs"
-_SYSTEM: Final = re.compile(r"(\D*)(.*)", re.DOTALL)
+_VERSION: Final = re.compile(r"[\d.]+$")
 _ARM_MODES: Final = {"arm": ".text\n.balign 4\n.arm\n", "thumb": ".text\n.balign 2\n.thumb\n"}
 
 
@@ -70,8 +70,8 @@ def _warn(module: Module, place: str, what: str, theirs: str, ours: str) -> None
 
 def _essence(triple: Triple) -> tuple[str, ...]:
     """ARM and Thumb code mix, and so do the versions of one system."""
-    system = _SYSTEM.sub(r"\1", triple.os)
-    return triple.arch.replace("thumb", "arm"), triple.vendor, system, triple.environment
+    system, environment = [_VERSION.sub("", each) for each in (triple.os, triple.environment)]
+    return triple.arch.replace("thumb", "arm"), triple.vendor, system, environment
 
 
 def _version(triple: Triple) -> list[int]:

@@ -10,7 +10,7 @@ from typing import Final
 from bcio.ir.context import Context
 from bcio.ir.globals import GlobalValue
 from bcio.ir.linkage import comdat_of, globals_of
-from bcio.ir.metadata import MDNode, MDString, ValueAsMetadata
+from bcio.ir.metadata import MDNode, ValueAsMetadata
 from bcio.ir.module import Module
 from bcio.linker import header
 from bcio.linker.destination import Destination, place_of
@@ -20,8 +20,6 @@ from bcio.linker.resolution import PULLS_ALL, PULLS_NOTHING
 from bcio.transforms.internalize import make_internal
 
 _UNIT_LIST: Final = "llvm.dbg.cu"
-# It describes a ThinLTO summary, which does not survive a link.
-_SUMMARY_FLAG: Final = "EnableSplitLTOUnit"
 
 
 def scratch_context(like: Context) -> Context:
@@ -106,11 +104,7 @@ def _finish_whole(mover: Mover) -> None:
 
 
 def _finish(mover: Mover) -> None:
-    flags = [
-        flag
-        for flag in mover.source.named_metadata.get(FLAG_LIST, [])
-        if not any(isinstance(k, MDString) and k.value == _SUMMARY_FLAG for k in flag.operands[1:2])
-    ]
+    flags = mover.source.named_metadata.get(FLAG_LIST, [])
     mover.destination.flags.merge(mover.map_nodes(flags), place_of(mover.source))
     mover.finish()
 

@@ -7,32 +7,22 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
-from bcio.errors import BcioError, LinkError
-from bcio.io.loading import Entry, Source, chosen_entries, find_entries, read_source
+from bcio.errors import LinkError
+from bcio.io.loading import Source, read_source
 from bcio.ir.collector import paused_collector
 from bcio.ir.context import Context
 from bcio.ir.module import Module
 from bcio.linker.destination import Destination, place_of
+from bcio.linker.inputs import Unit, units_in
 from bcio.linker.joining import destination_like, join, needed_part, scratch_context
-from bcio.reader.inference import release_of
 from bcio.releases import Release
+from bcio.targets.consumers.table import find_target
 
 __all__ = ["link"]
 
 #: Gives a module, in place, the form of a release or of a target such as "nvvm".
 Convert = Callable[[Module, Release | str], object]
-
-
-@dataclass
-class Unit:
-    """One module of an input. It is read only when its turn comes, and freed after it."""
-
-    release: Release
-    read: Callable[[], Module]
-    #: Whether the module is the link's own, and may be taken apart.
-    is_own: bool = True
 
 
 def link(
@@ -42,7 +32,10 @@ def link(
     only_needed: bool = False,
     internalize: bool = False,
     overrides: Iterable[Module | Source] = (),
+    module: str | None = None,
     strict: bool = False,
+    allow_unknown_intrinsics: bool = False,
+    signatures: Module | None = None,
     context: Context | None = None,
 ) -> Module:
     """Link modules, paths and the bytes of files, by LLVM's rules, into a new module.
@@ -50,7 +43,9 @@ def link(
     It has the form of `target`, or else of the newest release among the inputs, which stay as they
     are. Of the inputs after the first, `only_needed` takes just what is declared so far, and
     `internalize` makes what is taken internal. Definitions in `overrides` prevail over all others.
-    A clash is a `LinkError`. The result is not verified, unless it had to be converted.
+    `module` picks the machine in universal binaries and offload containers. `strict` and the two
+    options after it are those of `retarget`. A clash is a `LinkError`. The result is verified only
+    if there is a `target`.
     """
     if isinstance(inputs, (Module, str, bytes)) or isinstance(overrides, (Module, str, bytes)):
         raise LinkError("the inputs and the overrides are lists, even of one")
@@ -59,32 +54,24 @@ def link(
     def units(source: Module | Source) -> list[Unit]:
         if isinstance(source, Module):
             return [Unit(source.release, lambda: source, False)]
-        return units_in(*read_source(source), owner)
+        return units_in(*read_source(source), owner, module)
 
-    linker = Linker(owner, partial(_retarget, strict=strict), only_needed, internalize)
+    def convert(part: Module, goal: Release | str) -> None:
+        from bcio.targets.retarget import retarget
+
+        is_last = target is not None and find_target(goal) == find_target(target)
+        retarget(
+            part,
+            goal,
+            strict=strict,
+            allow_unknown_intrinsics=allow_unknown_intrinsics,
+            signatures=signatures if is_last else None,
+        )
+
+    if signatures is not None and target is None:
+        raise LinkError("signatures need a target")
+    linker = Linker(owner, convert, only_needed, internalize)
     return linker.link([units(s) for s in inputs], [units(s) for s in overrides], target)
-
-
-def units_in(data: bytes, name: str, context: Context) -> list[Unit]:
-    return [_unit(each, context) for each in chosen_entries(find_entries(data, name), None, name)]
-
-
-def _unit(entry: Entry, context: Context) -> Unit:
-    if entry.span is None:
-        # Only reading a text tells its release.
-        parsed = [entry.read(scratch_context(context))]
-        return Unit(parsed[0].release, parsed.pop)
-    try:
-        release = release_of(entry.span)[0]
-    except BcioError as error:
-        raise error.within(entry.place) from None
-    return Unit(release, lambda: entry.read(scratch_context(context)))
-
-
-def _retarget(module: Module, target: Release | str, strict: bool) -> None:
-    from bcio.targets.retarget import retarget
-
-    retarget(module, target, strict=strict)
 
 
 def take_form(module: Module, like: Module, convert: Convert) -> None:
@@ -111,6 +98,8 @@ class Linker:
     convert: Convert
     only_needed: bool = False
     internalizes: bool = False
+    #: The consumer whose form the destination has been given, ahead of its library.
+    _reached: Release | str | None = None
 
     def link(
         self,
@@ -122,21 +111,31 @@ class Linker:
         if not inputs:
             raise LinkError("there is nothing to link")
         releases = {unit.release for units in [*inputs, *overrides] for unit in units}
-        release, is_final = _common_release(releases, target)
+        release, first_library = _plan(inputs, releases, target)
         with paused_collector():
             destination = self._gather(inputs[0], release, self.context)
             for done, units in enumerate(inputs[1:], 1):
                 self.context.report_progress("linking", done, len(inputs))
                 if len(units) > 1 and (self.only_needed or self.internalizes):
                     units = [self._as_one(units)]
+                if done == first_library and target is not None:
+                    destination = self._converted(destination, target)
                 for unit in units:
                     self._add(destination, unit, self.only_needed, self.internalizes)
             for unit in [unit for units in overrides for unit in units]:
                 self._add(destination, unit, overrides=True)
             module = destination.finish()
-        if target is not None and not is_final:
+        if target is not None:
             self.convert(module, target)
         return module
+
+    def _converted(self, destination: Destination, target: Release | str) -> Destination:
+        """From now on, each input is converted by itself before it is linked in."""
+        self.convert(destination.finish(), target)
+        self._reached = target
+        converted = Destination(destination.module)
+        converted.places = destination.places
+        return converted
 
     def _gather(self, units: list[Unit], release: Release, context: Context) -> Destination:
         first, is_own = units[0].read(), units[0].is_own
@@ -166,11 +165,13 @@ class Linker:
         overrides: bool = False,
     ) -> None:
         source, is_own = unit.read(), unit.is_own
-        if not have_one_form(source, destination.module):
+        if self._reached is not None or not have_one_form(source, destination.module):
             if only_needed:
                 source = needed_part(source, destination.module, consumes=is_own)
             elif not is_own:
                 source = source.clone()
+            if self._reached is not None:
+                self.convert(source, self._reached)
             take_form(source, destination.module, self.convert)
             is_own = True
         join(
@@ -190,17 +191,20 @@ def _newest(releases: Iterable[Release]) -> Release:
     return max(releases, key=lambda release: release.version)
 
 
-def _common_release(releases: set[Release], target: Release | str | None) -> tuple[Release, bool]:
-    """The release to link in, and whether that is the target.
+def _plan(
+    inputs: Sequence[list[Unit]], releases: set[Release], target: Release | str | None
+) -> tuple[Release, int | None]:
+    """The release to link in, and the input before which the target is to be reached, if any.
 
     A whole program converts better than its parts, whose guessed pointee types need not agree. So
     only inputs that have to be converted anyway go straight to the target.
     """
     if target is None:
-        return _newest(releases), False
-    from bcio.targets.consumers.table import find_target
-
+        return _newest(releases), None
     release, consumer = find_target(target)
-    if consumer is None and len(releases) > 1:
-        return release, True
-    return _newest(releases), False
+    if consumer is None:
+        return release if len(releases) > 1 else _newest(releases), None
+    for at, units in enumerate(inputs if consumer.has_library else []):
+        if at and all(unit.release.version <= release.version for unit in units):
+            return _newest([unit.release for each in inputs[:at] for unit in each]), at
+    return _newest(releases), None

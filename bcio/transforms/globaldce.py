@@ -10,9 +10,9 @@ from bcio.ir.linkage import DISCARDABLE, comdat_members, comdat_of, globals_in
 from bcio.ir.module import Module
 from bcio.ir.removal import remove_globals
 from bcio.ir.types import ArrayType
-from bcio.ir.vtables import VirtualCalls
 from bcio.ir.walk import References
 from bcio.transforms.strip import is_debug_call
+from bcio.transforms.utils.virtual_calls import VirtualCalls
 
 
 def remove_dead_globals(module: Module) -> bool:

@@ -24,6 +24,7 @@ _DEBUG_LISTS: Final = (_DEBUG_PREFIX, "llvm.gcov", "dx.source.")
 _DEBUG_KINDS: Final = ("dbg", "DIAssignID", "heapallocsite")
 # Drivers know images, samplers and handles by the names of their structs.
 _MEANINGFUL_STRUCTS: Final = ("dx.", "opencl.", "spirv.")
+_QIR_FUNCTIONS: Final = "__quantum__"
 _NAMES_ALL_STRUCTS: Final = ("dxil", "air64", "air32")
 
 
@@ -74,8 +75,14 @@ def strip_symbols(module: Module) -> bool:
 def _renameable_structs(module: Module) -> list[StructType]:
     if module.target.family.startswith(_NAMES_ALL_STRUCTS):
         return []
-    # An intrinsic's own name may spell those of its types.
-    spelled = References(*[each.function_type for each in module.functions if each.is_intrinsic])
+    # An intrinsic's own name may spell those of its types, and QIR's tools look for `%Qubit`.
+    spelled = References(
+        *[
+            each.function_type
+            for each in module.functions
+            if each.is_intrinsic or each.name.startswith(_QIR_FUNCTIONS)
+        ]
+    )
     return [
         struct
         for struct in module.structs

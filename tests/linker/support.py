@@ -17,6 +17,8 @@ def essence(bitcode, release=22):
     """Each definition, declaration and node, whatever its place and the numbers that it got."""
     text = re.sub(r"(?m)^(;|source_filename).*| +;.*", "", llvm_dis(bitcode, release))
     text = re.sub(r"(?<=\w)\.\d+\b|(?<=[!#])\d+", "", text)
+    # llvm-link makes a list that it appends to distinct, which means nothing.
+    text = re.sub(r'distinct (?=!{(i32 [56], )?!")', "", text)
     return sorted(re.findall(r"(?ms)^define .*?^}|^[^\n]+", text))
 
 

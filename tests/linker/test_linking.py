@@ -36,7 +36,7 @@ CASES = {
         @part = global i8 1, comdat($big)
         @p = global [2 x ptr] [ptr @any, ptr @big]""",
         """$any = comdat any
-        $big = comdat any
+        $big = comdat largest
         @any = weak_odr global i32 2, comdat
         @big = global i64 2, comdat""",
     ),
@@ -65,12 +65,13 @@ CASES = {
     ),
     "flags, lists and assembly": (
         """module asm "one"
-        !llvm.module.flags = !{!0, !1, !2, !3, !4}
+        !llvm.module.flags = !{!0, !1, !2, !3, !4, !6}
         !0 = !{i32 7, !"max", i32 1}
         !1 = !{i32 8, !"min", i32 1}
         !2 = !{i32 6, !"set", !{!"x"}}
         !3 = !{i32 1, !"fixed", i32 1}
-        !4 = !{i32 3, !"need", !{!"max", i32 2}}
+        !4 = !{i32 3, !"need", !{!"same", i32 1}}
+        !6 = !{i32 1, !"same", i32 1}
         !notes = !{!5}
         !5 = !{ptr @idle, !"first"}
         @idle = internal global i8 0""",
@@ -183,7 +184,7 @@ def test_members_of_an_archive_may_need_earlier_ones(tmp_path):
     texts = ["define void @g() { ret void } @idle = global i8 0", LIBRARY[0]]
     texts.insert(1, "declare void @g() define void @f() { call void @g() ret void }")
     *members, program = assembled(tmp_path, texts)
-    library = ar(*[(path.name, path.read_bytes()) for path in members])
+    library = ar(*[(path.name.encode(), path.read_bytes()) for path in members])
     assert defined(bcio.link([program, library], only_needed=True)) == ["f", "g", "main"]
 
 

@@ -31,14 +31,15 @@ define available_externally void @"<b>\\22"(ptr %p) { call void %p() ret void }
     ("triple", "mangling", "options"),
     [
         ("x86_64-linux-gnu", "e", "-C"),
-        ("i686-windows-msvc", "x", "-g"),
+        ("i686-pc-windows-msvc", "x", "-g"),
+        ("i686-pc-linux-gnu", "e", "-u"),
         ("arm64-apple-macos13", "o", "-U"),
     ],
 )
 def test_nm_prints_what_llvms_does(tmp_path, capsysbinary, triple, mangling, options):
     header = f'target triple = "{triple}"\ntarget datalayout = "e-m:{mangling}"'
     (path,) = assembled(tmp_path, [header + SYMBOLS])
-    (tmp_path / "lib.a").write_bytes(ar(("a.bc", path.read_bytes())))
+    (tmp_path / "lib.a").write_bytes(ar((b"a.bc", path.read_bytes())))
     for file in (path, tmp_path / "lib.a"):
         expected = llvm("llvm-nm", 22, options, file).decode()
         assert call(capsysbinary, "nm", options, file).out == expected

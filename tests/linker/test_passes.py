@@ -8,6 +8,7 @@ from tests.support import llvm, llvm_as
 
 PROGRAM = """
 target triple = "x86_64-linux-gnu"
+target datalayout = "e"
 $pair = comdat any
 $solo = comdat any
 @pair = linkonce_odr global i8 0, comdat

@@ -22,6 +22,9 @@ class Consumer(NamedTuple):
     #: The module, loaded on first use, that has `lower(module, losses, to_release)`. That edits in
     #: place, and calls `to_release()` between its steps on the source's form and on the release's.
     steps: str
+    #: Whether those steps add calls to a library of the consumer's own, such as libdevice. A link
+    #: then converts the program before it takes in a file that is as old as the consumer's release.
+    has_library: bool = False
 
     def lower(self, module: Module, losses: Losses, to_release: Callable[[], None]) -> None:
         import_module(self.steps).lower(module, losses, to_release)
@@ -30,7 +33,10 @@ class Consumer(NamedTuple):
 CONSUMERS: Final = {
     "dxil": Consumer("DXIL", OLDEST, "bcio.targets.dxil.lowering"),
     "nvvm": Consumer(
-        "NVVM IR", release_at(spans.NVVM_IR.since), "bcio.targets.consumers.nvvm.lowering"
+        "NVVM IR",
+        release_at(spans.NVVM_IR.since),
+        "bcio.targets.consumers.nvvm.lowering",
+        has_library=True,
     ),
 }
 #: For the help of `--target`.

@@ -57,7 +57,8 @@ def lower(module: Module, losses: Losses, to_release: Callable[[], None]) -> Non
     _state_machine(module)
     _state_version(module)
     _run(_BEFORE, module, losses)
-    to_release()
+    with symbols.hidden_vendor_intrinsics(module):
+        to_release()
     _run(_AFTER, module, losses)
 
 

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Final
 
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalVariable
+from bcio.ir.module import Module
 from bcio.ir.types import ArrayType
+from bcio.releases.generated import spans
 from bcio.support.strings import encode, quote_name
 from bcio.targets.consumers.nvvm.refusals import refusal
-from bcio.targets.consumers.nvvm.sites import calls_of
+from bcio.targets.consumers.nvvm.sites import base_name, calls_of
 from bcio.targets.conversion import Conversion
 
 _ILLEGAL: Final = re.compile(r"[^\w$]|^\d", re.ASCII)
@@ -33,6 +37,26 @@ def drop_unused(conversion: Conversion) -> None:
         is_intrinsic = isinstance(value, Function) and value.is_intrinsic
         if (value.linkage == "extern_weak" or is_empty_list or is_intrinsic) and not value.is_used:
             value.erase()
+
+
+@contextmanager
+def hidden_vendor_intrinsics(module: Module) -> Iterator[None]:
+    """Hide NVIDIA's own intrinsics, as in libdevice, from a conversion that would refuse them.
+
+    In the output of a newer compiler, a name that no release has is more likely a mistake.
+    """
+    own = {
+        each: each.name
+        for each in module.functions
+        if each.name.startswith("llvm.nvvm.") and not base_name(each)
+    }
+    if module.release.version > spans.NVVM_IR.since:
+        own.clear()
+    for function, name in own.items():
+        function.name = name.removeprefix("llvm")
+    yield
+    for function, name in own.items():
+        function.name = name
 
 
 def drop_hints(conversion: Conversion) -> None:
