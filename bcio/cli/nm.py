@@ -9,8 +9,9 @@ import typer
 
 from bcio.cli import common
 from bcio.inspection.symbol_list import Symbol, symbol_json, symbol_lines, symbols_of
-from bcio.io.loading import Entry, chosen_entries, find_entries, in_turn
+from bcio.io.loading import Entry, chosen_entries, find_entries
 from bcio.io.symbols import warn_of_machine_code
+from bcio.io.workers import in_turn
 from bcio.support.strings import printable
 
 
