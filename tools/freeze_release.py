@@ -18,7 +18,7 @@ from typing import Any
 import typer.main
 
 import bcio
-from bcio.cli.main import _application
+from bcio.cli.application import application
 
 FIXTURES = Path(__file__).resolve().parent.parent / "fixtures"
 MODULES = [
@@ -51,7 +51,7 @@ def _members(owner: type) -> dict[str, Any]:
 
 
 def command_flags() -> dict[str, list[str]]:
-    group: Any = typer.main.get_command(_application([]))
+    group: Any = typer.main.get_command(application([], print))
     return {
         name: sorted(flag for each in command.params for flag in each.opts + each.secondary_opts)
         for name, command in {"": group, **group.commands}.items()

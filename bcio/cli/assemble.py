@@ -5,10 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Annotated
 
-import typer
-
 from bcio.cli import common, shader_options
 from bcio.cli.conversion import Converter
+from bcio.cli.options import Argument, Option, UsageError
 from bcio.errors import FormatError, ParseError, TargetError
 from bcio.io.loading import find_entries, is_text
 from bcio.io.saving import encode_file
@@ -20,11 +19,11 @@ from bcio.text.parser.module import parse_module
 
 
 def command(
-    file: Annotated[str, typer.Argument(metavar="FILE", help='IR text; "-" is standard input.')],
+    file: Annotated[str, Argument(metavar="FILE", help='IR text; "-" is standard input.')],
     output: common.TextOutput = common.STANDARD_STREAM,
     target: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="T",
             help=f"{TARGET_NAMES}. By default {DEFAULT.name}, or else the nearest release that the"
             " text fits.",
@@ -32,9 +31,7 @@ def command(
     ] = None,
     container: shader_options.Template = None,
     new_container: shader_options.NewContainer = False,
-    no_verify: Annotated[
-        bool, typer.Option("--no-verify", help="Do not verify before writing.")
-    ] = False,
+    no_verify: Annotated[bool, Option("--no-verify", help="Do not verify before writing.")] = False,
 ) -> None:
     """Turn IR text into bitcode.
 
@@ -64,7 +61,7 @@ def _target_named(target: str) -> tuple[Release, Consumer | None]:
     try:
         return find_target(target)
     except TargetError as error:
-        raise typer.BadParameter(str(error), param_hint="--target") from None
+        raise UsageError(str(error), "--target") from None
 
 
 def _parse(data: bytes, name: str, release: Release | None, converts: bool) -> Module:

@@ -8,10 +8,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Annotated
 
-import typer
-
 from bcio.cli.common import STANDARD_STREAM, read_input
 from bcio.cli.main import BAD_INPUT, INTERNAL_ERROR
+from bcio.cli.options import Option
 from bcio.cli.progress import terminal_progress
 from bcio.errors import BcioError
 from bcio.io.inputs import WORTH_SHARING, Input, inputs_under
@@ -19,7 +18,7 @@ from bcio.io.workers import Workers, locate
 
 Jobs = Annotated[
     int | None,
-    typer.Option(
+    Option(
         "-j",
         "--jobs",
         metavar="N",
@@ -30,7 +29,7 @@ Jobs = Annotated[
 ]
 Scheduler = Annotated[
     str | None,
-    typer.Option(
+    Option(
         "--scheduler",
         metavar="ADDRESS",
         help="Work on this Dask cluster, which must see the files at the same paths.",

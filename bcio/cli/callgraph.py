@@ -5,10 +5,9 @@ from __future__ import annotations
 import json
 from typing import Annotated
 
-import typer
-
 from bcio.analysis.call_graph import CallGraph
 from bcio.cli import common
+from bcio.cli.options import Option
 from bcio.errors import IRError
 from bcio.inspection.calls import graph_json, write_dot
 from bcio.ir.functions import Function
@@ -22,15 +21,15 @@ def command(
     output: common.TextOutput = common.STANDARD_STREAM,
     roots: Annotated[
         list[str] | None,
-        typer.Option("--function", metavar="NAME", help="Show only what this one leads to."),
+        Option("--function", metavar="NAME", help="Show only what this one leads to."),
     ] = None,
     demangles: Annotated[
-        bool, typer.Option("-C", "--demangle", help="Spell C++ and Rust names as the source does.")
+        bool, Option("-C", "--demangle", help="Spell C++ and Rust names as the source does.")
     ] = False,
     shows_intrinsics: Annotated[
-        bool, typer.Option("--intrinsics", help="Show calls to intrinsics too.")
+        bool, Option("--intrinsics", help="Show calls to intrinsics too.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     module: common.ModuleChoice = None,
 ) -> None:
     """Print which functions call which, as Graphviz DOT or JSON."""

@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Annotated
 
-import typer
-
 from bcio.cli.common import (
     InputFile,
     ModuleChoice,
@@ -14,15 +12,16 @@ from bcio.cli.common import (
     open_entries,
     text_output,
 )
+from bcio.cli.options import Option
 from bcio.inspection.graph import find_definition, write_graph
 
 
 def command(
     file: InputFile,
-    function: Annotated[str, typer.Option(metavar="NAME", help="The function to draw.")],
+    function: Annotated[str, Option(metavar="NAME", help="The function to draw.")],
     output: TextOutput = "-",
     brief: Annotated[
-        bool, typer.Option("--brief", help="Show the names of the blocks, and not their code.")
+        bool, Option("--brief", help="Show the names of the blocks, and not their code.")
     ] = False,
     module: ModuleChoice = None,
 ) -> None:

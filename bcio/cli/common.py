@@ -7,9 +7,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Annotated, BinaryIO
 
-import typer
-
 from bcio.cli import streams
+from bcio.cli.options import Argument, Exit, Option
 from bcio.cli.progress import terminal_progress
 from bcio.errors import FileError
 from bcio.io import files
@@ -22,17 +21,15 @@ STANDARD_STREAM = "-"
 
 InputFile = Annotated[
     str,
-    typer.Argument(metavar="FILE", help='Bitcode, a container or IR text; "-" is standard input.'),
+    Argument(metavar="FILE", help='Bitcode, a container or IR text; "-" is standard input.'),
 ]
 TextOutput = Annotated[
     str,
-    typer.Option(
-        "-o", "--output", metavar="OUT", help='The file to write; "-" is standard output.'
-    ),
+    Option("-o", "--output", metavar="OUT", help='The file to write; "-" is standard output.'),
 ]
 ModuleChoice = Annotated[
     str | None,
-    typer.Option("--module", metavar="NAME_OR_INDEX", help="Pick one module of a container."),
+    Option("--module", metavar="NAME_OR_INDEX", help="Pick one module of a container."),
 ]
 
 
@@ -74,7 +71,7 @@ def binary_output(path: str) -> Iterator[BinaryIO]:
         with streams.reporting_output_failures():
             yield sys.stdout.buffer
     except BrokenPipeError:
-        raise typer.Exit from None
+        raise Exit from None
 
 
 @contextmanager

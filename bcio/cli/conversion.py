@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import typer
-
 from bcio.cli import common
+from bcio.cli.options import UsageError
 from bcio.io.loading import load
 from bcio.ir.module import Module
 from bcio.support.strings import printable
@@ -31,7 +30,7 @@ class Converter:
         self.signatures = None
         if signatures is not None:
             if target is None:
-                raise typer.BadParameter("it needs a --target", param_hint="--signatures")
+                raise UsageError("it needs a --target", "--signatures")
             self.signatures = load(signatures, context=common.new_context())
         self.losses = Losses()
 

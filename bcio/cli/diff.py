@@ -5,9 +5,8 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Annotated
 
-import typer
-
 from bcio.cli.common import STANDARD_STREAM, ModuleChoice, new_context, read_input, text_output
+from bcio.cli.options import Argument, Exit, Option, UsageError
 from bcio.inspection.differences import difference_lines
 from bcio.io.loading import chosen_entries, find_entries
 
@@ -16,14 +15,14 @@ _HELP = 'Bitcode, a container or IR text; "-" is standard input.'
 
 
 def command(
-    first: Annotated[str, typer.Argument(metavar="A", help=_HELP)],
-    second: Annotated[str, typer.Argument(metavar="B", help=_HELP)],
-    brief: Annotated[bool, typer.Option("--brief", help="Only name what differs.")] = False,
+    first: Annotated[str, Argument(metavar="A", help=_HELP)],
+    second: Annotated[str, Argument(metavar="B", help=_HELP)],
+    brief: Annotated[bool, Option("--brief", help="Only name what differs.")] = False,
     module: ModuleChoice = None,
 ) -> None:
     """Compare two files function by function. The exit status is 1 if they differ."""
     if first == second == STANDARD_STREAM:
-        raise typer.BadParameter("only one of the files can be standard input")
+        raise UsageError("only one of the files can be standard input")
     files = [read_input(first), read_input(second)]
     held = [find_entries(data, name) for data, name in files]
     # Beside a container, a file that is only a module has nothing to pick from.
@@ -34,7 +33,7 @@ def command(
     ]
     lines = list(difference_lines(old, new, brief, new_context))
     # A reader who leaves early does not make the files the same.
-    with suppress(typer.Exit), text_output() as write:
+    with suppress(Exit), text_output() as write:
         write("".join([line + "\n" for line in lines]))
     if lines:
-        raise typer.Exit(_DIFFERENT)
+        raise Exit(_DIFFERENT)

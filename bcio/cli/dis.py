@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Annotated
 
-import typer
-
 from bcio.cli.common import (
     InputFile,
     ModuleChoice,
@@ -15,6 +13,7 @@ from bcio.cli.common import (
     open_entries,
     text_output,
 )
+from bcio.cli.options import Option
 from bcio.errors import IRError
 from bcio.io.loading import Entry
 from bcio.io.workers import in_turn
@@ -28,7 +27,7 @@ def command(
     output: TextOutput = "-",
     function: Annotated[
         str | None,
-        typer.Option(metavar="NAME", help="Print only this function, and decode no other."),
+        Option(metavar="NAME", help="Print only this function, and decode no other."),
     ] = None,
     module: ModuleChoice = None,
 ) -> None:

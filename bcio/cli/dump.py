@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from typing import Annotated
 
-import typer
-
 from bcio.cli.common import InputFile, ModuleChoice, new_context, read_input, text_output
+from bcio.cli.options import Option
 from bcio.errors import FormatError
 from bcio.inspection.dump import dump_file
 
@@ -14,7 +13,7 @@ from bcio.inspection.dump import dump_file
 def command(
     file: InputFile,
     bits: Annotated[
-        bool, typer.Option("--bits", help="Show the offset, width and raw bits of each field.")
+        bool, Option("--bits", help="Show the offset, width and raw bits of each field.")
     ] = False,
     module: ModuleChoice = None,
 ) -> None:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from typing import Annotated
 
-import typer
-
 from bcio.cli import common
+from bcio.cli.options import Option, UsageError
 from bcio.errors import IRError
 from bcio.io.extraction import extract
 from bcio.io.loading import chosen_entries, find_entries
@@ -23,14 +22,14 @@ Request = tuple[bool, Search, str]
 
 
 def _names(option: str, metavar: str, help: str) -> object:
-    return typer.Option(option, metavar=metavar, help=help, show_default=False)
+    return Option(option, metavar=metavar, help=help, show_default=False)
 
 
 def command(
     file: common.InputFile,
     output: Annotated[
         str,
-        typer.Option(
+        Option(
             "-o",
             "--output",
             metavar="OUT",
@@ -51,10 +50,10 @@ def command(
         list[str] | None, _names("--global-pattern", "REGEX", "Take the variables that match.")
     ] = None,
     recursive: Annotated[
-        bool, typer.Option("--recursive", help="Also take the functions that they call.")
+        bool, Option("--recursive", help="Also take the functions that they call.")
     ] = False,
-    delete: Annotated[bool, typer.Option("--delete", help="Take all but these.")] = False,
-    as_text: Annotated[bool, typer.Option("-S", help="Write IR text.")] = False,
+    delete: Annotated[bool, Option("--delete", help="Take all but these.")] = False,
+    as_text: Annotated[bool, Option("-S", help="Write IR text.")] = False,
 ) -> None:
     """Write each module of a container as a bitcode file, and print their paths.
 
@@ -76,7 +75,7 @@ def command(
         _write(loaded, output, as_text)
         return
     if recursive or delete or as_text:
-        raise typer.BadParameter("--recursive, --delete and -S need a function or a variable")
+        raise UsageError("--recursive, --delete and -S need a function or a variable")
     data, name = common.read_input(file)
     entries = find_entries(data, name)
     chosen = entries if module is None else chosen_entries(entries, module, name)

@@ -6,10 +6,9 @@ import json
 import sys
 from typing import Annotated
 
-import typer
-
 from bcio.cli.common import ModuleChoice, new_context, read_input, text_output
 from bcio.cli.main import BAD_INPUT
+from bcio.cli.options import Argument, Exit, Option
 from bcio.errors import BcioError
 from bcio.inspection.overview import Facts, describe_file
 from bcio.inspection.overview_text import file_lines
@@ -18,15 +17,13 @@ from bcio.inspection.overview_text import file_lines
 def command(
     files: Annotated[
         list[str],
-        typer.Argument(
-            metavar="FILE...", help='Bitcode, containers or IR text; "-" is standard input.'
-        ),
+        Argument(metavar="FILE...", help='Bitcode, containers or IR text; "-" is standard input.'),
     ],
     as_json: Annotated[
-        bool, typer.Option("--json", help="Print a JSON list with an object for each file.")
+        bool, Option("--json", help="Print a JSON list with an object for each file.")
     ] = False,
     top: Annotated[
-        int, typer.Option(metavar="N", min=0, help="List the N largest functions; JSON has all.")
+        int, Option(metavar="N", min=0, help="List the N largest functions; JSON has all.")
     ] = 10,
     module: ModuleChoice = None,
 ) -> None:
@@ -47,4 +44,4 @@ def command(
         if as_json:
             write(json.dumps(reports, indent=2) + "\n")
     if any("error" in report for report in reports):
-        raise typer.Exit(BAD_INPUT)
+        raise Exit(BAD_INPUT)

@@ -5,10 +5,9 @@ from __future__ import annotations
 from functools import partial
 from typing import Annotated
 
-import typer
-
 from bcio.cli import common
 from bcio.cli.conversion import Converter
+from bcio.cli.options import Argument, Option, UsageError
 from bcio.errors import TargetError
 from bcio.io.saving import to_bytes
 from bcio.ir.module import Module
@@ -20,28 +19,28 @@ from bcio.targets.consumers.table import TARGET_NAMES, find_target
 
 def command(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Bitcode, containers or IR text.")
+        list[str], Argument(metavar="FILE...", help="Bitcode, containers or IR text.")
     ],
     output: common.TextOutput = common.STANDARD_STREAM,
-    as_text: Annotated[bool, typer.Option("-S", help="Write IR text.")] = False,
+    as_text: Annotated[bool, Option("-S", help="Write IR text.")] = False,
     target: Annotated[
         str | None,
-        typer.Option(metavar="T", help=f"Convert for {TARGET_NAMES}; else the newest input's."),
+        Option(metavar="T", help=f"Convert for {TARGET_NAMES}; else the newest input's."),
     ] = None,
     only_needed: Annotated[
         bool,
-        typer.Option("--only-needed", help="Of the files after the first, take what is declared."),
+        Option("--only-needed", help="Of the files after the first, take what is declared."),
     ] = False,
     internalize: Annotated[
-        bool, typer.Option("--internalize", help="Make what those files give internal.")
+        bool, Option("--internalize", help="Make what those files give internal.")
     ] = False,
     overrides: Annotated[
         list[str] | None,
-        typer.Option("--override", metavar="FILE", help="A file whose definitions prevail."),
+        Option("--override", metavar="FILE", help="A file whose definitions prevail."),
     ] = None,
     machine: Annotated[
         str | None,
-        typer.Option(
+        Option(
             "--module",
             metavar="NAME",
             help="The machine to take from universal binaries and offload containers.",
@@ -49,23 +48,23 @@ def command(
     ] = None,
     allows_unknown_intrinsics: Annotated[
         bool,
-        typer.Option("--allow-unknown-intrinsics", help="Keep intrinsics that the target lacks."),
+        Option("--allow-unknown-intrinsics", help="Keep intrinsics that the target lacks."),
     ] = False,
     signatures: Annotated[
         str | None,
-        typer.Option(metavar="FILE.ll", help="Give typed pointers as these declarations do."),
+        Option(metavar="FILE.ll", help="Give typed pointers as these declarations do."),
     ] = None,
     strict: Annotated[
-        bool, typer.Option("--strict", help="Fail if a conversion loses anything.")
+        bool, Option("--strict", help="Fail if a conversion loses anything.")
     ] = False,
-    verbose: Annotated[bool, typer.Option("--verbose", help="List the lost hints too.")] = False,
-    no_verify: Annotated[bool, typer.Option("--no-verify", help="Do not verify.")] = False,
+    verbose: Annotated[bool, Option("--verbose", help="List the lost hints too.")] = False,
+    no_verify: Annotated[bool, Option("--no-verify", help="Do not verify.")] = False,
 ) -> None:
     """Link modules of any releases into one, by the rules of llvm-link."""
     try:
         wanted = None if target is None else find_target(target)
     except TargetError as error:
-        raise typer.BadParameter(str(error), param_hint="--target") from None
+        raise UsageError(str(error), "--target") from None
     context = common.new_context()
     new_converter = partial(
         Converter,

@@ -3,35 +3,18 @@
 from __future__ import annotations
 
 import gc
-import importlib
 import os
 import sys
-from typing import Annotated
-
-import typer
 
 from bcio.cli import streams
+from bcio.cli.commands import COMMANDS, find_command
+from bcio.cli.options import Exit, UsageError
+from bcio.cli.plain_lines import read_plain_line
 from bcio.errors import BcioError
 from bcio.io import signals
 
-#: Each subcommand, and its file in this package.
-COMMANDS = {
-    "dis": "dis",
-    "opt": "opt",
-    "as": "assemble",
-    "verify": "verify",
-    "info": "info",
-    "dump": "dump",
-    "extract": "extract",
-    "link": "link",
-    "nm": "nm",
-    "callgraph": "callgraph",
-    "sources": "sources",
-    "diff": "diff",
-    "cfg": "cfg",
-    "roundtrip": "roundtrip",
-}
 BAD_INPUT = 1
+BAD_USAGE = 2
 INTERNAL_ERROR = 70
 INTERRUPTED = 130
 
@@ -47,47 +30,14 @@ _LLVM_SPELLINGS = (
 )
 
 
-def _show_version(is_asked: bool) -> None:
-    if is_asked:
-        from bcio.bitstream import cursor
-        from bcio.support.version import __version__
+def _perform(words: list[str]) -> None:
+    name = words[0] if words else ""
+    values = read_plain_line(find_command(name), words[1:]) if name in COMMANDS else None
+    if values is None:
+        from bcio.cli.application import read_line
 
-        build = "pure Python" if cursor.__file__.endswith(".py") else "compiled"
-        print(f"bcio {__version__} ({build})")
-        raise typer.Exit
-
-
-def _options(
-    version: Annotated[
-        bool,
-        typer.Option(
-            "--version",
-            callback=_show_version,
-            is_eager=True,
-            help="Show the version, and whether this build is compiled.",
-        ),
-    ] = False,
-) -> None:
-    """Read, edit, optimise and write LLVM bitcode and DXIL.
-
-    Every command takes bitcode of any release, a container that holds some, or IR text. "-" is
-    standard input or output.
-    """
-
-
-def _application(arguments: list[str]) -> typer.Typer:
-    application = typer.Typer(
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        rich_markup_mode=None,
-        context_settings={"help_option_names": ["-h", "--help"]},
-    )
-    application.callback()(_options)
-    # Setting up the commands that are not run would be a good part of the time on a small file.
-    for name in arguments[:1] if arguments[:1] and arguments[0] in COMMANDS else COMMANDS:
-        application.command(name)(importlib.import_module(f"bcio.cli.{COMMANDS[name]}").command)
-    return application
+        name, values = read_line(words)
+    find_command(name)(**values)
 
 
 @streams.escaped_messages()
@@ -97,9 +47,16 @@ def run(arguments: list[str]) -> int:
         arguments = ["-" + a if a.partition("=")[0] in _LLVM_SPELLINGS else a for a in arguments]
     try:
         with streams.reporting_output_failures():
-            _application(arguments)(arguments, prog_name="bcio")
+            _perform(arguments)
     except BrokenPipeError:
         return 0
+    except Exit as ending:
+        return ending.status
+    except UsageError as error:
+        from bcio.cli.application import show_usage_error
+
+        show_usage_error(arguments, error)
+        return BAD_USAGE
     except SystemExit as ending:
         return ending.code if isinstance(ending.code, int) else 0
     except BcioError as error:

@@ -5,9 +5,8 @@ from __future__ import annotations
 import json
 from typing import Annotated
 
-import typer
-
 from bcio.cli import common
+from bcio.cli.options import Argument, Option
 from bcio.inspection.symbol_list import Symbol, symbol_json, symbol_lines, symbols_of
 from bcio.io.loading import Entry, chosen_entries, find_entries
 from bcio.io.symbols import warn_of_machine_code
@@ -17,22 +16,22 @@ from bcio.support.strings import printable
 
 def command(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Bitcode, containers or IR text.")
+        list[str], Argument(metavar="FILE...", help="Bitcode, containers or IR text.")
     ],
     output: common.TextOutput = common.STANDARD_STREAM,
     demangles: Annotated[
-        bool, typer.Option("-C", "--demangle", help="Spell C++ and Rust names as the source does.")
+        bool, Option("-C", "--demangle", help="Spell C++ and Rust names as the source does.")
     ] = False,
     only_defined: Annotated[
-        bool, typer.Option("-U", "--defined-only", help="Leave out what is only declared.")
+        bool, Option("-U", "--defined-only", help="Leave out what is only declared.")
     ] = False,
     only_undefined: Annotated[
-        bool, typer.Option("-u", "--undefined-only", help="List just what is only declared.")
+        bool, Option("-u", "--undefined-only", help="List just what is only declared.")
     ] = False,
     only_external: Annotated[
-        bool, typer.Option("-g", "--extern-only", help="Leave out local symbols.")
+        bool, Option("-g", "--extern-only", help="Leave out local symbols.")
     ] = False,
-    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_json: Annotated[bool, Option("--json", help="Print JSON.")] = False,
     module: common.ModuleChoice = None,
 ) -> None:
     """List the symbols of each module, as llvm-nm does."""

@@ -6,11 +6,10 @@ import os
 from functools import partial
 from typing import Annotated
 
-import typer
-
 from bcio.cli import batch, common, opt_files, shader_options
 from bcio.cli.conversion import Converter
 from bcio.cli.optimizer import Optimizer, Settings, load_plugins
+from bcio.cli.options import Argument, Exit, Option, UsageError
 from bcio.errors import TargetError
 from bcio.io.files import is_ordinary_file, names_a_folder, would_collide
 from bcio.io.workers import locate
@@ -19,23 +18,23 @@ from bcio.targets.consumers.table import TARGET_NAMES, find_target
 
 
 def _flag(*names: str, help: str) -> object:
-    return typer.Option(*names, help=help)
+    return Option(*names, help=help)
 
 
 def _value(name: str, metavar: str, help: str) -> object:
-    return typer.Option(name, metavar=metavar, help=help, show_default=False)
+    return Option(name, metavar=metavar, help=help, show_default=False)
 
 
 def command(
     files: Annotated[
         list[str] | None,
-        typer.Argument(
+        Argument(
             metavar="FILE...", help="Bitcode, containers, IR text or folders.", show_default=False
         ),
     ] = None,
     output: Annotated[
         str,
-        typer.Option(
+        Option(
             "-o",
             "--output",
             metavar="OUT",
@@ -119,7 +118,7 @@ def command(
     if list_passes:
         _list_passes()
     if not files:
-        raise typer.BadParameter("name the file to read", param_hint="FILE")
+        raise UsageError("name the file to read", "FILE")
     _check_target(target)
     destination = None if disable_output else output
     has_many = len(files) > 1 or (files[0] != common.STANDARD_STREAM and os.path.isdir(files[0]))
@@ -127,7 +126,7 @@ def command(
         _check_many(files, destination)
     _check_remarks_file(remarks, files if disable_output else [*files, output])
     if remarks == output == common.STANDARD_STREAM and not (as_text or disable_output):
-        raise typer.BadParameter("the bitcode goes to standard output", param_hint="--remarks")
+        raise UsageError("the bitcode goes to standard output", "--remarks")
     # Each tells of the whole run in its order, or can be read only once.
     needs_one_process = {
         "--stats": stats,
@@ -142,7 +141,7 @@ def command(
     for option in [name for name, is_given in needs_one_process.items() if is_given]:
         if scheduler is not None or jobs not in (None, 1):
             problem = f"{option} needs all the work to be done in one process"
-            raise typer.BadParameter(problem, param_hint="--scheduler" if scheduler else "--jobs")
+            raise UsageError(problem, "--scheduler" if scheduler else "--jobs")
         jobs = 1
 
     pass_options = None
@@ -166,7 +165,7 @@ def command(
     write = opt_files.write_many if has_many else opt_files.write_one
     with batch.start(files, jobs, scheduler, leaving_out=destination) as run:
         write(run, optimizer, opt_files.Output(destination, as_text, module))
-    raise typer.Exit(run.status)
+    raise Exit(run.status)
 
 
 def _list_passes() -> None:
@@ -176,7 +175,7 @@ def _list_passes() -> None:
     width = max(len(each.name) for each in known)
     with common.text_output() as write:
         write("".join([f"{each.name:{width}}  {each.description}\n" for each in known]))
-    raise typer.Exit
+    raise Exit
 
 
 def _is_stream(path: str | None) -> bool:
@@ -189,9 +188,9 @@ def _check_many(files: list[str], output: str | None) -> None:
     if output is None:
         return
     if not names_a_folder(output):
-        raise typer.BadParameter("many files need a folder, as in -o out/", param_hint="-o")
+        raise UsageError("many files need a folder, as in -o out/", "-o")
     if common.STANDARD_STREAM in files:
-        raise typer.BadParameter("standard input has no name for a folder", param_hint="FILE")
+        raise UsageError("standard input has no name for a folder", "FILE")
 
 
 def _check_target(target: str | None) -> None:
@@ -199,7 +198,7 @@ def _check_target(target: str | None) -> None:
         if target is not None:
             find_target(target)
     except TargetError as error:
-        raise typer.BadParameter(str(error), param_hint="--target") from None
+        raise UsageError(str(error), "--target") from None
 
 
 def _check_remarks_file(remarks: str | None, other_files: list[str]) -> None:
@@ -207,4 +206,4 @@ def _check_remarks_file(remarks: str | None, other_files: list[str]) -> None:
         for other in other_files:
             if would_collide(remarks, other):
                 problem = f"it would replace {printable(other)}"
-                raise typer.BadParameter(problem, param_hint="--remarks")
+                raise UsageError(problem, "--remarks")

@@ -9,11 +9,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-import typer
-
 from bcio.cli import common
 from bcio.cli.batch import Run
 from bcio.cli.optimizer import Attempt, Optimizer
+from bcio.cli.options import UsageError
 from bcio.containers.members import NoBitcodeError
 from bcio.errors import FileError
 from bcio.io import files
@@ -51,7 +50,7 @@ def write_one(run: Run, optimizer: Optimizer, output: Output) -> None:
     path = output.path
     if path and files.names_a_folder(path) and (output.as_text or not transform.fills_a_folder()):
         if isinstance(file.source, bytes):
-            raise typer.BadParameter("name a file, since the input has no name", param_hint="-o")
+            raise UsageError("name a file, since the input has no name", "-o")
         path = os.path.join(path, _output_name(file, output.as_text))
         if files.would_collide(path, file.name):
             raise FileError(f"{printable(path)}: cannot write: it is the input")

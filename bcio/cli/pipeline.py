@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
-import typer
-
 from bcio.cli import pass_reports
 from bcio.cli.common import binary_output, show_warning
+from bcio.cli.options import UsageError
 from bcio.errors import BcioError
 from bcio.ir.diagnostics import Diagnostic
 from bcio.ir.module import Module
@@ -84,7 +83,7 @@ def _with_kept(passes: list[Pass], keep: Sequence[str]) -> list[Pass]:
     if not keep:
         return passes
     if all(step.name != "internalize" for step in passes):
-        raise typer.BadParameter("it needs the pass internalize", param_hint="--keep")
+        raise UsageError("it needs the pass internalize", "--keep")
     from bcio.transforms.internalize import internalize
 
     def run(module: Module) -> bool:
@@ -97,7 +96,7 @@ def _pattern(text: str | None) -> re.Pattern[str] | None:
     try:
         return None if text is None else re.compile(text)
     except re.error as error:
-        raise typer.BadParameter(str(error), param_hint="--remarks-filter") from None
+        raise UsageError(str(error), "--remarks-filter") from None
 
 
 def _verify_after(name: str, module: Module) -> None:

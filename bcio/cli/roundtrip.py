@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Annotated
 
-import typer
-
 from bcio.cli import batch
 from bcio.cli.common import text_output
+from bcio.cli.options import Argument, Exit
 from bcio.containers.members import NoBitcodeError
 from bcio.errors import FormatError
 from bcio.io.batches import Survey
@@ -24,7 +23,7 @@ _UNREAD = 0
 def command(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="PATH...", help='Files and folders; "-" is standard input.'),
+        Argument(metavar="PATH...", help='Files and folders; "-" is standard input.'),
     ],
     jobs: batch.Jobs = None,
     scheduler: batch.Scheduler = None,
@@ -52,11 +51,11 @@ def command(
             run.advance(share)
     last = f"files: {len(run.inputs)}, of which {without_bitcode} hold no bitcode"
     # A reader who leaves early does not undo a failure.
-    with suppress(typer.Exit), text_output() as write:
+    with suppress(Exit), text_output() as write:
         write("".join([line + "\n" for line in [*_table(counts), last]]))
     if not counts:
         raise FormatError("there is no module to check")
-    raise typer.Exit(run.status)
+    raise Exit(run.status)
 
 
 def _table(counts: dict[int, Counter[str]]) -> Iterator[str]:

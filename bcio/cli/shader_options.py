@@ -5,16 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from typing import Annotated
 
-import typer
-
 from bcio.cli import common
+from bcio.cli.options import Option, UsageError
 from bcio.errors import BcioError
 from bcio.ir.module import Module
 from bcio.support.strings import printable
 
 Template = Annotated[
     str | None,
-    typer.Option(
+    Option(
         "--container",
         metavar="SHADER",
         help="Put DXIL into a copy of this container.",
@@ -22,11 +21,11 @@ Template = Annotated[
     ),
 ]
 NewContainer = Annotated[
-    bool, typer.Option("--new-container", help="Make a container from the DXIL alone.")
+    bool, Option("--new-container", help="Make a container from the DXIL alone.")
 ]
 Rebindings = Annotated[
     list[str] | None,
-    typer.Option(
+    Option(
         "--rebind",
         metavar="OLD=NEW",
         help="Move a shader's resource: albedo=t4, or u0=u1,space2.",
@@ -35,7 +34,7 @@ Rebindings = Annotated[
 ]
 RemovedParts = Annotated[
     list[str] | None,
-    typer.Option(
+    Option(
         "--remove-part",
         metavar="NAME",
         help="Leave a part, such as ILDB, out of the container.",
@@ -54,11 +53,11 @@ class ShaderOptions:
 
     def __post_init__(self) -> None:
         if self.template is not None and self.is_new:
-            raise typer.BadParameter("it cannot go with --container", param_hint="--new-container")
+            raise UsageError("it cannot go with --container", "--new-container")
         pairs = [each.rpartition("=") for each in self.rebindings or []]
         self._moves = {old.strip(): new for old, _, new in pairs}
         if "" in self._moves or len(self._moves) < len(pairs):
-            raise typer.BadParameter("write OLD=NEW, once for each resource", param_hint="--rebind")
+            raise UsageError("write OLD=NEW, once for each resource", "--rebind")
 
     def apply(self, module: Module) -> None:
         """To a module that has been converted already."""

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from typing import Annotated
 
-import typer
-
 from bcio.cli.common import STANDARD_STREAM, read_input, text_output
+from bcio.cli.options import Argument, Option
 from bcio.io.shaders import extract_sources, read_sources
 from bcio.support.strings import printable
 
 
 def command(
-    file: Annotated[
-        str, typer.Argument(metavar="FILE", help="A shader with debug info, or its PDB.")
-    ],
+    file: Annotated[str, Argument(metavar="FILE", help="A shader with debug info, or its PDB.")],
     folder: Annotated[
         str | None,
-        typer.Option("-o", "--output", metavar="FOLDER", help="Write the files under this folder."),
+        Option("-o", "--output", metavar="FOLDER", help="Write the files under this folder."),
     ] = None,
 ) -> None:
     """List or extract the HLSL source that a shader was compiled from."""

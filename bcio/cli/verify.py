@@ -5,12 +5,11 @@ from __future__ import annotations
 from functools import partial
 from typing import Annotated
 
-import typer
-
 from bcio.analysis.verifier import VerificationError, verify
 from bcio.analysis.verifier.problems import describe
 from bcio.cli import batch
 from bcio.cli.common import ModuleChoice
+from bcio.cli.options import Argument, Exit, Option
 from bcio.cli.progress import terminal_progress
 from bcio.errors import FormatError
 from bcio.io.batches import Survey
@@ -22,7 +21,7 @@ from bcio.releases import OLDEST
 def command(
     files: Annotated[
         list[str],
-        typer.Argument(
+        Argument(
             metavar="FILE...",
             help='Bitcode, containers, IR text or folders; "-" is standard input.',
         ),
@@ -30,7 +29,7 @@ def command(
     module: ModuleChoice = None,
     strict: Annotated[
         bool,
-        typer.Option(
+        Option(
             "--strict", help="Also fail on what LLVM drops or repairs, such as broken debug info."
         ),
     ] = False,
@@ -57,7 +56,7 @@ def command(
             run.advance(share)
     if not has_checked:
         raise FormatError("there is no module to check")
-    raise typer.Exit(run.status)
+    raise Exit(run.status)
 
 
 def _faults_of(strict: bool, shows_progress: bool, entry: Entry, context: Context) -> list[str]:

@@ -1,0 +1,56 @@
+"""How a command declares its parameters and its ways of ending, without the cost of typer."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+
+class Argument:
+    """Marks a parameter, within `Annotated`, as one that is given by its position."""
+
+    def __init__(self, metavar: str, help: str, show_default: bool = True) -> None:
+        self.metavar = metavar
+        self.help = help
+        self.show_default = show_default
+
+
+class Option:
+    """Marks a parameter, within `Annotated`, as one that follows one of its `names`.
+
+    With no names, it is called what the parameter is. `complete` gives the shell the values that
+    may follow what has been typed.
+    """
+
+    def __init__(
+        self,
+        *names: str,
+        help: str,
+        metavar: str | None = None,
+        min: int | None = None,
+        show_default: bool = True,
+        complete: Callable[[str], Iterable[str]] | None = None,
+    ) -> None:
+        self.names = names
+        self.help = help
+        self.metavar = metavar
+        self.min = min
+        self.show_default = show_default
+        self.complete = complete
+
+    def spellings(self, parameter: str) -> tuple[str, ...]:
+        return self.names or ("--" + parameter.replace("_", "-"),)
+
+
+class UsageError(Exception):
+    """The command line makes no sense. `option` is the part of it that is to blame."""
+
+    def __init__(self, problem: str, option: str | None = None) -> None:
+        super().__init__(problem)
+        self.option = option
+
+
+class Exit(Exception):
+    """Ends the command with this status, and no message."""
+
+    def __init__(self, status: int = 0) -> None:
+        self.status = status
