@@ -5,7 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Annotated
 
-from bcio.cli import common, shader_options
+from bcio.cli import common, completion, shader_options
 from bcio.cli.conversion import Converter
 from bcio.cli.options import Argument, Option, UsageError
 from bcio.errors import FormatError, ParseError, TargetError
@@ -27,6 +27,7 @@ def command(
             metavar="T",
             help=f"{TARGET_NAMES}. By default {DEFAULT.name}, or else the nearest release that the"
             " text fits.",
+            complete=completion.targets,
         ),
     ] = None,
     container: shader_options.Template = None,

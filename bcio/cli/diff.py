@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Annotated
 
+from bcio.cli.colours import colour_difference, wants_colour
 from bcio.cli.common import STANDARD_STREAM, ModuleChoice, new_context, read_input, text_output
 from bcio.cli.options import Argument, Exit, Option, UsageError
 from bcio.inspection.differences import difference_lines
@@ -32,8 +33,9 @@ def command(
         for entries, plain, (_, name) in zip(held, is_plain, files, strict=True)
     ]
     lines = list(difference_lines(old, new, brief, new_context))
+    shown = map(colour_difference, lines) if wants_colour() else lines
     # A reader who leaves early does not make the files the same.
     with suppress(Exit), text_output() as write:
-        write("".join([line + "\n" for line in lines]))
+        write("".join([line + "\n" for line in shown]))
     if lines:
         raise Exit(_DIFFERENT)

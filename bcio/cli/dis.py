@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Annotated
 
+from bcio.cli.colours import colouring_ir, wants_colour
 from bcio.cli.common import (
     InputFile,
     ModuleChoice,
@@ -34,7 +35,8 @@ def command(
     """Print IR text, as the llvm-dis of the file's own release would."""
     name = None if function is None else function.removeprefix("@")
     printed = 0
-    with text_output(output) as write:
+    with text_output(output) as write_plain:
+        write = colouring_ir(write_plain) if wants_colour(output) else write_plain
         for entry in in_turn(open_entries(file, module)):
             printed += _print(entry, name, "\n" if printed else "", write)
         if name is not None and not printed:

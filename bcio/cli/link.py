@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import partial
 from typing import Annotated
 
-from bcio.cli import common
+from bcio.cli import common, completion
 from bcio.cli.conversion import Converter
 from bcio.cli.options import Argument, Option, UsageError
 from bcio.errors import TargetError
@@ -25,7 +25,11 @@ def command(
     as_text: Annotated[bool, Option("-S", help="Write IR text.")] = False,
     target: Annotated[
         str | None,
-        Option(metavar="T", help=f"Convert for {TARGET_NAMES}; else the newest input's."),
+        Option(
+            metavar="T",
+            help=f"Convert for {TARGET_NAMES}; else the newest input's.",
+            complete=completion.targets,
+        ),
     ] = None,
     only_needed: Annotated[
         bool,

@@ -6,10 +6,10 @@ import os
 from functools import partial
 from typing import Annotated
 
-from bcio.cli import batch, common, opt_files, shader_options
+from bcio.cli import batch, common, completion, opt_files, shader_options
 from bcio.cli.conversion import Converter
 from bcio.cli.optimizer import Optimizer, Settings, load_plugins
-from bcio.cli.options import Argument, Exit, Option, UsageError
+from bcio.cli.options import Argument, Completer, Exit, Option, UsageError
 from bcio.errors import TargetError
 from bcio.io.files import is_ordinary_file, names_a_folder, would_collide
 from bcio.io.workers import locate
@@ -21,8 +21,8 @@ def _flag(*names: str, help: str) -> object:
     return Option(*names, help=help)
 
 
-def _value(name: str, metavar: str, help: str) -> object:
-    return Option(name, metavar=metavar, help=help, show_default=False)
+def _value(name: str, metavar: str, help: str, complete: Completer | None = None) -> object:
+    return Option(name, metavar=metavar, help=help, show_default=False, complete=complete)
 
 
 def command(
@@ -44,7 +44,9 @@ def command(
     as_text: Annotated[bool, _flag("-S", help="Write IR text.")] = False,
     disable_output: Annotated[bool, _flag("--disable-output", help="Write nothing.")] = False,
     module: common.ModuleChoice = None,
-    target: Annotated[str | None, _value("--target", "T", f"Convert for {TARGET_NAMES}.")] = None,
+    target: Annotated[
+        str | None, _value("--target", "T", f"Convert for {TARGET_NAMES}.", completion.targets)
+    ] = None,
     strict: Annotated[
         bool, _flag("--strict", help="Fail if the conversion loses anything.")
     ] = False,
@@ -71,7 +73,9 @@ def command(
         bool, _flag("--module-summary", help="Add a ThinLTO summary and a module hash.")
     ] = False,
     no_verify: Annotated[bool, _flag("--no-verify", help="Do not verify the module.")] = False,
-    passes: Annotated[str, _value("--passes", "A,B", "The passes to run, in order.")] = "",
+    passes: Annotated[
+        str, _value("--passes", "A,B", "The passes to run, in order.", completion.passes)
+    ] = "",
     list_passes: Annotated[bool, _flag("--list-passes", help="List the passes, and stop.")] = False,
     plugins: Annotated[
         list[str] | None, _value("--plugin", "FILE.py", "Load passes from a Python file.")

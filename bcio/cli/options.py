@@ -4,6 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
+#: Gives the values that the shell may offer, from what has been typed.
+Completer = Callable[[str], Iterable[str]]
+
 
 class Argument:
     """Marks a parameter, within `Annotated`, as one that is given by its position."""
@@ -17,8 +20,7 @@ class Argument:
 class Option:
     """Marks a parameter, within `Annotated`, as one that follows one of its `names`.
 
-    With no names, it is called what the parameter is. `complete` gives the shell the values that
-    may follow what has been typed.
+    With no names, it is called what the parameter is.
     """
 
     def __init__(
@@ -28,7 +30,7 @@ class Option:
         metavar: str | None = None,
         min: int | None = None,
         show_default: bool = True,
-        complete: Callable[[str], Iterable[str]] | None = None,
+        complete: Completer | None = None,
     ) -> None:
         self.names = names
         self.help = help
