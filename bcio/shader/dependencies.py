@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Final
 
-from bcio.analysis.control_flow import postorder
+from bcio.analysis.dominators import DominatorTree, PostDominatorTree
 from bcio.analysis.pointer_casts import underlying_object
 from bcio.errors import FormatError
 from bcio.ir.blocks import BasicBlock
@@ -21,6 +21,7 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalVariable
 from bcio.ir.instructions import Alloca, Instruction, MemoryAccess, Phi
 from bcio.ir.module import Module
+from bcio.ir.values import Value
 from bcio.shader.flags import Flag, Usage
 from bcio.shader.metadata import (
     INPUTS,
@@ -119,13 +120,25 @@ def true_words(usage: Usage) -> list[int]:
         if table.has_view_mask and usage.flags & Flag.VIEW_ID:
             sources.insert(0, _VIEW_ID)
         words.append(table.target_count if table.source == INPUTS else table.source_count)
-        targets = [
-            flow.sources((table.target, table.stream, at)) for at in range(table.target_count)
-        ]
+        targets = [flow.sources((table.target, table.stream, at)) for at in range(32 * table.width)]
         for source in sources:
             mask = sum(1 << at for at, found in enumerate(targets) if source in found)
             words += [unsigned(mask >> 32 * word) for word in range(table.width)]
     return words if any(words) else []
+
+
+def covers(stated: list[int], needed: list[int], usage: Usage) -> bool:
+    """Whether the stated tables have the sizes of the needed ones, and all their bits."""
+    if len(stated) != len(needed) or not needed:
+        return False
+    entry, has_view = usage.declared.entries[0], bool(usage.flags & Flag.VIEW_ID)
+    sizes = [0, 1]
+    for _, view, masks in split_words(needed, entry, has_view):
+        sizes.append(sizes[-1] + 1 + len(view) + len(masks))
+    return all(
+        word == need if at in sizes else not need & ~word
+        for at, (word, need) in enumerate(zip(stated, needed, strict=True))
+    )
 
 
 class _Flow:
@@ -136,8 +149,9 @@ class _Flow:
         self._needs: defaultdict[object, list[object]] = defaultdict(list)
         for function in module.functions:
             if not function.is_declaration:
-                for block, branch in _controlling_branches(function):
-                    self._needs[block].append(branch)
+                ahead, self._dominators = PostDominatorTree(function), DominatorTree(function)
+                for block in function.blocks:
+                    self._needs[block] += [each.terminator for each in ahead.frontier(block)]
                 for instruction in function.instructions:
                     self._add(instruction, function)
 
@@ -155,7 +169,7 @@ class _Flow:
         needs += [each for each in instruction.operands if not isinstance(each, BasicBlock)]
         needs.append(instruction.block)
         if isinstance(instruction, Phi):
-            needs += [block for value, block in instruction.incoming if isinstance(value, Constant)]
+            needs += _blocks_of_constants(instruction, self._dominators)
         elif isinstance(instruction, MemoryAccess) and instruction.opcode != "fence":
             self._add_access(instruction)
         elif isinstance(instruction, Call):
@@ -197,28 +211,31 @@ class _Flow:
             return []
         rows = range(element.rows) if access.row is None else [access.row]
         first = element.start_row * 4 + element.start_column + access.column
-        return [(access.side, element.stream, first + row * 4) for row in rows]
+        # DXC puts a mesh shader's primitive outputs in the table of its vertex outputs.
+        side = OUTPUTS if self._entry.stage == "mesh" else access.side
+        return [(side, element.stream, first + row * 4) for row in rows]
 
 
-def _controlling_branches(function: Function) -> Iterator[tuple[BasicBlock, Instruction | None]]:
-    """Each block, with each branch of which one way must lead to it and another need not."""
-    blocks = postorder(function)
-    bits = {block: 1 << index for index, block in enumerate(blocks)}
-    # The blocks that lie on every path from a block to a return.
-    ahead = dict.fromkeys(blocks, (1 << len(blocks)) - 1)
-    is_settled = False
-    while not is_settled:
-        is_settled = True
-        for block in blocks:
-            common = -1 if block.successors else 0
-            for successor in block.successors:
-                common &= ahead[successor]
-            is_settled &= ahead[block] == common | bits[block]
-            ahead[block] = common | bits[block]
-    for block in blocks:
-        for successor in block.successors:
-            controlled = ahead[successor] & ~(ahead[block] & ~bits[block])
-            while controlled:
-                index = controlled.bit_length() - 1
-                controlled ^= 1 << index
-                yield blocks[index], block.terminator
+def _blocks_of_constants(phi: Phi, tree: DominatorTree) -> list[BasicBlock]:
+    """Where each constant of a phi counts as computed, which decides the branches that it needs.
+
+    As in DXC, that is the highest dominator of its edge that no other value claims.
+    """
+    claims: dict[BasicBlock, Value | None] = {block: value for value, block in phi.incoming}
+    for value, block in phi.incoming:
+        home = value.block if isinstance(value, Instruction) else None
+        while block is not home and (above := tree.immediate_dominator(block)):
+            block = above
+            if block in claims:
+                rivals = (claims[block], value)
+                if rivals[0] is not value and not all(isinstance(v, Constant) for v in rivals):
+                    claims[block] = None
+                break
+            claims[block] = value
+    found = []
+    for value, block in phi.incoming:
+        if isinstance(value, Constant):
+            while (above := tree.immediate_dominator(block)) and claims.get(above) is value:
+                block = above
+            found.append(block)
+    return found

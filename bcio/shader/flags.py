@@ -111,8 +111,6 @@ _BY_OPERATION: Final[dict[str, int]] = {
     "TextureGatherRaw": Flag.ADVANCED_TEXTURE_OPERATIONS,
     "SampleCmpLevel": Flag.ADVANCED_TEXTURE_OPERATIONS,
     "TextureStoreSample": Flag.ADVANCED_TEXTURE_OPERATIONS | Flag.WRITABLE_MSAA,
-    "SampleCmpGrad": Flag.SAMPLE_COMPARE_GRADIENT_OR_BIAS,
-    "SampleCmpBias": Flag.SAMPLE_COMPARE_GRADIENT_OR_BIAS,
     "StartVertexLocation": Flag.EXTENDED_COMMAND_INFO,
     "StartInstanceLocation": Flag.EXTENDED_COMMAND_INFO,
 }
@@ -155,6 +153,7 @@ class Usage:
         self.declared = declared
         self.handles = Handles(declared)
         context = module.context
+        # A vector of these calls for nothing, even in shader model 6.9, which computes with them.
         self._by_type: dict[object, int] = {
             context.double: int(Flag.DOUBLES),
             context.i64: int(Flag.INT64),
@@ -176,6 +175,10 @@ class Usage:
         entries = [entry for entry in declared.entries if entry.target is function]
         flags = _union(map(self._of_instruction, function.instructions))
         flags |= _union(map(self._of_signatures, entries))
+        # The validator goes by a function's last sampling call alone, and rejects any other flags.
+        samplings = [name for name in map(operation_of, function.instructions) if name in _CLAMPED]
+        if samplings and samplings[-1] in ("SampleCmpGrad", "SampleCmpBias"):
+            flags |= Flag.SAMPLE_COMPARE_GRADIENT_OR_BIAS
         stages = [declared.stage]
         if declared.is_validated_before(8):
             # Until then a UAV counts once it is declared, and from then on once it is used.

@@ -53,9 +53,9 @@ def _state_masks(now: Usage, before: Usage | None) -> None:
     declared, module = now.declared, now.module
     since = {DYNAMIC_MASK: 1, USAGE_MASK: 5}
     tags = [tag for tag, minor in since.items() if not declared.is_validated_before(minor)]
-    old_masks = {entry.name: _masks(entry) for entry in before.declared.entries} if before else {}
+    was_used: _Masks = _masks(before.declared.entries[0]) if before else defaultdict(int)
     for index, entry in enumerate(declared.entries):
-        used, was_used = _masks(entry), old_masks.get(entry.name, defaultdict(int))
+        used = _masks(entry)
         for side, elements in enumerate(entry.signatures):
             records = nodes.element_nodes(module, index, side)
             for at, element in enumerate(elements):
@@ -76,13 +76,15 @@ def _masks(entry: Entry) -> _Masks:
     masks: _Masks = defaultdict(int)
     for function in functions_of(entry) if any(entry.signatures) else []:
         for call, operation in operation_calls(function):
-            access = Access.of(call, entry.stage)
+            # DXC counts neither the interpolating reads nor a hull shader's of its own outputs.
             is_own_output = entry.stage == "hull" and operation == "LoadOutputControlPoint"
-            if not access or access.id is None or access.column is None or is_own_output:
+            counts = operation.startswith(("Load", "Store")) and not is_own_output
+            access = Access.of(call, entry.stage) if counts else None
+            if not access or access.id is None or access.column is None:
                 continue
             bit = 1 << access.column if access.column < 4 else 0
             masks[access.side, access.id, USAGE_MASK] |= bit
-            if access.row is None and operation.startswith(("Load", "Store")):
+            if access.row is None:
                 masks[access.side, access.id, DYNAMIC_MASK] |= bit
     return masks
 
@@ -101,8 +103,12 @@ def _state_wide_atomics(now: Usage) -> None:
 
 def _state_dependencies(now: Usage, before: Usage | None) -> None:
     module, words = now.module, dependencies.true_words(now)
+    stated, old = (dependencies.stated_words(each.module) if each else [] for each in (now, before))
+    if stated != old and dependencies.covers(stated, words, now):
+        # Whoever wrote these tables knew of the present code.
+        return
     if before is not None and words == dependencies.true_words(before):
-        words = dependencies.stated_words(before.module)
-    if words != dependencies.stated_words(module):
+        words = old
+    if words != stated:
         array = ArrayType.get(module.context.i32, len(words))(words) if words else None
         nodes.set_named(module, dependencies.STATE, nodes.node(module, array) if array else None)

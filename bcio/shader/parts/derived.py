@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from typing import Final
+from itertools import product
+from typing import Final, NamedTuple
 
 from construct import ConstructError
 
@@ -11,7 +12,7 @@ from bcio.containers import dxbc_layouts
 from bcio.containers.dxbc import Container
 from bcio.errors import TargetError
 from bcio.shader.flags import Usage, features_of
-from bcio.shader.metadata import PATCH_CONSTANTS, STAGES
+from bcio.shader.metadata import PATCH_CONSTANTS, STAGES, named
 from bcio.shader.parts.pipeline import pipeline_part
 from bcio.shader.parts.runtime_data import plain_name, runtime_part
 from bcio.shader.parts.signatures import signature_part
@@ -22,22 +23,37 @@ DERIVED: Final = ("SFI0", *_SIGNATURES, "PSV0", "RDAT")
 _NEWEST_VALIDATOR: Final = (1, 9)
 
 
+class Quirks(NamedTuple):
+    """How builds of DXC differ for one validator version. Each rejects the other's parts."""
+
+    #: Snapshots of 1.7 repeat a semantic's name in a signature, as all did before.
+    repeats_names: bool = False
+    #: Older builds fill in the dependency tables of a geometry shader's last stream only.
+    fills_one_stream: bool = False
+
+
+_RELEASED: Final = Quirks()
+_SNAPSHOT: Final = Quirks(repeats_names=True, fills_one_stream=True)
+# DXC gave this as its name until shortly before release 1.7.
+_SNAPSHOT_NAME: Final = ("clang version 3.7 (tags/RELEASE_370/final)",)
+
+
 def derived_parts(
-    usage: Usage, subobjects: Sequence[Subobject] = (), *, is_snapshot: bool = False
+    usage: Usage, subobjects: Sequence[Subobject] = (), quirks: Quirks = _RELEASED
 ) -> dict[str, bytes]:
-    """In DXC's order. Snapshots of DXC 1.7 repeat a semantic's name, as all did before."""
+    """In DXC's order."""
     declared = usage.declared
     if unknown := [entry.stage for entry in declared.entries if entry.stage not in STAGES]:
         raise TargetError(f"an entry point has stage {unknown[0]}, which bcio does not know")
     parts = {"SFI0": dxbc_layouts.FEATURES.build(features_of(declared.flags))}
-    shares_names = not is_snapshot and not declared.is_validated_before(7)
+    shares_names = not quirks.repeats_names and not declared.is_validated_before(7)
     try:
         if declared.is_library:
             return parts | {"RDAT": runtime_part(usage, subobjects)}
         for side, name in enumerate(_SIGNATURES):
             if side != PATCH_CONSTANTS or declared.entries[0].signatures[side]:
                 parts[name] = signature_part(declared, side, shares_names)
-        return parts | {"PSV0": pipeline_part(usage)}
+        return parts | {"PSV0": pipeline_part(usage, quirks.fills_one_stream)}
     except ConstructError as error:
         field = str(error.path).rpartition(" ")[2]
         raise TargetError(f"the shader's metadata has a `{field}` that no part can hold") from None
@@ -54,13 +70,10 @@ def with_derived_parts(
     """`before` is the container's own program. A part that the edit does not reach is kept."""
     held = {name: part.data for name in DERIVED if (part := container.find(name))}
     subobjects = subobjects_of(container)
-    old, is_snapshot = derived_parts(before, subobjects) if before else {}, False
-    if before and old != held:
-        other = derived_parts(before, subobjects, is_snapshot=True)
-        is_snapshot = any(held.get(name) == other[name] != old[name] for name in other)
-        old = other if is_snapshot else old
+    quirks = _quirks_of(before, held) if before else _quirks_of_compiler(now)
+    old = derived_parts(before, subobjects, quirks) if before else {}
     names = {plain_name(was): plain_name(name) for was, name in renamed.items()}
-    new = derived_parts(now, [s.renamed(names) for s in subobjects], is_snapshot=is_snapshot)
+    new = derived_parts(now, [s.renamed(names) for s in subobjects], quirks)
     for name in DERIVED:
         if new.get(name) == old.get(name):
             continue
@@ -73,3 +86,18 @@ def with_derived_parts(
             raise TargetError(f"bcio does not know the {name} part of so new a validator")
         container = container.with_part(name, new[name]) if name in new else container.without(name)
     return container
+
+
+def _quirks_of(usage: Usage, held: dict[str, bytes]) -> Quirks:
+    """The fewest that give the parts of this container."""
+    if usage.declared.is_library:
+        return _RELEASED
+    choices = [Quirks(*each) for each in product([False, True], repeat=len(Quirks._fields))]
+    return next((q for q in choices if derived_parts(usage, (), q) == held), _RELEASED)
+
+
+def _quirks_of_compiler(usage: Usage) -> Quirks:
+    is_old = usage.declared.is_validated_before(8)
+    return (
+        _SNAPSHOT if is_old and _SNAPSHOT_NAME in named(usage.module, "llvm.ident") else _RELEASED
+    )

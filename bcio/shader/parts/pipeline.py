@@ -76,7 +76,7 @@ def group_shared_size(module: Module, values: Iterable[GlobalValue]) -> int:
     )
 
 
-def pipeline_part(usage: Usage) -> bytes:
+def pipeline_part(usage: Usage, fills_one_stream: bool) -> bytes:
     declared, entry = usage.declared, usage.declared.entries[0]
     version = sum(not declared.is_validated_before(minor) for minor in _VERSION_STARTS)
     names, indices = bytearray(1), list[int]()
@@ -92,7 +92,7 @@ def pipeline_part(usage: Usage) -> bytes:
         "indices": indices,
         "element_stride": layouts.PIPELINE_ELEMENT.sizeof(),
         "elements": elements,
-        "dependencies": _dependencies(usage),
+        "dependencies": _dependencies(usage, fills_one_stream),
     }
     return bytes(layouts.PIPELINE.build(fields, version=version, stage=entry.stage))
 
@@ -156,12 +156,15 @@ def _element(
     }
 
 
-def _dependencies(usage: Usage) -> list[int]:
+def _dependencies(usage: Usage, fills_one_stream: bool) -> list[int]:
     """The view masks come first here, and the other masks fill whole registers."""
     entry, uses_view_id = usage.declared.entries[0], bool(usage.declared.flags & Flag.VIEW_ID)
     views, others = [], []
     words = dependencies.stated_words(usage.module)
+    last = max([each.stream for each in entry.signatures[OUTPUTS]], default=0)
     for table, view, masks in dependencies.split_words(words, entry, uses_view_id):
+        if fills_one_stream and table.stream < last:
+            view, masks = [0] * len(view), [0] * len(masks)
         views += view
         others += masks + [0] * (-table.source_count % 4 * table.width)
     return views + others
