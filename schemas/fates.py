@@ -321,7 +321,8 @@ INTRINSICS = {
         ssa.copy, sshl.sat, ssub.sat, stepvector, tan, tanh, threadlocal.address, uadd.sat, ucmp,
         umax, umin, umul.fix, umul.fix.sat, ushl.sat, usub.sat, vector.deinterleave*,
         vector.extract, vector.insert, vector.interleave*, vector.partial.reduce.*, vector.reduce.*,
-        vector.reverse, vector.splice, vector.splice.left, vector.splice.right""",
+        vector.reverse, vector.splice, vector.splice.left, vector.splice.right, vp.*,
+        experimental.vp.splat""",
     REFUSED: """
         addressofreturnaddress, alloc.token.id, allow.sanitize.*, arithmetic.fence,
         asan.check.memaccess, call.preallocated.*, callbr.landingpad, canonicalize, cond.loop,
@@ -341,6 +342,7 @@ INTRINSICS = {
         set.loop.iterations, set.rounding, setjmp, siglongjmp, sigsetjmp, sincospi, sponentry,
         stackaddress, stackguard, start.loop.iterations, structured.*, swift.async.context.addr,
         test.set.loop.iterations, test.start.loop.iterations, thread.pointer, type.checked.load,
-        type.checked.load.relative, type.test, udiv.fix, udiv.fix.sat, vp.*, vscale,
+        type.checked.load.relative, type.test, udiv.fix, udiv.fix.sat, vp.cttz.elts,
+        vp.gather, vp.load, vp.load.ff, vp.reduce.*, vp.scatter, vp.store, vscale,
         write_volatile_register, xray.customevent, xray.typedevent""",
 }

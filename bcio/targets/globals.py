@@ -21,6 +21,8 @@ CONSTRUCTOR_LISTS: Final = ("llvm.global_ctors", "llvm.global_dtors")
 def convert_globals(conversion: Conversion) -> None:
     if conversion.loses(spans.ELF_GROUPS_THAT_KEEP_DUPLICATES):
         _dissolve_plain_groups(conversion)
+    if conversion.loses(spans.RETAINED_SECTIONS):
+        _report_retained(conversion)
     if conversion.lacks(spans.ASSEMBLY_PROPERTIES):
         _drop_assembly_properties(conversion)
     for value in conversion.visit(conversion.module.global_values):
@@ -44,6 +46,16 @@ def _dissolve_plain_groups(conversion: Conversion) -> None:
             value.comdat = None
     module.comdats = {name: each for name, each in module.comdats.items() if each not in groups}
     conversion.losses.add("`nodeduplicate` comdat", len(groups))
+
+
+def _report_retained(conversion: Conversion) -> None:
+    module = conversion.module
+    used = module.get_global("llvm.used")
+    listed = None if used is None else used.initializer
+    is_elf = module.triple and module.target.object_format == "elf"
+    if is_elf and isinstance(listed, ConstantAggregate):
+        what = "what keeps `llvm.used` from the linker's --gc-sections"
+        conversion.losses.add(what, len(listed.operands))
 
 
 def _drop_assembly_properties(conversion: Conversion) -> None:

@@ -13,6 +13,7 @@ from bcio.ir.globals import GlobalObject
 from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import MDNode, MDString, MDTuple, Metadata, ValueAsMetadata, integer_in
 from bcio.ir.types import VectorType
+from bcio.records.generated import keywords
 from bcio.releases import Span
 from bcio.releases.generated import spans
 from bcio.targets import fates
@@ -48,6 +49,10 @@ class _MetadataConverter(ConstantConverter):
 
 
 def convert_metadata(conversion: Conversion) -> None:
+    has_callee_types = not conversion.lacks(keywords.METADATA_KIND.by_name["callee_type"])
+    if has_callee_types and conversion.crosses(spans.CALLEE_TYPES_WITHOUT_OFFSETS):
+        for function in conversion.module.functions:
+            _convert_call_graph_types(conversion, function)
     for value in conversion.visit(conversion.module.global_values):
         if isinstance(value, GlobalObject):
             _convert_attachments(conversion, value)
@@ -169,7 +174,26 @@ def _memory_profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MD
 
 def _callee_types(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
     """They name the `!type` of functions, or in newer releases their `!callgraph`."""
-    return None if conversion.crosses(spans.CALLEE_TYPES_WITHOUT_OFFSETS) else node
+    if not conversion.crosses(spans.CALLEE_TYPES_WITHOUT_OFFSETS):
+        return node
+    types = [each for each in node.operands if isinstance(each, MDNode)]
+    return MDTuple.get(node.context, [_call_graph_type(conversion, each) for each in types])
+
+
+def _call_graph_type(conversion: Conversion, node: MDNode) -> MDNode:
+    offset = [] if conversion.is_upward else [conversion.context.i64(0)]
+    return MDTuple.get(node.context, [*offset, *node.operands[-1:]])
+
+
+def _convert_call_graph_types(conversion: Conversion, function: Function) -> None:
+    """Control-flow integrity reads the same `!type`, so going up that stays too."""
+    attachments = list(function.attachments)
+    for at, (kind, node) in enumerate(function.attachments):
+        if kind == "callgraph" and not conversion.is_upward:
+            attachments[at] = "type", _call_graph_type(conversion, node)
+        elif kind == "type" and conversion.is_upward and _text_at(node, 1).endswith(".generalized"):
+            attachments.append(("callgraph", _call_graph_type(conversion, node)))
+    function.attachments = tuple(dict.fromkeys(attachments))
 
 
 def _function_signature(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:

@@ -13,6 +13,11 @@ NVPTX_LAUNCH_ATTRIBUTES = since(21)
 NVPTX_GRID_CONSTANT_ATTRIBUTES = since(22)
 #: `atomicrmw` and `cmpxchg` keep their scope. Before, each was one of the device.
 NVPTX_SCOPED_ATOMICS = since(22)
+#: Before these, each kind of atomic access is compiled as relaxed, or not at all.
+NVPTX_RELAXED_LOADS = since(8)
+NVPTX_ORDERED_LOADS = since(20)
+NVPTX_ORDERED_SWAPS = since(21)
+NVPTX_ORDERED_UPDATES = since(23)
 PTX_6_3 = since(8)
 EXCLUDED_ADDRESS_SPACES = since(20)
 #: Every later reader upgrades the x86 intrinsics that these were the last to have.

@@ -13,6 +13,8 @@ DECLARED_ALIAS_SCOPES = since(12)
 VIRTUAL_ELIMINATION_FLAG = since(11)
 #: `!func_sanitize` lies ahead of the function, where it was once its first instruction.
 FUNCTION_SIGNATURE_PREFIXES = since(17)
+#: On ELF, `llvm.used` also keeps a section from the linker's `--gc-sections`.
+RETAINED_SECTIONS = since(13)
 
 # Branch protection on AArch64 and Arm.
 BRANCH_PROTECTION = since(8)

@@ -26,6 +26,7 @@ def each(template, **choices):
 # A case is `result name(arguments)`. An argument with a value is a constant.
 INTEGERS = "i8|i13|i32|i64|i128|<4 x i16>"
 FLOATS = "float|double|<2 x float>"
+ALL_LANES = "<4 x i1> splat (i1 true), i32 4"
 CASES = [
     *each("{t} {f}({t}, {t})", t=INTEGERS, f="smax|smin|umax|umin"),
     *each("{t} {f}.sat({t}, {t})", t=INTEGERS, f="sadd|ssub|uadd|usub"),
@@ -68,6 +69,13 @@ CASES = [
     "i32 experimental.cttz.elts(<4 x i16>, i1 false)",
     "i16 experimental.vector.extract.last.active(<4 x i16>, <4 x i1>, i16)",
     "i32 expect.with.probability(i32, i32 1, double 0.5)",
+    # LLVM 22 compiles these for any machine. With all lanes on, none of a result is poison.
+    *each("<4 x i16> vp.{f}(<4 x i16>, <4 x i16>, {on})", f="sub|xor|umax|sadd.sat", on=ALL_LANES),
+    *each("<4 x float> vp.{f}(<4 x float>, {on})", f="fneg|fabs", on=ALL_LANES),
+    *each("<4 x i16> vp.ctlz(<4 x i16>, i1 false, {on})", on=ALL_LANES),
+    *each("<4 x i32> vp.sext(<4 x i16>, {on})", on=ALL_LANES),
+    *each('<4 x i1> vp.icmp(<4 x i16>, <4 x i16>, metadata !"slt", {on})', on=ALL_LANES),
+    *each("<4 x i16> vp.merge(<4 x i1>, <4 x i16>, <4 x i16>, i32 {n})", n="0|3|4"),
     *each("i32 atomicrmw {f}(i32, i32)", f="uinc_wrap|udec_wrap|usub_cond|usub_sat"),
     *each("{t} atomicrmw {f}({t}, {t})", t="float|double", f="fadd|fsub|fmax|fmin|xchg"),
     *each("float atomicrmw {f}(float, float)", f="fmaximum|fminimum|volatile fadd"),
@@ -77,7 +85,7 @@ CASES = [
 
 
 def parse_case(case):
-    result, name, arguments = re.fullmatch(r"(\{.*\}|<.*?>|\S+) (.*)\((.*)\)", case).groups()
+    result, name, arguments = re.fullmatch(r"(\{.*\}|<.*?>|\S+) (.*?)\((.*)\)", case).groups()
     results = result.strip("{}").split(",")
     return result, results, name, [argument for argument in arguments.split(", ") if argument]
 
@@ -248,3 +256,15 @@ def test_expansions_compute_what_llvm_does(target, compiler, expected, tmp_path)
     module, _ = converted(original(), target)
     library = build_library(module.to_bytes(), compiler, tmp_path / "old.so")
     assert differences(expected, run_all(library)) == {}
+
+
+def test_a_lane_that_is_off_does_not_divide_by_zero(tmp_path):
+    text = """define i32 @f(i32 %length, i32 %zero) {
+      %divisors = insertelement <4 x i32> <i32 2, i32 0, i32 3, i32 1>, i32 %zero, i32 3
+      %r = call <4 x i32> @llvm.vp.udiv(<4 x i32> splat (i32 12), <4 x i32> %divisors,
+                                        <4 x i1> <i1 1, i1 0, i1 1, i1 1>, i32 %length)
+      %lane = extractelement <4 x i32> %r, i32 2
+      ret i32 %lane
+    }"""
+    module, _ = converted(llvm_as(X86 + text), 7)
+    assert build_library(module.to_bytes(), 7, tmp_path / "old.so").f(3, 0) == 4

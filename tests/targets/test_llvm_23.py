@@ -182,11 +182,21 @@ def test_hints_that_23_rejects_are_lost():
     text, losses = up("""
         define i32 @f(ptr %p) {
           call void @llvm.assume(i1 true) [ "noalias"(ptr %p), "nonnull"(ptr %p) ]
-          %n = call i32 %p(), !noundef !{}, !invariant.load !{}, !callee_type !{!0}
+          %n = call i32 %p(), !noundef !{}, !invariant.load !{}
           ret i32 %n
-        }
-        !0 = !{i64 0, !"_ZTSFivE.generalized"}""")
-    assert '[ "nonnull"(ptr %p) ]' in text and len(losses) == 4
+        }""")
+    assert '[ "nonnull"(ptr %p) ]' in text and len(losses) == 3
+
+
+def test_the_call_graph_section_keeps_its_types():
+    name = '!"_ZTSFvvE.generalized"'
+    code = "define void @f(ptr %p) !{} !0 {{ call void %p(), !callee_type !{{!0}}\nret void }}\n"
+    text, losses = up(code.format("type") + f"!0 = !{{i64 0, {name}}}")
+    assert "!callgraph !1" in text and f"!1 = !{{{name}}}" in text and "!2 = !{!1}" in text
+    assert not losses
+    text, losses = down(code.format("callgraph") + f"!0 = !{{{name}}}")
+    assert "!type !0" in text and f"!0 = !{{i64 0, {name}}}" in text and "!1 = !{!0}" in text
+    assert not losses
 
 
 def test_the_list_of_cfi_functions_gains_and_loses_guids():

@@ -149,7 +149,7 @@ def test_a_kernel_with_no_flag_keeps_version_4_going_up():
     [
         ('atomicrmw uinc_wrap ptr %p, i32 9 syncscope("device") monotonic', "atom.inc.u32"),
         ("atomicrmw fadd ptr %p, float 1.0 seq_cst", "atom.add.f32"),
-        ("atomicrmw add ptr %p, i32 1 monotonic", "atom.sys.add"),
+        ("atomicrmw add ptr %p, i32 1 monotonic", "atom.add.u32"),
         ("cmpxchg ptr %p, i32 1, i32 2 monotonic monotonic", "atom.sys.cas"),
     ],
 )
@@ -160,6 +160,39 @@ def test_an_nvptx_update_stays_one_instruction_of_its_scope(update, instruction)
       ret void
     }}"""
     assert instruction in assembly(converted(llvm_as(text), 7)[0], "-mcpu=sm_70")
+
+
+def nvptx_atomics(code, source, target):
+    text = f"""target triple = "nvptx64-nvidia-cuda"
+    define void @k(ptr %p, ptr addrspace(1) %g) "target-cpu"="sm_70" {{
+      {code}
+      ret void
+    }}"""
+    module, losses = converted(llvm_as(text, source), target)
+    ptx = assembly(module, "-mcpu=sm_70")
+    return " ".join(re.findall(r"(?:membar|atom|(?:ld|st)\.volatile)[\w.]*", ptx)), losses
+
+
+@pytest.mark.parametrize(
+    ("code", "source", "target", "wanted"),
+    [
+        ("load atomic i32, ptr %p acquire, align 4", 22, 7, "ld.volatile.u32 membar.sys"),
+        ("store atomic i32 1, ptr %p release, align 4", 22, 19, "membar.sys st.volatile.u32"),
+        ('fence syncscope("block") acq_rel', 22, 14, "membar.cta"),
+        (
+            'cmpxchg ptr %p, i32 1, i32 2 syncscope("device") release acquire',
+            22, 19, "membar.gl atom.cas.b32 membar.gl",
+        ),
+        ("atomicrmw add ptr addrspace(1) %g, i32 1 acquire", 23, 14, "atom.sys.add.s32 membar.sys"),
+    ],
+)  # fmt: skip
+def test_barriers_keep_the_order_that_an_old_nvptx_back_end_ignores(code, source, target, wanted):
+    assert nvptx_atomics(code, source, target) == (wanted, {})
+
+
+def test_a_scope_that_is_narrowed_is_reported():
+    _, losses = nvptx_atomics("atomicrmw umax ptr %p, i32 1 monotonic", 23, 14)
+    assert "the system's scope of an atomic update (it gets the device's)" in losses.weakenings
 
 
 def test_systemz_keeps_the_layout_of_its_vector_abi():

@@ -238,3 +238,12 @@ def test_a_matrix_register_is_still_shared():
 def test_probes_that_the_machine_would_skip_are_reported():
     module = parse(adder("aarch64-linux-gnu", '"probe-stack"="inline-asm"'))
     assert list(bcio.retarget(module, "llvm-17", warn=False).weakenings) == ["inline stack probes"]
+
+
+@pytest.mark.parametrize(("triple", "count"), [("x86_64-linux-gnu", 1), ("arm64-apple-macos", 0)])
+def test_a_section_that_the_linker_may_now_discard_is_reported(triple, count):
+    module = parse(f"""target triple = "{triple}"
+        @kept = internal global i8 0
+        @llvm.used = appending global [1 x ptr] [ptr @kept], section "llvm.metadata" """)
+    losses = bcio.retarget(module, "llvm-12", warn=False).weakenings
+    assert losses.get("what keeps `llvm.used` from the linker's --gc-sections", 0) == count

@@ -33,7 +33,16 @@ from bcio.releases import Span
 from bcio.releases.generated import spans
 from bcio.support.strings import quote_name
 from bcio.targets.conversion import Conversion
-from bcio.targets.intrinsics import floats, hints, integers, lifetimes, shapes, signatures, vectors
+from bcio.targets.intrinsics import (
+    floats,
+    hints,
+    integers,
+    lifetimes,
+    predicated,
+    shapes,
+    signatures,
+    vectors,
+)
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
 from bcio.targets.machines.rules import rules_for
 
@@ -41,6 +50,7 @@ _EXPANSIONS: Final[dict[str, Expansion]] = {
     **integers.EXPANSIONS,
     **floats.EXPANSIONS,
     **vectors.EXPANSIONS,
+    **predicated.EXPANSIONS,
     **hints.EXPANSIONS,
 }
 

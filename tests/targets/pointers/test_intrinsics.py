@@ -44,6 +44,7 @@ def calling(declaration):
     values = [value.replace("i32 zeroinitializer", "i32 1") for value in values]
     pointers = ", ".join(value for value in values if "%" in value)
     call = f"call {result} @{name}({', '.join(values)})"
+    pointers += ", ..." * ("va_start" in name)
     return f"declare {declaration}\ndefine void @f({pointers}) {{\n{call}\nret void\n}}"
 
 
