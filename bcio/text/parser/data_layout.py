@@ -5,10 +5,17 @@
 from __future__ import annotations
 
 import re
-from typing import Final
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Final
 
+from bcio.releases import Span
 from bcio.releases.generated import spans
-from bcio.text.parser.state import Parser
+from bcio.support.strings import printable
+
+if TYPE_CHECKING:
+    from bcio.text.parser.state import Parser
+
+_Require = Callable[[Span, str], None]
 
 _NUMBER: Final = r"[0-9]{1,8}"
 _SPECIFICATION: Final = re.compile(
@@ -26,19 +33,27 @@ _ALIGNMENT_LIMIT: Final = 1 << 19
 
 def parse_data_layout(p: Parser) -> str:
     text = p.string()
+    problem = layout_problem(text, lambda feature, what: p.require(feature, what, p.at - 1))
+    if problem:
+        raise p.error(problem, p.at - 1)
+    return text
+
+
+def layout_problem(text: str, require: _Require) -> str:
+    """Empty if there is none. `require` is told of the parts that only some releases take."""
     for part in text.split("-") if text else []:
         is_known = _SPECIFICATION.fullmatch(part) is not None
-        problem = _problem(p, part) if is_known else "is not well formed"
+        problem = _problem(part, require) if is_known else "is not well formed"
         if problem:
-            raise p.error(f"`{part}` in the data layout {problem}", p.at - 1)
-    return text
+            return f"`{printable(part)}` in the data layout {problem}"
+    return ""
 
 
 def named_address_spaces(layout: str) -> dict[str, int]:
     return {name: int(number or "0") for number, name in _NAMED_SPACE.findall(layout)}
 
 
-def _problem(p: Parser, part: str) -> str:
+def _problem(part: str, require: _Require) -> str:
     letter = part[0]
     head, _, tail = part.partition(":")
     first = _NUMBERS.search(head.partition("(")[0])
@@ -46,7 +61,7 @@ def _problem(p: Parser, part: str) -> str:
     numbers = [int(each) for each in _NUMBERS.findall(tail)]
     is_null_stated = letter == "p" and not set(head.partition("(")[0]).isdisjoint("zo")
     if is_null_stated or part == "ve":
-        p.require(spans.LAYOUTS_OF_NULL_AND_VECTORS, f"`{part}` in data layouts", p.at - 1)
+        require(spans.LAYOUTS_OF_NULL_AND_VECTORS, f"`{part}` in data layouts")
     if letter in "eEms" or part == "ve":
         return ""
     if max([number, *numbers]) >= _FIELD_LIMIT:
@@ -60,18 +75,13 @@ def _problem(p: Parser, part: str) -> str:
         if 0 in numbers[::3]:
             return "needs sizes above zero"
         if numbers[0] < max(numbers[::3]):
-            p.require(
-                spans.INDICES_WIDER_THAN_POINTERS,
-                "data layouts with an index wider than its pointer",
-                p.at - 1,
-            )
+            what = "data layouts with an index wider than its pointer"
+            require(spans.INDICES_WIDER_THAN_POINTERS, what)
         return _alignment_problem(numbers[1:3], False)
     if letter == "a" and number:
         return "cannot have a size"
     if letter == "i" and number == 8 and numbers[0] != 8:
-        p.require(
-            spans.OVERALIGNED_BYTES, "data layouts that align i8 to more than a byte", p.at - 1
-        )
+        require(spans.OVERALIGNED_BYTES, "data layouts that align i8 to more than a byte")
     return _alignment_problem(numbers, letter == "a")
 
 
