@@ -6,8 +6,8 @@ import os
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
 from functools import partial
+from typing import NamedTuple
 
 from bcio.cli import common
 from bcio.cli.batch import Run
@@ -22,8 +22,7 @@ from bcio.io.workers import WorkerError, in_turn, locate
 from bcio.support.strings import printable
 
 
-@dataclass(frozen=True)
-class Output:
+class Output(NamedTuple):
     #: None if nothing is written.
     path: str | None
     as_text: bool
@@ -31,8 +30,7 @@ class Output:
     choice: str | None
 
 
-@dataclass(frozen=True)
-class _Job:
+class _Job(NamedTuple):
     """One of many files."""
 
     file: Input
@@ -54,7 +52,7 @@ def write_one(run: Run, optimizer: Optimizer, output: Output) -> None:
         path = os.path.join(path, _output_name(file, output.as_text))
         if files.would_collide(path, file.name):
             raise FileError(f"{printable(path)}: cannot write: it is the input")
-        _write(transform, replace(output, path=path), makes_folder=True)
+        _write(transform, output._replace(path=path), makes_folder=True)
     else:
         _write(transform, output, makes_folder=False)
     optimizer.report(file.name)
@@ -128,7 +126,7 @@ def _jobs(run: Run, output: Output, prefix: str) -> Iterator[_Job]:
         other = taken.get(_identity(path))
         taken.setdefault(_identity(path), f"the result of {printable(file.name)}")
         obstacle = f"its result, {printable(path)}, would replace {other}" if other else ""
-        located = replace(output, path=locate(path, run.workers.is_foreign))
+        located = output._replace(path=locate(path, run.workers.is_foreign))
         yield _Job(file, located, prefix, obstacle)
 
 

@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TYPE_CHECKING, Generic, cast
+from typing import TYPE_CHECKING, Generic, NamedTuple, cast
 
 from bcio.cli.conversion import Converter
 from bcio.cli.shader_options import ShaderOptions
@@ -26,8 +26,7 @@ _plugin_lock = threading.Lock()
 _loaded_plugins: set[tuple[str, bytes]] = set()
 
 
-@dataclass(frozen=True)
-class Settings:
+class Settings(NamedTuple):
     new_converter: Callable[[], Converter]
     shader: ShaderOptions
     passes: PassOptions | None

@@ -129,7 +129,7 @@ class _Task(Generic[Value]):
         """A task for each module; none if that would be no more than this one."""
         with suppress(BcioError, MemoryError):
             if len(entries := self.entries()) > 1:
-                piece = replace(self, file=replace(self.file, source=b""), share=1 / len(entries))
+                piece = replace(self, file=self.file._replace(source=b""), share=1 / len(entries))
                 return [replace(piece, entry=entry) for entry in entries]
         return []
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from bcio.containers.members import NoBitcodeError
 from bcio.errors import BcioError, FileError
@@ -17,8 +17,7 @@ from bcio.support.strings import printable
 WORTH_SHARING = 1 << 18
 
 
-@dataclass(frozen=True)
-class Input:
+class Input(NamedTuple):
     #: What messages call it.
     name: str
     #: Its path, or its bytes.
