@@ -27,6 +27,10 @@ TextOutput = Annotated[
     str,
     Option("-o", "--output", metavar="OUT", help='The file to write; "-" is standard output.'),
 ]
+USE_LIST_ORDER = "--preserve-ll-uselistorder"
+UseListOrder = Annotated[
+    bool, Option(USE_LIST_ORDER, help="Print the order of each value's uses, as `uselistorder`.")
+]
 ModuleChoice = Annotated[
     str | None,
     Option("--module", metavar="NAME_OR_INDEX", help="Pick one module of a container."),

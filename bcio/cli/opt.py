@@ -42,6 +42,7 @@ def command(
         ),
     ] = common.STANDARD_STREAM,
     as_text: Annotated[bool, _flag("-S", help="Write IR text.")] = False,
+    use_orders: common.UseListOrder = False,
     disable_output: Annotated[bool, _flag("--disable-output", help="Write nothing.")] = False,
     module: common.ModuleChoice = None,
     target: Annotated[
@@ -168,7 +169,7 @@ def command(
     )
     write = opt_files.write_many if has_many else opt_files.write_one
     with batch.start(files, jobs, scheduler, leaving_out=destination) as run:
-        write(run, optimizer, opt_files.Output(destination, as_text, module))
+        write(run, optimizer, opt_files.Output(destination, as_text, module, use_orders))
     raise Exit(run.status)
 
 

@@ -28,6 +28,8 @@ class Output(NamedTuple):
     as_text: bool
     #: The module to pick from a container.
     choice: str | None
+    #: Whether text has `uselistorder` directives.
+    use_orders: bool = False
 
 
 class _Job(NamedTuple):
@@ -161,7 +163,7 @@ def _write(transform: FileTransform, output: Output, makes_folder: bool) -> None
         files.make_folder(os.path.dirname(path))
     if output.as_text:
         with common.text_output(path) as write:
-            transform.print(write)
+            transform.print(write, output.use_orders)
     else:
         is_stream = path == common.STANDARD_STREAM
         transform.write(None if is_stream else path, partial(common.write_bitcode, path))

@@ -65,17 +65,17 @@ class FileTransform:
         )
         self._spread = spread if len(self._all) > 1 else None
 
-    def print(self, write: Callable[[str], object]) -> None:
+    def print(self, write: Callable[[str], object], use_orders: bool = False) -> None:
         """Write the text of the chosen modules, with only one in a process at a time."""
         from bcio.text.printer.module import print_module
 
         if self._spread is not None:
-            for index, text in enumerate(self._each(str, self._chosen)):
+            for index, text in enumerate(self._each(partial(_text, use_orders), self._chosen)):
                 write("\n" + text if index else text)
             return
         for index, entry in enumerate(in_turn(self._chosen)):
             write("\n" if index else "")
-            print_module(self._transformed(entry), write)
+            print_module(self._transformed(entry), write, use_orders)
 
     def discard(self) -> None:
         """Transform every module, for the sake of the messages."""
@@ -167,6 +167,14 @@ class FileTransform:
             return (finish(self._transformed(entry)) for entry in in_turn(entries))
         work = partial(_finished, finish, self._choice is None)
         return self._spread(work, entries, [entry.place for entry in entries])
+
+
+def _text(use_orders: bool, module: Module) -> str:
+    from bcio.text.printer.module import print_module
+
+    pieces: list[str] = []
+    print_module(module, pieces.append, use_orders)
+    return "".join(pieces)
 
 
 def _transformed(
