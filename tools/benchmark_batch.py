@@ -16,6 +16,8 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
+from distributed import Client, SubprocessCluster
+
 import bcio
 from bcio.io.cluster import DaskClient
 from tools import measuring
@@ -35,17 +37,15 @@ def rate(sources: Sequence[str | bytes], executor: Executor | DaskClient, jobs: 
 
 @contextmanager
 def cluster(workers: int) -> Iterator[Any]:
-    distributed: Any = __import__("distributed")
     with (
-        distributed.SubprocessCluster(
+        SubprocessCluster(
             host="127.0.0.1",
             n_workers=workers,
             threads_per_worker=1,
-            dashboard_address="127.0.0.1:0",
-            scheduler_kwargs={"dashboard": False},
+            scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             silence_logs=logging.ERROR,
         ) as started,
-        distributed.Client(started) as client,
+        Client(started) as client,
     ):
         client.wait_for_workers(workers)
         yield client
