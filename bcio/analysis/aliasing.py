@@ -69,7 +69,7 @@ class AliasAnalysis:
     """Answers for the values of one function. "may" and True are the cautious answers.
 
     A value means what it holds at one time, and not in another round of a loop. Answers are kept,
-    so make a new analysis after an edit that changes a pointer or lets one escape.
+    so make a new analysis after an edit to a pointer, to its uses, or to a callee's attributes.
     """
 
     def __init__(self, function: Function) -> None:

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from typing import Final, NamedTuple
 
-from bcio.analysis.alignment import align
+from bcio.analysis.diff import align
 from bcio.analysis.outline import Outline, Row
 from bcio.ir.collector import paused_collector
 from bcio.ir.metadata import MDNode

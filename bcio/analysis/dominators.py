@@ -45,6 +45,7 @@ class DominatorTree:
             free[parent] += self._sizes[number]
 
     def is_reachable(self, block: BasicBlock) -> bool:
+        """Whether some path leads from the entry to the block."""
         return block in self._numbers
 
     def immediate_dominator(self, block: BasicBlock) -> BasicBlock | None:

@@ -29,6 +29,16 @@ _ROUTINES: Final = {
 }
 _PERSONALITIES: Final = {name: kind for kind, names in _ROUTINES.items() for name in names.split()}
 _SCOPED: Final = frozenset(["MSVC_X86SEH", "MSVC_TableSEH", "MSVC_CXX", "CoreCLR", "Wasm_CXX"])
+#: The only intrinsics that an `invoke` may call, without their type suffixes.
+INVOKABLE_INTRINSICS: Final = tuple(
+    f"llvm.{name}"
+    for name in """
+    donothing seh.try.begin seh.try.end seh.scope.begin seh.scope.end coro.resume coro.destroy
+    coro.await.suspend.void coro.await.suspend.bool coro.await.suspend.handle
+    experimental.gc.statepoint experimental.patchpoint experimental.patchpoint.void
+    experimental.patchpoint.i64 wasm.throw wasm.rethrow wasm.rethrow.in.catch
+    """.split()
+)
 
 
 def classify_personality(function: Function) -> str:

@@ -151,11 +151,11 @@ def _library_name(call: Call) -> str:
         return ""
     own = call.attributes.function
     is_plain = "nobuiltin" in own or "nobuiltin" in callee.attributes.function
-    if (is_plain and "builtin" not in own) or _disowns(caller, callee.name):
+    if (is_plain and "builtin" not in own) or _turns_off_builtin(caller, callee.name):
         return ""
     return callee.name
 
 
-def _disowns(caller: Function, name: str) -> bool:
+def _turns_off_builtin(caller: Function, name: str) -> bool:
     attributes = caller.attributes.function
     return "no-builtins" in attributes or f"no-builtin-{name}" in attributes

@@ -7,6 +7,7 @@ from typing import Final
 
 from bcio.analysis.control_flow import reverse_postorder
 from bcio.analysis.effects import intrinsic_name, is_debug_call
+from bcio.analysis.linkage import is_interposable
 from bcio.ir.attributes import AttributeList
 from bcio.ir.calls import Call
 from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr
@@ -24,7 +25,7 @@ from bcio.ir.instructions import (
     Phi,
 )
 from bcio.ir.metadata import MDNode, Metadata, MetadataAsValue
-from bcio.ir.types import ArrayType, PointerType, StructType, Type
+from bcio.ir.types import ArrayType, FunctionType, PointerType, StructType, Type
 from bcio.ir.values import Value
 
 __all__ = ["structural_hash"]
@@ -40,6 +41,8 @@ def structure_of(function: Function) -> tuple[object, ...]:
     own: list[Value] = [*function.arguments, *blocks, *code]
     numbers = {value: number for number, value in enumerate(own)}
     scopes: dict[Metadata | None, int] = {}
+    # A call by a name that the linker may give to other code need not lead back here.
+    itself = None if is_interposable(function) else function
     parts: list[object] = [function.type, function.function_type, function.calling_convention]
     parts += [function.gc, function.section, function.personality, function.attributes]
     for instruction in code:
@@ -49,7 +52,7 @@ def structure_of(function: Function) -> tuple[object, ...]:
         operands = list(instruction.operands)
         if isinstance(instruction, Phi):
             operands += instruction.incoming_blocks
-        elif isinstance(instruction, Call) and instruction.callee is function:
+        elif isinstance(instruction, Call) and instruction.callee is itself:
             operands.pop()
             parts.append("itself")
         for operand in operands:
@@ -152,8 +155,8 @@ def _parts_of_type(type: Type) -> list[object]:
         return [type.address_space, type.kind]
     if isinstance(type, ArrayType):
         return [type.element, type.count, type.kind]
-    if type.kind == "function":
-        return [*type.subtypes, len(type.subtypes), type.kind]
+    if isinstance(type, FunctionType):
+        return [*type.subtypes, len(type.subtypes), type.is_vararg, type.kind]
     return [str(type)]
 
 

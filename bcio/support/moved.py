@@ -14,6 +14,8 @@ MOVED = {
     **{f"bcio.targets.dxil.{name}": f"bcio.shader.{name}" for name in _TO_SHADER},
     "bcio.targets.dxil.report": "bcio.inspection.overview_shader",
     "bcio.targets.dxil.shader": "bcio.shader.description",
+    "bcio.analysis.alignment": "bcio.analysis.diff",
+    "bcio.transforms.arc.pairs.spans": "bcio.transforms.arc.pairs.states",
     "bcio.strings": "bcio.support.strings",
     "bcio.version": "bcio.support.version",
 }

@@ -22,16 +22,16 @@ from bcio.ir.module import Module
 from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
 from bcio.transforms.remarks import remark_on
-from bcio.transforms.utils.attributes import MEMORY_KINDS
+from bcio.transforms.utils.attributes import MEMORY_KINDS, VECTOR_WIDTH
 from bcio.transforms.utils.erasing import erase_all, module_of, replace_uses
 from bcio.transforms.utils.signatures import all_calls, forbid_debugger_calls
 
 # More values than this would cost more to pass than the pointer.
 _MAX_PARTS: Final = 2
+_MAX_DEPTH: Final = 8
 _BPF_MAX_ARGUMENTS: Final = 5
 # A caller and a callee that differ in these may pass a value in different registers.
 _MACHINE: Final = ("target-cpu", "target-features")
-_VECTOR_WIDTH: Final = "min-legal-vector-width"
 
 
 class _Part:
@@ -51,28 +51,29 @@ def promote_arguments(module: Module) -> bool:
             if calls is None or function.function_type.is_vararg:
                 continue
             # A loaded pointer may be promoted in turn, which in a cycle of calls might never end.
-            while _promote(function, calls):
-                has_changed = True
-                if len(component) > 1 or any(call.function is function for call in calls):
+            is_recursive = len(component) > 1 or any(call.function is function for call in calls)
+            for _ in range(1 if is_recursive else _MAX_DEPTH):
+                if not _promote(function, calls):
                     break
+                has_changed = True
     return has_changed
 
 
 def _promote(function: Function, calls: list[Call]) -> bool:
     plans: dict[Argument, list[_Part]] = {}
-    doomed: list[Instruction] = []
+    to_erase: list[Instruction] = []
     for argument in function.arguments:
         users: list[Instruction] = []
         parts = _parts_of(argument, users) if isinstance(argument.type, PointerType) else None
         if parts is not None and _can_load_early(argument, parts, calls):
             plans[argument] = parts
-            doomed += users
+            to_erase += users
     count = len(function.arguments) + sum([len(parts) - 1 for parts in plans.values()])
     if not plans or (module_of(function).target.family == "bpf" and count > _BPF_MAX_ARGUMENTS):
         return False
     message = "promoted " + ", ".join([f"argument {each.index}" for each in plans])
     remark_on(function, "Passed", "argpromotion", "Promoted", message)
-    _rewrite(function, calls, plans, doomed)
+    _rewrite(function, calls, plans, to_erase)
     return True
 
 
@@ -147,7 +148,7 @@ def _agree(function: Function, call: Call, parts: list[_Part]) -> bool:
     if all(part.type.kind in ("integer", "pointer") for part in parts):
         return True
     is_scalar = all(not part.type.subtypes or part.type.kind == "pointer" for part in parts)
-    names = list(_MACHINE) if is_scalar else [*_MACHINE, _VECTOR_WIDTH]
+    names = list(_MACHINE) if is_scalar else [*_MACHINE, VECTOR_WIDTH]
     return all(ours.string(name) == theirs.string(name) for name in names)
 
 
@@ -163,7 +164,7 @@ def _always_run(function: Function) -> set[Instruction]:
 def _may_change_before(argument: Argument, part: _Part) -> bool:
     """Whether anything on a path from the entry to one of the loads may write to the part."""
     function = argument.function
-    aliasing, sources = function.get_analysis(AliasAnalysis), function.get_analysis(predecessor_map)
+    aliasing, sources = AliasAnalysis(function), function.get_analysis(predecessor_map)
     first = aliasing.location_of(part.loads[0])
     location = aliasing.location(part.loads[0].pointer, first.size)
     seen: set[Instruction] = set()
@@ -186,7 +187,7 @@ def _rewrite(
     function: Function,
     calls: list[Call],
     plans: dict[Argument, list[_Part]],
-    doomed: list[Instruction],
+    to_erase: list[Instruction],
 ) -> None:
     old = function.arguments
     parts = [part for each in plans.values() for part in each]
@@ -194,7 +195,7 @@ def _rewrite(
     function.change_signature([*range(len(old)), *[part.type for part in parts]])
     values = dict(zip(parts, function.arguments[len(old) :], strict=True))
     replace_uses({load: values[part] for part in parts for load in part.loads})
-    erase_all(doomed)
+    erase_all(to_erase)
     order: list[int] = []
     for argument in old:
         for part in plans.get(argument, []):

@@ -14,14 +14,14 @@ from bcio.transforms.utils.erasing import erase_with_operands
 def remove_dead_code(function: Function) -> bool:
     instructions = function.instructions
     count = len(erase_with_operands([each for each in instructions if is_trivially_dead(each)]))
-    markers = [marker for each in instructions for marker in _idle_markers(each)]
+    markers = [marker for each in instructions for marker in _unneeded_markers(each)]
     count += len(erase_with_operands(markers))
     if count:
         remark_on(function, "Passed", "dce", "Removed", f"removed {count} unused instructions")
     return count > 0
 
 
-def _idle_markers(instruction: Instruction) -> list[Instruction]:
+def _unneeded_markers(instruction: Instruction) -> list[Instruction]:
     """The lifetime markers of an alloca that nothing else uses."""
     if not isinstance(instruction, Alloca):
         return []

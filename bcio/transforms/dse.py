@@ -44,16 +44,16 @@ _ALL: Final = -1
 
 
 def remove_dead_stores(function: Function) -> bool:
-    aliasing = function.get_analysis(AliasAnalysis)
+    aliasing = AliasAnalysis(function)
     known = known_values(function, aliasing)
-    idle: list[Instruction] = [
+    redundant: list[Instruction] = [
         each for each, value in known.items() if _is_plain_store(each) and each.operands[0] is value
     ]
     # These go first, since such a store must not count as overwriting another.
-    _erase(idle, "Unchanged", "the memory holds this value already")
+    _erase(redundant, "Unchanged", "the memory holds this value already")
     dead = _Search(function, aliasing).run()
     _erase(dead, "NeverRead", "nothing reads what is stored here")
-    return bool(idle or dead)
+    return bool(redundant or dead)
 
 
 def _erase(stores: list[Instruction], name: str, reason: str) -> None:

@@ -21,9 +21,9 @@ _PROMISES: Final = ("range", "nonnull", "align", "nofpclass")
 
 def forward_loads(function: Function) -> bool:
     replacements: dict[Value, Value] = {}
-    for access, value in known_values(function, function.get_analysis(AliasAnalysis)).items():
+    for access, value in known_values(function, AliasAnalysis(function)).items():
         if access.opcode == "load":
-            emit_remark("Passed", "forward-loads", "Forwarded", access, "the value was at hand")
+            emit_remark("Passed", "forward-loads", "Forwarded", access, "its value is known")
             replacements[access] = value
             if isinstance(value, Instruction) and value.opcode == "load":
                 _keep_shared_promises(value, access)

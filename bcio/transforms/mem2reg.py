@@ -1,14 +1,17 @@
 """`mem2reg`: keep in registers the allocas that are only loaded and stored.
 
-Phis go on the iterated dominance frontier of the stores, where the variable is live. One walk down
-the dominator tree then gives each load the value that reaches it.
+Phis go on the iterated dominance frontier of the stores, where the variable is live. The search for
+it stays within the live range, since the frontiers of nested loops are quadratic in size. One walk
+down the dominator tree then gives each load the value that reaches it.
 """
 
 # build: compile
 
 from __future__ import annotations
 
-from bcio.analysis.control_flow import predecessor_map
+import heapq
+
+from bcio.analysis.control_flow import postorder, predecessor_map
 from bcio.analysis.dominators import DominatorTree
 from bcio.analysis.effects import is_lifetime_marker
 from bcio.analysis.pointer_casts import has_zero_indices
@@ -70,6 +73,8 @@ class _Promotion:
         self._function = function
         self._tree = function.get_analysis(DominatorTree)
         self._sources = predecessor_map(function)
+        self._order = postorder(function)
+        self._numbers = {block: number for number, block in enumerate(self._order)}
         self._variables: dict[Value, _Variable] = {each: _Variable(each) for each in allocas}
         self._declarations = Declarations(function, allocas)
         self._accesses: dict[BasicBlock, list[tuple[MemoryAccess, _Variable]]] = {}
@@ -82,17 +87,17 @@ class _Promotion:
         for variable in self._variables.values():
             self._place_phis(variable)
         self._rename()
-        doomed = self._finish_phis()
+        to_erase = self._finish_phis()
         replace_uses(self._replacements)
         self._declarations.drop_records()
         for alloca in self._variables:
             assert isinstance(alloca, Alloca)
             for user in alloca.users:
                 assert isinstance(user, Instruction)
-                doomed += [each for each in user.users if isinstance(each, Instruction)]
-                doomed.append(user)
-            doomed.append(alloca)
-        erase_all(doomed + self._declarations.calls)
+                to_erase += [each for each in user.users if isinstance(each, Instruction)]
+                to_erase.append(user)
+            to_erase.append(alloca)
+        erase_all(to_erase + self._declarations.calls)
 
     def _find_accesses(self) -> None:
         for block in self._function.blocks:
@@ -113,31 +118,53 @@ class _Promotion:
                         variable.loaded_first_in[block] = None
 
     def _place_phis(self, variable: _Variable) -> None:
-        if not variable.loaded_first_in:
-            return
-        pending = [join for block in variable.stored_in for join in self._tree.frontier(block)]
-        live = self._live_on_entry(variable) if pending else set()
         name = variable.alloca.name
+        for block in self._joins_of(variable):
+            phi = Phi(variable.alloca.allocated_type)
+            block.insert(phi, block.first)
+            phi.name = name and f"{name}.{len(self._incoming)}"
+            self._phis.setdefault(block, []).append((phi, variable))
+            self._incoming[phi] = {}
+
+    def _joins_of(self, variable: _Variable) -> list[BasicBlock]:
+        """From each store or phi, follow the value until it leaves the blocks that it dominates."""
+        stores = [each for each in variable.stored_in if each in self._numbers]
+        if len(stores) == 1 and all(
+            self._is_below(each, stores[0]) for each in variable.loaded_first_in
+        ):
+            return []
+        onward = self._live_edges(variable) if stores else {}
+        joins: dict[BasicBlock, None] = {}
+        # In postorder a block comes before its dominators, which then need not walk its part again.
+        starts = sorted([self._numbers[each] for each in stores])
+        while starts:
+            start = self._order[heapq.heappop(starts)]
+            pending = [start]
+            while pending:
+                for block in onward.pop(pending.pop(), []):
+                    if self._is_below(block, start):
+                        pending.append(block)
+                    elif block not in joins:
+                        joins[block] = None
+                        heapq.heappush(starts, self._numbers[block])
+        return list(joins)
+
+    def _is_below(self, block: BasicBlock, other: BasicBlock) -> bool:
+        return block is not other and self._tree.dominates(other, block)
+
+    def _live_edges(self, variable: _Variable) -> dict[BasicBlock, list[BasicBlock]]:
+        """For each block, the successors from which a path leads to a load with no store on it."""
+        onward: dict[BasicBlock, list[BasicBlock]] = {}
+        live = set(variable.loaded_first_in)
+        pending = list(variable.loaded_first_in)
         while pending:
             block = pending.pop()
-            if block in live:
-                live.remove(block)
-                phi = Phi(variable.alloca.allocated_type)
-                block.insert(phi, block.first)
-                phi.name = name and f"{name}.{len(self._incoming)}"
-                self._phis.setdefault(block, []).append((phi, variable))
-                self._incoming[phi] = {}
-                pending += self._tree.frontier(block)
-
-    def _live_on_entry(self, variable: _Variable) -> set[BasicBlock]:
-        live = set(variable.loaded_first_in)
-        pending = list(live)
-        while pending:
-            for source in self._sources[pending.pop()]:
+            for source in self._sources[block]:
+                onward.setdefault(source, []).append(block)
                 if source not in live and source not in variable.stored_in:
                     live.add(source)
                     pending.append(source)
-        return live
+        return onward
 
     def _rename(self) -> None:
         # The values that stores have hidden, to bring back on leaving their part of the tree.

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.analysis.effects import is_debug_call
+from bcio.analysis.effects import direct_callee, is_debug_call
 from bcio.analysis.linkage import has_exact_definition, is_interposable
 from bcio.analysis.structure import structure_of
 from bcio.ir.builder import Builder
@@ -128,11 +128,12 @@ class _Merger:
         if is_interposable(duplicate):
             return False
         users = final_users(duplicate)
-        calls = [each for each in users if isinstance(each, Call) and each.callee is duplicate]
+        calls = [
+            each for each in users if isinstance(each, Call) and direct_callee(each) is duplicate
+        ]
         has_no_identity = (
             duplicate.unnamed_addr == "unnamed_addr"
             and duplicate not in self._named
-            and not duplicate.is_in_metadata
             and _identity_of(duplicate) == _identity_of(kept)
             and not any(isinstance(each, GlobalAlias) for each in users)
         )
@@ -155,7 +156,6 @@ class _Merger:
         return (
             function.linkage in DISCARDABLE
             and not final_users(function)
-            and not function.is_in_metadata
             and (comdat is None or len(self._groups[comdat]) == 1)
         )
 

@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import pytest
 
-from bcio.analysis.alignment import align
 from bcio.analysis.comparison import compare_modules
+from bcio.analysis.diff import align
 from tests.support import parse
 
 PROGRAM = """

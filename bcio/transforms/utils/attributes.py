@@ -27,16 +27,17 @@ MEMORY_KINDS: Final[tuple[str, ...]] = ("memory", *_OLD_ACCESSES, *_OLD_PLACES)
 
 _PROTECTORS: Final = ("sspreq", "sspstrong", "ssp")
 # The caller needs these if the callee has them.
-_CONTAGIOUS: Final = """
+_INHERITED: Final = """
     null_pointer_is_valid null-pointer-is-valid noimplicitfloat speculative_load_hardening
     no-jump-tables probe-stack stack-probe-size
 """.split()
 # The caller keeps these only if the callee has them too.
-_UNANIMOUS: Final = """
+_KEPT_IF_SHARED: Final = """
     mustprogress less-precise-fpmad no-infs-fp-math no-nans-fp-math no-signed-zeros-fp-math
     unsafe-fp-math approx-func-fp-math
 """.split()
-_VECTOR_WIDTH: Final = "min-legal-vector-width"
+VECTOR_WIDTH: Final = "min-legal-vector-width"
+_FEATURES: Final = "target-features"
 
 
 def with_memory(attributes: AttributeSet, access: int, release: Release) -> AttributeSet:
@@ -52,23 +53,36 @@ def with_memory(attributes: AttributeSet, access: int, release: Release) -> Attr
     return rest
 
 
+def missing_feature(caller: Function, callee: Function) -> str | None:
+    """A target feature that the callee's code may use, and that the caller's machine lacks.
+
+    A caller that names no machine is compiled for whatever the code generator is told.
+    """
+    own = caller.attributes.function
+    ours, theirs = own.string(_FEATURES), callee.attributes.function.string(_FEATURES)
+    if theirs is None or theirs == ours or (ours is None and "target-cpu" not in own):
+        return None
+    present = (ours or "").split(",")
+    return next((e for e in theirs.split(",") if e.startswith("+") and e not in present), None)
+
+
 def merge_for_inlining(caller: Function, callee: Function) -> None:
     """Make the caller's attributes right for the callee's code too."""
     own, other = caller.attributes.function, callee.attributes.function
-    for name in _CONTAGIOUS:
+    for name in _INHERITED:
         found = other.find(name)
         if found is not None and found.value != "false" and own.string(name) in (None, "false"):
             own = own.add(found)
-    for name in _UNANIMOUS:
+    for name in _KEPT_IF_SHARED:
         if name in own and own.find(name) is not other.find(name) and own.string(name) != "false":
             own = own.remove(name)
     # A caller with no stack protector may be the code that sets up the guard.
     if any(name in own for name in _PROTECTORS):
         strongest = next(name for name in _PROTECTORS if name in own or name in other)
         own = own if strongest in own else own.remove(*_PROTECTORS).add(strongest)
-    ours, theirs = own.string(_VECTOR_WIDTH) or "", other.string(_VECTOR_WIDTH) or ""
+    ours, theirs = own.string(VECTOR_WIDTH) or "", other.string(VECTOR_WIDTH) or ""
     if ours.isdecimal() and not theirs.isdecimal():
-        own = own.remove(_VECTOR_WIDTH)
+        own = own.remove(VECTOR_WIDTH)
     elif ours.isdecimal() and int(theirs) > int(ours):
-        own = own.add(Attribute.string(own.context, _VECTOR_WIDTH, theirs))
+        own = own.add(Attribute.string(own.context, VECTOR_WIDTH, theirs))
     caller.attributes = caller.attributes.with_function(own)

@@ -24,6 +24,7 @@ def promote_indirect_call(call: Call, target: Function) -> Call:
     if reason is not None:
         raise IRError(f"cannot promote {call!r}: {reason}")
     head = block_of(call)
+    records, call.debug_records = call.debug_records, ()
     indirect = head.split(call)
     following = call.next
     join = (
@@ -40,11 +41,12 @@ def promote_indirect_call(call: Call, target: Function) -> Call:
     ensure_location(twin)
     if call.is_terminator:
         for phi in call.successors[1].phis:
-            phi.add_incoming(phi.operands[phi.incoming_blocks.index(indirect)], direct)
+            phi.add_incoming(phi.incoming_value(indirect), direct)
     else:
         builder = Builder(direct)
         builder.location = call.location
         builder.br(join)
+    jump.debug_records = records
     builder = Builder(jump)
     builder.cond_br(builder.icmp("eq", call.callee, target), direct, indirect)
     jump.erase()

@@ -53,21 +53,21 @@ def resolve(value: Value, replacements: dict[Value, Value]) -> Value:
 
 def erase_all(instructions: Iterable[Instruction]) -> None:
     """Erase instructions that only each other use. None may be a terminator."""
-    doomed = dict.fromkeys(instructions)
-    for instruction in doomed:
-        if instruction.previous not in doomed:
-            _move_records_past(instruction, doomed)
-    for instruction in doomed:
+    to_erase = dict.fromkeys(instructions)
+    for instruction in to_erase:
+        if instruction.previous not in to_erase:
+            _move_records_past(instruction, to_erase)
+    for instruction in to_erase:
         instruction.set_operands(())
-    for instruction in doomed:
+    for instruction in to_erase:
         instruction.erase()
 
 
 def erase_with_operands(instructions: Iterable[Instruction]) -> list[Instruction]:
     """Erase unused instructions, and all that then is dead. The result lists them."""
-    doomed = list(instructions)
+    to_erase = list(instructions)
     uses_left: dict[Instruction, int] = {}
-    for instruction in doomed:
+    for instruction in to_erase:
         _salvage(instruction)
         for operand in instruction.operands:
             if isinstance(operand, Instruction):
@@ -75,9 +75,9 @@ def erase_with_operands(instructions: Iterable[Instruction]) -> list[Instruction
                     uses_left[operand] = operand.use_count
                 uses_left[operand] -= 1
                 if not uses_left[operand] and is_removable(operand):
-                    doomed.append(operand)
-    erase_all(doomed)
-    return doomed
+                    to_erase.append(operand)
+    erase_all(to_erase)
+    return to_erase
 
 
 def _salvage(instruction: Instruction) -> None:
@@ -88,11 +88,11 @@ def _salvage(instruction: Instruction) -> None:
             instruction.replace_in_metadata(instruction.operands[0])
 
 
-def _move_records_past(first: Instruction, doomed: dict[Instruction, None]) -> None:
+def _move_records_past(first: Instruction, to_erase: dict[Instruction, None]) -> None:
     """Erasing one by one would hand the debug records down the whole run, each time copied."""
     records: list[DebugRecord] = []
     current: Instruction | None = first
-    while current is not None and current in doomed:
+    while current is not None and current in to_erase:
         if current.debug_records:
             records += current.debug_records
             current.debug_records = ()

@@ -19,7 +19,7 @@ from bcio.ir.functions import Argument, Function
 from bcio.ir.instructions import Alloca, Instruction, Phi
 from bcio.ir.types import PointerType, Type
 from bcio.ir.values import Value
-from bcio.transforms.utils.attributes import merge_for_inlining
+from bcio.transforms.utils.attributes import merge_for_inlining, missing_feature
 from bcio.transforms.utils.erasing import module_of, unused_value
 from bcio.transforms.utils.inlined_metadata import relocate, separate_alias_scopes
 from bcio.transforms.utils.unwinding import unwind_to_handler_of
@@ -32,6 +32,7 @@ _FRAME_INTRINSICS: Final = (
     "llvm.localescape",
     "llvm.icall.branch.funnel",
     "llvm.experimental.deoptimize",
+    "llvm.experimental.convergence.entry",
 )
 _UNMOVABLE: Final = ("naked", "optnone", "presplitcoroutine", "coroutine.presplit")
 
@@ -56,6 +57,9 @@ def why_not_inlinable(call: Call) -> str | None:
         return "the two have different personalities"
     if ("strictfp" in callee.attributes.function) != ("strictfp" in caller.attributes.function):
         return "only one of the two is `strictfp`"
+    missing = missing_feature(caller, callee)
+    if missing is not None:
+        return f"the callee needs the target feature {missing}"
     if traits.has_funclets and (call.bundles or call.opcode == "invoke"):
         return "the callee's funclets would have to nest in the caller's"
     if traits.has_must_tail and (call.tail == "musttail" or callee.function_type.is_vararg):
@@ -239,6 +243,9 @@ def _branch(call: Call, entry: BasicBlock, returns: list[Instruction]) -> None:
         normal, handler = call.successors
         for each_phi in handler.phis:
             each_phi.remove_incoming(rest)
+            # Older releases reject a phi with no entries.
+            if handler.user_count == 1:
+                each_phi.replace_with(unused_value(each_phi.type, module_of(caller)))
         Builder(call).br(normal)
     _replace(call, result)
 

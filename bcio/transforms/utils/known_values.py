@@ -67,11 +67,12 @@ def _only_orders(instruction: Instruction) -> bool:
 def _holds_for(fact: _Fact, access: MemoryAccess) -> bool:
     """Memory can be reused for another type, so a promise counts only if both accesses make it."""
     first = fact.location.access
-    return (
-        not fact.is_old
-        or first is None
-        or all(access.get_metadata(k) is node for k, node in first.attachments if k in _ALIAS_KINDS)
-    )
+    if not fact.is_old or first is None:
+        return True
+    # A store may be the very one that gives the memory its first type back.
+    if access.opcode == "store" and first.get_metadata("tbaa") is not None:
+        return False
+    return all(access.get_metadata(k) is node for k, node in first.attachments if k in _ALIAS_KINDS)
 
 
 def _shared(all_facts: list[_Facts]) -> _Facts:

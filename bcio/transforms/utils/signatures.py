@@ -12,9 +12,10 @@ from bcio.ir.instructions import Instruction
 from bcio.releases.generated import spans
 from bcio.transforms.utils.erasing import module_of
 
-_HANDS_OFF: Final = ("optnone", "naked", "noipa", "presplitcoroutine", "coroutine.presplit")
+_NOT_OPTIMIZABLE: Final = ("optnone", "naked", "noipa", "presplitcoroutine", "coroutine.presplit")
 # These tie a parameter to a place on the stack or to a register.
 _PINNED: Final = ("inalloca", "preallocated", "swifterror", "swiftasync")
+_ENTRY_POINTS: Final = ("interrupt", "signal", "cmse_nonsecure_entry", "hlsl.shader")
 # Those of the functions that only the program's own code calls, unlike kernels and handlers.
 _PLAIN_CONVENTIONS: Final = ("ccc", "fastcc", "coldcc", "swiftcc", "spir_func", "ptx_device")
 _PLAIN_FAMILIES: Final = (
@@ -31,11 +32,17 @@ _PLAIN_FAMILIES: Final = (
 def is_optimizable(function: Function) -> bool:
     """Whether it has a body that a pass may change and draw conclusions from."""
     attributes = function.attributes.function
-    return not function.is_declaration and not any(each in attributes for each in _HANDS_OFF)
+    return not function.is_declaration and not any(each in attributes for each in _NOT_OPTIMIZABLE)
 
 
 def is_plainly_called(function: Function) -> bool:
-    """Whether an ordinary call can pass on the function's arguments."""
+    """Whether an ordinary call can pass on the function's arguments.
+
+    Metadata that names a function may make it a kernel or a shader's entry point.
+    """
+    own = function.attributes.function
+    if function.is_in_metadata or any(name in own for name in _ENTRY_POINTS):
+        return False
     convention = function.calling_convention
     return (convention in _PLAIN_CONVENTIONS or convention.startswith(_PLAIN_FAMILIES)) and not any(
         name in each for each in function.attributes.parameters for name in _PINNED

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from bcio.analysis.effects import has_call_attribute
+from bcio.analysis.effects import has_call_attribute, intrinsic_name
+from bcio.analysis.exceptions import INVOKABLE_INTRINSICS
 from bcio.ir.blocks import BasicBlock, block_of
 from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
@@ -16,7 +17,7 @@ def unwind_to_handler_of(invoke: Call, blocks: list[BasicBlock]) -> None:
     handler, origin = invoke.successors[1], block_of(invoke)
     pad = handler.first_non_phi
     assert pad is not None
-    entering = {phi: phi.operands[phi.incoming_blocks.index(origin)] for phi in handler.phis}
+    entering = {phi: phi.incoming_value(origin) for phi in handler.phis}
     throwers: list[Instruction] = []
     resumes: list[Instruction] = []
     for block in blocks:
@@ -30,7 +31,8 @@ def unwind_to_handler_of(invoke: Call, blocks: list[BasicBlock]) -> None:
             elif each.opcode == "resume":
                 resumes.append(each)
     for phi, value in entering.items():
-        phi.set_incoming([*phi.incoming, *[(value, block_of(each)) for each in throwers]])
+        for thrower in throwers:
+            phi.add_incoming(value, block_of(thrower))
     if resumes:
         _join_after_pad(pad, entering, resumes)
 
@@ -39,8 +41,9 @@ def _may_unwind(call: Call) -> bool:
     callee = call.callee
     if isinstance(callee, InlineAsm):
         return "unwind" in callee.flags
-    # Few intrinsics can be invoked, and those that stand for a runtime's function do not throw.
-    return not has_call_attribute(call, "nounwind") and not callee.name.startswith("llvm.")
+    name = intrinsic_name(call)
+    can_invoke = not name or name.startswith(INVOKABLE_INTRINSICS)
+    return can_invoke and not has_call_attribute(call, "nounwind")
 
 
 def _as_invoke(call: Call, handler: BasicBlock) -> Call:

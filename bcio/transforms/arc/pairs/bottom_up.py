@@ -13,13 +13,13 @@ from bcio.transforms.arc import kinds
 from bcio.transforms.arc.effects import Effects
 from bcio.transforms.arc.kinds import ARCInstKind
 from bcio.transforms.arc.pairs.graph import TOO_MANY_PATHS, Graph, Node
-from bcio.transforms.arc.pairs.spans import (
+from bcio.transforms.arc.pairs.states import (
     AT_DECREMENT,
     AT_FIXED_RELEASE,
     AT_MOVABLE_RELEASE,
     AT_USE,
     Budget,
-    Span,
+    PairState,
     State,
     meet,
 )
@@ -33,7 +33,7 @@ class BottomUp:
         self._effects = effects
         self._budget = budget
         #: By retain, the releases that end it.
-        self.matches: Final[dict[Call, Span]] = {}
+        self.matches: Final[dict[Call, PairState]] = {}
         #: The retains, with no release for them on some path.
         self.unmatched: Final[list[Call]] = []
         #: The state at the top of each block.
@@ -51,7 +51,7 @@ class BottomUp:
             if instruction.opcode != "invoke":
                 self._step(instruction, node.block, state)
             # No call above its definition can name a value.
-            state.spans.pop(instruction, None)
+            state.pairs.pop(instruction, None)
             state.held.discard(instruction)
             instruction = instruction.previous
         # Nothing can follow an `invoke` in its own block, so it counts as part of each successor.
@@ -62,9 +62,9 @@ class BottomUp:
         return state
 
     def _step(self, instruction: Instruction, block: BasicBlock, state: State) -> None:
-        self._budget.spend(1 + len(state.spans))
+        self._budget.spend(1 + len(state.pairs))
         effects = self._effects
-        kind = effects.kind(instruction) if state.spans else effects.runtime.basic_kind(instruction)
+        kind = effects.kind(instruction) if state.pairs else effects.runtime.basic_kind(instruction)
         if kind is kinds.NONE or kind is kinds.POOL_PUSH:
             return
         if kind is kinds.POOL_POP:
@@ -79,32 +79,34 @@ class BottomUp:
                 self._close(instruction, kind, subject, state)
                 self._allow_for_weak_copy(subject, state)
             state.held.add(subject)
-        for root, span in state.spans.items():
-            if root is not subject and span.stage != AT_DECREMENT:
-                state.spans[root] = self._advance(span, root, instruction, kind, block)
+        for root, pair in state.pairs.items():
+            if root is not subject and pair.stage != AT_DECREMENT:
+                state.pairs[root] = self._advance(pair, root, instruction, kind, block)
 
     def _open(self, release: Call, root: Value, state: State) -> None:
-        later = state.spans.get(root)
+        later = state.pairs.get(root)
         if later is not None and later.stage == AT_MOVABLE_RELEASE:
             self.has_nesting = True
         if is_imprecise(release):
-            state.spans[root] = Span(AT_MOVABLE_RELEASE, (release,), (), root in state.held)
+            state.pairs[root] = PairState(AT_MOVABLE_RELEASE, (release,), (), root in state.held)
         else:
-            state.spans[root] = Span(AT_FIXED_RELEASE, (release,), (release,), root in state.held)
+            state.pairs[root] = PairState(
+                AT_FIXED_RELEASE, (release,), (release,), root in state.held
+            )
 
     def _close(self, retain: Call, kind: ARCInstKind, root: Value, state: State) -> None:
-        span = state.spans.pop(root, None)
+        pair = state.pairs.pop(root, None)
         # A retainRV has to stay next to its call.
         if kind is kinds.RETAIN_RV:
             return
-        if span is None:
+        if pair is None:
             self.unmatched.append(retain)
-        elif span.stage == AT_DECREMENT or (
-            span.stage == AT_USE and not all(is_imprecise(each) for each in span.calls)
+        elif pair.stage == AT_DECREMENT or (
+            pair.stage == AT_USE and not all(is_imprecise(each) for each in pair.calls)
         ):
-            self.matches[retain] = span
+            self.matches[retain] = pair
         else:
-            self.matches[retain] = span.advanced(span.stage, ())
+            self.matches[retain] = pair.advanced(pair.stage, ())
 
     def _allow_for_weak_copy(self, retained: Value, state: State) -> None:
         """A retain of a weak store's result is one of the stored object, under another name.
@@ -115,41 +117,41 @@ class BottomUp:
         if isinstance(retained, Call) and self._effects.runtime.basic_kind(retained).stores_weakly:
             stored = self._effects.identity.root(retained.operands[1])
             state.held.discard(stored)
-            span = state.spans.get(stored)
-            if span is not None:
-                span = state.spans[stored] = span.copy()
-                span.is_nested = False
+            pair = state.pairs.get(stored)
+            if pair is not None:
+                pair = state.pairs[stored] = pair.copy()
+                pair.is_nested = False
 
     def _advance(
         self,
-        span: Span,
+        pair: PairState,
         root: Value,
         instruction: Instruction,
         kind: ARCInstKind,
         block: BasicBlock,
-    ) -> Span:
+    ) -> PairState:
         effects = self._effects
-        if span.stage == AT_USE:
+        if pair.stage == AT_USE:
             is_at_risk = effects.can_decrement(instruction, kind, root)
-            return span.advanced(AT_DECREMENT, span.places) if is_at_risk else span
+            return pair.advanced(AT_DECREMENT, pair.places) if is_at_risk else pair
         if effects.can_use(instruction, kind, root):
-            if span.stage == AT_FIXED_RELEASE:
-                return span.advanced(AT_USE, span.places)
-            return _placed_after(span, AT_USE, instruction, block)
-        if span.stage == AT_MOVABLE_RELEASE and kind is kinds.RETAIN_RV:
+            if pair.stage == AT_FIXED_RELEASE:
+                return pair.advanced(AT_USE, pair.places)
+            return _placed_after(pair, AT_USE, instruction, block)
+        if pair.stage == AT_MOVABLE_RELEASE and kind is kinds.RETAIN_RV:
             # The release may not come between a call and the retainRV of its result.
             source = strip_pointer_casts(instruction.operands[0])
             if isinstance(source, Call) and effects.can_use(source, kinds.CALL_OR_USER, root):
-                return _placed_after(span, AT_FIXED_RELEASE, instruction, block)
-        return span
+                return _placed_after(pair, AT_FIXED_RELEASE, instruction, block)
+        return pair
 
 
-def _placed_after(span: Span, stage: int, use: Instruction, block: BasicBlock) -> Span:
+def _placed_after(pair: PairState, stage: int, use: Instruction, block: BasicBlock) -> PairState:
     place = block.first_insertion_point if use.opcode == "invoke" else use.next
     while isinstance(place, Call) and place.callee.name.startswith("llvm.dbg."):
         place = place.next
     if place is None:
         # There is no room after a terminator, or in the block of a `catchswitch`.
-        return span.advanced(stage, (block.last or use,)).pinned()
-    placed = span.advanced(stage, (place,))
+        return pair.advanced(stage, (block.last or use,)).pinned()
+    placed = pair.advanced(stage, (place,))
     return placed.pinned() if isinstance(use, Call) and has_attached_call(use) else placed

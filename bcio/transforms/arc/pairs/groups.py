@@ -9,7 +9,7 @@ from bcio.ir.blocks import block_of
 from bcio.ir.calls import Call
 from bcio.ir.instructions import Instruction
 from bcio.transforms.arc.pairs.graph import TOO_MANY_PATHS, Graph
-from bcio.transforms.arc.pairs.spans import Span
+from bcio.transforms.arc.pairs.states import PairState
 
 UNMATCHED: Final = "no one release ends it on every path"
 _OVERFLOW: Final = "too many paths lead through it to count them"
@@ -24,7 +24,9 @@ class Group:
     `below` has the releases of each retain, and `above` the retains of each release.
     """
 
-    def __init__(self, first: Call, below: dict[Call, Span], above: dict[Call, Span]) -> None:
+    def __init__(
+        self, first: Call, below: dict[Call, PairState], above: dict[Call, PairState]
+    ) -> None:
         # Dictionaries serve as ordered sets.
         self.retains: Final[dict[Call, None]] = {first: None}
         self.releases: Final[dict[Call, None]] = {}
@@ -64,19 +66,19 @@ class Group:
     def _follow(
         self,
         calls: list[Call],
-        spans: dict[Call, Span],
-        opposite: dict[Call, Span],
+        pairs: dict[Call, PairState],
+        opposite: dict[Call, PairState],
         partners: dict[Call, None],
         places: dict[Instruction, None],
     ) -> list[Call]:
         """Add the partners of `calls` and their places. The result is the new partners."""
         added = []
         for call in calls:
-            span = spans[call]
-            self._is_nested &= span.is_nested
-            self._is_pinned |= span.is_pinned
-            places.update(dict.fromkeys(span.places))
-            for partner in span.calls:
+            pair = pairs[call]
+            self._is_nested &= pair.is_nested
+            self._is_pinned |= pair.is_pinned
+            places.update(dict.fromkeys(pair.places))
+            for partner in pair.calls:
                 if partner not in opposite or call not in opposite[partner].calls:
                     self._is_closed = False
                 elif partner not in partners:

@@ -14,7 +14,7 @@ from bcio.transforms.arc.editor import Editor
 from bcio.transforms.arc.pairs.bottom_up import BottomUp
 from bcio.transforms.arc.pairs.graph import Graph
 from bcio.transforms.arc.pairs.groups import UNMATCHED, Group
-from bcio.transforms.arc.pairs.spans import Budget, TooMuchWorkError
+from bcio.transforms.arc.pairs.states import Budget, TooMuchWorkError
 from bcio.transforms.arc.pairs.top_down import TopDown
 from bcio.transforms.arc.runtime import is_imprecise, is_tail_call
 

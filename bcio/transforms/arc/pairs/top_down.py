@@ -14,12 +14,12 @@ from bcio.transforms.arc.kinds import ARCInstKind
 from bcio.transforms.arc.loans import loans_after
 from bcio.transforms.arc.pairs.bottom_up import BottomUp
 from bcio.transforms.arc.pairs.graph import TOO_MANY_PATHS, Graph, Node
-from bcio.transforms.arc.pairs.spans import (
+from bcio.transforms.arc.pairs.states import (
     AT_DECREMENT,
     AT_RETAIN,
     AT_USE,
     Budget,
-    Span,
+    PairState,
     State,
     meet,
 )
@@ -42,14 +42,14 @@ class TopDown:
         self._upward = upward
         self._budget = budget
         #: By release, the retains that it ends.
-        self.matches: Final[dict[Call, Span]] = {}
+        self.matches: Final[dict[Call, PairState]] = {}
         #: Whether a retain follows another, so that removing one pair may expose the next.
         self.has_nesting = False
         # By instruction, the objects whose release may come to stand in front of it.
         self._released_before: dict[Instruction, list[Value]] = {}
-        for retain, span in upward.matches.items():
+        for retain, pair in upward.matches.items():
             root = effects.identity.argument_root(retain)
-            for place in span.places:
+            for place in pair.places:
                 self._released_before.setdefault(place, []).append(root)
         self._states: dict[Node, State] = {}
         for node in graph.top_down:
@@ -60,19 +60,19 @@ class TopDown:
         state = meet([self._states[each] for each in preceding], True, self._budget)
         # A retain that is ahead of a loop must not move into it.
         if node.has_unseen_entries:
-            for root, span in state.spans.items():
-                state.spans[root] = span.pinned()
+            for root, pair in state.pairs.items():
+                state.pairs[root] = pair.pinned()
         instruction = node.block.first
         while instruction is not None:
             self._step(instruction, state)
             instruction = instruction.next
-        self._budget.spend(len(state.spans) * len(node.targets))
-        for root, span in list(state.spans.items()):
-            checked = self._check_exits(node, root, span)
+        self._budget.spend(len(state.pairs) * len(node.targets))
+        for root, pair in list(state.pairs.items()):
+            checked = self._check_exits(node, root, pair)
             if checked is None:
-                del state.spans[root]
+                del state.pairs[root]
             else:
-                state.spans[root] = checked
+                state.pairs[root] = checked
         return state
 
     def _step(self, instruction: Instruction, state: State) -> None:
@@ -96,20 +96,20 @@ class TopDown:
                 self._open(instruction, kind, subject, state)
         for root in [each for each in state.held if self._endangers(instruction, kind, each)]:
             state.held.remove(root)
-        for root, span in state.spans.items():
+        for root, pair in state.pairs.items():
             if root is not subject:
-                span = self._advance(span, root, instruction, kind)
-                state.spans[root] = self._track_loans(span, root, instruction, kind)
+                pair = self._advance(pair, root, instruction, kind)
+                state.pairs[root] = self._track_loans(pair, root, instruction, kind)
 
     def _check_release_place(self, place: Instruction, state: State) -> None:
         for root in self._released_before[place]:
-            span = state.spans.get(root)
-            if span is None:
+            pair = state.pairs.get(root)
+            if pair is None:
                 continue
             # The retain would move down past the place that its release moves up to.
-            is_crossing = span.stage == AT_RETAIN
-            if is_crossing or (span.loans and not self._is_release_of(place, root)):
-                state.spans[root] = span.pinned()
+            is_crossing = pair.stage == AT_RETAIN
+            if is_crossing or (pair.loans and not self._is_release_of(place, root)):
+                state.pairs[root] = pair.pinned()
 
     def _is_release_of(self, instruction: Instruction, root: Value) -> bool:
         return (
@@ -119,45 +119,45 @@ class TopDown:
         )
 
     def _track_loans(
-        self, span: Span, root: Value, instruction: Instruction, kind: ARCInstKind
-    ) -> Span:
-        loans = loans_after(self._effects, instruction, kind, root, span.loans)
-        if loans is span.loans:
-            return span
-        self._budget.spend(len(loans) + len(span.loans))
-        twin = span.copy()
+        self, pair: PairState, root: Value, instruction: Instruction, kind: ARCInstKind
+    ) -> PairState:
+        loans = loans_after(self._effects, instruction, kind, root, pair.loans)
+        if loans is pair.loans:
+            return pair
+        self._budget.spend(len(loans) + len(pair.loans))
+        twin = pair.copy()
         twin.loans = loans
         return twin
 
     def _open(self, retain: Call, kind: ARCInstKind, root: Value, state: State) -> None:
         # A retainRV has to stay next to its call.
         if kind is kinds.RETAIN:
-            earlier = state.spans.get(root)
+            earlier = state.pairs.get(root)
             if earlier is not None and earlier.stage == AT_RETAIN:
                 self.has_nesting = True
-            state.spans[root] = Span(AT_RETAIN, (retain,), (), root in state.held)
+            state.pairs[root] = PairState(AT_RETAIN, (retain,), (), root in state.held)
         state.held.add(root)
 
     def _close(self, release: Call, root: Value, state: State) -> None:
         state.held.discard(root)
-        span = state.spans.pop(root, None)
-        if span is not None:
-            is_needed = span.stage == AT_USE or (
-                span.stage == AT_DECREMENT and not is_imprecise(release)
+        pair = state.pairs.pop(root, None)
+        if pair is not None:
+            is_needed = pair.stage == AT_USE or (
+                pair.stage == AT_DECREMENT and not is_imprecise(release)
             )
-            self.matches[release] = span if is_needed else span.advanced(span.stage, ())
+            self.matches[release] = pair if is_needed else pair.advanced(pair.stage, ())
 
     def _advance(
-        self, span: Span, root: Value, instruction: Instruction, kind: ARCInstKind
-    ) -> Span:
-        if span.stage == AT_USE:
-            return span
-        if span.stage == AT_DECREMENT:
+        self, pair: PairState, root: Value, instruction: Instruction, kind: ARCInstKind
+    ) -> PairState:
+        if pair.stage == AT_USE:
+            return pair
+        if pair.stage == AT_DECREMENT:
             is_used = self._effects.can_use(instruction, kind, root)
-            return span.advanced(AT_USE, span.places) if is_used else span
+            return pair.advanced(AT_USE, pair.places) if is_used else pair
         if not self._endangers(instruction, kind, root):
-            return span
-        placed = span.advanced(AT_DECREMENT, (instruction,))
+            return pair
+        placed = pair.advanced(AT_DECREMENT, (instruction,))
         # Nothing may come between a call and the claim that is attached to it.
         is_attached = isinstance(instruction, Call) and instruction in self._attached.carriers
         return placed.pinned() if is_attached else placed
@@ -166,26 +166,26 @@ class TopDown:
         """A `clang.arc.use` counts too, since its purpose is that no retain sinks below it."""
         return kind is kinds.INTRINSIC_USER or self._effects.can_decrement(instruction, kind, root)
 
-    def _check_exits(self, node: Node, root: Value, span: Span) -> Span | None:
-        """Compare the span with what the upward walk found at each successor. None drops it.
+    def _check_exits(self, node: Node, root: Value, pair: PairState) -> PairState | None:
+        """Compare the pair with what the upward walk found at each successor. None drops it.
 
         Where they disagree, a loop or a branch would run a moved call more or less often.
         """
         has_level = has_ahead = is_pinned = False
         for target in node.targets:
-            below = self._upward.states[target].spans.get(root)
+            below = self._upward.states[target].pairs.get(root)
             if below is None:
                 return None
-            if span.stage == AT_RETAIN:
+            if pair.stage == AT_RETAIN:
                 continue
-            if below.stage == span.stage:
+            if below.stage == pair.stage:
                 has_level = True
-            elif span.is_nested or below.is_nested:
+            elif pair.is_nested or below.is_nested:
                 is_pinned = True
-            elif below.stage < span.stage:
+            elif below.stage < pair.stage:
                 return None
             else:
                 has_ahead = True
         if has_level and has_ahead:
             return None
-        return span.pinned() if is_pinned else span
+        return pair.pinned() if is_pinned else pair

@@ -18,17 +18,17 @@ AT_FIXED_RELEASE: Final = 3
 AT_MOVABLE_RELEASE: Final = 4
 
 
-class Span:
-    """The stretch from some retains, or some releases, to here.
+class PairState:
+    """What a walk knows of one object's pair, from some retains or some releases up to here.
 
-    Blocks share spans, so one that is in a state is never edited.
+    Blocks share these, so one that is in a `State` is never edited.
     """
 
     def __init__(
         self, stage: int, calls: tuple[Call, ...], places: tuple[Instruction, ...], is_nested: bool
     ) -> None:
         self.stage = stage
-        #: Where the stretch starts, on each path.
+        #: The calls that the walk started from, on each path.
         self.calls = calls
         #: The instructions that those calls could be moved in front of.
         self.places = places
@@ -41,19 +41,19 @@ class Span:
         #: Only the downward walk keeps these.
         self.loans: Loans = ()
 
-    def copy(self) -> Span:
-        twin = Span(self.stage, self.calls, self.places, self.is_nested)
+    def copy(self) -> PairState:
+        twin = PairState(self.stage, self.calls, self.places, self.is_nested)
         twin.is_pinned = self.is_pinned
         twin.is_partial = self.is_partial
         twin.loans = self.loans
         return twin
 
-    def advanced(self, stage: int, places: tuple[Instruction, ...]) -> Span:
+    def advanced(self, stage: int, places: tuple[Instruction, ...]) -> PairState:
         twin = self.copy()
         twin.stage, twin.places = stage, places
         return twin
 
-    def pinned(self) -> Span:
+    def pinned(self) -> PairState:
         twin = self.copy()
         twin.is_pinned = True
         return twin
@@ -78,16 +78,16 @@ class Budget:
 class State:
     """Both tables go by RC identity root."""
 
-    def __init__(self, spans: dict[Value, Span], held: set[Value]) -> None:
-        self.spans: Final = spans
+    def __init__(self, pairs: dict[Value, PairState], held: set[Value]) -> None:
+        self.pairs: Final = pairs
         #: The objects whose count is known to be positive.
         self.held: Final = held
 
     def size(self) -> int:
-        return len(self.spans) + len(self.held)
+        return len(self.pairs) + len(self.held)
 
     def clear(self) -> None:
-        self.spans.clear()
+        self.pairs.clear()
         self.held.clear()
 
 
@@ -95,28 +95,28 @@ def meet(states: list[State], is_downward: bool, budget: Budget) -> State:
     """A new state, with what holds on all of the paths that come together."""
     if not states:
         return State({}, set())
-    result = State(states[0].spans.copy(), states[0].held.copy())
+    result = State(states[0].pairs.copy(), states[0].held.copy())
     budget.spend(result.size())
     for other in states[1:]:
         budget.spend(result.size())
         result.held.intersection_update(other.held)
-        for root, ours in list(result.spans.items()):
-            theirs = other.spans.get(root)
+        for root, ours in list(result.pairs.items()):
+            theirs = other.pairs.get(root)
             # After two partial meetings, places could be mixed that belong to different branches.
             if theirs is None or ours.is_partial or theirs.is_partial:
-                del result.spans[root]
+                del result.pairs[root]
             elif theirs is not ours:
                 budget.spend(len(ours.calls) + len(theirs.calls))
-                result.spans[root] = _join(ours, theirs, is_downward)
+                result.pairs[root] = _join(ours, theirs, is_downward)
     return result
 
 
-def _join(ours: Span, theirs: Span, is_downward: bool) -> Span:
+def _join(ours: PairState, theirs: PairState, is_downward: bool) -> PairState:
     further = max(ours.stage, theirs.stage) if is_downward else min(ours.stage, theirs.stage)
     calls = tuple(dict.fromkeys(ours.calls + theirs.calls))
     places = tuple(dict.fromkeys(ours.places + theirs.places))
-    span = Span(further, calls, places, ours.is_nested and theirs.is_nested)
-    span.is_pinned = ours.is_pinned or theirs.is_pinned
-    span.loans = tuple(dict.fromkeys(ours.loans + theirs.loans))
-    span.is_partial = len(places) != len(ours.places) or len(places) != len(theirs.places)
-    return span
+    pair = PairState(further, calls, places, ours.is_nested and theirs.is_nested)
+    pair.is_pinned = ours.is_pinned or theirs.is_pinned
+    pair.loans = tuple(dict.fromkeys(ours.loans + theirs.loans))
+    pair.is_partial = len(places) != len(ours.places) or len(places) != len(theirs.places)
+    return pair

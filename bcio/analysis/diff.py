@@ -1,15 +1,23 @@
-"""Lining up two lists, by Myers's search for the fewest insertions and deletions.
+"""The diff of two lists, by Myers's search for the fewest insertions and deletions.
 
 `difflib` takes quadratic time on lists with few distinct items, and a long function is one.
 """
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, NamedTuple
 
 # The search settles for its best path after this many edits and starts again from there, which
 # keeps the time linear. A longer run of edits may then be lined up less than perfectly.
 _EDITS_AT_A_TIME: Final = 400
+_CONTEXT: Final = 3
+
+
+class _Change(NamedTuple):
+    old_start: int
+    old_end: int
+    new_start: int
+    new_end: int
 
 
 class _Path:
@@ -30,6 +38,43 @@ def align(old: list[str], new: list[str]) -> list[tuple[int, int]]:
     new_at = [at for at, item in enumerate(new) if item in common]
     pairs = _search([old[at] for at in old_at], [new[at] for at in new_at])
     return [(old_at[i], new_at[j]) for i, j in pairs]
+
+
+def unified_hunks(old: list[str], new: list[str]) -> list[str]:
+    """The lines of a unified diff, without the two that name the files."""
+    lines: list[str] = []
+    for changes in _nearby_changes(old, new):
+        first, last = changes[0], changes[-1]
+        before, after = min(first.old_start, _CONTEXT), min(len(old) - last.old_end, _CONTEXT)
+        at = first.old_start - before
+        old_range = _range(at, last.old_end + after)
+        lines.append(
+            f"@@ -{old_range} +{_range(first.new_start - before, last.new_end + after)} @@"
+        )
+        for change in changes:
+            lines += [" " + each for each in old[at : change.old_start]]
+            lines += ["-" + each for each in old[change.old_start : change.old_end]]
+            lines += ["+" + each for each in new[change.new_start : change.new_end]]
+            at = change.old_end
+        lines += [" " + each for each in old[at : at + after]]
+    return lines
+
+
+def _nearby_changes(old: list[str], new: list[str]) -> list[list[_Change]]:
+    """The changes, in groups whose lines of context touch."""
+    groups: list[list[_Change]] = []
+    old_start = new_start = 0
+    for i, j in [*align(old, new), (len(old), len(new))]:
+        if i > old_start or j > new_start:
+            if not groups or old_start - groups[-1][-1].old_end > 2 * _CONTEXT:
+                groups.append([])
+            groups[-1].append(_Change(old_start, i, new_start, j))
+        old_start, new_start = i + 1, j + 1
+    return groups
+
+
+def _range(start: int, end: int) -> str:
+    return str(end) if end - start == 1 else f"{min(start + 1, end)},{end - start}"
 
 
 def _search(old: list[str], new: list[str]) -> list[tuple[int, int]]:
