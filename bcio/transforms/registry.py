@@ -174,14 +174,21 @@ def module_pass(name: str, *, required: bool = False) -> Callable[[_OnModule], _
     return register
 
 
-def load_plugin(path: str) -> None:
-    """Run a Python file, whose decorators register its passes."""
+def load_plugin(path: str) -> list[str]:
+    """Run a Python file, whose decorators register its passes, and give their names."""
     import runpy
 
+    before = set(_passes)
     try:
         runpy.run_path(path, run_name="bcio_plugin")
     except Exception as error:
         raise PassError(f"the plugin {path} failed to load: {describe_failure(error)}") from error
+    return [name for name in _passes if name not in before]
+
+
+def remove_passes(names: list[str]) -> None:
+    for name in names:
+        _passes.pop(name, None)
 
 
 def describe_failure(error: Exception) -> str:
