@@ -18,6 +18,8 @@ from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("bcio")
 _NOTE = re.compile(r"^# build: (\w+)$", re.MULTILINE)
+# Calls between our own C files, and into the interpreter, then skip the table of jumps.
+_DIRECT_CALLS = ("-fvisibility=hidden", "-fno-plt")
 
 
 def treatment(file: Path) -> str:
@@ -35,7 +37,7 @@ def sources(*treatments: str) -> list[Path]:
 
 
 def repays_optimiser(c_file: str) -> bool:
-    """mypyc's own runtime does. Most of our code does not, since it calls into the interpreter."""
+    """mypyc's own runtime does. For most of our code, it would only slow the build."""
     name = Path(c_file).stem
     if not name.startswith("__native"):
         return True
@@ -73,7 +75,8 @@ class ParallelBuild(build_ext):
         def compile_one(file: str, options: dict[str, Any]) -> str:
             if self.compiler.compiler_type == "unix":
                 level = "-O2" if repays_optimiser(file) else "-Og"
-                options = {**options, "extra_postargs": [*options["extra_postargs"], level]}
+                flags = [*options["extra_postargs"], level, *_DIRECT_CALLS]
+                options = {**options, "extra_postargs": flags}
             return str(compile_files([file], **options)[0])
 
         def in_parallel(files: list[str], **options: Any) -> list[str]:

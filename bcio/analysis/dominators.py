@@ -1,5 +1,7 @@
 """Dominators, post-dominators and dominance frontiers."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from mypy_extensions import mypyc_attr
@@ -117,7 +119,8 @@ class DominatorTree:
                 self._blocks.append(block)
                 parents.append(source)
                 predecessors.append([])
-                pending += [(successor, number) for successor in reversed(self._targets(block))]
+                for successor in reversed(self._targets(block)):
+                    pending.append((successor, number))
             predecessors[number].append(source)
         return parents, predecessors
 

@@ -91,7 +91,7 @@ class Outline:
             for number, block in enumerate(function.blocks):
                 if block.address is not None:
                     text = f"blockaddress({values.text(function)}, block {number})"
-                    values._constants[block.address] = text
+                    values.spell_as(block.address, text)
 
     def _properties(self, module: Module) -> list[Row]:
         lines = [("target datalayout =", module.data_layout), ("target triple =", module.triple)]
@@ -136,8 +136,9 @@ class Outline:
     def _function(self, function: Function) -> list[Row]:
         printer = self._printer
         printer.values.enter(function)
-        names = printer.values._locals
-        printer.values._locals = {value: _MARK + name + _MARK for value, name in names.items()}
+        results = [each for each in function.instructions if each.type.kind != "void"]
+        for value in [*function.arguments, *function.blocks, *results]:
+            printer.values.spell_as(value, _MARK + printer.values.text(value) + _MARK)
         head = signature(printer, function)
         if not function.is_declaration:
             head += printer.metadata.attachments(function.attachments, " ")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.strings import read_u32_le
 from mypy_extensions import i64
 
 from bcio.bitstream.abbreviations import (
@@ -327,10 +328,7 @@ class Cursor:
         at = self._next_byte
         if at + 4 > self._size:
             raise FormatError("the file ends in the middle of a block")
-        data = self.data
-        low: i64 = data[at] | data[at + 1] << 8
-        high: i64 = data[at + 2] | data[at + 3] << 8
-        self._bits |= (low | high << 16) << self._count
+        self._bits |= i64(read_u32_le(self.data, at)) << self._count
         self._count += 32
         self._next_byte = at + 4
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import struct
 from typing import Final
 
-from mypy_extensions import i64
+from librt.strings import BytesWriter, write_u32_le
+from mypy_extensions import i64, u8, u32
 
 from bcio.bitstream.abbreviations import (
     BLOCKINFO,
@@ -26,27 +26,44 @@ from bcio.bitstream.abbreviations import (
 from bcio.errors import FormatError
 
 _CHAR6_CODES: Final = [CHAR6_ALPHABET.find(bytes([byte])) for byte in range(256)]
-_WORDS_PER_FLUSH: Final = 4096
+#: Only records of lower codes are abbreviated without being asked.
+_INDEXED_CODES: Final = 256
+
+
+class _Choice:
+    """An abbreviation worth trying for a record's code, and the one to try after it."""
+
+    def __init__(self, id: i64, abbreviation: Abbreviation) -> None:
+        self.id = id
+        self.abbreviation = abbreviation
+        self.next: _Choice | None = None
 
 
 class _Table:
-    """The abbreviations in force, and for each record code the ids worth trying, in order."""
+    """The abbreviations in force, and for each record code the first that is worth trying."""
 
     def __init__(self) -> None:
         self.abbreviations: list[Abbreviation] = []
-        self.ids_by_code: dict[int, list[int]] = {}
+        self.choices: list[_Choice | None] = []
 
     def add(self, abbreviation: Abbreviation) -> None:
-        if abbreviation.code.kind == LITERAL:
-            code = abbreviation.code.value
-            new_id = FIRST_DEFINED_ID + len(self.abbreviations)
-            self.ids_by_code[code] = [*self.ids_by_code.get(code, []), new_id]
+        code = abbreviation.code.value
+        if abbreviation.code.kind == LITERAL and code < _INDEXED_CODES:
+            choice = _Choice(FIRST_DEFINED_ID + len(self.abbreviations), abbreviation)
+            self.choices += [None] * (code + 1 - len(self.choices))
+            last = self.choices[code]
+            if last is None:
+                self.choices[code] = choice
+            else:
+                while last.next is not None:
+                    last = last.next
+                last.next = choice
         self.abbreviations.append(abbreviation)
 
     def copy(self) -> _Table:
         twin = _Table()
-        twin.abbreviations = self.abbreviations.copy()
-        twin.ids_by_code = self.ids_by_code.copy()
+        for abbreviation in self.abbreviations:
+            twin.add(abbreviation)
         return twin
 
 
@@ -57,15 +74,17 @@ class _Scope:
         self.block_id = block_id
         self.width = width
         self.body = body
+        #: Shared with BLOCKINFO until the block defines an abbreviation of its own.
         self.table = table
+        self.owns_table = False
 
 
 class StreamWriter:
     """Writes blocks and records, and patches the lengths of the blocks."""
 
     def __init__(self, magic: bytes = b"") -> None:
-        self._out = bytearray(magic)
-        self._words: list[int] = []
+        self._out = BytesWriter()
+        self._out.write(magic)
         self._bits: i64 = 0
         self._count: i64 = 0
         self._scope = _Scope(-1, 2, 0, _Table())
@@ -75,39 +94,38 @@ class StreamWriter:
 
     @property
     def position(self) -> int:
-        return len(self._out) * 8 + len(self._words) * 32 + int(self._count)
+        return int(len(self._out) * 8 + self._count)
 
     def getvalue(self, start: int = 0) -> bytes:
         """The whole words written so far, from byte `start`."""
-        self._flush()
-        return bytes(self._out[start:])
+        return self._out.getvalue()[start:]
 
     def enter(self, block_id: int, width: int) -> None:
         self.fixed(ENTER_BLOCK_ID, self._scope.width)
         self.vbr(block_id, 8)
         self.vbr(width, 4)
         self.align()
-        self._words.append(0)
-        self._flush()
+        self.fixed(0, 32)
         if block_id == BLOCKINFO:
             self._block_info = {}
             self._described = None
-        inherited = self._block_info.get(block_id)
-        table = _Table() if inherited is None else inherited.copy()
+        table = self._block_info.get(block_id) or _Table()
         self._outer.append(self._scope)
         self._scope = _Scope(block_id, width, len(self._out), table)
 
     def leave(self) -> None:
         self.fixed(END_BLOCK_ID, self._scope.width)
         self.align()
-        self._flush()
         body = self._scope.body
-        struct.pack_into("<I", self._out, body - 4, (len(self._out) - body) // 4)
+        self.patch_word(body * 8 - 32, (len(self._out) - body) // 4)
         self._scope = self._outer.pop()
 
     def define(self, abbreviation: Abbreviation) -> None:
         """Define an abbreviation for this block or, in BLOCKINFO, for the block last named."""
-        table = self._described if self._scope.block_id == BLOCKINFO else self._scope.table
+        scope = self._scope
+        if not scope.owns_table:
+            scope.table, scope.owns_table = scope.table.copy(), True
+        table = self._described if scope.block_id == BLOCKINFO else scope.table
         if table is None:
             raise FormatError("an abbreviation comes before the block that it is for is named")
         self.fixed(DEFINE_ABBREVIATION_ID, self._scope.width)
@@ -124,14 +142,13 @@ class StreamWriter:
 
     def record(self, code: int, operands: list[int], blob: bytes | None = None) -> None:
         """Write a record with the first abbreviation that can hold it, or else with none."""
-        table = self._scope.table
-        candidates = table.ids_by_code.get(code)
-        if candidates is not None:
-            for candidate in candidates:
-                abbreviation = table.abbreviations[candidate - FIRST_DEFINED_ID]
-                if _fits(abbreviation, operands, blob):
-                    self._abbreviated(candidate, abbreviation, code, operands, blob)
-                    return
+        choices = self._scope.table.choices
+        choice = choices[code] if 0 <= code < len(choices) else None
+        while choice is not None:
+            if _fits(choice.abbreviation, operands, blob):
+                self._abbreviated(choice.id, choice.abbreviation, code, operands, blob)
+                return
+            choice = choice.next
         self.record_as(UNABBREVIATED_ID, code, operands, blob)
 
     def record_as(self, chosen: int, code: int, operands: list[int], blob: bytes | None) -> None:
@@ -158,15 +175,17 @@ class StreamWriter:
 
     def patch_word(self, position: int, value: int) -> None:
         """Fill in 32 bits that were written as zeros at bit `position`."""
-        self._flush()
-        first = position // 8
-        old = int.from_bytes(self._out[first : first + 5], "little")
-        self._out[first : first + 5] = (old | value << position % 8).to_bytes(5, "little")
+        at: i64 = position // 8
+        rest: i64 = value << position % 8
+        while rest:
+            self._out[at] = u8(i64(self._out[at]) | rest & 0xFF)
+            rest >>= 8
+            at += 1
 
     def _abbreviated(
-        self, chosen: int, layout: Abbreviation, code: int, operands: list[int], blob: bytes | None
+        self, chosen: i64, layout: Abbreviation, code: int, operands: list[int], blob: bytes | None
     ) -> None:
-        if chosen >> int(self._scope.width):
+        if chosen >> self._scope.width:
             raise FormatError(f"abbreviation id {chosen} is too wide for its block")
         self.fixed(chosen, self._scope.width)
         self._scalar(layout.code, code)
@@ -184,9 +203,8 @@ class StreamWriter:
         if blob is not None:
             self.vbr(len(blob), 6)
             self.align()
-            self._flush()
-            self._out += blob
-            self._out += bytes(-len(blob) % 4)
+            self._out.write(blob)
+            self._out.write(bytes(-len(blob) % 4))
 
     def _scalar(self, encoding: Encoding, value: int) -> None:
         width = encoding.width
@@ -205,7 +223,7 @@ class StreamWriter:
     def vbr(self, value: int, width: i64) -> None:
         step = width - 1
         more: i64 = 1 << step
-        if not 0 <= value < 0x2000000000000000:
+        if not 0 <= value < 0x40000000:
             if value < 0 or value > 0xFFFFFFFFFFFFFFFF:
                 raise FormatError(f"{value} does not fit an operand of 64 bits")
             while value >= 0x2000000000000000:
@@ -223,22 +241,15 @@ class StreamWriter:
         bits = self._bits | value << self._count
         count = self._count + width
         if count >= 32:
-            self._words.append(bits & 0xFFFFFFFF)
+            write_u32_le(self._out, u32(bits & 0xFFFFFFFF))
             bits >>= 32
             count -= 32
-            if len(self._words) >= _WORDS_PER_FLUSH:
-                self._flush()
         self._bits = bits
         self._count = count
 
     def align(self) -> None:
         if self._count:
             self.fixed(0, 32 - self._count)
-
-    def _flush(self) -> None:
-        if self._words:
-            self._out += struct.pack(f"<{len(self._words)}I", *self._words)
-            self._words = []
 
 
 def _fits(abbreviation: Abbreviation, operands: list[int], blob: bytes | None) -> bool:

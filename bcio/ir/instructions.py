@@ -312,9 +312,13 @@ def rename_local(value: Value, name: str) -> None:
         value._name = "" if value.context.discard_value_names else name
 
 
-def blocks_among(values: Iterable[Value]) -> list[BasicBlock]:
-    blocks = [value._as_block() for value in values]
-    return [block for block in blocks if block is not None]
+def blocks_among(values: tuple[Value, ...]) -> list[BasicBlock]:
+    blocks = []
+    for value in values:
+        block = value._as_block()
+        if block is not None:
+            blocks.append(block)
+    return blocks
 
 
 class Alloca(Instruction):

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.constants import CompoundConstant, ConstantInt, constants_within
+from bcio.ir.marks import Markable
 from bcio.ir.values import Value, check_alive
 from bcio.support.frozen import enforce_final
 
@@ -27,7 +28,7 @@ __all__ = [
 ]
 
 
-class Metadata:
+class Metadata(Markable):
     """The root of all metadata. Metadata compares by identity."""
 
     def __reduce__(self) -> Any:

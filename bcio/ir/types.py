@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Final
 from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.limits import MAX_EXPANDED_PARTS, MAX_INTEGER_WIDTH, MAX_NESTING
+from bcio.ir.marks import Markable
 from bcio.support.frozen import enforce_final
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ __all__ = [
 ]
 
 
-class Type:
+class Type(Markable):
     """A type. `kind` is its keyword ("void", "float") or its family ("integer", "struct")."""
 
     def __init__(self, context: Context, kind: str, subtypes: tuple[Type, ...] = ()) -> None:

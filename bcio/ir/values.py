@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar
 from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.drafts import LONG, Draft
+from bcio.ir.marks import Markable
 from bcio.ir.types import Type
 from bcio.support import strings
 
@@ -35,7 +36,7 @@ class Use(NamedTuple):
     index: int  # type: ignore[assignment]
 
 
-class Value:
+class Value(Markable):
     """Anything that an instruction can take as an operand. Values compare by identity."""
 
     _is_erased: bool = False

@@ -1,5 +1,7 @@
 """What the records of one function body refer to: its values, and its blocks."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from bcio.errors import FormatError

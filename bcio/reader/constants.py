@@ -1,5 +1,7 @@
 """Blocks of constants. A constant may refer to a later one, so those made of others come last."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Callable

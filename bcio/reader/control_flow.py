@@ -1,5 +1,7 @@
 """The records of terminators, calls and exception pads."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final

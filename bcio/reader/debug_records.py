@@ -1,5 +1,7 @@
 """Source locations and debug records, which follow the instruction that they belong to."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final

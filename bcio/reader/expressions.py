@@ -20,6 +20,9 @@ from bcio.records.generated import constants as records
 from bcio.records.generated import keywords
 from bcio.records.runtime import sign_extend, to_range
 
+_FLOAT_OPERATION: Final = keywords.FLOAT_OPERATION
+_INTEGER_OPERATION: Final = keywords.INTEGER_OPERATION
+
 
 class Recipe:
     """How to make a constant expression, once its operands exist."""
@@ -94,8 +97,7 @@ class _BlockAddressRecipe(Recipe):
 
 
 def binary_opcode(code: int, type: Type) -> str:
-    table = keywords.FLOAT_OPERATION if is_floating(type) else keywords.INTEGER_OPERATION
-    return table.decode(code)
+    return (_FLOAT_OPERATION if is_floating(type) else _INTEGER_OPERATION).decode(code)
 
 
 def _aggregate(state: ModuleState, type: Type, ops: list[int]) -> Recipe:

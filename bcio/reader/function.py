@@ -1,5 +1,7 @@
 """A function's block."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
@@ -10,12 +12,13 @@ from bcio.ir.blocks import BasicBlock
 from bcio.ir.debug_info import DILocation
 from bcio.ir.functions import Function
 from bcio.ir.instructions import TERMINATORS, Instruction
-from bcio.ir.metadata import Attachments, MDNode
+from bcio.ir.metadata import Attachments, MDNode, find_attachment
 from bcio.ir.use_orders import UseOrders, module_orders
 from bcio.ir.values import Value
 from bcio.reader import control_flow, debug_records, instructions
 from bcio.reader.body import Body
 from bcio.reader.constants import finish_constants, read_constants
+from bcio.reader.instructions import InstructionReader
 from bcio.reader.metadata import MetadataReader, read_attachments
 from bcio.reader.newer import watching_for_operands
 from bcio.reader.places import block_name, located, located_at, unknown_record
@@ -24,8 +27,14 @@ from bcio.reader.use_orders import read_use_orders
 from bcio.records.generated import blocks, metadata, tables
 from bcio.records.generated import function as records
 
-_READERS: Final = {**instructions.READERS, **control_flow.READERS}
-_WATCHFUL_READERS: Final = watching_for_operands(_READERS)
+
+def _by_code(readers: dict[int, InstructionReader]) -> list[InstructionReader | None]:
+    return [readers.get(code) for code in range(max(readers) + 1)]
+
+
+_ALL: Final = {**instructions.READERS, **control_flow.READERS}
+_READERS: Final = _by_code(_ALL)
+_WATCHFUL_READERS: Final = _by_code(watching_for_operands(_ALL))
 
 
 class _Waiting:
@@ -59,7 +68,7 @@ class _FunctionReader:
         readers = _WATCHFUL_READERS if self.state.is_newer else _READERS
         cursor.enter()
         while (code := cursor.advance()) != END:
-            read_instruction = readers.get(code)
+            read_instruction = readers[code] if 0 <= code < len(readers) else None
             if read_instruction is not None:
                 instruction = read_instruction(body, cursor.operands)
                 if body.prelude is not None:
@@ -209,10 +218,10 @@ class _FunctionReader:
             # LLVM 3.5 could attach a local value, which every later release leaves out.
             if not isinstance(node, MDNode):
                 self.state.warn("dropping an attachment that is not a node, as LLVM does")
-            elif instruction._attachments or kind == "dbg":
+            elif kind == "dbg" or find_attachment(instruction._attachments, kind) is not None:
                 instruction.set_metadata(kind, node)
             else:
-                instruction._attachments = ((kind, node),)
+                instruction._attachments += ((kind, node),)
 
 
 def read_function(state: ModuleState, function: Function, start: Cursor) -> None:

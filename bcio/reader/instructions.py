@@ -1,5 +1,7 @@
 """The records of instructions that compute a value or touch memory."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -30,6 +32,9 @@ from bcio.records.runtime import to_signed
 from bcio.records.values import ELEMENTWISE, decode_alignment
 
 InstructionReader = Callable[[Body, list[int]], Instruction]
+_INTEGER_PREDICATE: Final = keywords.INTEGER_PREDICATE
+_FLOAT_PREDICATE: Final = keywords.FLOAT_PREDICATE
+_CAST: Final = keywords.CAST
 
 
 def _flags(opcode: str, bits: int) -> Flags:
@@ -53,7 +58,7 @@ def _binary(body: Body, ops: list[int]) -> Instruction:
 
 def _cast(body: Body, ops: list[int]) -> Instruction:
     record = records.InstCast(ops, body.ids)
-    opcode = keywords.CAST.decode(record.opcode)
+    opcode = _CAST.decode(record.opcode)
     value = body.typed(record.value, record.value_type)
     return Instruction(opcode, body.state.type(record.type), (value,), _flags(opcode, record.flags))
 
@@ -69,9 +74,9 @@ def _compare(body: Body, ops: list[int]) -> Instruction:
     lhs = body.typed(record.lhs, record.lhs_type)
     predicate: str
     if is_floating(lhs._type):
-        opcode, predicate = "fcmp", keywords.FLOAT_PREDICATE.decode(record.predicate)
+        opcode, predicate = "fcmp", _FLOAT_PREDICATE.decode(record.predicate)
     else:
-        opcode, predicate = "icmp", keywords.INTEGER_PREDICATE.decode(record.predicate)
+        opcode, predicate = "icmp", _INTEGER_PREDICATE.decode(record.predicate)
     type = result_types.comparison_type(lhs._type)
     compare = Compare(opcode, type, predicate, lhs, body.value(record.rhs, lhs._type))
     compare._flags = _flags(opcode, record.flags)

@@ -1,5 +1,7 @@
 """Metadata blocks, of the module and of functions."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -33,7 +35,13 @@ from bcio.records.values import order_accessors
 from bcio.support import strings
 
 _NO_OPERANDS: Final[tuple[Metadata | None, ...]] = ()
-_KINDS: Final = debug_nodes.BY_CODE
+_CODES: Final = range(max(debug_nodes.BY_CODE) + 1)
+_KINDS: Final = [debug_nodes.BY_CODE.get(code) for code in _CODES]
+_DECODERS: Final = DECODERS
+_SUBPROGRAM: Final = debug_nodes.SUBPROGRAM
+_EXPRESSION: Final = debug_nodes.EXPRESSION
+_PROPERTY: Final = debug_nodes.OBJC_PROPERTY
+_IMPORT: Final = debug_nodes.IMPORTED_ENTITY
 _FILE: Final = debug_nodes.FILE
 _SOURCE: Final = debug_nodes.FILE.by_name["source"].index
 _FILE_WITH_SOURCE: Final = 6
@@ -69,7 +77,7 @@ class MetadataReader:
     def read(self, cursor: Cursor) -> None:
         cursor.enter()
         while (code := cursor.next_record()) != END:
-            kind = _KINDS.get(code)
+            kind = _KINDS[code] if code < len(_KINDS) else None
             if kind is not None:
                 self.debug_node(kind, cursor)
             elif code == records.NODE or code == records.DISTINCT_NODE:
@@ -105,19 +113,19 @@ class MetadataReader:
 
     def debug_node(self, kind: NodeKind, cursor: Cursor) -> None:
         ops = cursor.operands
-        if kind.code == debug_nodes.EXPRESSION.code:
+        if kind is _EXPRESSION:
             ops = settle_expression(ops, self.state.release)
-        elif kind.code == debug_nodes.OBJC_PROPERTY.code:
+        elif kind is _PROPERTY:
             ops = order_accessors(ops, self.state.release)
-        elif kind.code == debug_nodes.IMPORTED_ENTITY.code:
+        elif kind is _IMPORT:
             ops = settle_import(ops, self.state.release)
-        refs, scalars, layout = DECODERS[kind.code](ops)
+        refs, scalars, layout = _DECODERS[kind.code](ops)
         if layout < 0:
             _unknown(self, cursor)
             return
         if len(scalars) > len(kind.default_scalars) and not kind.is_variadic:
             self.state.warn(f"{kind.name} has operands unknown to bcio, which are shown by number")
-        if layout > 0 and kind.code == debug_nodes.SUBPROGRAM.code:
+        if layout > 0 and kind is _SUBPROGRAM:
             scalars = settle_subprogram(scalars, self.state.release)
         node = new_node(self.context, kind, _NO_OPERANDS, scalars, ops[0] & 1 != 0)
         self.add_node(node, refs, cursor)
@@ -140,7 +148,7 @@ class MetadataReader:
         self.table.append(node._intern())
 
     def operands(self, refs: list[int]) -> tuple[Metadata | None, ...]:
-        return tuple([self.operand(ref) for ref in refs])
+        return tuple(self.operand(ref) for ref in refs)
 
     def operand(self, ref: int) -> Metadata | None:
         if ref == 0:

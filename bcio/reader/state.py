@@ -1,5 +1,7 @@
 """The tables that the records of one module refer to by number."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from bcio.errors import FormatError

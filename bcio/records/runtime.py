@@ -1,5 +1,7 @@
 """What the generated codecs call."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final

@@ -67,6 +67,8 @@ TYPE_SPANS: Final = {
     "target": spans.TARGET_TYPES,
 }
 
+_FLOAT_PREDICATE: Final = keywords.FLOAT_PREDICATE
+_INTEGER_PREDICATE: Final = keywords.INTEGER_PREDICATE
 _MAX_ALIGNMENT_CODE: Final = 33
 _MEMORY_VERSION_SHIFT: Final = 56
 
@@ -84,7 +86,7 @@ def encode_alignment(alignment: int, release: Release) -> int:
 
 
 def encode_predicate(opcode: str, predicate: str, release: Release) -> int:
-    table = keywords.FLOAT_PREDICATE if opcode == "fcmp" else keywords.INTEGER_PREDICATE
+    table = _FLOAT_PREDICATE if opcode == "fcmp" else _INTEGER_PREDICATE
     return table.encode(predicate, release)
 
 

@@ -9,7 +9,6 @@ from typing import Final
 
 from bcio.errors import IRError
 
-_NEEDS_ESCAPE: Final = re.compile(r"[^ !#-\[\]-~]")
 _BARE_NAME: Final = re.compile(r"[-a-zA-Z._][-a-zA-Z._0-9]*")
 _ESCAPES: Final = [
     chr(byte) if 32 <= byte < 127 and chr(byte) not in '"\\' else f"\\{byte:02X}"
@@ -37,16 +36,18 @@ def escape_bytes(data: bytes, double_backslash: bool = True) -> str:
 
 def escape(text: str, double_backslash: bool = True) -> str:
     """`text` as it stands between the quotes of an IR string; safe to show on a terminal."""
-    if _NEEDS_ESCAPE.search(text) is None:
+    if text.isascii() and text.isprintable() and '"' not in text and "\\" not in text:
         return text
     return escape_bytes(encode(text), double_backslash)
 
 
 def quote_name(name: str, double_backslash: bool = True) -> str:
     """A name as it follows `@` or `%`, in quotes only if it needs them."""
-    if _BARE_NAME.fullmatch(name) is not None:
-        return name
-    return '"' + escape(name, double_backslash) + '"'
+    return name if is_bare_name(name) else '"' + escape(name, double_backslash) + '"'
+
+
+def is_bare_name(name: str) -> bool:
+    return (name.isascii() and name.isidentifier()) or _BARE_NAME.fullmatch(name) is not None
 
 
 def decimal(number: int) -> str:

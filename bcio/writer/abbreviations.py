@@ -1,7 +1,5 @@
 """The abbreviations that bcio defines. A record takes the first that fits it, or else none."""
 
-# build: interpret
-
 from __future__ import annotations
 
 from typing import Final

@@ -1,5 +1,7 @@
 """The records of terminators, calls and exception pads."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
@@ -20,13 +22,13 @@ def _return(w: InstructionWriter, instruction: Instruction) -> None:
 
 
 def _branch(w: InstructionWriter, branch: Instruction) -> None:
-    operands, block_id = branch._operands, w.ids.block_id
+    operands, ids = branch._operands, w.ids
     if len(operands) == 1:
-        ops = records.encode_inst_br(block_id(operands[0]), -1, -1, w.numbering)
+        ops = records.encode_inst_br(ids.block_id(operands[0]), -1, -1, w.numbering)
     else:
         condition = w.id(operands[0])
         ops = records.encode_inst_br(
-            block_id(operands[1]), block_id(operands[2]), condition, w.numbering
+            ids.block_id(operands[1]), ids.block_id(operands[2]), condition, w.numbering
         )
     w.emit(records.INST_BR, ops)
 

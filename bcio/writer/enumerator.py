@@ -1,8 +1,12 @@
 """The value enumerator: the ids of a module's types, attributes, values and metadata."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Any, Final
+
+from mypy_extensions import i64
 
 from bcio.errors import BcioError, IRError
 from bcio.ir.attributes import AttributeList, AttributeSet
@@ -12,6 +16,7 @@ from bcio.ir.constants import CompoundConstant, Constant, ConstantData, Constant
 from bcio.ir.functions import BlockAddress, Function
 from bcio.ir.globals import GlobalObject, GlobalValue, GlobalVariable
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAccess
+from bcio.ir.marks import UNMARKED, Marks
 from bcio.ir.metadata import Attachments, MetadataAsValue
 from bcio.ir.module import Module
 from bcio.ir.types import StructType, Type
@@ -28,25 +33,34 @@ _RECORD_OPERANDS: Final = {"label": 1, "value": 3, "declare": 3, "declare_value"
 
 
 class Enumerator:
-    """Built by one walk over the module. A function's own values have ids only while it is open."""
+    """Built by one walk over the module. A function's own values have ids only while it is open.
 
-    def __init__(self, module: Module) -> None:
+    A type's mark is its id, and that of a global or one of the module's constants is its id plus
+    one. Each function that is opened takes the next run of marks, for its blocks and then its
+    values, so those of earlier functions are told by being too low.
+    """
+
+    def __init__(self, module: Module, marks: Marks | None = None) -> None:
         self.module = module
+        self._marks = marks or Marks()
         self.release = release = module.release
         self.type_ids: dict[Type, int] = {}
-        self.value_ids: dict[Value, int] = {}
-        self.local_ids: dict[Value, int] = {}
-        self.block_ids: dict[Value, int] = {}
+        #: How many values have ids in all functions.
+        self.shared_count: i64 = 0
+        self._first_block: i64 = 0
+        self._first_local: i64 = 0
+        self._next_mark: i64 = 0
         #: Ids from 1, since 0 is the empty list. A group is a set with its position.
         self.list_ids: dict[AttributeList, int] = {}
         self.group_ids: dict[tuple[int, AttributeSet], int] = {}
-        self.metadata = MetadataOrder(release)
+        self.metadata = MetadataOrder(release, self._marks)
         self.kind_ids: dict[str, int] = {}
         self.tag_ids = _fixed_ids(keywords.BUNDLE_TAG, module)
         self.scope_ids = {"singlethread": 0, "": 1}
         self.has_block_addresses = False
+        #: Whether any call or debug record takes metadata, which may then wrap a local value.
+        self.has_local_metadata = False
         self._keeps_orders = module._use_orders is not None
-        self._typed_constants: set[Value] = set()
         self._block_numbers: dict[Function, dict[BasicBlock, int]] = {}
 
         self.globals = module.global_values
@@ -55,26 +69,40 @@ class Enumerator:
         self.constants = self._order_constants(self._module_constants())
         for constant in self.constants:
             self._add_constant_types(constant)
-            self.value_ids[constant] = len(self.value_ids)
-        self.metadata.number()
+            self._share(constant)
+        self._first_block = self._first_local = self._next_mark = self.shared_count + 1
+        self.metadata.number(len(self.bodies))
         self._number_kinds()
 
     def type_id(self, type: Type) -> int:
-        return self.type_ids[type]
-
-    def value_id(self, value: Value) -> int:
-        found = self.local_ids.get(value)
-        if found is None:
-            found = self.value_ids.get(value)
-            if found is None:
-                if isinstance(value, MetadataAsValue):
-                    return self.metadata.id_of(value.metadata)
-                raise IRError(f"{value!r} is used, but is not in this module or function")
+        found = self._marks.get(type)
+        if found == UNMARKED:
+            raise IRError(f"the type {type} is not one of this module's")
         return found
 
+    def find_value(self, value: Value) -> i64:
+        """Its id, or else a negative number."""
+        mark = self._marks.get(value)
+        if mark >= self._first_local:
+            return mark - self._first_local + self.shared_count
+        return mark - 1 if mark <= self.shared_count else UNMARKED
+
+    def find_block(self, block: Value) -> i64:
+        """Its index in the open function, or else a negative number."""
+        mark = self._marks.get(block)
+        return mark - self._first_block if mark < self._first_local else UNMARKED
+
+    def value_id(self, value: Value) -> int:
+        found = self.find_value(value)
+        if found >= 0:
+            return found
+        if isinstance(value, MetadataAsValue):
+            return self.metadata.id_of(value.metadata)
+        raise IRError(f"{value!r} is used, but is not in this module or function")
+
     def block_id(self, block: Value) -> int:
-        found = self.block_ids.get(block)
-        if found is None:
+        found = self.find_block(block)
+        if found < 0:
             raise IRError(f"{block!r} is used, but is not a block of this function")
         return found
 
@@ -91,27 +119,39 @@ class Enumerator:
 
     def open_function(self, function: Function, instructions: list[Instruction]) -> list[Constant]:
         """Number the function's values. The result is those constants that the module lacks."""
-        shared = self.value_ids
-        operands = [
-            operand
-            for instruction in instructions
-            for operand in instruction._operands
-            if isinstance(operand, Constant) and operand not in shared
-        ]
-        constants = self._order_constants(list(operands))
-        local: dict[Value, int] = {}
-        first = len(shared)
+        self._first_block = self._next_mark
+        for block in function._blocks:
+            self._mark_next(block)
+        self._first_local = self._next_mark
         for argument in function.arguments:
-            local[argument] = first + len(local)
-        for constant in constants:
-            local[constant] = first + len(local)
+            self._mark_next(argument)
         void = function.context.void
+        constants = self._order_constants(self._local_constants(instructions))
+        for constant in constants:
+            self._mark_next(constant)
         for instruction in instructions:
             if instruction._type is not void:
-                local[instruction] = first + len(local)
-        self.local_ids = local
-        self.block_ids = {block: index for index, block in enumerate(function._blocks)}
+                self._mark_next(instruction)
         return constants
+
+    def _local_constants(self, instructions: list[Instruction]) -> list[Value]:
+        found: list[Value] = []
+        for instruction in instructions:
+            for operand in instruction._operands:
+                if operand._is_constant() and not self._is_shared(operand):
+                    found.append(operand)
+        return found
+
+    def _mark_next(self, value: Value) -> None:
+        self._marks.set(value, self._next_mark)
+        self._next_mark += 1
+
+    def _share(self, value: Value) -> None:
+        self.shared_count += 1
+        self._marks.set(value, self.shared_count)
+
+    def _is_shared(self, value: Value) -> bool:
+        return 0 < self._marks.get(value) <= self.shared_count
 
     def parts_of(self, constant: Constant) -> tuple[Value, ...]:
         """The constants that the record of this one refers to."""
@@ -124,7 +164,7 @@ class Enumerator:
 
     def _walk(self) -> None:
         for value in self.globals:
-            self.value_ids[value] = len(self.value_ids)
+            self._share(value)
             self._add_type(value.value_type)
             self._add_type(value._type)
             if isinstance(value, Function):
@@ -146,7 +186,7 @@ class Enumerator:
                 raise error.within(f"function @{strings.quote_name(function.name)}") from None
 
     def _add_body(self, function: Function, number: int) -> None:
-        owner = number if self.release.has_function_metadata_blocks else MODULE
+        owner: i64 = number if self.release.has_function_metadata_blocks else MODULE
         self._add_attachments(function.attachments, owner)
         last_location = None
         for block in function._blocks:
@@ -161,14 +201,13 @@ class Enumerator:
                             self.metadata.add(scope, owner)
                 instruction = instruction._next
 
-    def _add_instruction(self, instruction: Instruction, owner: int) -> None:
-        if instruction._type not in self.type_ids:
-            self._add_type(instruction._type)
+    def _add_instruction(self, instruction: Instruction, owner: i64) -> None:
+        self._add_type(instruction._type)
         for operand in instruction._operands:
-            if isinstance(operand, Constant):
-                if operand not in self._typed_constants:
-                    self._add_constant_types(operand)
+            if operand._is_constant():
+                self._add_constant_types(operand)
             elif isinstance(operand, MetadataAsValue):
+                self.has_local_metadata = True
                 self._add_type(operand._type)
                 self.metadata.add_argument(operand.metadata, owner)
         if isinstance(instruction, Call):
@@ -187,11 +226,12 @@ class Enumerator:
         for record in instruction._debug_records:
             if _RECORD_OPERANDS.get(record.kind) != len(record.operands):
                 raise IRError(f"{record!r} is no debug record that LLVM has")
+            self.has_local_metadata = True
             self.metadata.add(record.location, owner)
             for each in record.operands:
                 self.metadata.add_argument(each, owner)
 
-    def _add_attachments(self, attachments: Attachments, owner: int) -> None:
+    def _add_attachments(self, attachments: Attachments, owner: i64) -> None:
         for kind, node in attachments:
             self.kind_ids[kind] = 0
             self.metadata.add(node, owner)
@@ -207,9 +247,8 @@ class Enumerator:
                     self._add_type(attribute._value)
 
     def _add_constant_types(self, constant: Value) -> None:
-        if constant in self._typed_constants:
+        if not self._marks.add(constant):
             return
-        self._typed_constants.add(constant)
         self._add_type(constant._type)
         if isinstance(constant, InlineAsm):
             self._add_type(constant.function_type)
@@ -223,15 +262,15 @@ class Enumerator:
 
     def _add_type(self, root: Type) -> None:
         """Each type comes after its parts, unless an identified struct leads back to itself."""
-        ids = self.type_ids
-        if root in ids:
+        if self._marks.get(root) != UNMARKED:
             return
+        ids = self.type_ids
         open_structs: set[Type] = set()
         pending = [(root, False)]
         while pending:
             type, has_parts = pending.pop()
             if has_parts:
-                ids.setdefault(type, len(ids))
+                self._marks.set(type, ids.setdefault(type, len(ids)))
             elif type not in ids and type not in open_structs:
                 if isinstance(type, StructType) and not type.is_literal:
                     open_structs.add(type)
@@ -257,17 +296,19 @@ class Enumerator:
         return [each for each in ordered if each not in compound] + list(compound)
 
     def _add_compound(self, value: Value, found: dict[Constant, None]) -> None:
-        if isinstance(value, CompoundConstant) and not (value in found or value in self.value_ids):
+        if isinstance(value, CompoundConstant) and not (value in found or self._is_shared(value)):
             for operand in value._operands:
                 self._add_compound(operand, found)
             found[value] = None
 
     def _by_depth_and_type(self, pending: list[Value]) -> list[Constant]:
         """Each after its operands, and those of one type together, as a change costs a record."""
+        if not pending:
+            return []
         seen: set[Value] = set()
         planes: dict[tuple[int, Type], list[Constant]] = {}
         for value in pending:
-            if value in seen or value in self.value_ids or not isinstance(value, Constant):
+            if value in seen or self._is_shared(value) or not isinstance(value, Constant):
                 continue
             if isinstance(value, GlobalValue):
                 raise IRError(f"{value!r} is used, but is not in this module")

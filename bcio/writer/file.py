@@ -9,8 +9,10 @@ from collections.abc import Sequence
 from bcio.bitstream.writer import StreamWriter
 from bcio.errors import BcioError, TargetError
 from bcio.ir.collector import paused_collector
+from bcio.ir.marks import Marks
 from bcio.ir.module import Module
 from bcio.ir.services import summary_of
+from bcio.ir.summary import Summary
 from bcio.records.generated import blocks, tables
 from bcio.records.values import MAGIC
 from bcio.writer.abbreviations import enter
@@ -50,10 +52,17 @@ def _write_identified_module(stream: StreamWriter, strtab: StringTable, module: 
             f"which may hold ids that a rewrite would change; {DROP_ADVICE}"
         )
     summary = summary_of(module, is_saved=True)
-    out = Output(stream, Enumerator(module), strtab)
+    with Marks() as marks:
+        out = Output(stream, Enumerator(module, marks), strtab)
+        _write_enumerated(out, summary)
+    return out
+
+
+def _write_enumerated(out: Output, summary: Summary | None) -> None:
+    module, stream = out.module, out.stream
     if summary is not None and summary.modules is not None:
         write_combined_index(out, summary)
-        return out
+        return
     origin = stream.position - 32
     release = module.release
     if release.has_identification:
@@ -63,4 +72,3 @@ def _write_identified_module(stream: StreamWriter, strtab: StringTable, module: 
         stream.record(tables.EPOCH, tables.encode_epoch(0))
         stream.leave()
     write_module(out, origin, summary)
-    return out

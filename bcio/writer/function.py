@@ -1,5 +1,7 @@
 """A function's block."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
@@ -24,6 +26,7 @@ from bcio.writer.metadata import MetadataWriter
 from bcio.writer.output import Output
 from bcio.writer.use_orders import write_use_orders
 
+_FLAGS: Final = FLAGS
 _ENCODERS: Final = {**instructions.ENCODERS, **control_flow.ENCODERS}
 
 
@@ -46,11 +49,12 @@ class FunctionWriter:
         ids, stream = self.ids, self.stream
         body = _instructions_of(function)
         constants = ids.open_function(function, body)
-        first_id = len(ids.value_ids) + len(function.arguments) + len(constants)
+        first_id = int(ids.shared_count) + len(function.arguments) + len(constants)
         enter(self.out, blocks.FUNCTION)
         stream.record(records.DECLAREBLOCKS, records.encode_declareblocks(len(function._blocks)))
         write_constants(self.out, constants)
-        self.metadata.write_function_block(owner, self._local_metadata(body, first_id))
+        local = self._local_metadata(body, first_id) if ids.has_local_metadata else []
+        self.metadata.write_function_block(owner, local)
         self._write_instructions(body, first_id)
         if function in self.address_users:
             users = [ids.value_id(user) for user in self.address_users[function]]
@@ -91,7 +95,7 @@ class FunctionWriter:
             encode = self.encoders.get(instruction._opcode)
             if encode is None:
                 raise instruction.kind.refusal(writer.release, f"`{instruction._opcode}`")
-            if instruction._flags and instruction._opcode not in FLAGS:
+            if instruction._flags and instruction._opcode not in _FLAGS:
                 _check_own_flags(instruction, writer.release)
             encode(writer, instruction)
             if instruction._type is not void:

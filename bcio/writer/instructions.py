@@ -1,5 +1,7 @@
 """The records of instructions that compute a value or touch memory."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
@@ -26,10 +28,12 @@ from bcio.records.values import (
 )
 from bcio.writer.body import Encoder, InstructionWriter
 
+_KINDS: Final = INSTRUCTIONS
+
 
 def _binary(w: InstructionWriter, instruction: Instruction) -> None:
     lhs, rhs = instruction._operands
-    left, code = w.id(lhs), INSTRUCTIONS[instruction._opcode].code
+    left, code = w.id(lhs), _KINDS[instruction._opcode].code
     ops = records.encode_inst_binop(
         left, w.forward_type(lhs, left), w.id(rhs), code, w.flags(instruction), w.numbering
     )
@@ -38,7 +42,7 @@ def _binary(w: InstructionWriter, instruction: Instruction) -> None:
 
 def _unary(w: InstructionWriter, instruction: Instruction) -> None:
     value = instruction._operands[0]
-    code, flags = INSTRUCTIONS[instruction._opcode].code, w.flags(instruction)
+    code, flags = _KINDS[instruction._opcode].code, w.flags(instruction)
     w.emit(
         records.INST_UNOP,
         records.encode_inst_unop(w.id(value), w.type(value), code, flags, w.numbering),
@@ -52,7 +56,7 @@ def _freeze(w: InstructionWriter, instruction: Instruction) -> None:
 
 def _cast(w: InstructionWriter, cast: Instruction) -> None:
     value = cast._operands[0]
-    source, code = w.id(value), INSTRUCTIONS[cast._opcode].code
+    source, code = w.id(value), _KINDS[cast._opcode].code
     ops = records.encode_inst_cast(
         source, w.forward_type(value, source), w.type(cast), code, w.flags(cast), w.numbering
     )

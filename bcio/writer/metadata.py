@@ -1,6 +1,10 @@
 """Metadata blocks, of the module and of functions, and the names of the kinds."""
 
+# build: optimise
+
 from __future__ import annotations
+
+from typing import Final
 
 from bcio.bitstream.writer import StreamWriter
 from bcio.errors import TargetError
@@ -27,6 +31,10 @@ from bcio.support import strings
 from bcio.writer.abbreviations import enter
 from bcio.writer.metadata_order import MODULE
 from bcio.writer.output import DROP_ADVICE, Output
+
+_ENCODERS: Final = ENCODERS
+_FILE: Final = debug_nodes.FILE
+_PROPERTY: Final = debug_nodes.OBJC_PROPERTY
 
 
 class MetadataWriter:
@@ -70,8 +78,7 @@ class MetadataWriter:
         owned = self.order.owned_by(owner)
         if not owned and not local:
             return
-        for index, metadata in enumerate(local, self.order.shared_count + len(owned)):
-            self.order.ids[metadata] = index
+        self.order.number_from(self.order.shared_count + len(owned), local)
         enter(self.out, blocks.METADATA)
         self._write_all(owned + local)
         self.stream.leave()
@@ -84,7 +91,11 @@ class MetadataWriter:
         return pairs
 
     def _write_all(self, everything: list[Metadata]) -> None:
-        texts = [each.value for each in everything if isinstance(each, MDString)]
+        texts = []
+        for first in everything:
+            if not isinstance(first, MDString):
+                break
+            texts.append(first.value)
         self._write_strings(texts)
         for at in range(len(texts), len(everything)):
             metadata = everything[at]
@@ -124,22 +135,18 @@ class MetadataWriter:
             self.stream.record(records.STRINGS, operands, head + b"".join(encoded))
 
     def _refs(self, operands: tuple[Metadata | None, ...]) -> list[int]:
-        ids = self.order.ids
-        return [0 if operand is None else ids[operand] + 1 for operand in operands]
+        order = self.order
+        return [0 if operand is None else order.id_of(operand) + 1 for operand in operands]
 
     def _debug_node(self, node: DINode) -> list[int]:
         kind = node._kind
         version = self.version_for(node)
-        inline = self.order.inline.get(kind)
+        inline = self.order.inline_operands(node)
         refs = self._refs(node._operands) if inline is None else self._inline_refs(node, inline)
-        operands = ENCODERS[kind.code](node._is_distinct, refs, node._scalars, version)
-        if (
-            kind is debug_nodes.FILE
-            and node["source"] == ""
-            and not self.out.release.prints_empty_source
-        ):
+        operands = _ENCODERS[kind.code](node._is_distinct, refs, node._scalars, version)
+        if kind is _FILE and node["source"] == "" and not self.out.release.prints_empty_source:
             operands[-1] = 0
-        is_property = kind is debug_nodes.OBJC_PROPERTY
+        is_property = kind is _PROPERTY
         return order_accessors(operands, self.out.release) if is_property else operands
 
     def _inline_refs(self, node: DINode, inline: tuple[int, ...]) -> list[int]:
@@ -148,7 +155,7 @@ class MetadataWriter:
             if operand is None:
                 refs.append(0)
             elif at not in inline:
-                refs.append(self.order.ids[operand] + 1)
+                refs.append(self.order.id_of(operand) + 1)
             else:
                 number = integer_in(operand)
                 if number is None:
@@ -184,7 +191,7 @@ class MetadataWriter:
         kind = node._kind
         if self._may_exceed_release is None:
             self._may_exceed_release = self.out.may_exceed_release()
-        is_alike = kind.layout_for(other).inline == self.order.inline.get(kind, ())
+        is_alike = kind.layout_for(other).inline == (self.order.inline_operands(node) or ())
         if not (self._may_exceed_release and is_alike):
             return False
         return all(f.has(other) or f.style == "hidden" or not node._is_set(f) for f in kind.fields)

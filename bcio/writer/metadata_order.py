@@ -1,15 +1,19 @@
 """The ids of metadata. What only one function uses is written with that function, as in LLVM."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
 
+from mypy_extensions import i64
+
 from bcio.errors import IRError
 from bcio.ir.debug_info import DINode
+from bcio.ir.marks import UNMARKED, Marks
 from bcio.ir.metadata import DIArgList, MDNode, MDString, Metadata, ValueAsMetadata
 from bcio.ir.values import Value
 from bcio.records.generated import debug_nodes
-from bcio.records.kinds import NodeKind
 from bcio.releases import Release
 
 #: The owner of what several functions use. Functions with bodies count from 1.
@@ -17,25 +21,25 @@ MODULE: Final = 0
 
 
 class MetadataOrder:
-    def __init__(self, release: Release) -> None:
-        self.ids: dict[Metadata, int] = {}
-        #: For each kind of node that has any, the operands that its record holds as numbers.
-        self.inline: dict[NodeKind, tuple[int, ...]] = {}
+    def __init__(self, release: Release, marks: Marks) -> None:
+        # Each piece's owner until `number` has run, and from then on its id.
+        self._marks = marks
+        # By the code of each kind of node that has any, the operands that are held as numbers.
+        self._inline: list[tuple[int, ...] | None] = [None] * (max(debug_nodes.BY_CODE) + 1)
         for kind in debug_nodes.KINDS:
-            if kind.has(release) and kind.layout_for(release).inline:
-                self.inline[kind] = kind.layout_for(release).inline
+            if kind.has(release):
+                self._inline[kind.code] = kind.layout_for(release).inline or None
         self.shared_count = 0
         # A later reader upgrades an old compile unit only if it has met its list of subprograms.
         self._delays_distinct = release.has_function_metadata_blocks
-        self._owners: dict[Metadata, int] = {}
-        self._owned: dict[int, list[Metadata]] = {}
+        self._owned: list[list[Metadata]] = []
         # In this order, a uniqued node refers ahead only where it lies on a cycle of such nodes.
         self._strings: list[Metadata] = []
         self._values: list[ValueAsMetadata] = []
         self._distinct: list[Metadata] = []
         self._uniqued: list[Metadata] = []
 
-    def add_argument(self, metadata: Metadata, owner: int) -> None:
+    def add_argument(self, metadata: Metadata, owner: i64) -> None:
         """Metadata given to a call or a debug record, where it may hold local values."""
         if isinstance(metadata, DIArgList):
             for argument in metadata.arguments:
@@ -43,9 +47,9 @@ class MetadataOrder:
         elif not isinstance(metadata, ValueAsMetadata) or metadata._value._is_constant():
             self.add(metadata, owner)
 
-    def add(self, root: Metadata, owner: int) -> None:
-        known = self._owners.get(root)
-        if known is None:
+    def add(self, root: Metadata, owner: i64) -> None:
+        known = self._marks.get(root)
+        if known == UNMARKED:
             self._discover(root, owner)
         elif known != owner and known != MODULE:
             self._share(root)
@@ -53,53 +57,82 @@ class MetadataOrder:
     def constants(self) -> list[Value]:
         return [wrapper._value for wrapper in self._values]
 
-    def number(self) -> None:
+    def number(self, bodies: int) -> None:
         """Give all metadata its id. Each function's follows the module's."""
-        for metadata in [*self._strings, *self._values, *self._distinct, *self._uniqued]:
-            self._owned.setdefault(self._owners[metadata], []).append(metadata)
-        self.shared_count = len(self.owned_by(MODULE))
-        for owner, owned in self._owned.items():
-            first = 0 if owner == MODULE else self.shared_count
-            for index, metadata in enumerate(owned):
-                self.ids[metadata] = first + index
-        self._owners = {}
+        marks = self._marks
+        self._owned = [[] for _ in range(MODULE + 1 + bodies)]
+        values: list[Metadata] = [*self._values]
+        for sort in [self._strings, values, self._distinct, self._uniqued]:
+            for metadata in sort:
+                self._owned[marks.get(metadata)].append(metadata)
+        self._strings, self._distinct, self._uniqued = [], [], []
+        self.shared_count = len(self._owned[MODULE])
+        for owner, owned in enumerate(self._owned):
+            self.number_from(0 if owner == MODULE else self.shared_count, owned)
 
-    def owned_by(self, owner: int) -> list[Metadata]:
-        return self._owned.get(owner, [])
+    def number_from(self, next_id: i64, pieces: list[Metadata]) -> None:
+        for metadata in pieces:
+            self._marks.set(metadata, next_id)
+            next_id += 1
+
+    def owned_by(self, owner: i64) -> list[Metadata]:
+        return self._owned[owner]
 
     def id_of(self, metadata: Metadata) -> int:
-        return self.ids[metadata]
+        found = self._marks.get(metadata)
+        if found == UNMARKED:
+            raise IRError(f"{metadata!r} cannot stand where it does")
+        return found
 
-    def _discover(self, root: Metadata, owner: int) -> None:
-        owners = self._owners
+    def _discover(self, root: Metadata, owner: i64) -> None:
+        # The nodes whose operands are being listed, and how far each has come.
+        path: list[MDNode] = []
+        places: list[int] = []
         delayed: list[MDNode] = []
-        # A None stands above a node whose operands have all been listed when it is reached.
-        pending: list[Metadata | None] = [root]
-        while pending or delayed:
-            if not pending:
-                self._push_operands(delayed.pop(), pending)
+        node = self._meet(root, owner, delayed)
+        at: i64 = 0
+        while node is not None or delayed:
+            if node is None:
+                node, at = delayed.pop(), 0
+            operands = node._operands
+            inline = self.inline_operands(node)
+            child: MDNode | None = None
+            while child is None and at < len(operands):
+                operand = operands[at]
+                if operand is not None and (inline is None or at not in inline):
+                    child = self._meet(operand, owner, delayed)
+                at += 1
+            if child is not None:
+                path.append(node)
+                places.append(at)
+                node, at = child, 0
                 continue
-            current = pending.pop()
-            if current is None:
-                finished = pending.pop()
-                assert finished is not None
-                self._uniqued.append(finished)
-                continue
-            known = owners.get(current)
-            if known is not None:
-                if known != owner and known != MODULE:
-                    self._share(current)
-                continue
-            owners[current] = owner
-            if not isinstance(current, MDNode):
-                self._add_leaf(current)
-            elif current._is_distinct and self._delays_distinct:
-                self._distinct.append(current)
-                delayed.append(current)
+            if not (node._is_distinct and self._delays_distinct):
+                self._uniqued.append(node)
+            if path:
+                node, at = path.pop(), places.pop()
             else:
-                pending.append(current)
-                pending.append(None)
-                self._push_operands(current, pending)
+                node = None
+
+    def inline_operands(self, node: MDNode) -> tuple[int, ...] | None:
+        return self._inline[node._kind.code] if isinstance(node, DINode) else None
+
+    def _meet(self, metadata: Metadata, owner: i64, delayed: list[MDNode]) -> MDNode | None:
+        """The result is a new node whose operands must be listed before it."""
+        known = self._marks.get(metadata)
+        if known != UNMARKED:
+            if known != owner and known != MODULE:
+                self._share(metadata)
+            return None
+        self._marks.set(metadata, owner)
+        if not isinstance(metadata, MDNode):
+            self._add_leaf(metadata)
+        elif metadata._is_distinct and self._delays_distinct:
+            self._distinct.append(metadata)
+            delayed.append(metadata)
+        else:
+            return metadata
+        return None
 
     def _add_leaf(self, leaf: Metadata) -> None:
         if isinstance(leaf, MDString):
@@ -109,22 +142,14 @@ class MetadataOrder:
         else:
             raise IRError(f"{leaf!r} is local to a function, so no node can hold it")
 
-    def _push_operands(self, node: MDNode, pending: list[Metadata | None]) -> None:
-        inline = self.inline.get(node._kind) if isinstance(node, DINode) else None
-        operands = node._operands
-        at = len(operands)
-        while at:
-            at -= 1
-            operand = operands[at]
-            if operand is not None and (inline is None or at not in inline):
-                pending.append(operand)
-
     def _share(self, root: Metadata) -> None:
-        owners = self._owners
-        pending: list[Metadata | None] = [root]
+        marks = self._marks
+        marks.set(root, MODULE)
+        pending = [root]
         while pending:
             current = pending.pop()
-            if current is not None and owners.get(current, MODULE) != MODULE:
-                owners[current] = MODULE
-                if isinstance(current, MDNode):
-                    pending.extend(current._operands)
+            if isinstance(current, MDNode):
+                for operand in current._operands:
+                    if operand is not None and marks.get(operand) > MODULE:
+                        marks.set(operand, MODULE)
+                        pending.append(operand)

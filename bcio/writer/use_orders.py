@@ -15,13 +15,10 @@ def write_use_orders(out: Output, orders: UseOrders | None) -> None:
     ids, stream = out.ids, out.stream
     is_open = False
     for value, order in orders.items():
-        code = tables.USELIST_VALUE
-        found = ids.local_ids.get(value)
-        if found is None:
-            found = ids.value_ids.get(value)
-        if found is None:
-            code, found = tables.USELIST_BB, ids.block_ids.get(value)
-        if found is not None:
+        code, found = tables.USELIST_VALUE, int(ids.find_value(value))
+        if found < 0:
+            code, found = tables.USELIST_BB, int(ids.find_block(value))
+        if found >= 0:
             if not is_open:
                 enter(out, blocks.USELIST)
                 is_open = True

@@ -1,6 +1,10 @@
 """The one walk over a function's instructions, with the rules that hold for every opcode."""
 
+# build: optimise
+
 from __future__ import annotations
+
+from mypy_extensions import i64
 
 from bcio.analysis.verifier.attachments import check_instruction_attachments
 from bcio.analysis.verifier.checker import Body, Checker
@@ -19,6 +23,7 @@ from bcio.ir.constants import Constant, InlineAsm
 from bcio.ir.debug_info import DILocation
 from bcio.ir.functions import Argument, Function
 from bcio.ir.instructions import TERMINATORS, Instruction, Phi
+from bcio.ir.marks import UNMARKED
 from bcio.ir.metadata import MetadataAsValue
 from bcio.ir.operand_rules import check_fast_math
 from bcio.ir.values import Value
@@ -49,23 +54,22 @@ def check_body(checker: Checker, function: Function) -> None:
 
 def _check_block(checker: Checker, function: Function, block: BasicBlock) -> None:
     checker.block = block
-    void, seen_types = checker.context.void, checker.seen_types
-    # The results that are known to be at hand at this point of the block.
-    available: set[Value] = set()
+    checker.block_number += 1
+    void, marks = checker.context.void, checker.marks
     location: DILocation | None = None
     instruction = block._first
     while instruction is not None:
         checker.instruction = instruction
         type = instruction._type
-        if type not in seen_types:
+        if marks.get(type) == UNMARKED:
             check_type(checker, type)
         if isinstance(instruction, Phi):
             _check_incoming(checker, function, instruction)
         else:
-            _check_operands(checker, function, instruction, available)
+            _check_operands(checker, function, instruction)
         _check_instruction(checker, instruction)
         if type is not void:
-            available.add(instruction)
+            marks.set(instruction, checker.block_number)
         elif instruction._name:
             checker.fail("an instruction with no result cannot have a name")
         if instruction._location is not location and instruction._location is not None:
@@ -113,25 +117,24 @@ def _check_flags(checker: Checker, instruction: Instruction, kind: InstructionKi
         check_fast_math(kind, instruction._type, flags)
 
 
-def _check_operands(
-    checker: Checker, function: Function, user: Instruction, available: set[Value]
-) -> None:
-    block, operands, seen = user._block, user._operands, checker.seen_constants
+def _check_operands(checker: Checker, function: Function, user: Instruction) -> None:
+    block, marks, here = user._block, checker.marks, checker.block_number
     assert block is not None
-    count = len(operands)
-    if isinstance(user, Call) and count and _check_direct_callee(checker, operands[count - 1]):
+    count: i64 = len(user._operands)
+    if isinstance(user, Call) and count and _check_direct_callee(checker, user._operands[-1]):
         count -= 1
-    for position in range(count):
-        operand = operands[position]
-        if isinstance(operand, Instruction):
-            if operand not in available and _check_result(checker, function, operand, block, user):
-                available.add(operand)
-        elif isinstance(operand, Function) and operand.is_intrinsic:
+    for operand in user._operands:
+        count -= 1
+        if count < 0 or marks.get(operand) == here:
+            continue
+        if isinstance(operand, Function) and operand.is_intrinsic:
             _check_intrinsic_operand(checker, user, operand)
-        elif not isinstance(operand, Constant):
-            _check_local(checker, function, operand)
-        elif operand not in seen:
+        elif operand._is_constant():
             check_constant(checker, operand)
+        elif not isinstance(operand, Instruction):
+            _check_local(checker, function, operand)
+        elif _check_result(checker, function, operand, block, user):
+            marks.set(operand, here)
 
 
 def _check_direct_callee(checker: Checker, callee: Value) -> bool:

@@ -1,5 +1,7 @@
 """Calls, invokes and callbrs: their arguments, their attributes, and guaranteed tail calls."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
@@ -28,6 +30,7 @@ from bcio.ir.types import FunctionType, VectorType
 from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.releases.generated import spans
 
+_KINDS: Final = INSTRUCTIONS
 _TAIL_KINDS: Final = ("tail", "notail", "musttail")
 #: The attributes whose rules depend on more of a call than its type.
 _CONTEXTUAL: Final = frozenset(
@@ -39,7 +42,7 @@ def check_call(checker: Checker, call: Call) -> None:
     callee, type = call._operands[-1], call._function_type
     if not _check_arguments(checker, call):
         return
-    expect_result(call._type, result_of(INSTRUCTIONS[call._opcode], call._operands, type))
+    expect_result(call._type, result_of(_KINDS[call._opcode], call._operands, type))
     if call._opcode != "call" or len(call._operands) != call._argument_count + 1:
         _check_successors(checker, call)
     if not points_to(callee._type, type):

@@ -2,6 +2,10 @@
 
 from __future__ import annotations
 
+from typing import Final
+
+from mypy_extensions import i64
+
 from bcio.analysis.verifier.descriptions import Culprit, Describer
 from bcio.analysis.verifier.flow import Flow
 from bcio.analysis.verifier.problems import Problem
@@ -11,11 +15,14 @@ from bcio.ir.calls import Call
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import Instruction
+from bcio.ir.marks import Marks
 from bcio.ir.metadata import MDNode
 from bcio.ir.module import Module
 from bcio.ir.types import Type
 from bcio.ir.values import Value
 from bcio.releases.span import Span
+
+WALKED: Final = 1
 
 
 class Body:
@@ -37,7 +44,7 @@ class Body:
 class Checker:
     """Each rule names the releases that enforce it where it reports, so passing is free."""
 
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, marks: Marks) -> None:
         self.module = module
         self.context = module.context
         self.release = module.release
@@ -56,8 +63,11 @@ class Checker:
         self.instruction: Instruction | None = None
         self._body: Body | None = None
 
-        self.seen_constants: set[Value] = set()
-        self.seen_types: set[Type] = set()
+        #: A constant or a type has a mark once it is checked. An instruction's is the number of
+        #: the last block in which it was found to be available. A node's has `WALKED`, and
+        #: above that the index among `subprograms` of its own, or 0 if that is not known yet.
+        self.marks = marks
+        self.block_number: i64 = 0
         #: What was found to fit: the types, and what else counts, of one operation or another.
         self.sound_signatures: set[object] = set()
         self.type_traits: dict[Type, int] = {}
@@ -68,13 +78,13 @@ class Checker:
         #: Whether a fault in debug info would outlive stripping, which makes it an error.
         self.is_debug_info_lasting = False
         self.listed_units = set(module.named_metadata.get("llvm.dbg.cu", []))
-        #: The subprogram that a scope is in, and that a call site ends up inlined into.
-        self.subprograms: dict[MDNode, MDNode | None] = {}
-        self.inlining_hosts: dict[MDNode, MDNode | None] = {}
+        #: Those that scopes are in, and that call sites end up inlined into.
+        self.subprograms: list[MDNode | None] = [None, None]
         #: The function that each subprogram and each DIAssignID was first met in.
         self.node_owners: dict[MDNode, Function] = {}
         #: The name of the intrinsic that each `llvm.*` function is; empty if the release has none.
         self.intrinsic_names: dict[Function, str] = {}
+        self.retired: dict[Function, bool] = {}
         #: The positions of the arguments that an intrinsic needs as constants.
         self.immediates: dict[Function, list[int] | None] = {}
         #: Whether a list has attributes that must be checked anew at each call.

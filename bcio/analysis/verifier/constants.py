@@ -24,10 +24,8 @@ RESERVED_VARIABLES: Final = frozenset(
 
 
 def check_constant(checker: Checker, root: Value) -> None:
-    seen = checker.seen_constants
-    if root in seen:
+    if not checker.marks.add(root):
         return
-    seen.add(root)
     pending = [root]
     while pending:
         constant = pending.pop()
@@ -43,8 +41,7 @@ def check_constant(checker: Checker, root: Value) -> None:
             checker.fail("inline assembly can only be called")
         if isinstance(constant, User):
             for operand in constant._operands:
-                if operand not in seen:
-                    seen.add(operand)
+                if checker.marks.add(operand):
                     pending.append(operand)
 
 

@@ -4,6 +4,8 @@ A sort of metadata is one bit: for a debug-info node, the bit of its record's co
 that a field allows are a mask, and checking a field is one `&`.
 """
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final

@@ -1,5 +1,7 @@
 """Debug-info nodes, each by itself: its tag, what its fields refer to, and how they agree."""
 
+# build: optimise
+
 from __future__ import annotations
 
 import re
@@ -60,6 +62,7 @@ _DEFINITION: Final = _FLAGS["DISPFlagDefinition"]
 #: The hexadecimal digits of each kind of checksum.
 _CHECKSUM_LENGTHS: Final = {1: 32, 2: 40, 3: 64}
 _HEXADECIMAL: Final = re.compile("[0-9a-fA-F]*")
+_SUBPROGRAM: Final = debug_nodes.SUBPROGRAM
 _SHORT_LIST: Final = 16
 
 
@@ -104,11 +107,7 @@ def _noun(metadata: Metadata | None) -> str:
 
 def _location(checker: Checker, node: DINode) -> None:
     scope = operand(node, "scope")
-    if (
-        isinstance(scope, DINode)
-        and scope._kind is debug_nodes.SUBPROGRAM
-        and not is_definition(scope)
-    ):
+    if isinstance(scope, DINode) and scope._kind is _SUBPROGRAM and not is_definition(scope):
         message = "the scope is a subprogram that is only declared"
         checker.fail_debug(message, node, when=spans.CHECKS_SCOPE_IS_DEFINED)
 

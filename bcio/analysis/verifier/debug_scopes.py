@@ -1,42 +1,84 @@
 """Which subprogram a local scope lies in, and which list may hold what is declared there."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
 
-from bcio.analysis.verifier.checker import Checker
+from mypy_extensions import i64
+
+from bcio.analysis.verifier.checker import WALKED, Checker
 from bcio.analysis.verifier.debug_fields import LOCAL_SCOPE, TYPE, operand, scalar, sort_of
-from bcio.ir.debug_info import DINode
+from bcio.ir.debug_info import DILocation, DINode
 from bcio.ir.metadata import MDNode, Metadata
 from bcio.records.generated import debug_nodes
 from bcio.releases.generated import spans
 
 _VARIABLE: Final = debug_nodes.BY_NAME["DILocalVariable"]
 _GLOBAL: Final = debug_nodes.BY_NAME["DIGlobalVariableExpression"]
+_SUBPROGRAM: Final = debug_nodes.SUBPROGRAM
+# Indices among the checker's `subprograms`.
+_UNKNOWN: Final = 0
+_NOWHERE: Final = 1
 
 
 def subprogram_of(checker: Checker, scope: MDNode) -> MDNode | None:
-    known = checker.subprograms
-    if scope in known:
-        return known[scope]
+    return checker.subprograms[_place_of(checker, scope)]
+
+
+def host_of(checker: Checker, call_site: DILocation) -> MDNode | None:
+    """The subprogram at the outer end of a chain of inlined calls."""
+    found = _noted_place(checker, call_site)
+    if found != _UNKNOWN:
+        return checker.subprograms[found]
+    checker.debug_nodes.append(call_site)
+    path: list[MDNode] = []
+    current = call_site
+    while found == _UNKNOWN:
+        _note_place(checker, current, _NOWHERE)
+        path.append(current)
+        scope, outer = current._operands[0], current._operands[1]
+        if isinstance(outer, DILocation):
+            current = outer
+            found = _noted_place(checker, outer)
+        else:
+            found = _place_of(checker, scope) if isinstance(scope, MDNode) else _NOWHERE
+    for each in path:
+        _note_place(checker, each, found)
+    return checker.subprograms[found]
+
+
+def _place_of(checker: Checker, scope: MDNode) -> i64:
+    found: i64 = _UNKNOWN if isinstance(scope, DILocation) else _noted_place(checker, scope)
+    if found != _UNKNOWN:
+        return found
     checker.debug_nodes.append(scope)
     path: list[MDNode] = []
     current: Metadata | None = scope
-    found: MDNode | None = None
-    while isinstance(current, DINode) and sort_of(current) & LOCAL_SCOPE:
-        if current in known:
-            found = known[current]
-            break
-        # Until the end is known, a chain that comes back here leads nowhere.
-        known[current] = None
-        path.append(current)
-        if current._kind is debug_nodes.SUBPROGRAM:
-            found = current
-            break
-        current = operand(current, "scope")
+    while found == _UNKNOWN:
+        if not (isinstance(current, DINode) and sort_of(current) & LOCAL_SCOPE):
+            found = _NOWHERE
+        elif (found := _noted_place(checker, current)) == _UNKNOWN:
+            # Until the end is known, a chain that comes back here leads nowhere.
+            _note_place(checker, current, _NOWHERE)
+            path.append(current)
+            if current._kind is _SUBPROGRAM:
+                found = len(checker.subprograms)
+                checker.subprograms.append(current)
+            else:
+                current = operand(current, "scope")
     for each in path:
-        known[each] = found
+        _note_place(checker, each, found)
     return found
+
+
+def _noted_place(checker: Checker, node: MDNode) -> i64:
+    return max(checker.marks.get(node), 0) >> 1
+
+
+def _note_place(checker: Checker, node: MDNode, place: i64) -> None:
+    checker.marks.set(node, place << 1 | max(checker.marks.get(node), 0) & WALKED)
 
 
 def _listed(node: DINode, field: str) -> list[DINode]:

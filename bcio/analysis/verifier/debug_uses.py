@@ -1,5 +1,7 @@
 """Where code meets debug info: subprograms, locations, and the records or calls for variables."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
@@ -20,7 +22,7 @@ from bcio.analysis.verifier.debug_fields import (
     sorts,
 )
 from bcio.analysis.verifier.debug_nodes import is_definition
-from bcio.analysis.verifier.debug_scopes import subprogram_of
+from bcio.analysis.verifier.debug_scopes import host_of, subprogram_of
 from bcio.analysis.verifier.metadata import check_metadata_operand
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantPoison, ConstantUndef
@@ -80,33 +82,12 @@ def check_location(checker: Checker, location: DILocation) -> None:
     host = subprogram_of(checker, scope)
     call_site = location._operands[1]
     if isinstance(call_site, DILocation):
-        host = _host_of(checker, call_site)
+        host = host_of(checker, call_site)
     elif call_site is not None or (host is scope and not is_definition(scope)):
         checker.debug_nodes.append(location)
     own = checker.body.subprogram
     if host is not own and own is not None and checker.is_new("strays", (host, own)):
         checker.fail_debug("the location is not within the function's subprogram")
-
-
-def _host_of(checker: Checker, call_site: DILocation) -> MDNode | None:
-    """The subprogram at the outer end of a chain of inlined calls."""
-    known = checker.inlining_hosts
-    if call_site in known:
-        return known[call_site]
-    checker.debug_nodes.append(call_site)
-    path: list[MDNode] = []
-    current = call_site
-    while current not in known:
-        known[current] = None
-        path.append(current)
-        scope, outer = current._operands[0], current._operands[1]
-        if isinstance(outer, DILocation):
-            current = outer
-        elif isinstance(scope, MDNode):
-            known[current] = subprogram_of(checker, scope)
-    for each in path:
-        known[each] = known[current]
-    return known[current]
 
 
 def check_unlocated_call(checker: Checker, callee: Function) -> None:

@@ -81,8 +81,12 @@ def _constant_arguments(checker: Checker, function: Function) -> list[int] | Non
 
 def _is_retired(checker: Checker, callee: Function) -> bool:
     """LLVM rewrites the calls to such an intrinsic as it reads, whatever they look like."""
-    former = find_intrinsic(callee._name)
-    return former is not None and former.until < checker.release.version
+    found = checker.retired.get(callee)
+    if found is None:
+        former = find_intrinsic(callee._name)
+        found = former is not None and former.until < checker.release.version
+        checker.retired[callee] = found
+    return found
 
 
 def _is_number(value: Value) -> bool:

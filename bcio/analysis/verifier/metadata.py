@@ -1,10 +1,14 @@
 """The walk over all metadata that can be reached, and the named metadata that it starts from."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
 
-from bcio.analysis.verifier.checker import Checker
+from mypy_extensions import i64
+
+from bcio.analysis.verifier.checker import WALKED, Checker
 from bcio.analysis.verifier.debug_nodes import check_debug_node
 from bcio.analysis.verifier.types import check_type
 from bcio.ir.constants import CompoundConstant, Constant
@@ -71,19 +75,20 @@ def _check_wrapped_constant(checker: Checker, constant: Value, node: MDNode | No
 
 
 def check_reachable_nodes(checker: Checker) -> None:
-    seen: set[MDNode] = set()
     checker.is_debug_info_lasting = True
-    _walk(checker, checker.lasting_nodes, seen)
+    _walk(checker, checker.lasting_nodes)
     checker.is_debug_info_lasting = False
-    _walk(checker, checker.debug_nodes, seen)
+    _walk(checker, checker.debug_nodes)
 
 
-def _walk(checker: Checker, roots: list[MDNode], seen: set[MDNode]) -> None:
-    pending: list[MDNode] = []
-    for root in roots:
-        if root not in seen:
-            seen.add(root)
-            pending.append(root)
+def _is_first_visit(checker: Checker, node: MDNode) -> bool:
+    mark: i64 = max(checker.marks.get(node), 0)
+    checker.marks.set(node, mark | WALKED)
+    return mark & WALKED == 0
+
+
+def _walk(checker: Checker, roots: list[MDNode]) -> None:
+    pending = [root for root in roots if _is_first_visit(checker, root)]
     pending.reverse()
     while pending:
         node = pending.pop()
@@ -93,9 +98,10 @@ def _walk(checker: Checker, roots: list[MDNode], seen: set[MDNode]) -> None:
         if isinstance(node, DINode):
             check_debug_node(checker, node)
         for operand in node._operands:
+            if operand is None or isinstance(operand, MDString):
+                continue
             if isinstance(operand, MDNode):
-                if operand not in seen:
-                    seen.add(operand)
+                if _is_first_visit(checker, operand):
                     pending.append(operand)
             elif isinstance(operand, ValueAsMetadata):
                 if isinstance(operand._value, Constant):

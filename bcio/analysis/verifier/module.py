@@ -13,6 +13,7 @@ from bcio.analysis.verifier.runtime_intrinsics import check_recoveries
 from bcio.ir.collector import paused_collector
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalVariable
+from bcio.ir.marks import Marks
 from bcio.ir.module import Module
 
 __all__ = ["verify"]
@@ -29,8 +30,8 @@ def verify(module: Module, *, strict: bool = False) -> None:
 
 def find_problems(module: Module) -> Checker:
     module.materialize()
-    checker = Checker(module)
-    with paused_collector():
+    with paused_collector(), Marks() as marks:
+        checker = Checker(module, marks)
         _check_module(checker)
     return checker
 

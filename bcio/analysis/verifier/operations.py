@@ -1,5 +1,7 @@
 """The operations that are both instructions and constant expressions: what `result_type` leaves."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from bcio.analysis.verifier.checker import Checker

@@ -34,10 +34,8 @@ _GLOBAL_TARGET_TYPES: Final = ("amdgcn", "dx", "llvm", "spirv")
 
 
 def check_type(checker: Checker, type: Type) -> None:
-    seen = checker.seen_types
-    if type in seen:
+    if not checker.marks.add(type):
         return
-    seen.add(type)
     if type.context is not checker.context:
         checker.fail(f"the type {type} belongs to another context")
         return
@@ -51,8 +49,7 @@ def check_type(checker: Checker, type: Type) -> None:
             message = f"the module has {style} pointers, so it cannot use {current}"
             checker.fail(message, unless=spans.MIXED_POINTERS)
         for subtype in current._subtypes:
-            if subtype not in seen:
-                seen.add(subtype)
+            if checker.marks.add(subtype):
                 pending.append(subtype)
 
 

@@ -31,6 +31,7 @@ class AttributePrinter:
         self.types = types
         self._groups: dict[AttributeSet, str] = {}
         self._spaced: dict[AttributeSet, str] = {}
+        self._keywords: dict[AttributeSet, str] = {}
 
     def group(self, attributes: AttributeSet) -> str:
         """A space and the number of the group, or nothing for an empty set."""
@@ -49,9 +50,11 @@ class AttributePrinter:
 
     def spaced(self, attributes: AttributeSet) -> str:
         """A space and the attributes, or nothing for an empty set."""
+        if not attributes.attributes:
+            return ""
         found = self._spaced.get(attributes)
         if found is None:
-            found = self._spaced[attributes] = " " + self.words(attributes) if attributes else ""
+            found = self._spaced[attributes] = " " + self.words(attributes)
         return found
 
     def words(self, attributes: AttributeSet, in_group: bool = False) -> str:
@@ -59,7 +62,11 @@ class AttributePrinter:
 
     def keywords(self, attributes: AttributeSet) -> str:
         """All but the string attributes, as the comment above a function has them."""
-        return " ".join([self.text(a) for a in self._ordered(attributes) if a.form != "string"])
+        found = self._keywords.get(attributes)
+        if found is None:
+            shown = [each for each in self._ordered(attributes) if each.form != "string"]
+            found = self._keywords[attributes] = " ".join([self.text(each) for each in shown])
+        return found
 
     def text(self, attribute: Attribute, in_group: bool = False) -> str:
         name, value = attribute.name, attribute._value

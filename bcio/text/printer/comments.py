@@ -4,6 +4,8 @@
 
 from __future__ import annotations
 
+from typing import Final
+
 from bcio.ir.attribute_values import FLOAT_CLASSES, names_of_bits
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt, ConstantPoison, ConstantUndef
@@ -13,10 +15,12 @@ from bcio.records.dxil_operations import SIGNATURES
 from bcio.releases import OLDEST, Release
 from bcio.text.printer.values import ValuePrinter
 
+RELOCATE: Final = "llvm.experimental.gc.relocate"
+
 
 def call_comment(call: Call, values: ValuePrinter) -> str:
     name = call.callee._name
-    if name.startswith("llvm.experimental.gc.relocate"):
+    if name.startswith(RELOCATE):
         return _relocation(call, values)
     # Only DXC's text has these: a later release prints as its llvm-dis does.
     if values.release is OLDEST and name.startswith("dx.op."):

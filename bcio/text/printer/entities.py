@@ -6,6 +6,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from librt.strings import StringWriter
+
 from bcio.ir.attributes import Attribute, AttributeSet
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.debug_info import DebugRecord
@@ -18,7 +20,7 @@ from bcio.ir.types import Type
 from bcio.ir.values import Value
 from bcio.releases import DEFAULT
 from bcio.support import strings
-from bcio.text.printer.functions import add_block, function_text
+from bcio.text.printer.functions import function_text, write_block
 from bcio.text.printer.globals import indirect_symbol_text, variable_text
 from bcio.text.printer.instructions import InstructionPrinter
 from bcio.text.printer.module import print_module
@@ -76,7 +78,7 @@ def _value_text(printer: InstructionPrinter, value: Value) -> str:
     if isinstance(value, GlobalValue):
         return indirect_symbol_text(printer, value)
     if isinstance(value, BasicBlock):
-        lines: list[str] = []
-        add_block(printer, value, value.predecessors or None, lines)
-        return "\n".join(lines).lstrip("\n") + "\n"
+        out = StringWriter()
+        write_block(printer, out, value, value.predecessors or None)
+        return out.getvalue().lstrip("\n") or "\n"
     return printer.typed_list((value,))

@@ -30,7 +30,8 @@ def float_text(kind: str, bits: int, release: Release) -> str:
     value = floats.from_bits("double", bits)
     if math.isfinite(value):
         text = f"{value:e}"
-        if value and release.prints_six_digit_floats:
+        # Where seven digits do not give the number back, six cannot.
+        if value and release.prints_six_digit_floats and float(text) == value:
             parts = floats.parts_of("double", bits)
             text = ("-" if parts.is_negative else "") + _scientific(*_six_digits(parts))
         if float(text) == value:

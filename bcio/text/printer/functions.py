@@ -1,8 +1,12 @@
 """Functions and their blocks as text."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
+
+from librt.strings import StringWriter
 
 from bcio.intrinsics.table import is_known_intrinsic
 from bcio.ir.attributes import AttributeList
@@ -12,25 +16,33 @@ from bcio.ir.instructions import TERMINATORS
 from bcio.ir.use_orders import UseOrders
 from bcio.text.printer.globals import placement, symbol_words
 from bcio.text.printer.instructions import InstructionPrinter, convention_text
-from bcio.text.printer.intrinsics import shown_attributes
 
 _COMMENT_COLUMN: Final = 50
+_PADDING: Final = [" " * (_COMMENT_COLUMN - length) for length in range(_COMMENT_COLUMN)]
 
 
-def function_text(
-    printer: InstructionPrinter, function: Function, directives: UseOrders | None = None
-) -> str:
+def function_text(printer: InstructionPrinter, function: Function) -> str:
+    out = StringWriter()
+    write_function(printer, out, function, None)
+    return out.getvalue()
+
+
+def write_function(
+    printer: InstructionPrinter, out: StringWriter, function: Function, directives: UseOrders | None
+) -> None:
     printer.values.enter(function)
-    lines = _comments(printer, function)
-    lines.append(signature(printer, function))
+    for comment in _comments(printer, function):
+        out.write(comment + "\n")
+    out.write(signature(printer, function))
     if function._blocks:
-        lines[-1] += printer.metadata.attachments(function.attachments, " ") + " {"
+        printer.metadata.write_attachments(out, function.attachments, " ")
+        out.write(" {\n")
         sources = _sources(function)
         for block in function._blocks:
-            add_block(printer, block, sources.get(block), lines)
-        lines.append(directives_text(printer, directives, "  ") + "}")
-    lines.append("")
-    return "\n".join(lines)
+            write_block(printer, out, block, sources.get(block))
+        out.write(directives_text(printer, directives, "  "))
+        out.write("}")
+    out.write("\n")
 
 
 def directives_text(printer: InstructionPrinter, orders: UseOrders | None, indent: str) -> str:
@@ -44,7 +56,7 @@ def directives_text(printer: InstructionPrinter, orders: UseOrders | None, inden
 
 
 def _comments(printer: InstructionPrinter, function: Function) -> list[str]:
-    keywords = printer.attributes.keywords(shown_attributes(function).function)
+    keywords = printer.attributes.keywords(printer.attributes_of(function).function)
     lines = ["; Function Attrs: " + keywords] if keywords else []
     may_be_unknown = function.is_intrinsic and printer.release.prints_unknown_intrinsics
     if may_be_unknown and not is_known_intrinsic(function._name, printer.release):
@@ -53,7 +65,7 @@ def _comments(printer: InstructionPrinter, function: Function) -> list[str]:
 
 
 def signature(printer: InstructionPrinter, function: Function) -> str:
-    types, attributes, lists = printer.types, printer.attributes, shown_attributes(function)
+    types, attributes, lists = printer.types, printer.attributes, printer.attributes_of(function)
     if function.is_declaration:
         text = "declare" + printer.metadata.attachments(function.attachments, " ")
     else:
@@ -110,6 +122,8 @@ def _sources(function: Function) -> dict[BasicBlock, list[BasicBlock]]:
 
 def _in_use_order(block: BasicBlock, sources: list[BasicBlock]) -> list[BasicBlock]:
     """LLVM lists the latest use first, and then applies the file's permutation, if it fits."""
+    if len(sources) == 1:
+        return sources
     latest_first = sources[::-1]
     orders = None if block._parent is None else block._parent._use_orders
     order = None if orders is None else orders.get(block)
@@ -118,31 +132,35 @@ def _in_use_order(block: BasicBlock, sources: list[BasicBlock]) -> list[BasicBlo
     return [latest_first[at] for _, at in sorted(zip(order, range(len(sources)), strict=False))]
 
 
-def add_block(
+def write_block(
     printer: InstructionPrinter,
+    out: StringWriter,
     block: BasicBlock,
     sources: list[BasicBlock] | None,
-    lines: list[str],
 ) -> None:
     function = block._parent
-    is_entry = function is not None and function._blocks[0] is block
-    label = _label(printer, block, sources is not None or block._address is not None)
-    if not is_entry:
-        if sources is None:
-            comment = "; No predecessors!"
-        else:
-            names = [printer.values.text(source) for source in _in_use_order(block, sources)]
-            comment = "; preds = " + ", ".join(names)
-        if label:
-            lines.append("")
-        lines.append(f"{label.ljust(_COMMENT_COLUMN - 1)} {comment}")
+    if function is None or function._blocks[0] is not block:
+        label = _label(printer, block, sources is not None or block._address is not None)
+        out.write("\n" if label else "")
+        out.write(label)
+        out.write(_PADDING[min(len(label), _COMMENT_COLUMN - 1)])
+        separator = "; preds = "
+        for source in [] if sources is None else _in_use_order(block, sources):
+            out.write(separator)
+            printer.values.write(out, source)
+            separator = ", "
+        out.write("; No predecessors!\n" if sources is None else "\n")
     elif block._name:
-        lines.append(label)
+        out.write(_label(printer, block, True) + "\n")
     instruction = block._first
     while instruction is not None:
         for record in instruction._debug_records:
-            lines.append("    " + printer.debug_record(record))
-        lines.append("  " + printer.text(instruction))
+            out.write("    ")
+            printer.write_debug_record(out, record)
+            out.write("\n")
+        out.write("  ")
+        printer.write(out, instruction)
+        out.write("\n")
         instruction = instruction._next
 
 

@@ -1,16 +1,22 @@
 """References to metadata, and the numbering of nodes."""
 
+# build: optimise
+
 from __future__ import annotations
 
 import re
 from typing import Final
 
+from librt.strings import StringWriter
+
 from bcio.ir.debug_info import DIExpression, DINode
+from bcio.ir.marks import UNMARKED
 from bcio.ir.metadata import Attachments, DIArgList, MDNode, MDString, Metadata, ValueAsMetadata
 from bcio.ir.module import Module
 from bcio.records.generated import debug_nodes, dwarf
 from bcio.releases import Release
 from bcio.support import strings
+from bcio.text.printer.numbers import write_number
 from bcio.text.printer.values import ValuePrinter
 
 _NOT_IN_NAME: Final = re.compile(r"^[0-9]|[^-a-zA-Z$._0-9]")
@@ -57,59 +63,92 @@ class MetadataPrinter:
         #: Whether a mention numbers the node's operands too, and whether those of a compile unit.
         self.follows_operands = True
         self.follows_units = True
-        self._texts: dict[Metadata, str] = {}
+        self._marks = values.types.marks
+        self._expressions: dict[Metadata, str] = {}
         self._kinds: dict[str, str] = {}
         self._has_inline_expressions = self.release.prints_expressions_inline
         self._has_old_orders = any(self._old_order(kind.old_order) for kind in debug_nodes.KINDS)
 
     def text(self, metadata: Metadata | None) -> str:
+        out = StringWriter()
+        self.write(out, metadata)
+        return out.getvalue()
+
+    def write(self, out: StringWriter, metadata: Metadata | None) -> None:
         if metadata is None:
-            return "null"
-        found = self._texts.get(metadata)
-        return self._first_mention(metadata) if found is None else found
+            out.write("null")
+            return
+        number = self._marks.get(metadata)
+        if number == UNMARKED:
+            self._write_unnumbered(out, metadata)
+        else:
+            out.write("!")
+            write_number(out, number)
+
+    def write_list(self, out: StringWriter, operands: tuple[Metadata | None, ...]) -> None:
+        separator = ""
+        for operand in operands:
+            out.write(separator)
+            self.write(out, operand)
+            separator = ", "
 
     def attachments(self, attachments: Attachments, separator: str) -> str:
-        module = self.module
-        if len(attachments) > 1 and module is not None:
-            attachments = tuple(sorted(attachments, key=lambda pair: module._kind_rank(pair[0])))
-        text = ""
-        for kind, node in attachments:
+        out = StringWriter()
+        self.write_attachments(out, attachments, separator)
+        return out.getvalue()
+
+    def write_attachments(self, out: StringWriter, attachments: Attachments, lead: str) -> None:
+        for kind, node in self._in_order(attachments):
             name = self._kinds.get(kind)
             if name is None:
-                name = self._kinds[kind] = metadata_name(kind)
-            text += f"{separator}{name} {self.text(node)}"
-        return text
+                name = self._kinds[kind] = metadata_name(kind) + " "
+            out.write(lead)
+            out.write(name)
+            self.write(out, node)
 
-    def _first_mention(self, metadata: Metadata) -> str:
+    def _in_order(self, attachments: Attachments) -> Attachments:
+        module = self.module
+        if len(attachments) < 2 or module is None:
+            return attachments
+        ranks = [module._kind_rank(kind) for kind, _ in attachments]
+        if ranks == sorted(ranks):
+            return attachments
+        return tuple(
+            [attachments[at] for _, at in sorted(zip(ranks, range(len(ranks)), strict=True))]
+        )
+
+    def _write_unnumbered(self, out: StringWriter, metadata: Metadata) -> None:
         if isinstance(metadata, ValueAsMetadata):
-            return self.values.typed(metadata._value)
-        if isinstance(metadata, MDString):
-            return "!" + self.values.types.quoted(metadata.value)
-        if isinstance(metadata, DIArgList):
-            return "!DIArgList(" + ", ".join([self.text(a) for a in metadata.arguments]) + ")"
-        if isinstance(metadata, DIExpression) and self._has_inline_expressions:
-            self._texts[metadata] = expression_text(metadata._scalars, self.release)
-        elif isinstance(metadata, MDNode):
+            self.values.write_typed(out, metadata._value)
+        elif isinstance(metadata, MDString):
+            out.write("!" + self.values.types.quoted(metadata.value))
+        elif isinstance(metadata, DIArgList):
+            out.write("!DIArgList(")
+            self.write_list(out, metadata.arguments)
+            out.write(")")
+        elif isinstance(metadata, DIExpression) and self._has_inline_expressions:
+            if metadata not in self._expressions:
+                self._expressions[metadata] = expression_text(metadata._scalars, self.release)
+            out.write(self._expressions[metadata])
+        else:
+            assert isinstance(metadata, MDNode)
             self._number(metadata)
-        return self._texts[metadata]
+            self.write(out, metadata)
 
     def _number(self, root: MDNode) -> None:
-        texts, nodes = self._texts, self.nodes
+        marks, nodes = self._marks, self.nodes
         pending = [root]
         while pending:
             node = pending.pop()
-            if node in texts:
+            if marks.get(node) != UNMARKED:
                 continue
-            texts[node] = f"!{len(nodes)}"
+            marks.set(node, len(nodes))
             nodes.append(node)
-            operands = self._leads_to(node)
-            at = len(operands)
-            while at:
-                at -= 1
-                operand = operands[at]
-                if not isinstance(operand, MDNode) or operand in texts:
+            for operand in reversed(self._leads_to(node)):
+                if not isinstance(operand, MDNode):
                     continue
-                if not (self._has_inline_expressions and isinstance(operand, DIExpression)):
+                is_inline = self._has_inline_expressions and isinstance(operand, DIExpression)
+                if not is_inline and marks.get(operand) == UNMARKED:
                     pending.append(operand)
 
     def _leads_to(self, node: MDNode) -> tuple[Metadata | None, ...]:

@@ -5,36 +5,41 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from librt.strings import StringWriter
+
 from bcio.ir.assembly import AssemblyPart
 from bcio.ir.collector import paused_collector
 from bcio.ir.functions import Function
+from bcio.ir.marks import Marks
 from bcio.ir.module import Module
 from bcio.ir.services import summary_of
+from bcio.ir.types import StructType
 from bcio.ir.use_orders import UseOrders
 from bcio.releases.generated import spans
 from bcio.support import strings
-from bcio.text.printer.functions import directives_text, function_text
+from bcio.text.printer.functions import directives_text, function_text, write_function
 from bcio.text.printer.globals import comdat_text, indirect_symbol_text, variable_text
 from bcio.text.printer.instructions import InstructionPrinter
-from bcio.text.printer.intrinsics import shown_attributes
 from bcio.text.printer.metadata import metadata_name
 from bcio.text.printer.nodes import NodePrinter
+from bcio.text.printer.numbers import write_number
 from bcio.text.printer.struct_order import identified_structs
 
 Sink = Callable[[str], object]
 
-_NODES_PER_PIECE: Final = 2000
+_PIECE_LENGTH: Final = 1 << 16
 
 
 def print_module(module: Module, write: Sink, use_list_order: bool = False) -> None:
     """Pass the text to `write` piece by piece. All of it is ASCII but the module's name."""
     module.materialize()
     with paused_collector():
-        printer = InstructionPrinter(module.release, module)
-        directives = _directives(module, use_list_order)
+        structs, directives = identified_structs(module), _directives(module, use_list_order)
+    with paused_collector(), Marks() as marks:
+        printer = InstructionPrinter(module.release, module, marks)
         is_last = spans.USE_ORDERS_AFTER_FUNCTIONS.has(module.release)
         write(_header(printer, module))
-        _section(write, _type_definitions(printer, module))
+        _section(write, _type_definitions(printer, structs))
         objects = [*module._functions, *module._variables]
         comdats = dict.fromkeys([each.comdat for each in objects if each.comdat is not None])
         for comdat in comdats:
@@ -46,10 +51,14 @@ def print_module(module: Module, write: Sink, use_list_order: bool = False) -> N
         # These are numbered before anything in a function body, though they are printed after.
         named = _named_metadata(printer, module)
         for function in module._functions:
-            printer.attributes.group(shown_attributes(function).function)
+            printer.attributes.group(printer.attributes_of(function).function)
+        out = StringWriter()
         for done, function in enumerate(module._functions):
             module.context.report_progress("printing", done, len(module._functions))
-            write("\n" + function_text(printer, function, directives.get(function)))
+            out.write("\n")
+            write_function(printer, out, function, directives.get(function))
+            out = _passed_on(out, write)
+        write(out.getvalue())
         write(directives_text(printer, directives.get(None) if is_last else None, ""))
         _section(write, printer.attributes.group_definitions())
         _section(write, named)
@@ -109,8 +118,7 @@ def _assembly(printer: InstructionPrinter, part: AssemblyPart) -> str:
     return head + "".join([f"    {line}\n" for line in lines])
 
 
-def _type_definitions(printer: InstructionPrinter, module: Module) -> list[str]:
-    structs = identified_structs(module)
+def _type_definitions(printer: InstructionPrinter, structs: list[StructType]) -> list[str]:
     structs = [each for each in structs if not each.name] + [each for each in structs if each.name]
     # Each gets its name or number before any body mentions it.
     names = [printer.types.text(struct) for struct in structs]
@@ -126,11 +134,21 @@ def _named_metadata(printer: InstructionPrinter, module: Module) -> list[str]:
 
 
 def _print_nodes(printer: InstructionPrinter, write: Sink) -> None:
-    nodes = printer.metadata.nodes
-    bodies = NodePrinter(printer.metadata)
-    count = len(nodes)
-    if count:
-        write("\n")
-    for start in range(0, count, _NODES_PER_PIECE):
-        numbers = range(start, min(start + _NODES_PER_PIECE, count))
-        write("".join([f"!{number} = {bodies.body(nodes[number])}\n" for number in numbers]))
+    nodes, bodies, out = printer.metadata.nodes, NodePrinter(printer.metadata), StringWriter()
+    out.write("\n" if nodes else "")
+    for number in range(len(nodes)):
+        out.write("!")
+        write_number(out, number)
+        out.write(" = ")
+        bodies.write_body(out, nodes[number])
+        out.write("\n")
+        out = _passed_on(out, write)
+    write(out.getvalue())
+
+
+def _passed_on(out: StringWriter, write: Sink) -> StringWriter:
+    """The buffer to go on with: a new one, if this one was full enough to write."""
+    if len(out) < _PIECE_LENGTH:
+        return out
+    write(out.getvalue())
+    return StringWriter()

@@ -1,22 +1,31 @@
 """The bodies of metadata nodes. The fields of debug-info nodes come from the generated tables."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Callable
 from typing import Final
 
+from librt.strings import StringWriter
+from mypy_extensions import i64
+
 from bcio.ir.debug_info import DIExpression, DINode
 from bcio.ir.metadata import MDNode, MDString, Metadata, UnknownNode, integer_in
-from bcio.records.generated import dwarf
+from bcio.records.generated import debug_nodes, dwarf
 from bcio.records.kinds import NodeField, NodeKind
 from bcio.records.runtime import sign_extend
 from bcio.releases import Release
 from bcio.support.strings import decimal
 from bcio.text.printer.metadata import MetadataPrinter, expression_text
+from bcio.text.printer.numbers import write_number
 
 _SIGNED_CONSTANT: Final = dwarf.NUMBERS["DW_OP_consts"]
 _STACK_VALUE: Final = dwarf.NUMBERS["DW_OP_stack_value"]
 _RATIONAL: Final = dwarf.NUMBERS["Rational"]
+_VIRTUAL_INDEX: Final = debug_nodes.SUBPROGRAM.by_name["virtualIndex"].index
+_VIRTUALITY: Final = debug_nodes.SUBPROGRAM.by_name["virtuality"].index
+_SP_FLAGS: Final = debug_nodes.SUBPROGRAM.by_name["spFlags"].index
 _POINTER_AUTHENTICATION: Final = (
     "ptrAuthKey",
     "ptrAuthIsAddressDiscriminated",
@@ -27,7 +36,8 @@ _POINTER_AUTHENTICATION: Final = (
 
 
 def _is_virtual(node: DINode) -> bool:
-    return any(node[name] for name in ("virtualIndex", "virtuality")) or node["spFlags"] & 3 != 0
+    scalars = node._scalars
+    return scalars[_VIRTUAL_INDEX] != 0 or scalars[_VIRTUALITY] != 0 or scalars[_SP_FLAGS] & 3 != 0
 
 
 def _is_signed_pointer(node: DINode) -> bool:
@@ -56,10 +66,13 @@ class _Plan:
         name, self.style = field.spelling(release)
         self.field = field
         self.label = name + ": "
-        self.index = field.index
+        self.later_label = ", " + self.label
+        self.index: i64 = field.index
         self.default = field.default
         self.is_operand = field.is_operand
         self.is_plain = self.style in ("node", "int")
+        self.is_string = self.style == "string"
+        self.is_list = self.style == "nodes"
         self.always = field.always and field.has(release)
         self.condition = _SHOWN_IF.get((kind.name, field.name))
         self.shows_empty = field.name == "source" and release.prints_empty_source
@@ -73,60 +86,73 @@ class NodePrinter:
         self._plans: dict[NodeKind, list[_Plan]] = {}
 
     def body(self, node: MDNode) -> str:
+        out = StringWriter()
+        self.write_body(out, node)
+        return out.getvalue()
+
+    def write_body(self, out: StringWriter, node: MDNode) -> None:
+        if node._is_distinct:
+            out.write("distinct ")
         if isinstance(node, DIExpression):
-            text = expression_text(node._scalars, self.release)
+            out.write(expression_text(node._scalars, self.release))
         elif isinstance(node, DINode):
-            text = self._debug_node(node)
+            out.write("!")
+            out.write(node._kind.name)
+            out.write("(")
+            self._write_fields(out, node)
+            out.write(")")
         elif isinstance(node, UnknownNode):
-            text = f"!UnknownRecord{node.code}({', '.join([str(each) for each in node.record])})"
+            out.write(f"!UnknownRecord{node.code}({', '.join([str(n) for n in node.record])})")
         else:
-            text = "!{" + self._list(node._operands) + "}"
-        return "distinct " + text if node._is_distinct else text
+            out.write("!{")
+            self.metadata.write_list(out, node._operands)
+            out.write("}")
 
-    def _list(self, operands: tuple[Metadata | None, ...]) -> str:
-        return ", ".join([self.metadata.text(operand) for operand in operands])
-
-    def _debug_node(self, node: DINode) -> str:
+    def _write_fields(self, out: StringWriter, node: DINode) -> None:
         kind, operands, scalars = node._kind, node._operands, node._scalars
         plans = self._plans.get(kind)
         if plans is None:
             shown = [field for field in kind.fields if field.style != "hidden"]
             plans = self._plans[kind] = [_Plan(kind, field, self.release) for field in shown]
-        parts: list[str] = []
+        start = len(out)
         for plan in plans:
             always = plan.always
             if plan.condition is not None:
                 if not plan.condition(node):
                     continue
                 always = True
-            if plan.is_operand:
-                operand = operands[plan.index] if plan.index < len(operands) else None
-                if plan.is_plain:
-                    if operand is not None or always:
-                        parts.append(plan.label + self.metadata.text(operand))
-                elif operand is not None or always or plan.style == "nodes":
-                    text = self._operand(node, plan, operand, always)
-                    if text:
-                        parts.append(plan.label + text)
-            else:
+            label = plan.label if len(out) == start else plan.later_label
+            if not plan.is_operand:
                 number = scalars[plan.index]
                 if number != plan.default or always:
-                    parts.append(self._scalar(node, plan, number))
+                    self._write_scalar(out, node, plan, label, number)
+                continue
+            operand = operands[plan.index] if plan.index < len(operands) else None
+            if operand is None and not (always or plan.is_list):
+                continue
+            if plan.is_plain:
+                out.write(label)
+                self.metadata.write(out, operand)
+            elif text := self._operand(node, plan, operand, always):
+                out.write(label)
+                out.write(text)
         for at in range(len(kind.default_scalars), len(scalars)):
-            parts.append(f"unknown{at - len(kind.default_scalars)}: {scalars[at]}")
-        return f"!{kind.name}({', '.join(parts)})"
+            out.write("" if len(out) == start else ", ")
+            out.write(f"unknown{at - len(kind.default_scalars)}: {scalars[at]}")
 
     def _operand(self, node: DINode, plan: _Plan, operand: Metadata | None, always: bool) -> str:
         style = plan.style
-        if style == "string":
+        if plan.is_string:
             if operand is None:
                 return '""'
             if isinstance(operand, MDString):
                 is_shown = always or plan.shows_empty or operand.value != ""
                 return self.metadata.values.types.quoted(operand.value) if is_shown else ""
-        elif style == "nodes":
+        elif plan.is_list:
             rest = node._operands[plan.index :]
-            return "{" + self._list(rest) + "}" if rest else ""
+            return (
+                "{" + ", ".join([self.metadata.text(each) for each in rest]) + "}" if rest else ""
+            )
         elif style == "constant_bound":
             elements = operand._scalars if isinstance(operand, DIExpression) else ()
             if elements[:1] == (_SIGNED_CONSTANT,) and elements[2:] in ((), (_STACK_VALUE,)):
@@ -139,17 +165,23 @@ class NodePrinter:
                 return decimal(number.unsigned) if number.value else ""
         return self.metadata.text(operand)
 
-    def _scalar(self, node: DINode, plan: _Plan, number: int) -> str:
+    def _write_scalar(
+        self, out: StringWriter, node: DINode, plan: _Plan, label: str, number: int
+    ) -> None:
         if plan.is_plain:
-            return plan.label + str(number)
-        if plan.style == "wide":
-            return plan.label + decimal(node[plan.field.name])
-        if plan.field.name == "language" and node["hasLanguageName"]:
-            return "sourceLanguageName: " + dwarf.NAMES["DW_LNAME"].get(number, str(number))
-        found = plan.texts.get(number)
-        if found is None:
-            found = plan.texts[number] = plan.label + self._word(plan.style, number)
-        return found
+            out.write(label)
+            write_number(out, number)
+        elif plan.style == "wide":
+            out.write(label + decimal(node[plan.field.name]))
+        elif plan.field.name == "language" and node["hasLanguageName"]:
+            out.write(label.replace("language", "sourceLanguageName"))
+            out.write(dwarf.NAMES["DW_LNAME"].get(number, str(number)))
+        else:
+            word = plan.texts.get(number)
+            if word is None:
+                word = plan.texts[number] = self._word(plan.style, number)
+            out.write(label)
+            out.write(word)
 
     def _word(self, style: str, number: int) -> str:
         if style == "bool":

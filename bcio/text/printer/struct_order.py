@@ -1,5 +1,7 @@
 """The identified structs of a module, in the order that LLVM's text lists them."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from bcio.ir.attributes import AttributeList
@@ -8,6 +10,7 @@ from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction
+from bcio.ir.marks import Marks
 from bcio.ir.metadata import DIArgList, MDNode, Metadata, MetadataAsValue, ValueAsMetadata
 from bcio.ir.module import Module
 from bcio.ir.types import StructType, Type
@@ -17,7 +20,11 @@ from bcio.ir.values import Value
 def identified_structs(module: Module) -> list[StructType]:
     if not module.context._has_identified_structs:
         return []
-    finder = _Finder(module)
+    with Marks() as seen:
+        return _find_structs(module, _Finder(module, seen))
+
+
+def _find_structs(module: Module, finder: _Finder) -> list[StructType]:
     for value in [*module._variables, *module._aliases, *module._ifuncs]:
         finder.type(value.value_type)
         for operand in value._operands:
@@ -38,34 +45,31 @@ def _may_name_struct(value: Value) -> bool:
 
 
 class _Finder:
-    def __init__(self, module: Module) -> None:
+    def __init__(self, module: Module, seen: Marks) -> None:
         self.found: list[StructType] = []
-        self._seen: set[object] = set()
+        self._seen = seen
+        self._seen_attributes: set[AttributeList] = set()
         self._sees_element_types = module.release.prints_element_types_first
         # Debug info is large and seldom holds a constant of such a type.
         self._searches_metadata = any(_may_name_struct(v) for v in module.context._value_metadata)
 
     def type(self, type: Type) -> None:
-        seen = self._seen
-        if type in seen:
+        if not self._seen.add(type):
             return
-        seen.add(type)
         pending = [type]
         while pending:
             current = pending.pop()
             if isinstance(current, StructType) and not current.is_literal:
                 self.found.append(current)
             for subtype in reversed(current._subtypes):
-                if subtype not in seen:
-                    seen.add(subtype)
+                if self._seen.add(subtype):
                     pending.append(subtype)
 
     def value(self, value: Value) -> None:
         if isinstance(value, MetadataAsValue):
             self.metadata(value.metadata)
-        elif isinstance(value, Constant) and value not in self._seen:
-            self._seen.add(value)
-            if isinstance(value, GlobalValue):
+        elif value._is_constant() and self._seen.add(value):
+            if isinstance(value, GlobalValue) or not isinstance(value, Constant):
                 return
             self.type(value._type)
             if isinstance(value, ConstantExpr) and value.source_type and self._sees_element_types:
@@ -80,8 +84,7 @@ class _Finder:
         while pending:
             current = pending.pop()
             if isinstance(current, MDNode):
-                if current not in self._seen:
-                    self._seen.add(current)
+                if self._seen.add(current):
                     pending.extend(reversed(current._operands))
             elif isinstance(current, ValueAsMetadata):
                 self.value(current._value)
@@ -89,9 +92,9 @@ class _Finder:
                 pending.extend(reversed(current.arguments))
 
     def attributes(self, attributes: AttributeList) -> None:
-        if attributes in self._seen or not self._sees_element_types:
+        if attributes in self._seen_attributes or not self._sees_element_types:
             return
-        self._seen.add(attributes)
+        self._seen_attributes.add(attributes)
         for group in (attributes.function, attributes.result, *attributes.parameters):
             for attribute in group.attributes:
                 if isinstance(attribute._value, Type):
@@ -111,8 +114,7 @@ class _Finder:
     def instruction(self, instruction: Instruction) -> None:
         self.type(instruction._type)
         for operand in instruction._operands:
-            if not isinstance(operand, Instruction):
-                self.value(operand)
+            self.value(operand)
         if isinstance(instruction, Call):
             self.attributes(instruction._attributes)
         elif isinstance(instruction, Alloca):

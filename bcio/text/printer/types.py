@@ -1,7 +1,10 @@
 """Types as text."""
 
+# build: optimise
+
 from __future__ import annotations
 
+from bcio.ir.marks import UNMARKED, Marks
 from bcio.ir.types import (
     ArrayType,
     ByteType,
@@ -18,17 +21,22 @@ from bcio.support import strings
 
 
 class TypePrinter:
-    def __init__(self, release: Release) -> None:
+    def __init__(self, release: Release, marks: Marks) -> None:
         self.release = release
-        self._texts: dict[Type, str] = {}
+        #: Shared by all the printers of one text. A type's is the index of its spelling.
+        self.marks = marks
+        self._texts: list[str] = []
         self._taken: set[str] = set()
         self._next_number = 0
 
     def text(self, type: Type) -> str:
-        found = self._texts.get(type)
-        if found is None:
-            found = self._texts[type] = self._spell(type)
-        return found
+        index = self.marks.get(type)
+        if index != UNMARKED:
+            return self._texts[index]
+        text = self._spell(type)
+        self.marks.set(type, len(self._texts))
+        self._texts.append(text)
+        return text
 
     def quoted(self, text: str) -> str:
         return '"' + strings.escape(text, self.release.prints_doubled_backslash) + '"'

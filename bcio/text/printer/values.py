@@ -1,8 +1,13 @@
 """Operands as text: the names and numbers of values, and constants."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
+
+from librt.strings import StringWriter
+from mypy_extensions import i64
 
 from bcio.ir.constants import (
     Constant,
@@ -21,6 +26,8 @@ from bcio.ir.flags import FAST_MATH, Flags
 from bcio.ir.functions import BlockAddress, Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import CASTS
+from bcio.ir.marks import UNMARKED
+from bcio.ir.module import Module
 from bcio.ir.types import ArrayType, ByteType, IntegerType, StructType, Type, VectorType
 from bcio.ir.values import Value
 from bcio.records.generated.instructions import INSTRUCTIONS
@@ -28,11 +35,14 @@ from bcio.records.runtime import sign_extend
 from bcio.records.values import ASM_FLAGS
 from bcio.support import strings
 from bcio.text.printer.floats import float_text
+from bcio.text.printer.numbers import write_number
 from bcio.text.printer.types import TypePrinter
 
 #: How LLVM shows a value that is in no function or module.
 DETACHED: Final = "<badref>"
 
+# The mark of a local value whose name needs no quotes. See `ValuePrinter`.
+_BARE: Final = 0
 _NULLS: Final = {"pointer": "null", "token": "none"}
 _flag_texts: Final[dict[str, dict[Flags, str]]] = {name: {} for name in INSTRUCTIONS}
 
@@ -53,29 +63,75 @@ def flags_text(opcode: str, flags: Flags) -> str:
 
 
 class ValuePrinter:
+    """A value's mark is odd for an index among the texts, and even for a local number plus one."""
+
     def __init__(self, types: TypePrinter) -> None:
         self.types = types
         self.release = types.release
-        self._locals: dict[Value, str] = {}
-        self._constants: dict[Value, str] = {}
+        self._marks = types.marks
+        self._texts: list[str] = []
+        self._floats: dict[Type, dict[int, str]] = {}
 
     def enter(self, function: Function) -> None:
         """Number the values of the function that is printed next."""
-        self._locals = self._number_locals(function)
+        number: i64 = 0
+        void = function.context.void
+        for argument in function.arguments:
+            number = self._number_local(argument, number)
+        for block in function._blocks:
+            number = self._number_local(block, number)
+            instruction = block._first
+            while instruction is not None:
+                if instruction._type is not void:
+                    number = self._number_local(instruction, number)
+                instruction = instruction._next
+
+    def spell_as(self, value: Value, text: str) -> str:
+        """Make this the value's text from now on."""
+        self._marks.set(value, len(self._texts) << 1 | 1)
+        self._texts.append(text)
+        return text
 
     def text(self, value: Value) -> str:
-        found = self._locals.get(value)
-        if found is None:
-            found = self._constants.get(value)
-            if found is None:
-                found = self._first_mention(value)
-        return found
+        mark = self._marks.get(value)
+        if mark == UNMARKED:
+            return self._first_mention(value)
+        if mark & 1:
+            return self._texts[mark >> 1]
+        return "%" + value._name if mark == _BARE else f"%{(mark >> 1) - 1}"
+
+    def write(self, out: StringWriter, value: Value) -> None:
+        mark = self._marks.get(value)
+        if mark == UNMARKED:
+            out.write(self._first_mention(value))
+        elif mark & 1:
+            out.write(self._texts[mark >> 1])
+        elif mark == _BARE:
+            out.write("%")
+            out.write(value._name)
+        else:
+            out.write("%")
+            write_number(out, (mark >> 1) - 1)
+
+    def write_typed(self, out: StringWriter, value: Value) -> None:
+        out.write(self.types.text(value._type))
+        out.write(" ")
+        self.write(out, value)
+
+    def write_typed_list(self, out: StringWriter, values: tuple[Value, ...]) -> None:
+        separator = ""
+        for value in values:
+            out.write(separator)
+            self.write_typed(out, value)
+            separator = ", "
 
     def typed(self, value: Value) -> str:
         return f"{self.types.text(value._type)} {self.text(value)}"
 
     def typed_list(self, values: tuple[Value, ...]) -> str:
-        return ", ".join([self.typed(value) for value in values])
+        out = StringWriter()
+        self.write_typed_list(out, values)
+        return out.getvalue()
 
     def shuffle_mask(self, mask: Value) -> str:
         """A mask is no constant to LLVM: it is never a `splat`, and has one word for "any"."""
@@ -90,50 +146,43 @@ class ValuePrinter:
             text = self.text(mask)
         return f"{self.types.text(mask._type)} {text}"
 
-    def _number_locals(self, function: Function) -> dict[Value, str]:
-        values: list[Value] = list(function.arguments)
-        void = function.context.void
-        for block in function._blocks:
-            values.append(block)
-            instruction = block._first
-            while instruction is not None:
-                if instruction._type is not void:
-                    values.append(instruction)
-                instruction = instruction._next
-        texts: dict[Value, str] = {}
-        number = 0
-        for value in values:
-            if value._name:
-                texts[value] = "%" + self.types.name(value._name)
-            else:
-                texts[value] = f"%{number}"
-                number += 1
-        return texts
+    def _number_local(self, value: Value, next_number: i64) -> i64:
+        if not value._name:
+            self._marks.set(value, next_number + 1 << 1)
+            return next_number + 1
+        if strings.is_bare_name(value._name):
+            self._marks.set(value, _BARE)
+        else:
+            self.spell_as(value, "%" + self.types.name(value._name))
+        return next_number
 
     def _first_mention(self, value: Value) -> str:
         if isinstance(value, GlobalValue):
-            return self._global(value)
-        if isinstance(value, Constant):
-            text = self._constants[value] = self._constant(value)
-            return text
-        if value._name:
+            if value._name:
+                return self.spell_as(value, "@" + self.types.name(value._name))
+            self._number_globals(value._parent)
+        elif isinstance(value, Constant):
+            return self.spell_as(value, self._constant(value))
+        elif value._name:
             return "%" + self.types.name(value._name)
-        function = value._function()
-        if function is None:
-            return DETACHED
-        # A block of another function, or a value that is printed on its own.
-        self._constants.update(self._number_locals(function))
-        return self._constants.get(value, DETACHED)
+        elif (function := value._function()) is not None:
+            # A block of another function, or a value that is printed on its own.
+            self.enter(function)
+        return DETACHED if self._marks.get(value) == UNMARKED else self.text(value)
 
-    def _global(self, value: GlobalValue) -> str:
-        module = value._parent
-        if value._name:
-            self._constants[value] = "@" + self.types.name(value._name)
-        elif module is not None:
+    def _number_globals(self, module: Module | None) -> None:
+        if module is not None:
             everything = [*module._variables, *module._aliases, *module._ifuncs, *module._functions]
             for number, each in enumerate([each for each in everything if not each._name]):
-                self._constants[each] = f"@{number}"
-        return self._constants.get(value, DETACHED)
+                self.spell_as(each, f"@{number}")
+
+    def _float(self, type: Type, bits: int) -> str:
+        """Vectors repeat the same few numbers, which are slow to spell."""
+        known = self._floats.setdefault(type, {})
+        found = known.get(bits)
+        if found is None:
+            found = known[bits] = float_text(type.kind, bits, self.release)
+        return found
 
     def _constant(self, value: Constant) -> str:
         if isinstance(value, ConstantInt):
@@ -141,7 +190,7 @@ class ValuePrinter:
                 return "true" if value.value else "false"
             return strings.decimal(value.value)
         if isinstance(value, ConstantFloat):
-            return float_text(value._type.kind, value.bits, self.release)
+            return self._float(value._type, value.bits)
         if isinstance(value, ConstantNull):
             return self._null(value._type)
         if isinstance(value, ConstantData):
@@ -173,14 +222,15 @@ class ValuePrinter:
             doubled = self.release.prints_doubled_backslash
             return 'c"' + strings.escape_bytes(value.data, doubled) + '"'
         numbers = value.numbers
+        is_splat = self._may_splat(type) and numbers.count(numbers[0]) == len(numbers)
+        shown = numbers[:1] if is_splat else numbers
         if isinstance(element, (IntegerType, ByteType)):
-            texts = [str(sign_extend(number, element.width)) for number in numbers]
+            texts = [str(sign_extend(number, element.width)) for number in shown]
         else:
-            texts = [float_text(element.kind, number, self.release) for number in numbers]
+            texts = [self._float(element, number) for number in shown]
         prefix = self.types.text(element) + " "
-        if self._may_splat(type) and numbers.count(numbers[0]) == len(numbers):
-            return f"splat ({prefix}{texts[0]})"
-        return self._enclose(type, prefix + (", " + prefix).join(texts))
+        elements = prefix + (", " + prefix).join(texts)
+        return f"splat ({elements})" if is_splat else self._enclose(type, elements)
 
     def _aggregate(self, value: ConstantAggregate) -> str:
         elements = value._operands
