@@ -19,6 +19,7 @@ from bcio.text.printer.globals import comdat_text, indirect_symbol_text, variabl
 from bcio.text.printer.instructions import InstructionPrinter
 from bcio.text.printer.metadata import metadata_name
 from bcio.text.printer.nodes import NodePrinter
+from bcio.text.printer.slots import local_values
 from bcio.text.printer.struct_order import identified_structs
 
 # The printer escapes every control character, so this one can set references apart.
@@ -136,8 +137,7 @@ class Outline:
     def _function(self, function: Function) -> list[Row]:
         printer = self._printer
         printer.values.enter(function)
-        results = [each for each in function.instructions if each.type.kind != "void"]
-        for value in [*function.arguments, *function.blocks, *results]:
+        for value in local_values(function):
             printer.values.spell_as(value, _MARK + printer.values.text(value) + _MARK)
         head = signature(printer, function)
         if not function.is_declaration:

@@ -31,8 +31,6 @@ class BasicBlock(Value):
         self._first: Instruction | None = None
         self._last: Instruction | None = None
         self._address: BlockAddress | None = None
-        # How the file reordered the block's uses, which shows in the text as the order of `preds`.
-        self._use_order: list[int] | None = None
         # Debug records whose instruction was the last and has gone. The next one added takes them.
         self._loose_records: tuple[DebugRecord, ...] = ()
 

@@ -233,7 +233,7 @@ class ValueMapper(OperandMapper):
         if new._parent is not None:
             new = self.values[block] = BasicBlock(self.context)
         new._name = block._name if keeps_names else ""
-        new._use_order, new._loose_records = block._use_order, _copied(block._loose_records)
+        new._loose_records = _copied(block._loose_records)
         if block._address is not None:
             self.values[block._address] = BlockAddress._of(function, new)
         for instruction in block.instructions:

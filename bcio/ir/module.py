@@ -27,7 +27,7 @@ from bcio.ir.origin import Origin
 from bcio.ir.triple import Triple
 from bcio.ir.types import FunctionType, PointerType, StructType, Type
 from bcio.ir.use_orders import UseOrders
-from bcio.ir.values import check_text
+from bcio.ir.values import Value, check_text
 from bcio.releases import DEFAULT, Release
 from bcio.releases.generated import spans
 from bcio.support import strings
@@ -90,7 +90,7 @@ class Module:
         # The kinds of attachment in the order of the file, which is the order that they print in.
         self._kind_order: dict[str, int] = {}
         self._tracks_uses = False
-        # None unless the module came from bitcode, or from text that has `uselistorder`.
+        # None unless its file records the order of some value's uses.
         self._use_orders: UseOrders | None = None
         # Functions that were given a body all at once while the module tracked its uses.
         self._untracked: list[Function] = []
@@ -99,6 +99,8 @@ class Module:
         self._layout = DataLayout("")
         self._summary: Summary | None = None
         self._struct_index: StructIndex | None = None
+        # The printer's numbers for unnamed globals, and the count of edits when it gave them.
+        self._slots: tuple[int, dict[Value, int]] | None = None
         self._origin = Origin()
         self._edits = 0
         # What `is_edited` compares with. Dictionaries that are edited in place leave no other mark.

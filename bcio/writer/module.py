@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import struct
 from collections.abc import Iterable
 
@@ -62,6 +61,8 @@ def write_module(out: Output, origin: int, summary: Summary | None) -> None:
         _write_symbols(out, offsets)
         stream.patch_word(offset_field, symbols_at)
     if out.module._origin.hash and release.has_source_filename:
+        import hashlib  # It loads OpenSSL, which most runs have no use for.
+
         # ThinLTO keys its cache on this, so it must cover the names as well as the records.
         digest = hashlib.sha1(stream.getvalue(start) + out.strtab.data, usedforsecurity=False)
         stream.record(

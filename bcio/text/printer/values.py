@@ -27,7 +27,6 @@ from bcio.ir.functions import BlockAddress, Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import CASTS
 from bcio.ir.marks import UNMARKED
-from bcio.ir.module import Module
 from bcio.ir.types import ArrayType, ByteType, IntegerType, StructType, Type, VectorType
 from bcio.ir.values import Value
 from bcio.records.generated.instructions import INSTRUCTIONS
@@ -36,6 +35,7 @@ from bcio.records.values import ASM_FLAGS
 from bcio.support import strings
 from bcio.text.printer.floats import float_text
 from bcio.text.printer.numbers import write_number
+from bcio.text.printer.slots import local_values, slot_of
 from bcio.text.printer.types import TypePrinter
 
 #: How LLVM shows a value that is in no function or module.
@@ -74,17 +74,15 @@ class ValuePrinter:
 
     def enter(self, function: Function) -> None:
         """Number the values of the function that is printed next."""
-        number: i64 = 0
-        void = function.context.void
-        for argument in function.arguments:
-            number = self._number_local(argument, number)
-        for block in function._blocks:
-            number = self._number_local(block, number)
-            instruction = block._first
-            while instruction is not None:
-                if instruction._type is not void:
-                    number = self._number_local(instruction, number)
-                instruction = instruction._next
+        count: i64 = 0
+        for value in local_values(function):
+            if not value._name:
+                count += 1
+                self._marks.set(value, count << 1)
+            elif strings.is_bare_name(value._name):
+                self._marks.set(value, _BARE)
+            else:
+                self.spell_as(value, "%" + self.types.name(value._name))
 
     def spell_as(self, value: Value, text: str) -> str:
         """Make this the value's text from now on."""
@@ -146,35 +144,15 @@ class ValuePrinter:
             text = self.text(mask)
         return f"{self.types.text(mask._type)} {text}"
 
-    def _number_local(self, value: Value, next_number: i64) -> i64:
-        if not value._name:
-            self._marks.set(value, next_number + 1 << 1)
-            return next_number + 1
-        if strings.is_bare_name(value._name):
-            self._marks.set(value, _BARE)
-        else:
-            self.spell_as(value, "%" + self.types.name(value._name))
-        return next_number
-
     def _first_mention(self, value: Value) -> str:
-        if isinstance(value, GlobalValue):
-            if value._name:
-                return self.spell_as(value, "@" + self.types.name(value._name))
-            self._number_globals(value._parent)
-        elif isinstance(value, Constant):
+        is_global = isinstance(value, GlobalValue)
+        if isinstance(value, Constant) and not is_global:
             return self.spell_as(value, self._constant(value))
-        elif value._name:
-            return "%" + self.types.name(value._name)
-        elif (function := value._function()) is not None:
-            # A block of another function, or a value that is printed on its own.
-            self.enter(function)
-        return DETACHED if self._marks.get(value) == UNMARKED else self.text(value)
-
-    def _number_globals(self, module: Module | None) -> None:
-        if module is not None:
-            everything = [*module._variables, *module._aliases, *module._ifuncs, *module._functions]
-            for number, each in enumerate([each for each in everything if not each._name]):
-                self.spell_as(each, f"@{number}")
+        sigil = "@" if is_global else "%"
+        if value._name:
+            return self.spell_as(value, sigil + self.types.name(value._name))
+        slot = slot_of(value)
+        return DETACHED if slot is None else self.spell_as(value, f"{sigil}{slot}")
 
     def _float(self, type: Type, bits: int) -> str:
         """Vectors repeat the same few numbers, which are slow to spell."""

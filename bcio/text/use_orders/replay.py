@@ -196,8 +196,8 @@ class TextReplay(Replay):
                     for constant in _values_in(list(record.operands)):
                         self.make_constant(constant)
                 for operand in self.operands_of(instruction):
-                    is_wrapper = isinstance(operand, MetadataAsValue)
-                    for value in _values_in([operand.metadata]) if is_wrapper else [operand]:
+                    held = operand.metadata if isinstance(operand, MetadataAsValue) else None
+                    for value in [operand] if held is None else _values_in([held]):
                         self.make_constant(value)
                 self.add_uses(instruction)
                 self.define(instruction)
