@@ -117,3 +117,19 @@ def test_what_the_target_would_reject_is_refused(text, source, accepts, rejects,
     bcio.retarget(parse(text, source), f"llvm-{accepts}", warn=False)
     with pytest.raises(TargetError, match=f"LLVM {rejects}: it would reject the result: .*{why}"):
         bcio.retarget(parse(text, source), f"llvm-{rejects}")
+
+
+@pytest.mark.parametrize(
+    ("layout", "message"),
+    [
+        ("e-i32:3z", "`i32:3z` in the data layout is not well formed"),
+        ("e-i64:48", "needs alignments that are a power of two bytes"),
+        ("e-i8:32", "LLVM 22 takes no data layouts that align i8"),
+    ],
+)
+@pytest.mark.parametrize("target", ["llvm-14", "llvm-22"])
+def test_a_data_layout_that_no_reader_takes_is_invalid_input(layout, message, target):
+    module = parse(LOSSY)
+    module.data_layout = layout
+    with pytest.raises(bcio.VerificationError, match=message):
+        bcio.retarget(module, target)

@@ -15,6 +15,8 @@ from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalVariable
 from bcio.ir.marks import Marks
 from bcio.ir.module import Module
+from bcio.releases.span import Span
+from bcio.text.parser.data_layout import layout_problem
 
 __all__ = ["verify"]
 
@@ -53,7 +55,17 @@ def _warn(module: Module, consequence: str, problems: list[Problem]) -> None:
         module.context.warn(f"{place + ': ' if place else ''}{consequence}: {summarize(problems)}")
 
 
+def _check_data_layout(checker: Checker) -> None:
+    def require(feature: Span, what: str) -> None:
+        checker.fail(f"{checker.release} takes no {what}", unless=feature)
+
+    problem = layout_problem(checker.module.data_layout, require)
+    if problem:
+        checker.fail(problem)
+
+
 def _check_module(checker: Checker) -> None:
+    _check_data_layout(checker)
     checker.has_logical_pointers = requires_logical_pointers(checker)
     values = checker.module.global_values
     for done, value in enumerate(values):
