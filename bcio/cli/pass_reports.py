@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import difflib
 import sys
 import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from bcio.analysis.diff import unified_hunks
 from bcio.ir.functions import Function
 from bcio.ir.module import Module
 from bcio.text.printer.entities import text_of
@@ -30,12 +30,10 @@ def _say_table(rows: list[tuple[str, ...]]) -> None:
 def print_changes(step: Pass, unit: Function | Module) -> Iterator[None]:
     before = text_of(unit).splitlines()
     yield
-    after = text_of(unit).splitlines()
-    title = f"{step.name} on {describe(unit)}"
-    for line in difflib.unified_diff(
-        before, after, f"before {title}", f"after {title}", lineterm=""
-    ):
-        _say(line)
+    hunks = unified_hunks(before, text_of(unit).splitlines())
+    if hunks:
+        title = f"{step.name} on {describe(unit)}"
+        _say("\n".join([f"--- before {title}", f"+++ after {title}", *hunks]))
 
 
 class BisectLimit:
