@@ -42,6 +42,7 @@ def _subtract_if_possible(e: Builder, old: Value, value: Value) -> Value:
 
 #: How each operation gives its new value. The others are binary operations of the same name.
 _UPDATES: Final[dict[str, _Update]] = {
+    "xchg": lambda e, old, value: value,
     "nand": lambda e, old, value: e.xor(e.and_(old, value), -1),
     "uinc_wrap": _increment_with_wrap,
     "udec_wrap": _decrement_with_wrap,

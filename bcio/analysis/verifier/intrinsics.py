@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from bcio.analysis.exceptions import INVOKABLE_INTRINSICS
 from bcio.analysis.verifier import numeric_intrinsics, runtime_intrinsics
 from bcio.analysis.verifier.checker import Checker
 from bcio.analysis.verifier.debug_uses import check_debug_call
@@ -29,13 +30,6 @@ _ROWS: Final[dict[str, Rule]] = {
     **runtime_intrinsics.RULES,
 }
 _RULES: Final = {name: rule for names, rule in _ROWS.items() for name in expand_names(names)}
-_INVOKABLE: Final = frozenset(
-    expand_names("""
-        donothing seh.{try,scope}.{begin,end} coro.{resume,destroy}
-        coro.await.suspend.{void,bool,handle} experimental.gc.statepoint
-        experimental.patchpoint{,.void,.i64} wasm.{throw,rethrow,rethrow.in.catch}
-    """)
-)
 
 
 def check_intrinsic_declaration(checker: Checker, function: Function) -> None:
@@ -52,7 +46,7 @@ def check_intrinsic_call(checker: Checker, call: Call, callee: Function) -> None
     if callee.value_type is not call._function_type:
         checker.fail(f"the intrinsic has type {callee.value_type}, but is called as another")
         return
-    if call._opcode == "invoke" and name not in _INVOKABLE:
+    if call._opcode == "invoke" and name not in INVOKABLE_INTRINSICS:
         checker.fail(f"{checker.name(callee)} cannot be invoked")
     elif call._opcode == "callbr" and name != "llvm.amdgcn.kill":
         checker.fail(f"`callbr` cannot call {checker.name(callee)}")
