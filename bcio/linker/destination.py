@@ -131,6 +131,12 @@ class Destination:
             callee = call.callee
             if isinstance(callee, Function) and not callee.is_declaration:
                 ensure_location(call)
+        if _mixes_debug_forms(module):
+            from bcio.targets.conversion import Conversion
+            from bcio.targets.debug.records import lift_calls
+            from bcio.targets.losses import Losses
+
+            lift_calls(Conversion(module, module.release, Losses()))
         return module
 
     def _fill(self, array: GlobalVariable, elements: list[Value]) -> None:
@@ -141,3 +147,11 @@ class Destination:
             self.replace(old, array)
         array.value_type = type
         array.set_operands([ConstantAggregate.get(type, elements)])
+
+
+def _mixes_debug_forms(module: Module) -> bool:
+    """A release with debug records also reads calls to `llvm.dbg.*`, but not both in one file."""
+    functions = module.functions if module.release.has_debug_records else []
+    return any(function.name.startswith("llvm.dbg.") for function in functions) and any(
+        each.debug_records for function in functions for each in function.instructions
+    )

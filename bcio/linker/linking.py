@@ -205,6 +205,7 @@ def _plan(
     if consumer is None:
         return release if len(releases) > 1 else _newest(releases), None
     for at, units in enumerate(inputs if consumer.has_library else []):
-        if at and all(unit.release.version <= release.version for unit in units):
-            return _newest([unit.release for each in inputs[:at] for unit in each]), at
+        if all(unit.release.version <= release.version for unit in units):
+            before = inputs[: at or 1]
+            return _newest([unit.release for each in before for unit in each]), len(before)
     return _newest(releases), None

@@ -56,6 +56,10 @@ CASES = {
         f"""{CTORS} [{{ i32, ptr, ptr }} {{ i32 3, ptr @three, ptr null }}]
         define internal void @three() {{ ret void }}""",
     ),
+    "attachments": (
+        "define void @f() { ret void, !one !0, !two !0 } define void @g() { ret void, !two !0 }"
+        " !0 = !{}",
+    ),
     "block addresses": (
         "declare void @f() @p = global ptr @f",
         """@t = global ptr blockaddress(@f, %b)
@@ -172,6 +176,16 @@ def test_two_releases_make_a_program_that_runs(tmp_path, capsysbinary, target, r
     call(capsysbinary, "link", *paths, *options, "-o", tmp_path / "all.bc")
     assert bcio.load(tmp_path / "all.bc").release.major == release
     llvm("lli", release, tmp_path / "all.bc")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_debug_calls_become_records_beside_records(order):
+    compile = ("clang", 19, "-g", "-c", "-emit-llvm", "-xc", "-", "-o-")
+    records, other = [llvm(*compile, stdin=b"void %c(int x) {}" % name) for name in b"fg"]
+    calls = llvm("opt", 19, "--write-experimental-debuginfo-iterators-to-bitcode=0", stdin=other)
+    assert "@llvm.dbg.declare" in str(bcio.link([calls]))
+    linked = bcio.link([records, calls][::order])
+    assert llvm_dis(linked.to_bytes(), 19).count("#dbg_declare") == 2
 
 
 def test_only_the_needed_part_of_an_old_library_is_converted():

@@ -1,11 +1,13 @@
 """Copying between modules, and extracting."""
 
+import re
+
 import pytest
 
 import bcio
 from tests.containers.building import call
 from tests.linker.support import assembled, defined, essence, parsed
-from tests.support import llvm
+from tests.support import ROOT, llvm
 
 SOURCE = """
 %pair = type { i32, i32 }
@@ -105,3 +107,10 @@ def test_a_missing_function_is_an_error(tmp_path, capsysbinary):
     (path,), out = assembled(tmp_path, [PLAIN]), tmp_path / "out.bc"
     error = call(capsysbinary, "extract", path, "--function", "count", "-o", out, status=1).err
     assert "there is no function count" in error and not out.exists()
+
+
+def test_the_manuals_example_runs():
+    page = (ROOT / "docs" / "linking.md").read_text("utf-8")
+    names = {}
+    exec(re.search(r"```python\n(.*?)```", page, re.DOTALL)[1], names)
+    assert defined(names["whole"]) == ["main", "twice"]
