@@ -83,16 +83,20 @@ ATOMICS = {
     "cmpxchg ptr %p, i32 1, i32 2 release acquire": "atom.acq_rel.sys.cas.b32",
     "atomicrmw nand ptr %p, i32 1 acquire": "ld.volatile.b32 atom.acquire.sys.cas.b32",
     "atomicrmw add ptr %p, i16 1 monotonic": "ld.volatile.b16 atom.sys.cas.b16",
+    "atomicrmw xchg ptr %p, i16 1 monotonic": "ld.volatile.b16 atom.sys.cas.b16",
+    "atomicrmw xchg ptr %p, i8 1 acquire": "ld.volatile.b8 atom.acquire.sys.cas.b32",
+    "cmpxchg ptr addrspace(3) %s, i8 1, i8 2 release monotonic": "atom.release.sys.shared.cas.b32",
     "atomicrmw fmax ptr %p, float 1.0 monotonic": "ld.volatile.b32 atom.sys.cas.b32",
 }
 
 
-def test_atomics_keep_their_ordering_and_scope(tmp_path):
+@pytest.mark.parametrize("release", [22, 23])
+def test_atomics_keep_their_ordering_and_scope(tmp_path, release):
     parameters = "ptr %p, ptr addrspace(1) %g, ptr addrspace(3) %s"
     text = [
         f"define void @f{n}({parameters}) {{ {each}\nret void }}" for n, each in enumerate(ATOMICS)
     ]
-    bodies = compiled(for_nvvm("\n".join(text)), tmp_path).split(".visible .func")[1:]
+    bodies = compiled(for_nvvm("\n".join(text), release), tmp_path).split(".visible .func")[1:]
     found = [" ".join(opcodes_in(body, SYNCHRONISING)) for body in bodies]
     assert dict(zip(ATOMICS, found, strict=True)) == ATOMICS
 
@@ -117,6 +121,31 @@ def test_maths_finds_its_functions_in_libdevice():
     assert len(called) == 2 * (len(calls) - 1)
     assert called == {name: str(libdevice.get_function(name).function_type) for name in called}
     assert "__nv_tanhf" in nvvm_compile(module.to_bytes(), 12)
+
+
+def test_a_remainder_is_exact():
+    text = """define void @f(ptr %p, <2 x float> %x, double %y) {
+      %a = frem <2 x float> %x, splat (float 3.0)
+      %b = frem double %y, 3.0
+      store volatile <2 x float> %a, ptr %p
+      store volatile double %b, ptr %p
+      ret void }"""
+    ptx = nvvm_compile(for_nvvm(text).to_bytes())
+    assert re.findall(r"(?m)^\s+(__nv_\w+),", ptx) == ["__nv_fmodf", "__nv_fmodf", "__nv_fmod"]
+
+
+@pytest.mark.filterwarnings("ignore:.*external names were changed")
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_link_takes_in_libdevice(order, tmp_path):
+    """The call to libdevice arises in the conversion, and its library has NVIDIA's intrinsics."""
+    text = "define float @f(float %x) { %r = call float @llvm.tanh(float %x) ret float %r }"
+    library = bcio.load(cuda_file(13, "libdevice.10.bc"))
+    wanted = [library.get_function(name) for name in ("__nv_tanhf", "__nv_fast_tanhf")]
+    bcio.extract_globals(library, wanted, recursive=True)
+    inputs = [parse(NVPTX + text, 22), library][::order]
+    linked = bcio.link(inputs, target="nvvm", only_needed=order == 1)
+    assert (linked.get_function("__nv_fast_tanhf") is None) == (order == 1)
+    assert ".extern" not in compiled(linked, tmp_path)
 
 
 HALVES = """
@@ -208,7 +237,8 @@ def function(body):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        (function("atomicrmw add ptr %p, i8 1 monotonic"), "@f: .* atomic access to `i8`"),
+        (function("load atomic i128, ptr %p monotonic, align 16"), "@f: .* access to `i128`"),
+        (function("store atomic i64 0, ptr %p monotonic, align 4"), "@f: .* access to `i64`"),
         (function("call ptr @llvm.stacksave()"), "@f: .* intrinsic `llvm.stacksave`"),
         (function("call void @llvm.nvvm.fence.sc.cluster()"), "llvm.nvvm.fence.sc.cluster"),
         (function("load fp128, ptr %p"), "type `fp128`"),

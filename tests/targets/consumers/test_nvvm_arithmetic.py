@@ -4,6 +4,10 @@ import ctypes
 import itertools
 import operator
 
+from bcio.targets.consumers.nvvm.atomics import widen_byte_exchanges
+from bcio.targets.conversion import Conversion
+from bcio.targets.losses import Losses
+from tests.support import parse
 from tests.targets.consumers.judges import CUDA_RELEASES, for_nvvm, nvvm_compile
 from tests.targets.conversions import build_library
 
@@ -111,3 +115,27 @@ def test_signs_and_carried_values(tmp_path):
     library.with_sign.argtypes = [ctypes.c_double] * 2
     assert library.both(0xBC00, 0xFFFFFE) == -2 << 16 | 0x3C00
     assert [library.with_sign(a, b) for a, b in [(2, -0.0), (-3, 1), (-4, -1)]] == [-2, 3, -4]
+
+
+def test_a_byte_is_exchanged_within_its_word(tmp_path):
+    text = """target triple = "x86_64-unknown-linux-gnu"
+    define i16 @swap(i8* %p, i8 %wanted, i8 %new) {
+      %pair = cmpxchg i8* %p, i8 %wanted, i8 %new acquire acquire
+      %old = extractvalue {i8, i1} %pair, 0
+      %swapped = extractvalue {i8, i1} %pair, 1
+      %low = zext i8 %old to i16
+      %high = select i1 %swapped, i16 256, i16 0
+      %r = or i16 %low, %high
+      ret i16 %r }"""
+    module = parse(text, 7)
+    widen_byte_exchanges(Conversion(module, module.release, Losses()))
+    assert "cmpxchg i32*" in str(module) and "cmpxchg i8*" not in str(module)
+    swap = build_library(module.to_bytes(), 7, tmp_path / "code.so").swap
+    swap.restype = ctypes.c_uint16
+    for at, matches in itertools.product(range(8), (False, True)):
+        before = bytearray(b"\x00\xff\x80\x07\x00\x00\x00\x09")
+        memory = ctypes.create_string_buffer(bytes(before), 8)
+        wanted = before[at] if matches else 0x55
+        assert swap(ctypes.byref(memory, at), wanted, 0xAA) == before[at] | matches << 8
+        before[at] = 0xAA if matches else before[at]
+        assert memory.raw == before

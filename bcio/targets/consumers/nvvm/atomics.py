@@ -6,15 +6,18 @@ compiles them as relaxed and for one device, whatever they say.
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import Final
 
 from bcio.ir.builder import Builder
-from bcio.ir.instructions import MemoryAccess
+from bcio.ir.instructions import MemoryAccess, Phi
 from bcio.ir.operand_rules import address_space
+from bcio.ir.result_types import cmpxchg_type
 from bcio.ir.types import IntegerType, VectorType
 from bcio.ir.values import Value
 from bcio.targets.atomics import expand_to_loop
 from bcio.targets.consumers.nvvm.ptx import SPACES, inline
+from bcio.targets.consumers.nvvm.refusals import refusal
 from bcio.targets.consumers.nvvm.sites import replace
 from bcio.targets.conversion import Conversion
 
@@ -52,27 +55,67 @@ _FORMS: Final = {
 }
 
 
-def lower_instructions(conversion: Conversion) -> None:
-    """Replace those that PTX has an instruction for."""
-    for access in conversion.instructions():
-        if not isinstance(access, MemoryAccess) or not access.ordering:
-            continue
+def lower_atomics(conversion: Conversion) -> None:
+    """Replace them all, but for updates lane by lane, which the conversion has yet to split."""
+    for access in _atomics(conversion):
+        if access.operation and not _ending(conversion, access):
+            expand_to_loop(conversion, access)
+    widen_byte_exchanges(conversion)
+    for access in _atomics(conversion):
         if access.opcode == "fence":
             _fence(access)
             access.erase()
         elif ending := _ending(conversion, access):
             replace(access, _access(access, ending))
+        else:
+            space = address_space(access.pointer.type)
+            raise refusal(
+                f"such atomic access to `{access.accessed_type}` in address space {space}"
+            )
 
 
-def expand_others(conversion: Conversion) -> None:
-    """Make a loop around `cmpxchg` of each update that PTX lacks."""
-    for access in conversion.instructions():
-        if (
-            isinstance(access, MemoryAccess)
-            and access.operation
-            and not _ending(conversion, access)
-        ):
-            expand_to_loop(conversion, access)
+def _atomics(conversion: Conversion) -> Iterator[MemoryAccess]:
+    for each in conversion.instructions():
+        if isinstance(each, MemoryAccess) and each.ordering and "elementwise" not in each.flags:
+            yield each
+
+
+def widen_byte_exchanges(conversion: Conversion) -> None:
+    """PTX has no `cmpxchg` of 8 bits, so it becomes one of the word that the byte lies in."""
+    for access in _atomics(conversion):
+        if access.opcode == "cmpxchg" and access.accessed_type is conversion.context.i8:
+            _exchange_in_word(access)
+
+
+def _exchange_in_word(access: MemoryAccess) -> None:
+    e, head = Builder(access), access.block
+    assert head is not None
+    word, (pointer, wanted, new) = e.context.i32, access.operands
+    offset = e.and_(e.ptrtoint(pointer, e.context.i64), 3)
+    start = e.point_to(e.getelementptr(pointer, [e.sub(0, offset)], e.context.i8), word)
+    shift = e.shl(e.trunc(offset, word), 3)
+    neighbours = e.xor(e.shl(word(0xFF), shift), -1)
+    placed = [e.shl(e.zext(each, word), shift) for each in (wanted, new)]
+    # The other three bytes are guessed, and the loop goes on while the guess was wrong.
+    loop = head.split(access)
+    e = Builder(access)
+    guess = e.insert(Phi(word, (word(0),), (head,)))
+    operands = (start, *[e.or_(guess, each) for each in placed])
+    swap = MemoryAccess("cmpxchg", cmpxchg_type(word), operands, 0)
+    swap.ordering, swap.failure_ordering = access.ordering, access.failure_ordering
+    swap.sync_scope = access.sync_scope
+    seen = e.extractvalue(e.insert(swap), 0)
+    others = e.and_(seen, neighbours)
+    is_wrong = e.icmp("ne", others, guess)
+    tail = loop.split(access)
+    guess.add_incoming(others, loop)
+    leave = loop.terminator
+    assert leave is not None
+    Builder(leave).cond_br(is_wrong, loop, tail)
+    leave.erase()
+    e = Builder(access)
+    old = e.trunc(e.lshr(seen, shift), wanted.type)
+    access.replace_with(e.aggregate(access.type, [old, e.icmp("eq", old, wanted)]))
 
 
 def _ending(conversion: Conversion, access: MemoryAccess) -> str:

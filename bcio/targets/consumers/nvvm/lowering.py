@@ -30,16 +30,16 @@ _Steps = tuple[Callable[[Conversion], None], ...]
 #: These take what libNVVM can do before the conversion refuses it, or makes a loop of it.
 _BEFORE: Final[_Steps] = (
     symbols.drop_unused,
-    atomics.lower_instructions,
+    atomics.lower_atomics,
     maths.lower_maths,
     ptx.inline_intrinsics,
     tensor_cores.inline_matrix_operations,
 )
 #: Some run again, for what the conversion brings in.
 _AFTER: Final[_Steps] = (
-    atomics.expand_others,
-    atomics.lower_instructions,
+    atomics.lower_atomics,
     maths.lower_maths,
+    maths.lower_remainders,
     ptx.inline_intrinsics,
     integers.lower_integers,
     calls.pass_in_integers,

@@ -43,6 +43,14 @@ def lower_maths(conversion: Conversion) -> None:
             call.replace_with(lane_by_lane(e, call, partial(_libdevice, e, _LIBDEVICE[name])))
 
 
+def lower_remainders(conversion: Conversion) -> None:
+    """libNVVM's `frem` divides, rounds and subtracts, which is far off for a large quotient."""
+    for each in conversion.instructions():
+        if each.opcode == "frem" and each.type.scalar.kind in _SUFFIXES:
+            e = Builder(each)
+            each.replace_with(lane_by_lane(e, each, partial(_libdevice, e, "fmod")))
+
+
 def _with_sign(e: Builder, call: Call) -> Value:
     magnitude, *signs = [e.bitcast(each, integers_like(call.type)) for each in call.arguments]
     sign_bit = 1 << scalar_width(call.type) - 1

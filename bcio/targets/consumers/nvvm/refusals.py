@@ -9,7 +9,7 @@ from bcio.intrinsics.table import is_known_intrinsic
 from bcio.ir.constants import ConstantExpr, ConstantUndef
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalIFunc, GlobalValue, GlobalVariable
-from bcio.ir.instructions import Instruction, MemoryAccess
+from bcio.ir.instructions import Instruction
 from bcio.ir.operand_rules import address_space
 from bcio.ir.types import IntegerType, Type
 from bcio.ir.walk import References
@@ -111,9 +111,6 @@ def _type_problem(type: Type) -> str:
 def _operation_problem(user: Instruction | ConstantExpr) -> str:
     if user.opcode in _OPCODES:
         return f"`{user.opcode}`"
-    if isinstance(user, MemoryAccess) and user.ordering:
-        space = address_space(user.pointer.type)
-        return f"such atomic access to `{user.accessed_type}` in address space {space}"
     if user.opcode == "addrspacecast":
         spaces = address_space(user.operands[0].type), address_space(user.type)
         if _GENERIC not in spaces:

@@ -41,12 +41,15 @@ def replace(instruction: Instruction, value: Value | None) -> None:
         instruction.replace_with(value)
 
 
-def lane_by_lane(e: Builder, call: Call, scalar: Callable[[Sequence[Value]], Value]) -> Value:
+def lane_by_lane(
+    e: Builder, operation: Instruction, scalar: Callable[[Sequence[Value]], Value]
+) -> Value:
     """What `scalar` makes of the arguments, or of each lane of those that are vectors."""
-    if not isinstance(call.type, VectorType):
-        return scalar(call.arguments)
+    arguments = operation.arguments if isinstance(operation, Call) else operation.operands
+    if not isinstance(operation.type, VectorType):
+        return scalar(arguments)
     lanes = [
-        [e.extractelement(v, at) if isinstance(v.type, VectorType) else v for v in call.arguments]
-        for at in range(call.type.count)
+        [e.extractelement(v, at) if isinstance(v.type, VectorType) else v for v in arguments]
+        for at in range(operation.type.count)
     ]
-    return e.aggregate(call.type, [scalar(each) for each in lanes])
+    return e.aggregate(operation.type, [scalar(each) for each in lanes])
