@@ -290,7 +290,9 @@ class Cursor:
 
     def _vbr(self, width: i64) -> int:
         chunk = self._fixed(width)
-        return self._vbr_from(chunk, width) if chunk >> (width - 1) else chunk
+        if chunk >> (width - 1):
+            return self._vbr_from(chunk, width)
+        return chunk
 
     def _vbr_from(self, chunk: i64, width: i64) -> int:
         """The rest of a variable-width number whose first chunk says that more follow."""

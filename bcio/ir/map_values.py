@@ -1,5 +1,7 @@
 """The part of a `ValueMapper` that maps values and metadata."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from mypy_extensions import mypyc_attr
@@ -139,7 +141,10 @@ class OperandMapper(TypeMapper):
         """
         if metadata is None:
             return None
-        if metadata not in self.metadata:
+        found = self.metadata.get(metadata)
+        if found is not None and (self._defers_nodes or not self._unfinished):
+            return found
+        if found is None and metadata not in self.metadata:
             was_deferring, self._defers_nodes = self._defers_nodes, True
             try:
                 self._map_graph(metadata)
@@ -154,25 +159,25 @@ class OperandMapper(TypeMapper):
 
     def _map_graph(self, root: Metadata) -> None:
         mapped = self.metadata
-        substitutes: dict[Metadata, Metadata | None] = {}
-        opened: set[Metadata] = set()
+        # For what has been met and waits for other metadata, what `substitute_metadata` gave.
+        opened: dict[Metadata, Metadata] = {}
         pending = [root]
         while pending:
-            old = pending[-1]
+            old = pending.pop()
             if old in mapped:
-                pending.pop()
                 continue
-            if old not in substitutes:
-                substitutes[old] = self.substitute_metadata(old)
-            other = substitutes[old]
+            other = opened.get(old)
+            is_open = other is not None
+            if other is None:
+                other = self.substitute_metadata(old)
             if other is None:
                 mapped[old] = None
             elif other is not old:
                 if other in mapped:
                     mapped[old] = mapped[other]
-                elif old not in opened:
-                    opened.add(old)
-                    pending.append(other)
+                elif not is_open:
+                    opened[old] = other
+                    pending += (old, other)
                 elif isinstance(other, MDNode) and other in opened:
                     mapped[old] = self._anchor(other)
                 else:
@@ -189,10 +194,11 @@ class OperandMapper(TypeMapper):
                 ]
                 if not waiting:
                     mapped[old] = self._uniqued(old)
-                elif old in opened:
+                elif is_open:
                     self._anchor(old)
                 else:
-                    opened.add(old)
+                    opened[old] = old
+                    pending.append(old)
                     pending += waiting
 
     def _anchor(self, old: MDNode) -> MDNode:
@@ -217,7 +223,8 @@ class OperandMapper(TypeMapper):
         operands = self._operands_for(old)
         is_changed = operands != new._operands
         new._forget()
-        new._operands = operands
+        if is_changed:
+            new._operands = operands
         if isinstance(new, DINode):
             edits = self.edit_node(new)
             if edits:

@@ -11,7 +11,7 @@ from typing import Final
 from mypy_extensions import i64
 
 #: What `Marks.get` gives for a thing that has no number.
-UNMARKED: Final = -1
+UNMARKED: Final[i64] = -1
 
 _NUMBER_BITS: Final = 34
 _walks: Final = itertools.count(1)
@@ -48,7 +48,7 @@ class Marks:
     def get(self, thing: Markable) -> i64:
         if self._base:
             number = thing._mark - self._base
-            return number if number >= 0 else UNMARKED
+            return max(number, UNMARKED)
         return self._numbers.get(thing, UNMARKED)
 
     def set(self, thing: Markable, number: i64) -> None:

@@ -8,6 +8,7 @@ from bcio.errors import TargetError
 from bcio.records.generated.keywords import FLAGS
 from bcio.releases import Release
 
+_FLAGS: Final = FLAGS
 _EVERYTHING: Final = frozenset(FLAGS["fadd"].by_name)
 _decoded: Final[dict[object, frozenset[str]]] = {}
 
@@ -17,7 +18,7 @@ def decode_flags(opcode: str, bits: int) -> frozenset[str]:
     key: object = (opcode, bits & 0xFFFF)
     found = _decoded.get(key)
     if found is None:
-        table = FLAGS.get(opcode)
+        table = _FLAGS.get(opcode)
         words = [] if table is None else table.words
         found = frozenset([word.name for word in words if bits >> word.code & 1])
         first = None if table is None else table.by_name.get("nnan")
@@ -33,7 +34,7 @@ def decode_flags(opcode: str, bits: int) -> frozenset[str]:
 def encode_flags(opcode: str, flags: frozenset[str], release: Release) -> int:
     if not flags:
         return 0
-    table = FLAGS.get(opcode)
+    table = _FLAGS.get(opcode)
     bits = 0
     if table is not None and flags == _EVERYTHING and not release.has_separate_fast_math_flags:
         bits = 1

@@ -1,5 +1,7 @@
 """Attributes: respell those that have another form. The rest go by `schemas/fates.py`."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Callable

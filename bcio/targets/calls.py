@@ -1,5 +1,7 @@
 """Calls: conventions, operand bundles, tail markers and `callbr`."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final

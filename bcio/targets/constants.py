@@ -1,5 +1,7 @@
 """Constants. An expression that the target lacks becomes instructions, where there can be any."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final
@@ -157,7 +159,7 @@ def convert_constants(conversion: Conversion) -> None:
     for value in conversion.visit(conversion.module.global_values):
         converter.convert_in_place(value)
     for user in conversion.instructions():
-        if not any(map(_may_change, user.operands)):
+        if not any(_may_change(each) for each in user.operands):
             continue
         if user.opcode in EXCEPTION_PADS:
             converter.convert_in_place(user)

@@ -1,5 +1,7 @@
 """What the steps of one conversion share."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator

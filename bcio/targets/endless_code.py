@@ -4,6 +4,8 @@ Each such loop or recursion gets a call of `llvm.sideeffect`, and each such func
 memory that nothing else can see.
 """
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final

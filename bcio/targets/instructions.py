@@ -1,5 +1,7 @@
 """Instructions other than calls and atomics, and the flags of all."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final
@@ -21,6 +23,7 @@ from bcio.targets.conversion import Conversion
 
 #: The rules for these see to their flags. Those of `atomicrmw` are no mere promises.
 _OWN_FLAG_RULES: Final = ("fneg", "atomicrmw")
+_FLAGS: Final = keywords.FLAGS
 
 
 def state_alignments(conversion: Conversion) -> None:
@@ -53,7 +56,7 @@ def convert_instructions(conversion: Conversion) -> None:
 
 def available_flags(conversion: Conversion, opcode: str, flags: Flags) -> Flags:
     """A flag only promises something, so code means the same without it."""
-    table = keywords.FLAGS.get(opcode)
+    table = _FLAGS.get(opcode)
     if table is None or not flags:
         return flags
     missing = [name for name in flags if conversion.lacks(table.by_name[name])]

@@ -1,5 +1,7 @@
 """Attachments, and the one pass over all metadata that also brings debug nodes to their layout."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Callable

@@ -4,6 +4,8 @@ Values keep their types, since those decide how they are passed. Only the types 
 change, each to a packed struct with its padding spelled out.
 """
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Iterable

@@ -4,6 +4,8 @@ They get their types before any other step, while typed pointers can still tell 
 after the last, when typed pointers tell them again.
 """
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final

@@ -1,5 +1,7 @@
 """Attributes that an older optimiser takes to promise more than they now do."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final

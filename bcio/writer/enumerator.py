@@ -85,12 +85,16 @@ class Enumerator:
         mark = self._marks.get(value)
         if mark >= self._first_local:
             return mark - self._first_local + self.shared_count
-        return mark - 1 if mark <= self.shared_count else UNMARKED
+        if mark > self.shared_count:
+            return UNMARKED
+        return mark - 1
 
     def find_block(self, block: Value) -> i64:
         """Its index in the open function, or else a negative number."""
         mark = self._marks.get(block)
-        return mark - self._first_block if mark < self._first_local else UNMARKED
+        if mark >= self._first_local:
+            return UNMARKED
+        return mark - self._first_block
 
     def value_id(self, value: Value) -> int:
         found = self.find_value(value)

@@ -87,7 +87,7 @@ class MetadataOrder:
     def _discover(self, root: Metadata, owner: i64) -> None:
         # The nodes whose operands are being listed, and how far each has come.
         path: list[MDNode] = []
-        places: list[int] = []
+        places: list[i64] = []
         delayed: list[MDNode] = []
         node = self._meet(root, owner, delayed)
         at: i64 = 0

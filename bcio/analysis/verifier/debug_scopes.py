@@ -19,8 +19,8 @@ _VARIABLE: Final = debug_nodes.BY_NAME["DILocalVariable"]
 _GLOBAL: Final = debug_nodes.BY_NAME["DIGlobalVariableExpression"]
 _SUBPROGRAM: Final = debug_nodes.SUBPROGRAM
 # Indices among the checker's `subprograms`.
-_UNKNOWN: Final = 0
-_NOWHERE: Final = 1
+_UNKNOWN: Final[i64] = 0
+_NOWHERE: Final[i64] = 1
 
 
 def subprogram_of(checker: Checker, scope: MDNode) -> MDNode | None:

@@ -1,5 +1,7 @@
 """DWARF expressions: which operators each release has, and what they meant before LLVM 5."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final

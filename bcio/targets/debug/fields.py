@@ -1,5 +1,7 @@
 """The fields of debug-info nodes: those that moved are respelled, and those that went are lost."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -18,6 +20,7 @@ from bcio.targets.debug.expressions import elements_for, operations_of
 
 _Edits = dict[str, Any]
 _N: Final = dwarf.NUMBERS
+_KINDS: Final = debug_nodes.BY_NAME
 
 #: The fields that LLVM 8 folded into `spFlags`, each with its lowest bit and its mask.
 _SUBPROGRAM_BITS: Final = {
@@ -89,7 +92,7 @@ class FieldConverter:
             self._missing[file].append(file.by_name["source"])
 
     def edits(self, node: DINode) -> _Edits:
-        kind = debug_nodes.BY_NAME[node.kind]
+        kind = _KINDS[node.kind]
         rule = _RULES.get(kind.name)
         edits = {} if rule is None else rule(self.conversion, node)
         for name, newer, nearest in self._newer[kind]:
@@ -138,12 +141,12 @@ def _has_source(node: DINode) -> bool:
 
 
 def _of_file(node: DINode, field: str) -> object:
-    file = node.fields.get("file")
+    file = node["file"] if "file" in node else None
     return file[field] if isinstance(file, DINode) and field in file else None
 
 
 def _field(node: DINode, name: str) -> NodeField:
-    return debug_nodes.BY_NAME[node.kind].by_name[name]
+    return _KINDS[node.kind].by_name[name]
 
 
 def _lose(conversion: Conversion, node: DINode, field: str) -> None:

@@ -3,6 +3,8 @@
 These nodes describe one module, so they are changed in place.
 """
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Iterable

@@ -3,6 +3,8 @@
 Calls become records first, so that the other steps see one form, and calls again at the end.
 """
 
+# build: compile
+
 from __future__ import annotations
 
 from functools import cache, partial

@@ -1,5 +1,7 @@
 """The nearest thing to a debug-info node that the target cannot hold."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -18,12 +20,13 @@ _QUALIFIERS: Final = {
     dwarf.NUMBERS["DW_TAG_immutable_type"]: spans.IMMUTABLE_TYPES,
     dwarf.NUMBERS["DW_TAG_LLVM_ptrauth_type"]: spans.PTRAUTH_TYPES,
 }
+_KINDS: Final = debug_nodes.BY_NAME
 _SIGNED_FIXED: Final = dwarf.NUMBERS["DW_ATE_signed_fixed"]
 
 
 def stand_in_for(conversion: Conversion, node: DINode) -> Metadata | None:
     """The node itself, if the target has its like."""
-    kind = debug_nodes.BY_NAME[node.kind]
+    kind = _KINDS[node.kind]
     if kind.has(conversion.target):
         return _BY_CONTENT[kind.name](conversion, node) if kind.name in _BY_CONTENT else node
     if kind not in (debug_nodes.ASSIGN_ID, debug_nodes.GLOBAL_VAR_EXPR):

@@ -191,14 +191,26 @@ def convert_intrinsics(conversion: Conversion) -> None:
         if isinstance(instruction, Call) and instruction.callee in bases
     ]
     changed: dict[Function, None] = {}
+    # Where the target declares an intrinsic alike, what held for one plain call holds for all.
+    settled: set[Function] = set()
     for call in calls:
         callee = call.callee
         assert isinstance(callee, Function)
+        is_plain = call.opcode == "call" and call.function_type is callee.function_type
+        if is_plain and callee in settled:
+            continue
         conversion.current = call.function
         if _convert_call(conversion, call, names[callee], bases[callee]):
             changed[callee] = None
+        elif is_plain and _is_alike(conversion, bases[callee]):
+            settled.add(callee)
     conversion.current = None
     _remove_stale_declarations(conversion, bases, changed)
+
+
+def _is_alike(conversion: Conversion, base: str) -> bool:
+    is_known = shapes.signature_in(base.removeprefix("llvm."), conversion.target) is not None
+    return is_known and not signatures.may_differ(conversion, base)
 
 
 def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> bool:

@@ -1,5 +1,7 @@
 """The same address, reached through the type that the pointer already has."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence

@@ -1,5 +1,7 @@
 """The attributes that state what a pointer points to."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -4,6 +4,8 @@ Definitions are converted before their uses, so a value can take the type that i
 Inference is only asked where there is a choice, and nothing here relies on its being right.
 """
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -107,7 +109,7 @@ class BodyConverter:
     def _other(self, instruction: Instruction) -> None:
         """For what takes pointers of any type, and gives one of any."""
         self._choose_type(instruction)
-        instruction.set_operands(list(map(self._casts.natural, instruction.operands)))
+        instruction.set_operands([self._casts.natural(each) for each in instruction.operands])
 
     def _phi(self, phi: Phi) -> None:
         self._phis.append(phi)

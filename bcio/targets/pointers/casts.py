@@ -1,5 +1,7 @@
 """The casts within one function. Each value is cast to a type once, just after its definition."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Sequence

@@ -1,5 +1,7 @@
 """Constants with typed pointers. The globals among them must have their types already."""
 
+# build: compile
+
 from __future__ import annotations
 
 from bcio.errors import TargetError

@@ -1,5 +1,7 @@
 """Types with their pointees left out."""
 
+# build: compile
+
 from __future__ import annotations
 
 from bcio.ir.constants import ConstantInt

@@ -1,5 +1,7 @@
 """What lies at which offset within a type."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final

@@ -1,5 +1,7 @@
 """The evidence for pointees that a module holds, gathered in one walk."""
 
+# build: compile
+
 from __future__ import annotations
 
 import re

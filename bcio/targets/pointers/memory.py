@@ -1,5 +1,7 @@
 """Allocas, memory accesses and GEPs with typed pointers."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final

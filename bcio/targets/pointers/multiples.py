@@ -1,5 +1,7 @@
 """What an integer is provably a multiple of."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final

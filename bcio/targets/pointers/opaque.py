@@ -1,5 +1,7 @@
 """From typed pointers to opaque ones."""
 
+# build: compile
+
 from __future__ import annotations
 
 from bcio.analysis.pointer_casts import has_zero_indices

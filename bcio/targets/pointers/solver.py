@@ -8,6 +8,8 @@
 6. The pointers of declarations get the type that all their uses agree on.
 """
 
+# build: compile
+
 from __future__ import annotations
 
 from collections import deque

@@ -1,5 +1,7 @@
 """The structs that type-based alias metadata says an access goes through."""
 
+# build: compile
+
 from __future__ import annotations
 
 import re

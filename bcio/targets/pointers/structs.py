@@ -1,5 +1,7 @@
 """Types for memory that the module reaches only by byte offsets."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Iterable

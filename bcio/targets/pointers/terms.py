@@ -1,5 +1,7 @@
 """Types with unknown pointees, which inference fills in."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final
@@ -25,8 +27,6 @@ _MAX_POINTEE_PARTS: Final = 256
 
 class Term:
     """An opaque type in which each pointer has a cell. `Terms.members` gives its parts."""
-
-    __slots__ = ("cell", "members", "type")
 
     def __init__(
         self, type: Type, members: tuple[Term, ...] | None = (), cell: Cell | None = None
