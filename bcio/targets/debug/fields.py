@@ -141,7 +141,9 @@ def _has_source(node: DINode) -> bool:
 
 
 def _of_file(node: DINode, field: str) -> object:
-    file = node["file"] if "file" in node else None
+    if "file" not in node:
+        return None
+    file = node["file"]
     return file[field] if isinstance(file, DINode) and field in file else None
 
 
