@@ -5,6 +5,7 @@ import json
 import pytest
 
 import bcio
+from bcio.ir.symbol_search import named
 from tests.containers.building import ar, call
 from tests.linker.support import assembled
 from tests.support import llvm
@@ -83,3 +84,27 @@ def test_function_takes_a_demangled_name(tmp_path, capsysbinary, command):
 )
 def test_demangling(symbol, plain):
     assert bcio.demangle(symbol) == plain
+
+
+@pytest.mark.parametrize(
+    ("symbol", "names"),
+    [
+        ("_Z8greetingB5cxx11", ["greeting"]),
+        ("_ZZ4nextvE1l", ["next()::l"]),
+        ("_ZNK12_GLOBAL__N_11S4areaEv", ["(anonymous namespace)::S::area"]),
+        ("_ZN1n2idIPiEET_S2_", ["n::id<int*>(int*)", "n::id<int*>", "n::id"]),
+        ("_ZN1SlsEi", ["S::operator<<"]),
+        ("_ZN1SclEi", ["S::operator()"]),
+        ("_ZN1SptEv", ["S::operator->"]),
+        ("_Znwm", ["operator new"]),
+        ("?f@S@n@@QEAAHH@Z", ["n::S::f(int)", "n::S::f"]),
+        ("?v@S@n@@2PEAHEA", ["n::S::v"]),
+        ("_ZN4core3fmt5write17h0123456789abcdefE", ["core::fmt::write"]),
+        ("_RINvCs1_1a2idlEB2_", ["a::id::<i32>", "a::id"]),
+    ],
+)
+def test_shorter_forms_of_a_name(symbol, names):
+    module = bcio.Module.parse(f'@"{symbol}" = global i8 0 @other = global i8 0', 22)
+    for name in names:
+        assert [each.name for each in named(module.global_values, name)] == [symbol]
+    assert not named(module.global_values, names[-1][:-1])
