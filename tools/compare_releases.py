@@ -48,8 +48,13 @@ def _compile(build: Build, release: int, output: Path, source: Path | None = Non
 def _settings(module: bcio.Module) -> set[str]:
     main = module.get_function("main")
     assert main is not None
-    found = {f"attribute {each}" for each in main.attributes.function if each.name != "memory"}
-    return found | {f"flag {key} = {value}" for key, value in module.flags.items()}
+    attributes = main.attributes.function
+    features = (attributes.string("target-features") or "").split(",")
+    return {
+        *[f"attribute {e}" for e in attributes if e.name not in ("memory", "target-features")],
+        *[f"feature {each}" for each in features if each.startswith("+")],
+        *[f"flag {key} = {value}" for key, value in module.flags.items()],
+    }
 
 
 def _outcomes(build: Build, release: int, bitcode: Path, other: Path) -> dict[str, str]:

@@ -19,6 +19,7 @@ from bcio.releases import Span
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.intrinsics.lowering import IntrinsicEmitter
+from bcio.targets.loops import insert_loop
 
 _Update = Callable[[Builder, Value, Value], Value]
 
@@ -160,18 +161,12 @@ def _access_as_integer(access: MemoryAccess) -> None:
 
 
 def expand_to_loop(conversion: Conversion, update: MemoryAccess) -> None:
-    context, before = conversion.context, Builder(update)
+    before = Builder(update)
     integer = _integer_for(before, update.type)
     pointer = before.point_to(update.pointer, integer)
-    head, function = update.block, update.function
-    assert head is not None and function is not None
-    tail = head.split(update)
-    loop, enter = function.add_block(after=head), head.terminator
-    assert enter is not None
-    enter.set_operand(0, loop)
-    repeat = Instruction("br", context.void, (Constant.null(context.i1), tail, loop))
-    repeat.location = update.location
-    loop.append(repeat)
+    enter, repeat = insert_loop(update)
+    head, loop = enter.block, repeat.block
+    assert head is not None and loop is not None
 
     # A plain load would race, and so read `undef`. A volatile update must not gain an access of
     # another kind, so it starts from a guess.

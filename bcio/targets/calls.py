@@ -18,7 +18,9 @@ from bcio.records.values import encode_convention
 from bcio.releases.generated import spans
 from bcio.targets import fates
 from bcio.targets.conversion import Conversion
+from bcio.targets.machines.x86_calls import place_variable_arguments
 
+_FLAG_OUTPUTS: Final = {"x86": spans.X86_FLAG_OUTPUTS, "aarch64": spans.AARCH64_FLAG_OUTPUTS}
 _ENTRY_POINTS: Final = ("spir_kernel", "amdgpu_kernel")
 #: What `llvm.assume` may still say in bundles, now that not every attribute will do.
 _ASSUMPTIONS: Final = (
@@ -54,6 +56,11 @@ def _convert_call(conversion: Conversion, call: Call) -> None:
     callee = call.callee
     if isinstance(callee, InlineAsm) and "unwind" in callee.flags:
         conversion.require(spans.UNWINDING_ASSEMBLY, "inline assembly that unwinds")
+    if isinstance(callee, InlineAsm) and "{@cc" in callee.constraints:
+        outputs = _FLAG_OUTPUTS.get(conversion.module.target.family, spans.ALWAYS)
+        conversion.require(outputs, "condition flags as outputs of inline assembly")
+    if call.function_type.is_vararg:
+        place_variable_arguments(conversion, call)
     if call.opcode == "callbr":
         _convert_branching_call(conversion, call)
 

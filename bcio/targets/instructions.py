@@ -20,6 +20,7 @@ from bcio.releases import OLDEST
 from bcio.releases.generated import spans
 from bcio.targets.atomics import convert_atomic
 from bcio.targets.conversion import Conversion
+from bcio.targets.wide_integers import check_float_conversion, convert_division
 
 #: The rules for these see to their flags. Those of `atomicrmw` are no mere promises.
 _OWN_FLAG_RULES: Final = ("fneg", "atomicrmw")
@@ -165,5 +166,7 @@ _CONVERTERS: Final = {
     "bitcast": _bitcast,
     "alloca": _alloca,
     "getelementptr": _element_address,
+    **dict.fromkeys(["udiv", "sdiv", "urem", "srem"], convert_division),
+    **dict.fromkeys(["fptoui", "fptosi", "uitofp", "sitofp"], check_float_conversion),
     **dict.fromkeys(opcodes_of("access"), _access),
 }

@@ -24,6 +24,13 @@ EXCLUDED_ADDRESS_SPACES = since(20)
 X86_FORMS_THAT_READERS_UPGRADE = until(11)
 SYSTEMZ_HAS_ONE_LAYOUT = since(16)
 WASM_IGNORES_TLS_MODELS = since(15)
+WASM_MULTIVALUE_KEEPS_ABI = since(19)
+X86_HALF_IN_VECTOR_REGISTERS = since(15)
+X86_KEEPS_I128_WHOLE = since(18)
+#: Inline assembly may give a condition flag as its output, as in "=@ccz".
+X86_FLAG_OUTPUTS = since(9)
+AARCH64_FLAG_OUTPUTS = since(17)
+COMPILES_WIDE_INTEGERS = since(16)
 ARM_FLOAT_UNITS_BY_PARTS = since(9)
 
 # AMDGPU's code objects. A code generator that does not read the module's flag makes version 4.

@@ -39,6 +39,7 @@ CASES = [
     *each("{r} {f}({t}, {t})", r="i2|i32", f="scmp|ucmp", t="i8|i128"),
     *each("i16 {f}(i16, i16, i32 {n})", f="smul.fix|umul.fix|smul.fix.sat|umul.fix.sat", n="0|7"),
     *each("{{<4 x i32>,<4 x i1>}} {f}.with.overflow(<4 x i32>, <4 x i32>)", f="sadd|usub|umul"),
+    "{i128,i1} smul.with.overflow(i128, i128)",
     "ptr ptrmask(ptr, i64)",
     *each("{t} {f}({t}, {t})", t=FLOATS, f="minimum|maximum|minimumnum|maximumnum"),
     *each("i1 is.fpclass({t}, i32 {n})", t="float|x86_fp80", n="0|1|2|4|8|16|32|64|128|256|512"),

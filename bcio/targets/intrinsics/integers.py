@@ -134,6 +134,16 @@ def _overflow_by_lane(e: IntrinsicEmitter, site: Site) -> Value:
     return e.aggregate(site.result, halves)
 
 
+def _overflowing_product(e: IntrinsicEmitter, site: Site) -> Value:
+    type = site.arguments[0].type
+    if isinstance(type, VectorType):
+        return _overflow_by_lane(e, site)
+    wide = integers_like(type, 2 * scalar_width(type))
+    exact = e.mul(e.sext(site.arguments[0], wide), e.sext(site.arguments[1], wide))
+    product = e.trunc(exact, type)
+    return e.aggregate(site.result, [product, e.icmp("ne", e.sext(product, wide), exact)])
+
+
 def _mask_pointer(e: IntrinsicEmitter, site: Site) -> Value:
     """Step the pointer by what the mask takes off, so that it keeps its provenance."""
     pointer, mask = site.arguments
@@ -190,6 +200,7 @@ EXPANSIONS: Final[dict[str, Expansion]] = {
     },
     **{f"masked.{name}": _masked_division for name in ("sdiv", "udiv", "srem", "urem")},
     **dict.fromkeys(["pdep", "pext"], _move_bits),
+    "smul.with.overflow": _overflowing_product,
     "abs": _absolute,
     "uadd.sat": _unsigned_sum,
     "usub.sat": _unsigned_difference,

@@ -26,6 +26,7 @@ from bcio.ir.functions import Function
 from bcio.ir.inserter import Operand
 from bcio.ir.instructions import Instruction
 from bcio.ir.module import Module
+from bcio.ir.operand_rules import scalar_width
 from bcio.ir.result_types import takes_fast_math
 from bcio.ir.types import Type, VectorType
 from bcio.ir.values import Value
@@ -59,6 +60,7 @@ _COMPILED: Final = {
     **dict.fromkeys(["minimum", "maximum"], spans.COMPILES_MINIMUM),
     **dict.fromkeys(["vector.reduce.fminimum", "vector.reduce.fmaximum"], spans.COMPILES_MINIMUM),
     **dict.fromkeys(["fshl", "fshr"], spans.COMPILES_FUNNEL_SHIFTS),
+    "roundeven": spans.COMPILES_ROUNDING_TO_EVEN,
     "ptrmask": spans.COMPILES_POINTER_MASKS,
     "get.active.lane.mask": spans.LANE_MASKS_COUNT_TRIPS,
     "smul.fix.sat": spans.COMPILES_SATURATING_PRODUCTS,
@@ -171,8 +173,14 @@ def _exists(conversion: Conversion, site: Site) -> bool:
 
 
 def _is_usable(conversion: Conversion, site: Site) -> bool:
-    is_reliable = not conversion.loses(_COMPILED.get(site.name, spans.ALWAYS))
-    return is_reliable and _exists(conversion, site)
+    return not conversion.loses(_releases_compiling(conversion, site)) and _exists(conversion, site)
+
+
+def _releases_compiling(conversion: Conversion, site: Site) -> Span:
+    if site.name == "smul.with.overflow":
+        is_wide = scalar_width(site.arguments[0].type) > conversion.module.layout.pointer_bits()
+        return spans.COMPILES_OVERFLOWING_PRODUCTS if is_wide else spans.ALWAYS
+    return _COMPILED.get(site.name, spans.ALWAYS)
 
 
 def convert_intrinsics(conversion: Conversion) -> None:

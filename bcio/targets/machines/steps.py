@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from bcio.targets.conversion import Conversion
-from bcio.targets.machines import code_objects, nvptx_atomics, processors, wasm
+from bcio.targets.machines import code_objects, nvptx_atomics, processors, wasm, x86_calls
 
 
 def convert_machine(conversion: Conversion) -> None:
     code_objects.convert_code_object(conversion)
     nvptx_atomics.convert_atomics(conversion)
     wasm.convert_thread_locals(conversion)
+    wasm.keep_results_in_memory(conversion)
+    x86_calls.report_conventions(conversion)
     processors.convert_processors(conversion)
