@@ -6,6 +6,7 @@ goes by its package's `__init__.py`. Tables and code that seldom runs would only
 
 import os
 import re
+import runpy
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
@@ -99,10 +100,16 @@ def extensions() -> list[Extension]:
     from mypyc.build import mypycify
 
     checking = ["--config-file=", "--follow-imports=silent", "--ignore-missing-imports"]
+    checking.append("--always-true=CHECKS_BCIO_ITSELF")
     files = map(str, sources("compile", "optimise"))
-    return mypycify(
+    made = mypycify(
         [*checking, *files], opt_level="1", debug_level="0", multi_file=True, group_name="bcio"
     )
+    restore_docstrings = runpy.run_path("tools/docstrings.py")["restore_docstrings"]
+    for extension in made:
+        for c_file in extension.sources:
+            restore_docstrings(Path(c_file), PACKAGE.parent)
+    return made
 
 
 setup(ext_modules=extensions(), cmdclass={"build_ext": ParallelBuild})

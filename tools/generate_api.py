@@ -6,23 +6,28 @@ A name is public if the module that defines it has it in `__all__`.
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from tools.docstrings import Definition, definitions
 from tools.generate_codecs import PACKAGE, tidy
 
 _INTRODUCTION = """\
 # Python reference
 
 Everything here is imported from `bcio`, and nothing else is public. [The guide](python.md) has
-examples, and `help()` has the signatures. Each class also has the members of its base.
+examples. This page is generated from the docstrings, which `help()` shows too. Each class also has
+the members of the class that it is derived from.
 """
+_LISTING = re.compile(r"^__all__ = (\[.*?\])", re.M | re.S)
+_MARKS = {"static": " (static)", "writable": " (assignable)"}
 #: The heading for the names of the modules whose paths begin so. The longest path counts.
 _SECTIONS = {
     "Reading, writing and converting": "io releases support targets analysis.verifier",
     "Contexts and modules": "ir.context ir.module ir.layout ir.triple ir.diagnostics",
     "Types": "ir.types",
-    "Values, globals and blocks": "ir.values ir.globals ir.functions ir.blocks",
+    "Values, globals and blocks": "ir.values ir.globals ir.functions ir.blocks ir.graphs",
     "Instructions": "ir.instructions ir.calls ir.builder records intrinsics",
     "Constants": "ir.constants",
     "Attributes": "ir.attribute",
@@ -36,10 +41,8 @@ _SECTIONS = {
 
 @dataclass(frozen=True)
 class Export:
-    name: str
     module: str
-    definition: ast.stmt
-    summary: str
+    definition: Definition
 
 
 def _sources() -> dict[str, str]:
@@ -53,70 +56,42 @@ def _sources() -> dict[str, str]:
     }
 
 
-def _defined_name(statement: ast.stmt) -> str:
-    targets = getattr(statement, "targets", None) or [getattr(statement, "target", statement)]
-    return getattr(targets[0], "id", "") or getattr(targets[0], "name", "")
-
-
-def _summary(definition: ast.stmt, lines: list[str]) -> str:
-    """The first line of a docstring, or the `#:` comment above a constant."""
-    if isinstance(definition, (ast.ClassDef, ast.FunctionDef)):
-        return " ".join((ast.get_docstring(definition) or "").partition("\n\n")[0].split())
-    above = lines[definition.lineno - 2]
-    return above.removeprefix("#: ") if above.startswith("#: ") else ""
-
-
 def exports() -> list[Export]:
-    found = []
-    for module, source in _sources().items():
-        if "\n__all__" not in source:
-            continue
-        body = {_defined_name(each): each for each in ast.parse(source).body}
-        listing = body.get("__all__")
-        names = ast.literal_eval(listing.value) if isinstance(listing, ast.Assign) else []
-        found += [
-            Export(name, module, definition, _summary(definition, source.splitlines()))
-            for name, definition in body.items()
-            if name in names
-        ]
-    return found
-
-
-def _own_members(definition: ast.ClassDef) -> list[str]:
-    names = [
-        node.attr
-        for node in ast.walk(definition)
-        if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Store)
-        if getattr(node.value, "id", "") == "self"
+    sources = _sources()
+    found = [
+        Export(module, definition)
+        for module, source in sources.items()
+        for listing in _LISTING.findall(source)
+        for names in [ast.literal_eval(listing)]
+        for definition in definitions(source).values()
+        if definition.name in names
     ]
-    names += [_defined_name(each) for each in definition.body]
-    return [name for name in names if name and not name.startswith("_") and name != "args"]
-
-
-def _members(definition: ast.stmt, hidden: dict[str, ast.ClassDef]) -> list[str]:
-    """With those of the bases that are not public themselves."""
-    if not isinstance(definition, ast.ClassDef):
-        return []
-    bases = [hidden[name] for name in map(ast.unparse, definition.bases) if name in hidden]
-    inherited = [name for base in bases for name in _members(base, hidden)]
-    return list(dict.fromkeys([*inherited, *_own_members(definition)]))
-
-
-def _hidden_bases(public: list[Export]) -> dict[str, ast.ClassDef]:
-    """The classes that public ones derive from, and that are not public themselves."""
-    sources = [source for module, source in _sources().items() if "generated" not in module]
-    known = {each.name for each in public}
-    pending = [each.definition for each in public]
-    found: dict[str, ast.ClassDef] = {}
-    while pending:
-        for name in set(map(ast.unparse, getattr(pending.pop(), "bases", []))) - known:
-            known.add(name)
-            for source in [each for each in sources if f"\nclass {name}" in each]:
-                for node in ast.parse(source).body:
-                    if isinstance(node, ast.ClassDef) and node.name == name:
-                        found[name] = node
-                        pending.append(node)
+    public = {each.definition.name for each in found}
+    for each in found:
+        _take_in_private_bases(each.definition, sources[each.module], sources, public)
     return found
+
+
+def _take_in_private_bases(
+    derived: Definition, source: str, sources: dict[str, str], public: set[str]
+) -> None:
+    """A class shows the members and bases of those of its bases that are not public themselves."""
+    for name in [name for name in derived.bases if name not in public]:
+        derived.bases.remove(name)
+        home = _home_of(name, source, sources)
+        base = definitions(home).get(name)
+        if base is not None:
+            _take_in_private_bases(base, home, sources, public)
+            derived.members = base.members | derived.members
+            derived.bases += base.bases
+            if derived.signature == derived.name:
+                derived.signature += base.signature.removeprefix(name)
+
+
+def _home_of(name: str, source: str, sources: dict[str, str]) -> str:
+    """The source that defines a name which `source` uses."""
+    imported = re.search(rf"^from bcio\.(\S+) import (?:\([^)]*|.*)\b{name}\b", source, re.M)
+    return _home_of(name, sources[imported[1]], sources) if imported else source
 
 
 def _section_of(module: str) -> str:
@@ -124,22 +99,46 @@ def _section_of(module: str) -> str:
     return max((len(path), title) for path, title in pairs if module.startswith(path))[1]
 
 
+def _entry(definition: Definition) -> list[str]:
+    """The lines for one public name: its signature, its docstring, and a list of its members."""
+    lines = [f"### {_escaped(definition.name)}", ""]
+    if definition.signature != definition.name:
+        lines += [f"`{definition.signature}`", ""]
+    bases = ", ".join([f"[`{base}`](#{base.lower()})" for base in definition.bases])
+    lines += [definition.text, "", *([f"Derived from {bases}.", ""] if bases else [])]
+    members = [each for each in definition.members.values() if not each.name.startswith("_")]
+    bare = [each for each in members if not each.text]
+    if bare:
+        lines += ["Fields: " + ", ".join([f"`{each.signature}`" for each in bare]) + ".", ""]
+    described = [
+        f"- `{each.signature}`{_MARKS.get(each.kind, '')}: {' '.join(each.text.split())}"
+        for each in members
+        if each.text
+    ]
+    return [*lines, *described, ""] if described else lines
+
+
+def _escaped(name: str) -> str:
+    return f"`{name}`" if name.startswith("_") else name
+
+
 def reference(public: list[Export]) -> str:
-    hidden = _hidden_bases(public)
-    lines = [_INTRODUCTION]
-    for title in _SECTIONS:
-        lines += [f"## {title}", "", "| Name | What it is | Members |", "|---|---|---|"]
-        for each in public:
-            if _section_of(each.module) == title:
-                members = " ".join(f"`{name}`" for name in _members(each.definition, hidden))
-                summary = each.summary.replace("|", r"\|")
-                lines.append(f"| `{each.name}` | {summary} | {members} |")
-        lines.append("")
+    sections = {
+        title: [each.definition for each in public if _section_of(each.module) == title]
+        for title in _SECTIONS
+    }
+    lines = [_INTRODUCTION, "| Topic | Names |", "|---|---|"]
+    for title, listed in sections.items():
+        links = [f"[`{each.name}`](#{each.name.lower()})" for each in listed]
+        lines.append(f"| {title} | {' '.join(links)} |")
+    lines.append("")
+    for title, listed in sections.items():
+        lines += [f"## {title}", "", *[line for each in listed for line in _entry(each)]]
     return "\n".join(lines)
 
 
 def exports_module(public: list[Export]) -> str:
-    homes = {each.name: f"bcio.{each.module}" for each in public}
+    homes = {each.definition.name: f"bcio.{each.module}" for each in public}
     source = "\n".join([
         '"""Where each public name is defined. Generated from each `__all__`: do not edit."""',
         "from typing import TYPE_CHECKING",

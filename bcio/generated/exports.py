@@ -62,6 +62,7 @@ HOMES = {
     "GlobalObject": "bcio.ir.globals",
     "GlobalValue": "bcio.ir.globals",
     "GlobalVariable": "bcio.ir.globals",
+    "Graph": "bcio.ir.graphs",
     "IRError": "bcio.errors",
     "InlineAsm": "bcio.ir.constants",
     "Instruction": "bcio.ir.instructions",
@@ -260,6 +261,7 @@ if TYPE_CHECKING:
         GlobalValue,
         GlobalVariable,
     )
+    from bcio.ir.graphs import Graph
     from bcio.ir.instructions import (
         AggregateAccess,
         Alloca,
@@ -391,6 +393,7 @@ __all__ = [
     "GlobalObject",
     "GlobalValue",
     "GlobalVariable",
+    "Graph",
     "IRError",
     "InlineAsm",
     "Instruction",

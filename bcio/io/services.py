@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
+    from bcio.ir.functions import Function
     from bcio.ir.module import Module
+    from bcio.ir.services import Source
     from bcio.ir.summary import Summary
     from bcio.ir.types import StructType
     from bcio.releases import Release
@@ -36,13 +38,18 @@ class Services:
 
         return parse_module(text, name, context, release)
 
+    def load(self, source: Source) -> Module:
+        from bcio.io.loading import load
+
+        return load(source)
+
     def to_bytes(
         self,
         module: Module,
         target: Release | str | None,
         strict: bool,
-        signatures: Module | None,
-        verify: bool,
+        signatures: Module | Source | None,
+        verify: bool | None,
     ) -> bytes:
         from bcio.io.saving import to_bytes
 
@@ -53,10 +60,27 @@ class Services:
 
         return (summary_to_save if is_saved else summary_to_print)(module, old)
 
+    def read_file(self, source: Source) -> bytes:
+        from bcio.io.loading import read_source
+
+        return read_source(source)[0]
+
     def write_file(self, path: str | os.PathLike[str], data: bytes) -> None:
         from bcio.io.files import write_file
 
         write_file(path, data)
+
+    def html_of(self, entity: object) -> str:
+        from bcio.io.notebook import highlighted_html
+
+        return highlighted_html(self.text_of(entity))
+
+    def dot_of(self, function: Function, shows_code: bool) -> str:
+        from bcio.io.dot import write_graph
+
+        pieces: list[str] = []
+        write_graph(function, shows_code, pieces.append)
+        return "".join(pieces)
 
     def reduce(self, module: Module) -> Any:
         from bcio.io.pickling import reduce_module

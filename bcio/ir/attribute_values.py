@@ -1,5 +1,8 @@
 """The structured values that some attributes pack into their integer."""
 
+# mypyc cannot keep the docstrings of a named tuple's methods.
+# build: interpret
+
 from __future__ import annotations
 
 from typing import Final, NamedTuple
@@ -84,6 +87,7 @@ class MemoryEffects(NamedTuple):
 
     @staticmethod
     def from_int(bits: int) -> MemoryEffects:
+        """From the number that bitcode holds."""
         return MemoryEffects(*[ACCESSES[bits >> shift & 3] for shift in range(0, 12, 2)])
 
     def to_int(self) -> int:
@@ -95,10 +99,12 @@ class MemoryEffects(NamedTuple):
 
     @property
     def may_read(self) -> bool:
+        """Whether any kind of memory may be read."""
         return "read" in self or "readwrite" in self
 
     @property
     def may_write(self) -> bool:
+        """Whether any kind of memory may be written."""
         return "write" in self or "readwrite" in self
 
 
@@ -115,6 +121,7 @@ class DenormalModes(NamedTuple):
 
     @staticmethod
     def from_int(bits: int) -> DenormalModes:
+        """From the number that bitcode holds."""
         return DenormalModes(*[DENORMAL_MODES[bits >> shift & 3] for shift in range(0, 8, 2)])
 
     def to_int(self) -> int:
@@ -133,6 +140,7 @@ class Captures(NamedTuple):
 
     @staticmethod
     def from_int(bits: int) -> Captures:
+        """From the number that bitcode holds."""
         table = CAPTURE_COMPONENTS
         return Captures(names_of_bits(bits >> 4, table), names_of_bits(bits & 15, table))
 

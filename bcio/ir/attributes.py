@@ -83,6 +83,7 @@ class Attribute:
 
     @property
     def value(self) -> AttributeValue:
+        """Its argument, such as the 8 of `align 8` or the type of `byval`."""
         return self._value  # type: ignore[return-value]
 
     def __reduce__(self) -> Any:
@@ -153,6 +154,7 @@ class AttributeMask:
         self.add(*kinds)
 
     def add(self, *kinds: Attribute | str) -> AttributeMask:
+        """Add kinds, each as a name or as an attribute of that kind. Returns the mask."""
         for kind in kinds:
             self._keys.add(_key_for(kind) if isinstance(kind, str) else kind._key)
         return self
@@ -195,6 +197,7 @@ class AttributeSet:
         return found
 
     def find(self, name: str) -> Attribute | None:
+        """The attribute of this name, or None if the set lacks it."""
         return self._by_key.get(_key_for(name))
 
     def integer(self, name: str) -> int | None:
@@ -227,18 +230,22 @@ class AttributeSet:
 
     @property
     def alignment(self) -> int | None:
+        """The argument of `align`, in bytes."""
         return self.integer("align")
 
     @property
     def stack_alignment(self) -> int | None:
+        """The argument of `alignstack`, in bytes."""
         return self.integer("alignstack")
 
     @property
     def dereferenceable(self) -> int | None:
+        """The argument of `dereferenceable`, in bytes."""
         return self.integer("dereferenceable")
 
     @property
     def dereferenceable_or_null(self) -> int | None:
+        """The argument of `dereferenceable_or_null`, in bytes."""
         return self.integer("dereferenceable_or_null")
 
     @property
@@ -325,31 +332,39 @@ class AttributeBuilder:
         self._attributes = list(attributes)
 
     def add(self, attribute: Attribute | str, value: AttributeValue = None) -> AttributeBuilder:
+        """Add an attribute, or a keyword with its `value`, as in `add("align", 8)`."""
         if isinstance(attribute, str):
             attribute = Attribute.get(self.context, attribute, value)
         self._attributes.append(attribute)
         return self
 
     def add_string(self, name: str, value: str = "") -> AttributeBuilder:
+        """Add a string attribute, such as `"frame-pointer"="all"`."""
         return self.add(Attribute.string(self.context, name, value))
 
     def add_allocsize(self, size: int, count: int | None = None) -> AttributeBuilder:
+        """Add `allocsize`: the indices of the parameters whose product is the size allocated."""
         return self.add("allocsize", size << 32 | (_NO_SECOND_ARGUMENT if count is None else count))
 
     def add_vscale_range(self, least: int, greatest: int | None = None) -> AttributeBuilder:
+        """Add `vscale_range`. Without `greatest` there is no upper bound."""
         return self.add("vscale_range", least << 32 | (greatest or 0))
 
     def add_memory(self, effects: MemoryEffects) -> AttributeBuilder:
+        """Add the `memory(...)` attribute."""
         return self.add("memory", effects.to_int())
 
     def add_captures(self, captures: Captures) -> AttributeBuilder:
+        """Add the `captures(...)` attribute."""
         return self.add("captures", captures.to_int())
 
     def remove(self, *kinds: Attribute | AttributeMask | str) -> AttributeBuilder:
+        """Take out the attributes of these kinds. Returns the builder."""
         self._attributes = list(self.build().remove(*kinds).attributes)
         return self
 
     def build(self) -> AttributeSet:
+        """The set of the attributes that have been added."""
         return AttributeSet.get(self.context, self._attributes)
 
     def __repr__(self) -> str:
@@ -377,6 +392,7 @@ class AttributeList:
         result: AttributeSet | None = None,
         parameters: Iterable[AttributeSet] = (),
     ) -> AttributeList:
+        """The list of these sets. One that is not given is empty."""
         empty = context.empty_attribute_set
         sets = [empty if each is None else each for each in (function, result)]
         sets.extend(parameters)
@@ -391,17 +407,21 @@ class AttributeList:
         return found
 
     def parameter(self, index: int) -> AttributeSet:
+        """The attributes of one parameter, counted from 0. The set may be empty."""
         if 0 <= index < len(self.parameters):
             return self.parameters[index]
         return self.context.empty_attribute_set
 
     def with_function(self, attributes: AttributeSet) -> AttributeList:
+        """A new list in which these are all the function's attributes."""
         return AttributeList.get(self.context, attributes, self.result, self.parameters)
 
     def with_result(self, attributes: AttributeSet) -> AttributeList:
+        """A new list in which these are all the result's attributes."""
         return AttributeList.get(self.context, self.function, attributes, self.parameters)
 
     def with_parameter(self, index: int, attributes: AttributeSet) -> AttributeList:
+        """A new list in which these are all the attributes of one parameter."""
         if not 0 <= index <= MAX_PARAMETER_INDEX:
             raise IRError(f"there is no parameter {index}")
         sets = [self.parameter(each) for each in range(max(index + 1, len(self.parameters)))]
@@ -409,23 +429,29 @@ class AttributeList:
         return AttributeList.get(self.context, self.function, self.result, sets)
 
     def add_function(self, *attributes: Attribute | str) -> AttributeList:
+        """A new list with these added to the function. Assign it to `attributes`."""
         return self.with_function(self.function.add(*attributes))
 
     def add_result(self, *attributes: Attribute | str) -> AttributeList:
+        """A new list with these added to the result. Assign it to `attributes`."""
         return self.with_result(self.result.add(*attributes))
 
     def add_parameter(self, index: int, *attributes: Attribute | str) -> AttributeList:
+        """A new list with these added to one parameter. Assign it to `attributes`."""
         return self.with_parameter(index, self.parameter(index).add(*attributes))
 
     def remove_function(self, *kinds: Attribute | AttributeMask | str) -> AttributeList:
+        """A new list in which the function has no attributes of these kinds."""
         return self.with_function(self.function.remove(*kinds))
 
     def remove_result(self, *kinds: Attribute | AttributeMask | str) -> AttributeList:
+        """A new list in which the result has no attributes of these kinds."""
         return self.with_result(self.result.remove(*kinds))
 
     def remove_parameter(
         self, index: int, *kinds: Attribute | AttributeMask | str
     ) -> AttributeList:
+        """A new list in which one parameter has no attributes of these kinds."""
         return self.with_parameter(index, self.parameter(index).remove(*kinds))
 
     def __bool__(self) -> bool:

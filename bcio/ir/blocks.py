@@ -10,11 +10,13 @@ from bcio.ir.constants import ConstantUndef
 from bcio.ir.debug_info import DebugRecord
 from bcio.ir.drafts import LONG
 from bcio.ir.instructions import EXCEPTION_PADS, TERMINATORS, Instruction, Phi, rename_local
+from bcio.ir.snapshots import Snapshot
 from bcio.ir.values import Value, check_reach
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
     from bcio.ir.functions import BlockAddress, Function
+    from bcio.ir.maybe import MaybeNone
 
 __all__ = ["BasicBlock"]
 
@@ -35,12 +37,16 @@ class BasicBlock(Value):
         self._loose_records: tuple[DebugRecord, ...] = ()
 
     @property
-    def function(self) -> Function | None:
+    def function(self) -> Function | MaybeNone:
+        """The function that it is in; None once it is erased."""
         return self._parent
 
     @property
     def instructions(self) -> list[Instruction]:
         """A snapshot, so the block may be edited while you go through it."""
+        return Snapshot(self._listed())
+
+    def _listed(self) -> list[Instruction]:
         found = []
         instruction = self._first
         while instruction is not None:
@@ -49,14 +55,15 @@ class BasicBlock(Value):
         return found
 
     def __iter__(self) -> Iterator[Instruction]:
-        return iter(self.instructions)
+        return iter(self._listed())
 
     @property
-    def first(self) -> Instruction | None:
+    def first(self) -> Instruction | MaybeNone:
+        """The first instruction; None if the block is empty."""
         return self._first
 
     @property
-    def last(self) -> Instruction | None:
+    def last(self) -> Instruction | MaybeNone:
         """The last instruction, which in a finished block is the `terminator`."""
         return self._last
 
@@ -66,12 +73,14 @@ class BasicBlock(Value):
         return self._address
 
     @property
-    def terminator(self) -> Instruction | None:
+    def terminator(self) -> Instruction | MaybeNone:
+        """The branch, return or the like that ends the block; None if it has none yet."""
         last = self._last
         return last if last is not None and last._opcode in TERMINATORS else None
 
     @property
     def phis(self) -> list[Phi]:
+        """The phis at the start of the block."""
         found = []
         instruction = self._first
         while isinstance(instruction, Phi):
@@ -80,14 +89,15 @@ class BasicBlock(Value):
         return found
 
     @property
-    def first_non_phi(self) -> Instruction | None:
+    def first_non_phi(self) -> Instruction | MaybeNone:
+        """The first instruction after the phis, if there is one."""
         instruction = self._first
         while isinstance(instruction, Phi):
             instruction = instruction._next
         return instruction
 
     @property
-    def first_insertion_point(self) -> Instruction | None:
+    def first_insertion_point(self) -> Instruction | MaybeNone:
         """The first instruction that ordinary code may precede: past phis and exception pads."""
         instruction = self.first_non_phi
         if instruction is not None and instruction._opcode in EXCEPTION_PADS:
@@ -110,6 +120,7 @@ class BasicBlock(Value):
         return found
 
     def append(self, instruction: Instruction) -> None:
+        """Put an instruction at the end, moving it if it is in a block already."""
         self.insert(instruction, None)
 
     def insert(
@@ -180,6 +191,7 @@ class BasicBlock(Value):
         self._home()._move_block(self, other, 0)
 
     def move_after(self, other: BasicBlock) -> None:
+        """Move the block to just after another of its function."""
         self._home()._move_block(self, other, 1)
 
     def erase(self) -> None:

@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from bcio.errors import IRError
 from bcio.ir.build_values import ValueBuilder
 from bcio.ir.constants import ConstantExpr
-from bcio.ir.flags import NO_FLAGS, VOLATILE
+from bcio.ir.flags import NO_FLAGS, VOLATILE, FlagWords
 from bcio.ir.globals import GlobalValue
-from bcio.ir.inserter import FlagWords, Operand
+from bcio.ir.inserter import Operand
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction, MemoryAccess
 from bcio.ir.literals import value_of
 from bcio.ir.operand_rules import (
@@ -46,6 +46,7 @@ class MemoryBuilder(ValueBuilder):
         alignment: int | None = None,
         address_space: int | None = None,
     ) -> Alloca:
+        """Stack space for `count` values of `type`, by default at its preferred alignment."""
         module, layout = self.module, self.module.layout
         self._require_size("alloca", self._type(type, "the type of `alloca`"))
         number = self._scalar_index(count)
@@ -141,6 +142,7 @@ class MemoryBuilder(ValueBuilder):
         return self._access(access, name, alignment, volatile, ordering, sync_scope)
 
     def fence(self, ordering: Ordering = "seq_cst", *, sync_scope: str = "") -> MemoryAccess:
+        """Order the memory accesses before it with those after it."""
         fence = MemoryAccess("fence", self.context.void, ())
         self._synchronise(fence, ordering, sync_scope)
         return self.insert(fence)
@@ -163,6 +165,7 @@ class MemoryBuilder(ValueBuilder):
         return self._add(GetElementPtr(type, source, operands), name, flags)
 
     def va_arg(self, argument_list: Value, type: Type, name: str = "") -> Instruction:
+        """The next variadic argument, taken as `type`."""
         self._require_size("va_arg", self._type(type, "the type of `va_arg`"))
         return self._make("va_arg", (self._address("va_arg", argument_list),), name, stated=type)
 

@@ -17,7 +17,8 @@ from bcio.ir.constants import (
     ConstantUndef,
     element_count,
 )
-from bcio.ir.inserter import FlagWords, Inserter, Operand
+from bcio.ir.flags import FlagWords
+from bcio.ir.inserter import Inserter, Operand
 from bcio.ir.instructions import (
     BINARY_OPERATIONS,
     CASTS,
@@ -49,83 +50,101 @@ class ValueBuilder(Inserter):
     def add(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Integer addition. Flags: "nsw", "nuw"."""
         return self.binary("add", lhs, rhs, name, flags=flags)
 
     def sub(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Integer subtraction. Flags: "nsw", "nuw"."""
         return self.binary("sub", lhs, rhs, name, flags=flags)
 
     def mul(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Integer multiplication. Flags: "nsw", "nuw"."""
         return self.binary("mul", lhs, rhs, name, flags=flags)
 
     def udiv(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Unsigned division. Flag: "exact"."""
         return self.binary("udiv", lhs, rhs, name, flags=flags)
 
     def sdiv(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Signed division, rounded towards zero. Flag: "exact"."""
         return self.binary("sdiv", lhs, rhs, name, flags=flags)
 
     def urem(self, lhs: Operand, rhs: Operand, name: str = "") -> Instruction:
+        """The remainder of unsigned division."""
         return self.binary("urem", lhs, rhs, name)
 
     def srem(self, lhs: Operand, rhs: Operand, name: str = "") -> Instruction:
+        """The remainder of signed division, which has the sign of `lhs`."""
         return self.binary("srem", lhs, rhs, name)
 
     def shl(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Shift left. Flags: "nsw", "nuw"."""
         return self.binary("shl", lhs, rhs, name, flags=flags)
 
     def lshr(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Shift right, filling with zeros. Flag: "exact"."""
         return self.binary("lshr", lhs, rhs, name, flags=flags)
 
     def ashr(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Shift right, filling with the sign bit. Flag: "exact"."""
         return self.binary("ashr", lhs, rhs, name, flags=flags)
 
     def and_(self, lhs: Operand, rhs: Operand, name: str = "") -> Instruction:
+        """Bitwise `and`."""
         return self.binary("and", lhs, rhs, name)
 
     def or_(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Bitwise `or`. Flag: "disjoint"."""
         return self.binary("or", lhs, rhs, name, flags=flags)
 
     def xor(self, lhs: Operand, rhs: Operand, name: str = "") -> Instruction:
+        """Bitwise exclusive or."""
         return self.binary("xor", lhs, rhs, name)
 
     def fadd(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Floating-point addition. It takes fast-math flags."""
         return self.binary("fadd", lhs, rhs, name, flags=flags)
 
     def fsub(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Floating-point subtraction. It takes fast-math flags."""
         return self.binary("fsub", lhs, rhs, name, flags=flags)
 
     def fmul(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Floating-point multiplication. It takes fast-math flags."""
         return self.binary("fmul", lhs, rhs, name, flags=flags)
 
     def fdiv(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Floating-point division. It takes fast-math flags."""
         return self.binary("fdiv", lhs, rhs, name, flags=flags)
 
     def frem(
         self, lhs: Operand, rhs: Operand, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """The floating-point remainder, as C's `fmod`. It takes fast-math flags."""
         return self.binary("frem", lhs, rhs, name, flags=flags)
 
     def fneg(self, value: Value, name: str = "", *, flags: FlagWords = "") -> Instruction:
@@ -177,6 +196,7 @@ class ValueBuilder(Inserter):
         *,
         flags: FlagWords = "",
     ) -> Instruction:
+        """One of two values, by an `i1`; or lane by lane, by a vector of them."""
         yes, no = self._pair("select", if_true, if_false)
         self._require_data("select", yes.type)
         is_by_lane = isinstance(condition, Value) and isinstance(condition.type, VectorType)
@@ -202,6 +222,7 @@ class ValueBuilder(Inserter):
         return self._add(Phi(type, values, tuple([block for _, block in pairs])), name, flags)
 
     def freeze(self, value: Value, name: str = "") -> Instruction:
+        """The value itself, or some fixed value in place of `undef` or `poison`."""
         operand = self._value(value, "the operand of `freeze`")
         self._require_data("freeze", operand.type)
         return self._make("freeze", (operand,), name)
@@ -221,55 +242,69 @@ class ValueBuilder(Inserter):
     def trunc(
         self, value: Value, type: Type, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Cut an integer to a narrower type. Flags: "nsw", "nuw"."""
         return self.cast("trunc", value, type, name, flags=flags)
 
     def zext(
         self, value: Value, type: Type, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Widen an integer with zeros. Flag: "nneg"."""
         return self.cast("zext", value, type, name, flags=flags)
 
     def sext(self, value: Value, type: Type, name: str = "") -> Instruction:
+        """Widen an integer with copies of its sign bit."""
         return self.cast("sext", value, type, name)
 
     def fptrunc(
         self, value: Value, type: Type, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Round a floating-point number to a narrower type."""
         return self.cast("fptrunc", value, type, name, flags=flags)
 
     def fpext(
         self, value: Value, type: Type, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """Widen a floating-point number."""
         return self.cast("fpext", value, type, name, flags=flags)
 
     def fptoui(self, value: Value, type: Type, name: str = "") -> Instruction:
+        """A floating-point number as an unsigned integer, rounded towards zero."""
         return self.cast("fptoui", value, type, name)
 
     def fptosi(self, value: Value, type: Type, name: str = "") -> Instruction:
+        """A floating-point number as a signed integer, rounded towards zero."""
         return self.cast("fptosi", value, type, name)
 
     def uitofp(
         self, value: Value, type: Type, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """An unsigned integer as a floating-point number. Flag: "nneg"."""
         return self.cast("uitofp", value, type, name, flags=flags)
 
     def sitofp(
         self, value: Value, type: Type, name: str = "", *, flags: FlagWords = ""
     ) -> Instruction:
+        """A signed integer as a floating-point number."""
         return self.cast("sitofp", value, type, name, flags=flags)
 
     def ptrtoint(self, value: Value, type: Type, name: str = "") -> Instruction:
+        """The bits of a pointer as an integer."""
         return self.cast("ptrtoint", value, type, name)
 
     def ptrtoaddr(self, value: Value, type: Type, name: str = "") -> Instruction:
+        """The address of a pointer as an integer, without its provenance."""
         return self.cast("ptrtoaddr", value, type, name)
 
     def inttoptr(self, value: Value, type: Type, name: str = "") -> Instruction:
+        """An integer as a pointer."""
         return self.cast("inttoptr", value, type, name)
 
     def bitcast(self, value: Value, type: Type, name: str = "") -> Instruction:
+        """The same bits as another type of the same size."""
         return self.cast("bitcast", value, type, name)
 
     def addrspacecast(self, value: Value, type: Type, name: str = "") -> Instruction:
+        """A pointer as one into another address space."""
         return self.cast("addrspacecast", value, type, name)
 
     def int_cast(self, value: Value, type: Type, name: str = "", *, signed: bool = False) -> Value:
@@ -338,12 +373,14 @@ class ValueBuilder(Inserter):
     # Vectors and aggregates
 
     def extractelement(self, vector: Value, index: Value | int, name: str = "") -> Instruction:
+        """One lane of a vector."""
         operands = (self._value(vector, "the vector"), self._scalar_index(index))
         return self._make("extractelement", operands, name)
 
     def insertelement(
         self, vector: Value, element: Operand, index: Value | int, name: str = ""
     ) -> Instruction:
+        """A vector with one lane replaced."""
         type = as_vector(self._value(vector, "the vector").type)
         new = value_of(type.element, element, "the new element")
         return self._make("insertelement", (vector, new, self._scalar_index(index)), name)
@@ -359,12 +396,14 @@ class ValueBuilder(Inserter):
     def extractvalue(
         self, aggregate: Value, indices: int | Sequence[int], name: str = ""
     ) -> AggregateAccess:
+        """A member of a struct or array value. Several `indices` reach a nested one."""
         path = (indices,) if isinstance(indices, int) else tuple(indices)
         return self._member("extractvalue", (self._value(aggregate, "the aggregate"),), path, name)
 
     def insertvalue(
         self, aggregate: Value, member: Operand, indices: int | Sequence[int], name: str = ""
     ) -> AggregateAccess:
+        """A struct or array value with one member replaced."""
         path = (indices,) if isinstance(indices, int) else tuple(indices)
         type = self._value(aggregate, "the aggregate").type
         new = value_of(extracted_type(type, path), member, "the new member")

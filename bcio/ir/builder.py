@@ -12,9 +12,9 @@ from bcio.ir.build_memory import MemoryBuilder
 from bcio.ir.calls import Call, OperandBundle
 from bcio.ir.constants import Constant, ConstantExpr, InlineAsm
 from bcio.ir.debug_info import DebugRecord, DIExpression, DILocation, DINode
-from bcio.ir.flags import CLEANUP
+from bcio.ir.flags import CLEANUP, FlagWords
 from bcio.ir.functions import Function
-from bcio.ir.inserter import FlagWords, Operand
+from bcio.ir.inserter import Operand
 from bcio.ir.instructions import CatchSwitch, Instruction, Switch
 from bcio.ir.literals import value_of
 from bcio.ir.metadata import Metadata, ValueAsMetadata
@@ -67,6 +67,7 @@ class Builder(MemoryBuilder):
         function_type: FunctionType | None = None,
         bundles: Iterable[OperandBundle] = (),
     ) -> Call:
+        """A call that goes on to `normal`, or to `unwind` if the callee throws."""
         call = self._call("invoke", callee, arguments, function_type, bundles, [normal, unwind])
         return self.insert(call, name)
 
@@ -81,6 +82,7 @@ class Builder(MemoryBuilder):
         function_type: FunctionType | None = None,
         bundles: Iterable[OperandBundle] = (),
     ) -> Call:
+        """A call of inline assembly that goes on to `default` or jumps to one of `indirect`."""
         call = self._call("callbr", callee, arguments, function_type, bundles, [default, *indirect])
         return self.insert(call, name)
 
@@ -118,9 +120,11 @@ class Builder(MemoryBuilder):
         return self._terminate("ret", value_of(result, value, f"the result of {function!r}"))
 
     def br(self, target: BasicBlock) -> Instruction:
+        """Go to `target`."""
         return self._terminate("br", self._target(target))
 
     def cond_br(self, condition: Operand, if_true: BasicBlock, if_false: BasicBlock) -> Instruction:
+        """Go to one of two blocks, by an `i1`."""
         test = value_of(self.context.i1, condition, "the condition of `br`")
         return self._terminate("br", test, self._target(if_true), self._target(if_false))
 
@@ -141,10 +145,12 @@ class Builder(MemoryBuilder):
         return self.insert(Switch(tuple(operands)))
 
     def indirectbr(self, address: Value, targets: Iterable[BasicBlock]) -> Instruction:
+        """Go to a `BlockAddress` that is known at run time. `targets` lists all it may be."""
         blocks = [self._target(target) for target in targets]
         return self._terminate("indirectbr", self._address("indirectbr", address), *blocks)
 
     def unreachable(self) -> Instruction:
+        """End a block whose end is never reached."""
         return self._terminate("unreachable")
 
     # Exceptions. The function needs a `personality`.
@@ -166,6 +172,7 @@ class Builder(MemoryBuilder):
         return self.insert(pad, name)
 
     def resume(self, exception: Value) -> Instruction:
+        """Go on unwinding with the exception that a `landingpad` gave."""
         return self._terminate("resume", self._value(exception, "the operand of `resume`"))
 
     def catchswitch(
@@ -185,14 +192,17 @@ class Builder(MemoryBuilder):
     def catchpad(
         self, catchswitch: Value, arguments: Iterable[Value] = (), name: str = ""
     ) -> Instruction:
+        """Begin a handler of a `catchswitch`. The personality gives `arguments` their meaning."""
         return self._pad("catchpad", _made_by(catchswitch, "catchswitch"), arguments, name)
 
     def cleanuppad(
         self, parent: Value | None = None, arguments: Iterable[Value] = (), name: str = ""
     ) -> Instruction:
+        """Begin a cleanup. With no `parent` pad it is outermost."""
         return self._pad("cleanuppad", self._parent_pad(parent), arguments, name)
 
     def catchret(self, pad: Value, target: BasicBlock) -> Instruction:
+        """Leave the handler that a `catchpad` began, and go to `target`."""
         return self._terminate("catchret", _made_by(pad, "catchpad"), self._target(target))
 
     def cleanupret(self, pad: Value, unwind: BasicBlock | None = None) -> Instruction:

@@ -10,6 +10,7 @@ from bcio.ir.attributes import AttributeList
 from bcio.ir.constants import ConstantExpr
 from bcio.ir.functions import POINTER_CASTS, Function
 from bcio.ir.instructions import Instruction
+from bcio.ir.snapshots import AssignableSnapshot
 from bcio.ir.types import FunctionType, Type
 from bcio.ir.values import Value
 
@@ -129,19 +130,17 @@ class Call(Instruction):
 
     @property
     def arguments(self) -> tuple[Value, ...]:
+        """The values that are passed. `set_operand` changes one, by the same index."""
         return self._operands[: self._argument_count]
 
     @property
     def bundles(self) -> list[OperandBundle]:
-        found = []
-        at = self._argument_count
-        for tag, size in self._bundle_sizes:
-            found.append(OperandBundle(tag, self._operands[at : at + size]))
-            at += size
-        return found
+        """A snapshot of the operand bundles. Assign a list to change them."""
+        return AssignableSnapshot(self._bundles())
 
     @bundles.setter
-    def bundles(self, bundles: list[OperandBundle]) -> None:
+    def bundles(self, given: Iterable[OperandBundle]) -> None:
+        bundles = list(given)
         inputs = [value for bundle in bundles for value in bundle.inputs]
         for value in inputs:
             self._check_operand(value)
@@ -152,7 +151,8 @@ class Call(Instruction):
         self._bundle_sizes = self._changed(self._bundle_sizes, sizes)
 
     def get_bundle(self, tag: str) -> OperandBundle | None:
-        for bundle in self.bundles:
+        """The first operand bundle with this tag, if there is one."""
+        for bundle in self._bundles():
             if bundle.tag == tag:
                 return bundle
         return None
@@ -171,6 +171,14 @@ class Call(Instruction):
         from bcio.ir.signatures import change_call
 
         change_call(self, arguments, callee, function_type)
+
+    def _bundles(self) -> list[OperandBundle]:
+        found = []
+        at = self._argument_count
+        for tag, size in self._bundle_sizes:
+            found.append(OperandBundle(tag, self._operands[at : at + size]))
+            at += size
+        return found
 
     def _stated_type(self) -> Type:
         return self._function_type

@@ -38,7 +38,7 @@ def clone_module(original: Module) -> Module:
     twin = Module(original.name, original.release, context=_context_like(original.context))
     twin._has_opaque_pointers, twin.producer = original.has_opaque_pointers, original.producer
     twin.source_filename, twin.assembly_parts = original.source_filename, original.assembly_parts
-    twin.triple, twin.data_layout = original.triple, original.data_layout
+    twin.triple, twin._data_layout = original.triple, original.data_layout
     twin.comdats = {
         key: Comdat(each.name, each.selection) for key, each in original.comdats.items()
     }

@@ -16,7 +16,9 @@ class paused_collector:
         self._was_enabled = gc.isenabled()
 
     def __enter__(self) -> None:
-        gc.disable()
+        # Or else the pause of another thread, ending just now, would leave it off for good.
+        if self._was_enabled:
+            gc.disable()
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         if self._was_enabled:

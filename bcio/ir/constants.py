@@ -13,7 +13,7 @@ from bcio.errors import IRError
 from bcio.ir import floats
 from bcio.ir.drafts import LONG
 from bcio.ir.flags import INBOUNDS, NO_FLAGS, Flags
-from bcio.ir.limits import MAX_EXPANDED_PARTS, MAX_NESTING
+from bcio.ir.limits import MAX_EXPANDED_PARTS, SHALLOW_NESTING, check_depth
 from bcio.ir.types import (
     ArrayType,
     ByteType,
@@ -75,6 +75,7 @@ class Constant(User):
 
     @property
     def is_null(self) -> bool:
+        """Whether all its bits are zero: `0`, `0.0`, `null` or `zeroinitializer`."""
         return False
 
     @property
@@ -87,9 +88,11 @@ class Constant(User):
         return members if isinstance(type, StructType) else members * count
 
     def mutate_type(self, type: Type) -> None:
+        """Raises `IRError`, since a constant cannot be changed."""
         raise IRError("a constant cannot be changed: make another of the type that you need")
 
     def set_operands(self, operands: Iterable[Value]) -> None:
+        """Raises `IRError`, since a constant cannot be changed."""
         raise IRError("a constant cannot be changed: make another with `with_operands`")
 
     def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
@@ -154,6 +157,7 @@ class ConstantNull(Constant):
 
     @property
     def is_null(self) -> bool:
+        """Always true."""
         return True
 
 
@@ -162,6 +166,7 @@ class ConstantUndef(Constant):
 
     @staticmethod
     def get(type: Type) -> Constant:
+        """The `undef` of this type."""
         found = type._constants.get("undef")
         if found is None:
             found = type._constants["undef"] = ConstantUndef(type)
@@ -173,6 +178,7 @@ class ConstantPoison(Constant):
 
     @staticmethod
     def get(type: Type) -> Constant:
+        """The `poison` of this type."""
         found = type._constants.get("poison")
         if found is None:
             found = type._constants["poison"] = ConstantPoison(type)
@@ -205,14 +211,17 @@ class ConstantInt(Constant):
 
     @property
     def unsigned(self) -> int:
+        """Its bits read as a number that is not negative."""
         return self.value if self.value >= 0 else self.value + (1 << self.width)
 
     @property
     def signed(self) -> int:
+        """Its bits read as two's complement, so that `i1 true` is -1."""
         return -self.value if self.width == 1 else self.value
 
     @property
     def is_null(self) -> bool:
+        """Whether it is zero."""
         return self.value == 0
 
     def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
@@ -245,10 +254,12 @@ class ConstantByte(Constant):
 
     @property
     def unsigned(self) -> int:
+        """Its bits read as a number that is not negative."""
         return self.value if self.value >= 0 else self.value + (1 << self.width)
 
     @property
     def is_null(self) -> bool:
+        """Whether it is zero."""
         return self.value == 0
 
     def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
@@ -276,6 +287,7 @@ class ConstantFloat(Constant):
 
     @staticmethod
     def from_bits(type: FloatType, bits: int) -> ConstantFloat:
+        """The number with exactly these bits, which keeps the payload of a NaN."""
         found = type._constants.get(bits)
         if isinstance(found, ConstantFloat):
             return found
@@ -293,6 +305,7 @@ class ConstantFloat(Constant):
 
     @property
     def is_null(self) -> bool:
+        """Whether it is positive zero."""
         return self.bits == 0
 
     def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
@@ -314,6 +327,7 @@ class ConstantData(Constant):
 
     @staticmethod
     def get(type: Type, data: bytes) -> Constant:
+        """From little-endian bytes. If all are zero, the result is `zeroinitializer`."""
         found = type._constants.get(data)
         if found is None:
             size = data_element_size(type)
@@ -347,6 +361,7 @@ class ConstantData(Constant):
 
     @property
     def elements(self) -> list[Constant]:
+        """Each element as a constant. `data` and `numbers` are quicker."""
         element = self._type._subtypes[0]
         if isinstance(element, FloatType):
             return [ConstantFloat.from_bits(element, bits) for bits in self.numbers]
@@ -417,8 +432,8 @@ class CompoundConstant(Constant):
                 self._home = home
             elif home is not None and home is not self._home:
                 raise IRError(f"{operand!r} is of another module than the rest of the constant")
-        if self._depth > MAX_NESTING:
-            raise IRError(f"a constant is nested more than {MAX_NESTING} deep")
+        if self._depth > SHALLOW_NESTING:
+            check_depth(self._depth, "a constant")
         if self._parts > MAX_EXPANDED_PARTS:
             raise IRError(f"a constant has more than {MAX_EXPANDED_PARTS} parts")
 
@@ -427,9 +442,11 @@ class CompoundConstant(Constant):
         raise NotImplementedError
 
     def set_operand(self, index: int, value: Value | int | float) -> None:
+        """Raises `IRError`: `with_operands` makes another constant."""
         raise IRError("a constant cannot be changed: make another with `with_operands`")
 
     def replace_operand(self, old: Value, new: Value | int | float) -> None:
+        """Raises `IRError`: `with_operands` makes another constant."""
         self.set_operand(0, new)
 
     def _is_shared(self) -> bool:
@@ -500,9 +517,11 @@ class ConstantAggregate(CompoundConstant):
 
     @property
     def elements(self) -> list[Constant]:
+        """The members, in order."""
         return [operand for operand in self._operands if isinstance(operand, Constant)]
 
     def with_operands(self, operands: Iterable[Value]) -> Constant:
+        """The constant that differs from this one only in its operands, of the same types."""
         return ConstantAggregate.get(self._type, operands)
 
     def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
@@ -670,6 +689,7 @@ class ConstantExpr(CompoundConstant):
         return ConstantExpr.get("getelementptr", type, operands, flags, "", source_type)
 
     def with_operands(self, operands: Iterable[Value]) -> Constant:
+        """The constant that differs from this one only in its operands, of the same types."""
         return ConstantExpr.get(
             self.opcode,
             self._type,

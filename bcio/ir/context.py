@@ -10,6 +10,7 @@ from bcio.ir import services
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.diagnostics import Diagnostic, default_handler
 from bcio.ir.drafts import PendingEdits
+from bcio.ir.snapshots import Snapshot
 from bcio.ir.types import FloatType, IntegerType, PointerType, StructType, Type
 from bcio.records.generated import keywords
 
@@ -79,6 +80,9 @@ class Context:
         self.gc_names = NameTable([])
 
         self._modules: list[Module] = []
+        # Those whose entries are still in the tables. See `sweeping.py`.
+        self._removed_modules: list[Module] = []
+        self._steps_until_sweep = 0
         self._pending = PendingEdits()
         # For the values with many users whose `use_count` was asked for.
         self._use_counts: dict[Value, int] = {}
@@ -130,14 +134,21 @@ class Context:
 
     @property
     def modules(self) -> list[Module]:
-        return self._modules.copy()
+        """A snapshot of the modules that the context owns."""
+        return Snapshot(self._modules)
 
     def remove_module(self, module: Module) -> None:
-        """Stop owning `module`, which must not be used again."""
+        """Stop owning `module`, so that its memory can be freed. It must not be used again.
+
+        Its structs and debug info go with it, unless another module uses them. Plain types,
+        numbers and strings stay, for other modules to share.
+        """
+        from bcio.ir.sweeping import note_removed
+
         if module not in self._modules:
             raise IRError(f"{module!r} is not in this context")
-        self._modules.remove(module)
-        module._release_uses()
+        self._disown(module)
+        note_removed(module)
 
     def warn(self, message: str) -> None:
         """Send a warning to the diagnostic handler."""
@@ -147,6 +158,13 @@ class Context:
         """Tell the progress callback, and raise `CancelledError` if it answers False."""
         if self.progress is not None and self.progress(stage, done, total) is False:
             raise CancelledError(f"cancelled while {stage}")
+
+    def _disown(self, module: Module) -> None:
+        """Remove a module, and leave what it put in the tables to the next sweep."""
+        self._modules.remove(module)
+        module._release_uses()
+        module._stop_decoding()
+        self._removed_modules.append(module)
 
     def _structs_named(self, name: str) -> list[StructType]:
         for struct in self._unindexed_structs:

@@ -24,6 +24,7 @@ from bcio.records.runtime import sign_extend
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
+    from bcio.ir.maybe import MaybeNone
 
 __all__ = ["DIExpression", "DILocation", "DINode", "DebugRecord"]
 
@@ -116,7 +117,7 @@ class DINode(MDNode):
         self._set_operands(operands)
 
     def replace(self, /, **fields: object) -> DINode:
-        """A node like this one but for the given fields."""
+        """A node like this one, with other values in the given fields."""
         operands, scalars = self._with_fields(fields)
         made = new_node(self.context, self._kind, operands, scalars, self._is_distinct)
         return made._intern()
@@ -252,14 +253,17 @@ class DILocation(DINode):
 
     @property
     def line(self) -> int:
+        """Counted from 1; 0 for code that belongs to no line."""
         return self._scalars[0]
 
     @property
     def column(self) -> int:
+        """Counted from 1; 0 if it is not known."""
         return self._scalars[1]
 
     @property
-    def scope(self) -> DINode | None:
+    def scope(self) -> DINode | MaybeNone:
+        """The subprogram or lexical block that the location lies in."""
         scope = self._operands[0]
         return scope if isinstance(scope, DINode) else None
 
@@ -280,7 +284,7 @@ class DILocation(DINode):
         return list(chain)
 
     @property
-    def subprogram(self) -> DINode | None:
+    def subprogram(self) -> DINode | MaybeNone:
         """The function in whose source the location lies, which inlining does not change."""
         seen: set[DINode] = set()
         scope: object = self.scope
@@ -293,6 +297,7 @@ class DILocation(DINode):
 
     @property
     def filename(self) -> str:
+        """The name of the source file, as the compiler was given it; or empty."""
         return self._of_file("filename")
 
     @property
@@ -318,6 +323,7 @@ class DIExpression(DINode):
 
     @property
     def elements(self) -> tuple[int, ...]:
+        """The number of each operator, followed by its arguments."""
         return self._scalars
 
 

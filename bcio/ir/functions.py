@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import TYPE_CHECKING, Final, TypeVar, cast
 
 from bcio.errors import IRError
+from bcio.ir import services
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.block_order import BlockOrder
 from bcio.ir.blocks import BasicBlock
@@ -13,11 +14,13 @@ from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr, final_us
 from bcio.ir.debug_info import DINode
 from bcio.ir.drafts import LONG
 from bcio.ir.globals import GlobalObject, GlobalValue
+from bcio.ir.graphs import Graph
 from bcio.ir.instructions import Instruction, Phi, check_local_name, rename_local
 from bcio.ir.metadata import MDNode, ValueAsMetadata
+from bcio.ir.snapshots import Snapshot
 from bcio.ir.types import FunctionType, PointerType, Type
 from bcio.ir.use_orders import UseOrders
-from bcio.ir.values import User, Value
+from bcio.ir.values import User, Value, not_found
 
 if TYPE_CHECKING:
     from bcio.ir.calls import Call
@@ -39,6 +42,7 @@ class Argument(Value):
 
     @property
     def attributes(self) -> AttributeSet:
+        """Those of its parameter. Change them through the function's `attributes`."""
         return self.function.attributes.parameter(self.index)
 
     def _function(self) -> Function | None:
@@ -106,19 +110,23 @@ class Function(GlobalObject):
 
     @property
     def function_type(self) -> FunctionType:
+        """Its signature. `change_signature` gives it another."""
         assert isinstance(self.value_type, FunctionType)
         return self.value_type
 
     @property
     def is_declaration(self) -> bool:
+        """Whether it has no body. Asking decodes nothing."""
         return self._loader is None and not self._blocks
 
     @property
     def is_intrinsic(self) -> bool:
+        """Whether its name begins with "llvm."."""
         return self._name.startswith("llvm.")
 
     @property
     def arguments(self) -> tuple[Argument, ...]:
+        """Its parameters, as the values that the body uses."""
         self._load_body()
         if self._arguments is None:
             self._arguments = self._new_arguments()
@@ -136,6 +144,7 @@ class Function(GlobalObject):
 
     @property
     def entry_block(self) -> BasicBlock:
+        """The first block. A declaration raises `IRError`."""
         self._load_body()
         if not self._blocks:
             raise IRError(f"{self!r} has no body")
@@ -150,7 +159,7 @@ class Function(GlobalObject):
             while instruction is not None:
                 found.append(instruction)
                 instruction = instruction._next
-        return found
+        return Snapshot(found)
 
     @property
     def callers(self) -> list[Call]:
@@ -201,6 +210,7 @@ class Function(GlobalObject):
 
     @property
     def personality(self) -> Constant | None:
+        """The routine that interprets its exception pads, if it has one."""
         return self._operand_for("personality")
 
     @personality.setter
@@ -209,6 +219,7 @@ class Function(GlobalObject):
 
     @property
     def prefix(self) -> Constant | None:
+        """Data that is placed just before the function's address, if any."""
         return self._operand_for("prefix")
 
     @prefix.setter
@@ -217,14 +228,49 @@ class Function(GlobalObject):
 
     @property
     def prologue(self) -> Constant | None:
+        """Data that is placed at the function's address, and runs as code, if any."""
         return self._operand_for("prologue")
 
     @prologue.setter
     def prologue(self, value: Constant | None) -> None:
         self._set_operand_for("prologue", value)
 
+    @property
+    def calls(self) -> list[Call]:
+        """A snapshot of the calls that it makes. `callers` has the calls to it."""
+        from bcio.ir.calls import Call
+
+        return Snapshot([each for each in self.instructions if isinstance(each, Call)])
+
+    def argument(self, name: str) -> Argument:
+        """The argument with this name, which has no `%`. Raises `IRError` if there is none."""
+        found = self.get_value(name)
+        if not isinstance(found, Argument):
+            raise not_found(self, "argument", name, [each._name for each in self.arguments])
+        return found
+
+    def block(self, name: str) -> BasicBlock:
+        """The block with this name, which has no `%`. Raises `IRError` if there is none."""
+        found = self.get_value(name)
+        if not isinstance(found, BasicBlock):
+            raise not_found(self, "block", name, [each._name for each in self.blocks])
+        return found
+
+    def instruction(self, name: str) -> Instruction:
+        """The instruction with this name, which has no `%`. Raises `IRError` if there is none."""
+        found = self.get_value(name)
+        if not isinstance(found, Instruction):
+            raise not_found(self, "instruction", name, [each._name for each in self.instructions])
+        return found
+
+    def graph(self, *, code: bool = True) -> Graph:
+        """Its control-flow graph, which Jupyter draws. Without `code`, blocks show only names."""
+        if self.is_declaration or self._parent is None:
+            raise IRError(f"{self!r} has no body")
+        return Graph(services.provider().dot_of(self, code))
+
     def get_value(self, name: str) -> Value | None:
-        """The argument, block or instruction with this name."""
+        """The argument, block or instruction with this name, or None."""
         return self._name_table().get(name)
 
     def get_analysis(self, analysis: Callable[[Function], _Analysis]) -> _Analysis:
@@ -301,6 +347,7 @@ class Function(GlobalObject):
         move_body(source, self, arguments)
 
     def copy_properties_from(self, other: GlobalValue) -> None:
+        """As for any global. From a function it takes the calling convention and `gc` too."""
         super().copy_properties_from(other)
         if isinstance(other, Function):
             self.calling_convention, self.gc = other.calling_convention, other.gc
@@ -320,6 +367,9 @@ class Function(GlobalObject):
         self._drop_contents()
         self.linkage = "external"
         self.comdat = None
+
+    def _repr_html_(self) -> str:
+        return services.provider().html_of(self)
 
     def _check_contents_unused(self, action: str) -> None:
         for block in self.blocks:
@@ -526,6 +576,7 @@ class BlockAddress(CompoundConstant):
 
     @staticmethod
     def get(block: BasicBlock) -> BlockAddress:
+        """The address of a block, for `indirectbr`."""
         return BlockAddress._of(block._home(), block)
 
     @staticmethod
@@ -539,14 +590,17 @@ class BlockAddress(CompoundConstant):
 
     @property
     def function(self) -> Function:
+        """The function that the block is in."""
         return self._owner
 
     @property
     def block(self) -> BasicBlock:
+        """The block whose address this is."""
         self._owner._load_body()
         return self._block
 
     def with_operands(self, operands: Iterable[Value]) -> Constant:
+        """The constant itself: a block stays in its function."""
         return self
 
     def _follows_replacement(self) -> bool:

@@ -15,7 +15,7 @@ from bcio.ir.constants import (
     final_users,
     substitute,
 )
-from bcio.ir.flags import NO_FLAGS, Flags
+from bcio.ir.flags import NO_FLAGS, Flags, FlagWords, flags_from
 from bcio.ir.memory_image import memory_image
 from bcio.ir.metadata import Attachments, MDNode, as_metadata, find_attachment, with_attachment
 from bcio.ir.types import PointerType, Type
@@ -31,6 +31,7 @@ from bcio.records.generated.literals import (
 )
 
 if TYPE_CHECKING:
+    from bcio.ir.maybe import MaybeNone
     from bcio.ir.module import Module
 
 __all__ = ["Comdat", "GlobalAlias", "GlobalIFunc", "GlobalObject", "GlobalValue", "GlobalVariable"]
@@ -140,24 +141,29 @@ class GlobalValue(Constant):
         self._partition = self._changed(self._partition, partition)
 
     @property
-    def module(self) -> Module | None:
+    def module(self) -> Module | MaybeNone:
+        """The module that it is in; None once it is erased."""
         return self._parent
 
     @property
     def address_space(self) -> int:
+        """The address space that it lies in."""
         assert isinstance(self._type, PointerType)
         return self._type.address_space
 
     @property
     def is_declaration(self) -> bool:
+        """Whether it is defined in another module."""
         return False
 
     @property
     def has_local_linkage(self) -> bool:
+        """Whether its linkage is "internal" or "private", so no other module can name it."""
         return self.linkage in ("internal", "private")
 
     @property
     def is_implicitly_dso_local(self) -> bool:
+        """Whether its linkage or visibility makes it `dso_local` without that being stated."""
         is_hidden = self.visibility != "default" and self.linkage != "extern_weak"
         return is_hidden or self.has_local_linkage
 
@@ -174,9 +180,11 @@ class GlobalValue(Constant):
         self.partition = other.partition
 
     def mutate_type(self, type: Type) -> None:
+        """Change the type with no check, for a rewrite that goes on to put all the users right."""
         self._type = self._changed(self._type, type)
 
     def set_operands(self, operands: Iterable[Value]) -> None:
+        """Replace all the operands at once. That their number and types fit is up to you."""
         User.set_operands(self, operands)
 
     def erase(self) -> None:
@@ -200,7 +208,7 @@ class GlobalValue(Constant):
     def _drop_contents(self) -> None:
         self._set_operands(())
 
-    def _set_sole_operand(self, value: Constant | None) -> None:
+    def _set_sole_operand(self, value: Value | None) -> None:
         if value is not None:
             self._check_operand(value)
         self._set_operands([] if value is None else [value])
@@ -299,13 +307,15 @@ class GlobalObject(GlobalValue):
         return self._attachments
 
     @attachments.setter
-    def attachments(self, attachments: Attachments) -> None:
+    def attachments(self, pairs: Iterable[tuple[str, MDNode]]) -> None:
+        attachments = tuple(pairs)
         for _, node in attachments:
             as_metadata(self.context, node)
         self._load()
-        self._attachments = self._changed(self._attachments, tuple(attachments))
+        self._attachments = self._changed(self._attachments, attachments)
 
     def get_metadata(self, kind: str) -> MDNode | None:
+        """The first attachment of a kind such as "dbg", if there is one."""
         return find_attachment(self.attachments, kind)
 
     def set_metadata(self, kind: str, node: MDNode | None) -> None:
@@ -313,6 +323,7 @@ class GlobalObject(GlobalValue):
         self.attachments = with_attachment(self.context, self.attachments, kind, node)
 
     def copy_properties_from(self, other: GlobalValue) -> None:
+        """As for any global. It takes the section and alignment too."""
         super().copy_properties_from(other)
         if isinstance(other, GlobalObject):
             self.section, self.alignment = other.section, other.alignment
@@ -378,15 +389,17 @@ class GlobalVariable(GlobalObject):
         return self._sanitizer_flags
 
     @sanitizer_flags.setter
-    def sanitizer_flags(self, flags: Flags) -> None:
-        self._sanitizer_flags = self._changed(self._sanitizer_flags, flags)
+    def sanitizer_flags(self, flags: FlagWords) -> None:
+        self._sanitizer_flags = self._changed(self._sanitizer_flags, flags_from(flags))
 
     @property
     def initializer(self) -> Constant | None:
+        """Its first value; None for a declaration. Assign a constant or what a type takes."""
         return self._sole_operand()
 
     @initializer.setter
-    def initializer(self, value: Constant | None) -> None:
+    def initializer(self, given: object) -> None:
+        value = given if given is None or isinstance(given, Value) else self._value_type(given)
         if value is not None:
             self._check_operand(value)
             if value._type is not self.value_type:
@@ -420,6 +433,7 @@ class GlobalVariable(GlobalObject):
         self._change_value_type(value._type, value)
 
     def copy_properties_from(self, other: GlobalValue) -> None:
+        """As for any global. From a variable it takes `is_constant` and the like too."""
         super().copy_properties_from(other)
         if isinstance(other, GlobalVariable):
             self.is_constant, self.code_model = other.is_constant, other.code_model
@@ -428,6 +442,7 @@ class GlobalVariable(GlobalObject):
 
     @property
     def is_declaration(self) -> bool:
+        """Whether it has no initializer."""
         return not self._operands
 
     def _can_wait(self) -> bool:
@@ -439,6 +454,7 @@ class GlobalAlias(GlobalValue):
 
     @property
     def aliasee(self) -> Constant | None:
+        """The address that the alias stands for."""
         return self._sole_operand()
 
     @aliasee.setter
@@ -455,6 +471,7 @@ class GlobalIFunc(GlobalObject):
 
     @property
     def resolver(self) -> Constant | None:
+        """The function that returns the address."""
         return self._sole_operand()
 
     @resolver.setter

@@ -4,12 +4,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, TypeVar
 
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.debug_info import DebugRecord, DILocation
+from bcio.ir.flags import FlagWords
 from bcio.ir.functions import Function
 from bcio.ir.instructions import EXCEPTION_PADS, Instruction, check_local_name
 from bcio.ir.metadata import Metadata
@@ -25,8 +25,6 @@ if TYPE_CHECKING:
 
 #: A value, or a Python number (None for a null pointer) where the type is plain from the rest.
 Operand = Value | Metadata | int | float | None
-#: Keywords such as "nsw nuw", or a collection of them.
-FlagWords = str | Iterable[str]
 
 _Made = TypeVar("_Made", bound=Instruction)
 
@@ -61,6 +59,7 @@ class Inserter:
 
     @property
     def function(self) -> Function:
+        """The function that the next instruction goes into."""
         function = self.block._parent
         if function is None:
             raise IRError(f"the builder stands in {self.block!r}, which is in no function")
@@ -68,6 +67,7 @@ class Inserter:
 
     @property
     def module(self) -> Module:
+        """The module that the next instruction goes into."""
         module = self.function._parent
         if module is None:
             raise IRError(f"the builder stands in {self.function!r}, which is in no module")
@@ -75,6 +75,7 @@ class Inserter:
 
     @property
     def context(self) -> Context:
+        """The context of that module."""
         return self._block.context
 
     def position_at_end(self, block: BasicBlock) -> None:
@@ -86,10 +87,12 @@ class Inserter:
         self._move(_only_block(block), block.first_insertion_point, True)
 
     def position_before(self, instruction: Instruction) -> None:
+        """Stand just before an instruction, and take on its `location`."""
         self._move(_block_at(instruction), instruction, False)
         self.location = instruction.location
 
     def position_after(self, instruction: Instruction) -> None:
+        """Stand just after an instruction, and take on its `location`."""
         self._move(_block_at(instruction), instruction._next, True)
         self.location = instruction.location
 

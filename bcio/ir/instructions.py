@@ -11,16 +11,18 @@ from typing import TYPE_CHECKING, Final, Literal, cast
 from bcio.errors import IRError
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.drafts import LONG, Draft
-from bcio.ir.flags import NO_FLAGS, Flags
+from bcio.ir.flags import NO_FLAGS, Flags, FlagWords
 from bcio.ir.metadata import Attachments, MDNode, as_metadata, find_attachment, with_attachment
 from bcio.ir.operand_rules import (
     check_cases,
     check_shuffle_mask,
+    checked_flags,
     checked_gep_type,
     kind_of,
     opcodes_of,
 )
 from bcio.ir.result_types import as_vector
+from bcio.ir.snapshots import Snapshot
 from bcio.ir.type_rules import result_type
 from bcio.ir.types import Type
 from bcio.ir.values import User, Value, check_text, operand_for
@@ -32,10 +34,12 @@ from bcio.records.generated.literals import (
     Predicate,
 )
 from bcio.records.kinds import InstructionKind
+from bcio.releases import NEWEST
 
 if TYPE_CHECKING:
     from bcio.ir.blocks import BasicBlock
     from bcio.ir.functions import Function
+    from bcio.ir.maybe import MaybeNone
 
 __all__ = [
     "AggregateAccess",
@@ -102,11 +106,21 @@ class Instruction(User):
 
     @property
     def flags(self) -> Flags:
-        """Its keywords: "nsw", "inbounds", "nnan", "volatile", "weak", "cleanup" and so on."""
+        """Its keywords: "nsw", "inbounds", "nnan", "volatile", "weak", "cleanup" and so on.
+
+        Assign them as the builder takes them: "nsw nuw", or a list. Those are checked at once, and
+        a `frozenset` is checked on saving.
+        """
         return self._flags
 
     @flags.setter
-    def flags(self, flags: Flags) -> None:
+    def flags(self, words: FlagWords) -> None:
+        if isinstance(words, frozenset):
+            flags: Flags = words
+        else:
+            module = self._module()
+            release = NEWEST if module is None else module.release
+            flags = checked_flags(self._opcode, self._type, words, release)
         self._flags = self._changed(self._flags, flags)
 
     @property
@@ -124,8 +138,8 @@ class Instruction(User):
         return self._attachments
 
     @attachments.setter
-    def attachments(self, attachments: Attachments) -> None:
-        self._attachments = self._changed(self._attachments, attachments)
+    def attachments(self, pairs: Iterable[tuple[str, MDNode]]) -> None:
+        self._attachments = self._changed(self._attachments, tuple(pairs))
 
     @property
     def debug_records(self) -> tuple[DebugRecord, ...]:
@@ -133,11 +147,11 @@ class Instruction(User):
         return self._debug_records
 
     @debug_records.setter
-    def debug_records(self, records: tuple[DebugRecord, ...]) -> None:
-        self._debug_records = self._changed(self._debug_records, records)
+    def debug_records(self, records: Iterable[DebugRecord]) -> None:
+        self._debug_records = self._changed(self._debug_records, tuple(records))
 
     @property
-    def block(self) -> BasicBlock | None:
+    def block(self) -> BasicBlock | MaybeNone:
         """The block that it is in; None once it is detached or erased."""
         block = self._block
         if block is not None and block._is_outdated:
@@ -145,7 +159,8 @@ class Instruction(User):
         return block
 
     @property
-    def function(self) -> Function | None:
+    def function(self) -> Function | MaybeNone:
+        """The function that it is in; None once it is detached or erased."""
         return self._function()
 
     @property
@@ -160,6 +175,7 @@ class Instruction(User):
 
     @property
     def is_terminator(self) -> bool:
+        """Whether it is of a kind that ends a block."""
         return self._opcode in TERMINATORS
 
     @property
@@ -168,6 +184,7 @@ class Instruction(User):
         return [] if self._opcode not in TERMINATORS else blocks_among(self._edges())
 
     def get_metadata(self, kind: str) -> MDNode | None:
+        """The attachment of a kind such as "tbaa" or "dbg", if there is one."""
         if kind == "dbg" and self._location is not None:
             return self._location
         return find_attachment(self._attachments, kind)
@@ -349,6 +366,7 @@ class Alloca(Instruction):
 
     @property
     def count(self) -> Value:
+        """How many elements there is room for."""
         return self._operands[0]
 
     def _copy(self) -> Instruction:
@@ -418,6 +436,7 @@ class MemoryAccess(Instruction):
 
     @property
     def pointer(self) -> Value:
+        """The address that is accessed. A `fence` raises `IRError`."""
         if self._opcode == "fence":
             raise IRError("a fence has no pointer")
         return self._operands[1 if self._opcode == "store" else 0]
@@ -458,10 +477,12 @@ class GetElementPtr(Instruction):
 
     @property
     def pointer(self) -> Value:
+        """The address that it starts from."""
         return self._operands[0]
 
     @property
     def indices(self) -> tuple[Value, ...]:
+        """The operands after the pointer."""
         return self._operands[1:]
 
     def _check_operands(self, operands: tuple[Value, ...]) -> None:
@@ -514,8 +535,9 @@ class AggregateAccess(Instruction):
         return self._indices
 
     @indices.setter
-    def indices(self, indices: tuple[int, ...]) -> None:
-        self._indices = self._changed(self._indices, indices)
+    def indices(self, indices: int | Iterable[int]) -> None:
+        path = (indices,) if isinstance(indices, int) else tuple(indices)
+        self._indices = self._changed(self._indices, path)
 
     def _copy(self) -> Instruction:
         return AggregateAccess(self._opcode, self._type, self._operands, self.indices)
@@ -605,7 +627,7 @@ class Phi(ListInstruction):
     @property
     def incoming(self) -> list[tuple[Value, BasicBlock]]:
         """A snapshot of the entries: each a value, and the block that it comes from."""
-        return list(zip(self.operands, self.incoming_blocks, strict=True))
+        return Snapshot(zip(self.operands, self.incoming_blocks, strict=True))
 
     def incoming_value(self, block: BasicBlock) -> Value:
         """The value when control comes from `block`, which must have an entry."""
@@ -692,7 +714,7 @@ class Switch(ListInstruction):
     def cases(self) -> list[tuple[Value, BasicBlock]]:
         """A snapshot of the cases: each a number, and the block that it leads to."""
         operands = self.operands
-        return list(zip(operands[2::2], blocks_among(operands[3::2]), strict=True))
+        return Snapshot(zip(operands[2::2], blocks_among(operands[3::2]), strict=True))
 
     @property
     def default(self) -> BasicBlock:
@@ -755,6 +777,7 @@ class CatchSwitch(Instruction):
 
     @property
     def handlers(self) -> list[BasicBlock]:
+        """The blocks that may catch the exception, in the order that they are tried."""
         return self.successors if self.unwinds_to_caller else self.successors[:-1]
 
     def _copy(self) -> Instruction:

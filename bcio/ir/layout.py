@@ -59,10 +59,15 @@ class MemberPath(NamedTuple):
 class DataLayout:
     """A parsed `target datalayout`. Results are in bytes unless their names say bits.
 
-    A scalable vector counts with `vscale` as 1.
+    A scalable vector counts with `vscale` as 1. A text that is not well formed raises `IRError`,
+    or without `check` has its unknown parts ignored.
     """
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, *, check: bool = True) -> None:
+        if text and check:
+            from bcio.ir.layout_rules import check_layout
+
+            check_layout(text)
         self.text = text
         self.is_big_endian = False
         self.program_address_space = 0
@@ -101,6 +106,7 @@ class DataLayout:
             self.global_address_space = int(space[2])
 
     def pointer_bits(self, address_space: int = 0) -> int:
+        """The width of a pointer into this address space."""
         return self._pointer(address_space)[0]
 
     def index_bits(self, address_space: int = 0) -> int:
@@ -138,9 +144,11 @@ class DataLayout:
         return size
 
     def abi_alignment(self, type: Type) -> int:
+        """The alignment that the type must have: `alignof`."""
         return self._alignment(type, 0)
 
     def preferred_alignment(self, type: Type) -> int:
+        """The alignment that a variable of the type is given where there is a choice."""
         return self._alignment(type, 1)
 
     def aligns_like(self, other: DataLayout) -> bool:
@@ -150,6 +158,7 @@ class DataLayout:
         return all(self._specs[letter] == other._specs[letter] for letter in "ifva")
 
     def struct_layout(self, type: StructType) -> StructLayout:
+        """The size and alignment of a struct, and the offset of each member."""
         # Named structs may nest without limit, so the inner ones are laid out first, in a loop.
         pending = [type]
         opened: set[Type] = set()

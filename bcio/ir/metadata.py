@@ -49,6 +49,7 @@ class MDString(Metadata):
 
     @staticmethod
     def get(context: Context, value: str) -> MDString:
+        """The one string of the context that has this text."""
         found = context._strings.get(value)
         if found is None:
             found = context._strings[value] = MDString(value)
@@ -65,6 +66,7 @@ class ValueAsMetadata(Metadata):
 
     @staticmethod
     def get(value: Value) -> ValueAsMetadata:
+        """The wrapper of this value."""
         found = value._type.context._value_metadata.get(value)
         if found is None:
             found = ValueAsMetadata(value)
@@ -73,6 +75,7 @@ class ValueAsMetadata(Metadata):
 
     @property
     def value(self) -> Value:
+        """The value that is wrapped."""
         return self._value
 
     def _bind(self, value: Value) -> None:
@@ -103,6 +106,7 @@ class DIArgList(Metadata):
 
     @staticmethod
     def get(context: Context, arguments: Iterable[ValueAsMetadata]) -> DIArgList:
+        """The list of these values, for an expression with `DW_OP_LLVM_arg`."""
         members = tuple(arguments)
         found = context._argument_lists.get(members)
         if found is None:
@@ -135,6 +139,7 @@ class MDNode(Metadata):
 
     @property
     def operands(self) -> tuple[Metadata | None, ...]:
+        """What the node holds, with None for `null`. `set_operand` changes one."""
         return self._operands
 
     def set_operand(self, index: int, operand: Metadata | Value | str | None) -> None:
@@ -148,7 +153,7 @@ class MDNode(Metadata):
             self.context._edited_in_place.add(self)
 
     def _rebuilt(self, context: Context, operands: tuple[Metadata | None, ...]) -> MDNode:
-        """A node like this one but for its operands, not yet uniqued."""
+        """A node like this one with other operands, not yet uniqued."""
         return MDTuple(context, operands, self._is_distinct)
 
     def _set_operands(self, operands: tuple[Metadata | None, ...]) -> None:

@@ -24,10 +24,12 @@ from bcio.ir.globals import (
 from bcio.ir.layout import DataLayout
 from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.origin import Origin
+from bcio.ir.services import Source
+from bcio.ir.snapshots import DictSnapshot, Snapshot
 from bcio.ir.triple import Triple
 from bcio.ir.types import FunctionType, PointerType, StructType, Type
 from bcio.ir.use_orders import UseOrders
-from bcio.ir.values import Value, check_text
+from bcio.ir.values import Value, check_text, not_found
 from bcio.releases import DEFAULT, Release
 from bcio.releases.generated import spans
 from bcio.support import strings
@@ -54,6 +56,7 @@ class Module:
         context: Context | None = None,
         opaque_pointers: bool | None = None,
     ) -> None:
+        #: The owner of its types, constants and metadata.
         self.context = Context() if context is None else context
         #: Where the module came from; the text shows it as `ModuleID`.
         self.name = name
@@ -72,10 +75,13 @@ class Module:
             self._has_opaque_pointers = opaque_pointers
         #: The identification string of the file, which is written again. None if it had none.
         self.producer: str | None = None
+        #: The source file that the compiler was given.
         self.source_filename = name
+        #: The `target triple`, such as "x86_64-pc-linux-gnu". See also `target`.
         self.triple = ""
-        self.data_layout = ""
+        self._data_layout = ""
         self._assembly: tuple[AssemblyPart, ...] = ()
+        #: By name. See `get_comdat`.
         self.comdats: dict[str, Comdat] = {}
 
         # Dictionaries serve as ordered sets.
@@ -107,6 +113,9 @@ class Module:
         self._edits_when_read = 0
         self._header_when_read: list[object] = []
         self._lists_when_read: dict[str, list[MDNode]] = {}
+        # The structs that came with its file, which the context forgets along with the module.
+        self._first_struct = len(self.context._unindexed_structs)
+        self._structs_read: list[StructType] = []
         self._note_unedited()
         self.context._modules.append(self)
 
@@ -141,6 +150,7 @@ class Module:
 
     @property
     def has_opaque_pointers(self) -> bool:
+        """Whether its pointers are `ptr` rather than `i8*` and the like."""
         return self._has_opaque_pointers
 
     @property
@@ -162,10 +172,22 @@ class Module:
         self._assembly = joined(parts)
 
     @property
+    def data_layout(self) -> str:
+        """The `target datalayout`. Assigning one that is not well formed raises `IRError`."""
+        return self._data_layout
+
+    @data_layout.setter
+    def data_layout(self, text: str) -> None:
+        from bcio.ir.layout_rules import check_layout
+
+        check_layout(text)
+        self._data_layout = text
+
+    @property
     def layout(self) -> DataLayout:
         """Sizes, alignments and offsets, by `data_layout`."""
-        if self._layout.text != self.data_layout:
-            self._layout = DataLayout(self.data_layout)
+        if self._layout.text != self._data_layout:
+            self._layout = DataLayout(self._data_layout, check=False)
         return self._layout
 
     @property
@@ -184,24 +206,28 @@ class Module:
 
     @property
     def functions(self) -> list[Function]:
-        return list(self._functions)
+        """A snapshot of the functions, declared or defined. See `add_function` and `erase`."""
+        return Snapshot(self._functions)
 
     @property
     def global_variables(self) -> list[GlobalVariable]:
-        return list(self._variables)
+        """A snapshot of the variables. See `add_global` and `erase`."""
+        return Snapshot(self._variables)
 
     @property
     def aliases(self) -> list[GlobalAlias]:
-        return list(self._aliases)
+        """A snapshot of the aliases. See `add_alias` and `erase`."""
+        return Snapshot(self._aliases)
 
     @property
     def ifuncs(self) -> list[GlobalIFunc]:
-        return list(self._ifuncs)
+        """A snapshot of the ifuncs. See `add_ifunc` and `erase`."""
+        return Snapshot(self._ifuncs)
 
     @property
     def global_values(self) -> list[GlobalValue]:
         """The variables, functions, aliases and ifuncs, in that order."""
-        return [*self._variables, *self._functions, *self._aliases, *self._ifuncs]
+        return Snapshot([*self._variables, *self._functions, *self._aliases, *self._ifuncs])
 
     @property
     def structs(self) -> list[StructType]:
@@ -209,12 +235,12 @@ class Module:
 
         They are found by a walk over the whole module, so keep the list if you need it again.
         """
-        return services.provider().structs_of(self)
+        return Snapshot(services.provider().structs_of(self))
 
     @property
     def flags(self) -> dict[str, Metadata | None]:
         """The module flags by key, as a snapshot. See `set_flag`."""
-        return module_flags.flags_of(self)
+        return DictSnapshot(module_flags.flags_of(self))
 
     @property
     def named_metadata(self) -> dict[str, list[MDNode]]:
@@ -222,20 +248,43 @@ class Module:
         self._load_metadata()
         return self._named_metadata
 
+    def function(self, name: str) -> Function:
+        """The function with this name, which has no `@`. Raises `IRError` if there is none."""
+        found = self.get_function(name)
+        if found is None:
+            raise not_found(self, "function", name, [each._name for each in self._functions])
+        return found
+
+    def global_variable(self, name: str) -> GlobalVariable:
+        """The variable with this name, which has no `@`. Raises `IRError` if there is none."""
+        found = self.get_global(name)
+        if found is None:
+            raise not_found(self, "variable", name, [each._name for each in self._variables])
+        return found
+
+    def struct(self, name: str) -> StructType:
+        """The struct with a name such as "struct.point". Raises `IRError` if there is none."""
+        found = self.get_struct(name)
+        if found is None:
+            raise not_found(self, "struct", name, [each._name for each in self.structs])
+        return found
+
     def get_value(self, name: str) -> GlobalValue | None:
         """The function, variable, alias or ifunc with this name, which has no `@`."""
         return self._symbols.get(name)
 
     def get_function(self, name: str) -> Function | None:
+        """The function with this name, or None. See also `function`."""
         found = self._symbols.get(name)
         return found if isinstance(found, Function) else None
 
     def get_global(self, name: str) -> GlobalVariable | None:
+        """The global variable with this name, or None. See also `global_variable`."""
         found = self._symbols.get(name)
         return found if isinstance(found, GlobalVariable) else None
 
     def get_struct(self, name: str) -> StructType | None:
-        """The first of `structs` that has this name, such as "struct.point"."""
+        """The first of `structs` that has this name, or None. See also `struct`."""
         if self._struct_index is None:
             from bcio.ir.struct_index import StructIndex
 
@@ -244,7 +293,7 @@ class Module:
 
     def get_flag(self, key: str) -> Metadata | None:
         """The value of a module flag such as "Dwarf Version"."""
-        return self.flags.get(key)
+        return module_flags.flags_of(self).get(key)
 
     def set_flag(
         self, key: str, value: Metadata | Constant | str | int | None, behavior: str = ""
@@ -388,15 +437,17 @@ class Module:
         *,
         target: Release | str | None = None,
         strict: bool = False,
-        signatures: Module | None = None,
-        verify: bool = True,
+        signatures: Module | Source | None = None,
+        verify: bool | None = None,
     ) -> bytes:
         """The module as bitcode, in the wrapper or shader container that it came in, if any.
 
         With a `target` such as "llvm-14" or "dxil", a copy is converted first. What the copy loses
         is reported as a warning, or with `strict` as an error. `retarget` describes `signatures`.
 
-        What is converted, and a shader that is to be signed, is verified unless `verify` is false.
+        A module that was edited, built or parsed from text is verified, with a warning if it is
+        broken. `verify=True` checks any module and raises `VerificationError`, and `verify=False`
+        checks nothing. Broken IR is never converted, or signed as a shader, unless `verify=False`.
         """
         return services.provider().to_bytes(self, target, strict, signatures, verify)
 
@@ -406,13 +457,19 @@ class Module:
         *,
         target: Release | str | None = None,
         strict: bool = False,
-        signatures: Module | None = None,
-        verify: bool = True,
+        signatures: Module | Source | None = None,
+        verify: bool | None = None,
     ) -> None:
-        """Write `to_bytes` to a file. If that fails, a file that was there stays whole."""
-        services.provider().write_file(
-            path, self.to_bytes(target=target, strict=strict, signatures=signatures, verify=verify)
-        )
+        """Write `to_bytes` to a file. If that fails, a file that was there stays whole.
+
+        The file is bitcode whatever its name. For text, write `str(module)`.
+        """
+        data = self.to_bytes(target=target, strict=strict, signatures=signatures, verify=verify)
+        name = os.fsdecode(path)
+        if name.lower().endswith(".ll"):
+            advice = "`save` writes bitcode, not text: for text, write `str(module)` to the file"
+            self.context.warn(f"{strings.printable(name)}: {advice}")
+        services.provider().write_file(path, data)
 
     def clone(self) -> Module:
         """A copy, in a new context that has the same settings."""
@@ -431,6 +488,9 @@ class Module:
 
     def __str__(self) -> str:
         return services.text_of(self)
+
+    def _repr_html_(self) -> str:
+        return services.provider().html_of(self)
 
     def __repr__(self) -> str:
         return f"<Module {self.name!r} for {self._release}, {len(self._functions)} functions>"
@@ -497,6 +557,7 @@ class Module:
 
     def _note_unedited(self) -> None:
         self._edits_when_read, self._header_when_read = self._edits, self._header()
+        self._structs_read = self.context._unindexed_structs[self._first_struct :]
         self._note_named_metadata()
 
     def _note_named_metadata(self) -> None:
@@ -538,6 +599,12 @@ class Module:
             self._tracks_uses = True
         while self._untracked:
             self._untracked.pop()._track_uses()
+
+    def _stop_decoding(self) -> None:
+        """Give up whatever is still only in the file."""
+        self._metadata_loader = None
+        for function in self._functions:
+            function._loader = None
 
     def _release_uses(self) -> None:
         """Take the module out of the use lists of the constants that it shares with others."""

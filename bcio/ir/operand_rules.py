@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from typing import TYPE_CHECKING, Final, TypeVar
 
 from bcio.errors import IRError
 from bcio.ir.constants import Constant, ConstantInt, ConstantPoison, ConstantUndef
-from bcio.ir.flags import FAST_MATH, NO_FLAGS, Flags
+from bcio.ir.flags import FAST_MATH, NO_FLAGS, Flags, FlagWords, flags_from
 from bcio.ir.result_types import gep_type, member_at_index, takes_fast_math
 from bcio.ir.types import (
     ByteType,
@@ -222,9 +221,9 @@ def check_alignment(alignment: int, release: Release) -> None:
         )
 
 
-def checked_flags(opcode: str, type: Type, flags: str | Iterable[str], release: Release) -> Flags:
+def checked_flags(opcode: str, type: Type, flags: FlagWords, release: Release) -> Flags:
     """From "nsw nuw" or a collection of words. "fast" stands for all the fast-math flags."""
-    given = frozenset(flags.split() if isinstance(flags, str) else flags)
+    given = flags_from(flags)
     if not given:
         return NO_FLAGS
     kind = kind_of(opcode)

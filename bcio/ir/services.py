@@ -12,10 +12,14 @@ from bcio.errors import IRError
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
+    from bcio.ir.functions import Function
     from bcio.ir.module import Module
     from bcio.ir.summary import Summary
     from bcio.ir.types import StructType
     from bcio.releases import Release
+
+#: A file, as its path or as its bytes.
+Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 
 
 class Provider(Protocol):
@@ -29,18 +33,26 @@ class Provider(Protocol):
         self, text: bytes, name: str, context: Context, release: Release | None
     ) -> Module: ...
 
+    def load(self, source: Source) -> Module: ...
+
     def to_bytes(
         self,
         module: Module,
         target: Release | str | None,
         strict: bool,
-        signatures: Module | None,
-        verify: bool,
+        signatures: Module | Source | None,
+        verify: bool | None,
     ) -> bytes: ...
 
     def summarize(self, module: Module, old: Summary, is_saved: bool) -> Summary | None: ...
 
+    def read_file(self, source: Source) -> bytes: ...
+
     def write_file(self, path: str | os.PathLike[str], data: bytes) -> None: ...
+
+    def html_of(self, entity: object) -> str: ...
+
+    def dot_of(self, function: Function, shows_code: bool) -> str: ...
 
     def reduce(self, module: Module) -> Any: ...
 

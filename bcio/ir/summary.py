@@ -4,7 +4,6 @@
 
 from __future__ import annotations
 
-import hashlib
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Final
 
@@ -61,6 +60,8 @@ class Summary:
 
 
 def guid_of(name: str) -> int:
+    import hashlib  # It loads OpenSSL, which most runs have no use for.
+
     digest = hashlib.md5(strings.encode(name), usedforsecurity=False).digest()
     return int.from_bytes(digest[:8], "little")
 

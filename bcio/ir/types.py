@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, Final
 
 from bcio.errors import IRError
 from bcio.ir import services
-from bcio.ir.limits import MAX_EXPANDED_PARTS, MAX_INTEGER_WIDTH, MAX_NESTING
+from bcio.ir.limits import MAX_EXPANDED_PARTS, MAX_INTEGER_WIDTH, SHALLOW_NESTING, check_depth
 from bcio.ir.marks import Markable
 from bcio.support.frozen import enforce_final
 
@@ -45,8 +45,8 @@ class Type(Markable):
                 raise IRError(f"the type {subtype} belongs to another context")
             self._depth = max(self._depth, subtype._depth + 1)
             self._parts += subtype._parts
-        if self._depth > MAX_NESTING:
-            raise IRError(f"a type is nested more than {MAX_NESTING} deep")
+        if self._depth > SHALLOW_NESTING:
+            check_depth(self._depth, "a type")
         if self._parts > MAX_EXPANDED_PARTS:
             raise IRError(f"a type has more than {MAX_EXPANDED_PARTS} parts")
 
@@ -149,6 +149,7 @@ class IntegerType(Type):
 
     @staticmethod
     def get(context: Context, width: int) -> IntegerType:
+        """The integer type of this many bits."""
         found = context._types.get(width)
         if isinstance(found, IntegerType):
             return found
@@ -170,6 +171,7 @@ class ByteType(Type):
 
     @staticmethod
     def get(context: Context, width: int) -> ByteType:
+        """The byte type of this many bits."""
         key: object = ("byte", width)
         found = context._types.get(key)
         if isinstance(found, ByteType):
@@ -201,6 +203,7 @@ class PointerType(Type):
 
     @staticmethod
     def opaque(context: Context, address_space: int = 0) -> PointerType:
+        """`ptr`, or `ptr addrspace(n)`. `Module.pointer_to` picks the kind that a module uses."""
         return _pointer(context, None, address_space)
 
     @staticmethod
@@ -239,6 +242,7 @@ class ArrayType(Type):
 
     @staticmethod
     def get(element: Type, count: int) -> ArrayType:
+        """The type `[count x element]`."""
         key: object = ("array", element, count)
         found = element.context._types.get(key)
         if isinstance(found, ArrayType):
@@ -264,6 +268,7 @@ class VectorType(Type):
 
     @staticmethod
     def get(element: Type, count: int, is_scalable: bool = False) -> VectorType:
+        """The type `<count x element>`, or `<vscale x count x element>`."""
         key: object = ("vector", element, count, is_scalable)
         found = element.context._types.get(key)
         if isinstance(found, VectorType):
@@ -277,6 +282,7 @@ class VectorType(Type):
 
     @property
     def scalar(self) -> Type:
+        """The type of the elements."""
         return self.element
 
     def of(self, element: Type) -> VectorType:
@@ -331,6 +337,7 @@ class StructType(Type):
 
     @staticmethod
     def get(context: Context, elements: Iterable[Type], is_packed: bool = False) -> StructType:
+        """The literal struct of these members. `create` makes one with a name."""
         members = tuple(elements)
         key: object = ("struct", members, is_packed)
         found = context._types.get(key)
@@ -359,6 +366,7 @@ class StructType(Type):
 
     @property
     def elements(self) -> tuple[Type, ...]:
+        """The types of the members; none if the struct is opaque."""
         return self._subtypes
 
     def set_body(self, elements: Iterable[Type], is_packed: bool = False) -> None:
@@ -400,6 +408,7 @@ class FunctionType(Type):
 
     @staticmethod
     def get(result: Type, parameters: Iterable[Type] = (), is_vararg: bool = False) -> FunctionType:
+        """The signature with this result and these parameters. `is_vararg` adds `...`."""
         members = tuple(parameters)
         key: object = ("function", result, members, is_vararg)
         found = result.context._types.get(key)
@@ -431,6 +440,7 @@ class TargetType(Type):
     def get(
         context: Context, name: str, types: Iterable[Type] = (), integers: Iterable[int] = ()
     ) -> TargetType:
+        """The target type of this name and these parameters."""
         type_tuple, integer_tuple = tuple(types), tuple(integers)
         key: object = ("target", name, type_tuple, integer_tuple)
         found = context._types.get(key)

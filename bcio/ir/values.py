@@ -63,6 +63,7 @@ class Value(Markable):
 
     @property
     def context(self) -> Context:
+        """The context that owns it."""
         return self._type.context
 
     @property
@@ -120,6 +121,7 @@ class Value(Markable):
 
     @property
     def is_used(self) -> bool:
+        """Whether it has any `users`. Mentions in metadata do not count."""
         self._find_users()
         return self._users is not None
 
@@ -437,6 +439,14 @@ def check_alive(value: Value) -> None:
         raise IRError(f"{dead!r} has been erased")
     if dead is not None:
         raise IRError(f"{dead!r} was made before a variable in it changed its type")
+
+
+def not_found(owner: object, kind: str, name: str, known: list[str]) -> IRError:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name, known, 1)
+    hint = f": did you mean {close[0]!r}?" if close else ""
+    return IRError(f"{owner!r} has no {kind} named {name!r}{hint}")
 
 
 def check_text(text: str) -> None:

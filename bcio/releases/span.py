@@ -19,6 +19,7 @@ class Span:
         self.until = until
 
     def has(self, release: Capabilities) -> bool:
+        """Whether `release` is one of the releases that have this."""
         return self.since <= release.version <= self.until
 
     def require(self, release: Capabilities, what: str) -> None:
@@ -27,6 +28,7 @@ class Span:
             raise self.refusal(release, what)
 
     def refusal(self, release: Capabilities, what: str) -> TargetError:
+        """The error for `what` in a release that lacks it, which says when it came or went."""
         if release.version < self.since:
             return TargetError(f"{release} has no {what}: it came in LLVM {number_of(self.since)}")
         last = max([each for each in VERSIONS if each <= self.until], default=OLDEST_VERSION)

@@ -164,6 +164,7 @@ LOOPS = {
 #: These work on a whole module or phi at once, or on one of a module's few flags.
 WHOLE = "add_summary drop_summary mutate_pointers mutate_release set_flag set_incoming".split()
 QUESTIONS = (
+    "argument block function global_variable instruction struct "
     "create get get_analysis get_bundle get_flag get_function get_global get_metadata get_value "
     "graph initializer_bytes materialize null parse pointer_to save to_bytes warn with_subtypes"
 ).split()
