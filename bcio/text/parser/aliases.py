@@ -65,7 +65,7 @@ def _type_of_target(p: Parser) -> Type:
     if not _is_untyped(p.peek()):
         return parse_type(p)
     opcode = p.take()
-    while p.peek() != "(" or p.tokens[p.at - 1] == "inrange":
+    while p.peek() != "(" or p.tokens[p.at - 1].text == "inrange":
         p.skip_brackets()
     p.at += 1
     if opcode == "getelementptr":

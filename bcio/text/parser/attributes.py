@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
+from typing import Final, cast
 
 from bcio.ir.attribute_values import (
     ACCESSES,
@@ -50,22 +50,24 @@ _MAX_CONVENTION: Final = 1023
 
 def parse_attributes(p: Parser, position: str) -> AttributeSet:
     """As many as come next, which may be none."""
-    token = p.tokens[p.at]
-    if token not in BY_NAME and not token.startswith('"') and not token.startswith("#"):
-        return p.context.empty_attribute_set
     start = p.at
+    if not p.tokens[start].begins_attribute:
+        return p.context.empty_attribute_set
+    known = p.phrases.kind(position)
+    phrase = p.phrases.longest(known, start)
+    following = p.tokens[start + phrase.length]
+    if not following.begins_attribute and following.text != "(" and following.text != "=":
+        p.at = start + phrase.length
+        return cast(AttributeSet, phrase.meaning)
     groups: list[str] = []
     found = _attribute_run(p, position, groups)
-    key: object = (position, tuple(found), tuple(groups))
-    made = p.attribute_sets.get(key)
-    if made is None:
-        # As in LLVM, a group overrides what is written beside it.
-        for group in dict.fromkeys(groups):
-            found += _group(p, group)
-        made = AttributeSet.get(p.context, found)
-        if position == FUNCTION:
-            made = with_memory_upgraded(p, made, start)
-        p.attribute_sets[key] = made
+    # As in LLVM, a group overrides what is written beside it.
+    for group in dict.fromkeys(groups):
+        found += _group(p, group)
+    made = AttributeSet.get(p.context, found)
+    if position == FUNCTION:
+        made = with_memory_upgraded(p, made, start)
+    p.phrases.learn(known, start, p.at, made)
     return made
 
 
@@ -88,7 +90,9 @@ def define_group(p: Parser) -> None:
 
 
 def parse_convention(p: Parser) -> str:
-    token = p.tokens[p.at]
+    if p.tokens[p.at].type is not None or p.tokens[p.at].begins_attribute:
+        return "ccc"
+    token = p.peek()
     if token in keywords.CALLING_CONVENTION.by_name:
         word = keywords.CALLING_CONVENTION.by_name[p.optional_keyword(keywords.CALLING_CONVENTION)]
         return decode_convention(word.code)
@@ -131,7 +135,7 @@ def _attribute_run(p: Parser, position: str, groups: list[str]) -> list[Attribut
     """The attributes that are spelled out. The groups among them are added to `groups`."""
     found: list[Attribute] = []
     while True:
-        token = p.tokens[p.at]
+        token = p.peek()
         kind = BY_NAME.get(token)
         if kind is not None:
             found.append(_keyword_attribute(p, kind, position))

@@ -1,21 +1,24 @@
 """The body of a function: its blocks, their instructions and debug records."""
 
+# build: optimise
+
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, cast
 
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.calls import Call
 from bcio.ir.debug_info import DebugRecord, DILocation
 from bcio.ir.functions import Function
-from bcio.ir.instructions import TERMINATORS, Instruction
+from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import MDNode
-from bcio.records.generated.instructions import INSTRUCTIONS
+from bcio.records.kinds import InstructionKind
 from bcio.text.parser import calls, control_flow, debug_records, literals, memory, operations
 from bcio.text.parser.metadata import parse_attachment
 from bcio.text.parser.operations import InstructionReader
 from bcio.text.parser.scope import Scope
 from bcio.text.parser.state import Parser
+from bcio.text.parser.tokens import HASH, LOCAL, Token
 from bcio.text.parser.use_lists import parse_local_use_order
 
 #: By the form of the instruction.
@@ -32,7 +35,7 @@ def parse_body(p: Parser, function: Function, names: list[int]) -> None:
     scope = Scope(p, function)
     arguments = function._new_arguments()
     for argument, at in zip(arguments, names, strict=True):
-        scope.define(argument, p.tokens[at] if at >= 0 else "", at)
+        scope.define(argument, p.tokens[at] if at >= 0 else None, at)
     p.expect("{")
     if p.peek() == "}":
         raise p.error("a function that is defined needs a block")
@@ -44,6 +47,7 @@ def parse_body(p: Parser, function: Function, names: list[int]) -> None:
     while p.peek() == "uselistorder":
         parse_local_use_order(scope)
     p.expect("}")
+    scope.close()
 
 
 def _block(scope: Scope) -> BasicBlock:
@@ -52,45 +56,48 @@ def _block(scope: Scope) -> BasicBlock:
     block = scope.define_block(_label(p), start)
     records: list[DebugRecord] = []
     while True:
-        p.statement = p.at
-        if p.tokens[p.at].startswith(debug_records.PREFIX):
+        start = p.statement = p.at
+        token = p.tokens[start]
+        if token.first == HASH and token.text.startswith(debug_records.PREFIX):
             records.append(debug_records.parse_debug_record(scope))
             continue
-        instruction = _instruction(scope)
-        if isinstance(instruction, Call) and instruction._operands[-1] in p.debug_intrinsics:
-            records += debug_records.replacing_call(p, instruction)
+        name = token if token.first == LOCAL else None
+        if name is not None:
+            p.at += 1
+            p.expect("=")
+        kind = p.tokens[p.at].instruction
+        instruction = _instruction(scope, kind, name)
+        if p.debug_intrinsics and _is_debug_call(p, instruction):
+            records += debug_records.replacing_call(p, cast(Call, instruction))
             continue
         if records:
             instruction._debug_records = tuple(records)
             records = []
         block._append_unregistered(instruction)
-        if instruction._opcode in TERMINATORS:
+        if kind is not None and kind.is_terminator:
             return block
 
 
-def _label(p: Parser) -> str:
-    """The token that refers to the label which comes next; empty if none does."""
+def _is_debug_call(p: Parser, instruction: Instruction) -> bool:
+    return isinstance(instruction, Call) and instruction._operands[-1] in p.debug_intrinsics
+
+
+def _label(p: Parser) -> Token | None:
+    """The token that refers to the label which comes next, if one does."""
     if len(p.peek()) < 2 or not p.peek().endswith(":"):
-        return ""
+        return None
     if p.peek()[0] in "%@!" or p.peek().startswith('$"'):
         raise p.error("a label has no sigil")
     name = p.take()[:-1]
     # Unlike the name of a value, a label needs no quotes to begin with a digit.
     is_odd = literals.is_digits(name[0]) and not literals.is_digits(name)
-    return f'%"{name}"' if is_odd else "%" + name
+    return p.source.vocabulary.token(f'%"{name}"' if is_odd else "%" + name)
 
 
-def _instruction(scope: Scope) -> Instruction:
+def _instruction(scope: Scope, kind: InstructionKind | None, name: Token | None) -> Instruction:
+    """From its opcode on, or the word before that."""
     p = scope.p
-    start = p.at
-    name = p.tokens[start]
-    if name.startswith("%"):
-        p.at += 1
-        p.expect("=")
-    else:
-        name = ""
-    opcode = p.tokens[p.at]
-    kind = INSTRUCTIONS.get(opcode)
+    start, opcode = p.statement, p.peek()
     if kind is not None:
         if p.version < kind.since:
             p.require(kind, f"`{opcode}`", p.at)
@@ -99,28 +106,30 @@ def _instruction(scope: Scope) -> Instruction:
     elif opcode in calls.TAIL_MARKS:
         instruction = calls.parse_marked_call(scope)
     else:
-        is_unfinished = not name and (opcode == "}" or opcode.endswith(":"))
+        is_unfinished = name is None and (opcode == "}" or opcode.endswith(":"))
         raise p.expected("a terminator for the block" if is_unfinished else "an instruction")
-    if p.tokens[p.at] == ",":
+    if p.peek() == ",":
         _attach(p, instruction)
     if scope.has_forward_operand:
         scope.has_forward_operand = False
         scope.incomplete.append(instruction)
     if instruction._type is not p.context.void:
         scope.define(instruction, name, start)
-    elif name:
+    elif name is not None:
         raise p.error("an instruction with no result cannot have a name", start)
     return instruction
 
 
 def _attach(p: Parser, instruction: Instruction) -> None:
     """Of several attachments of one kind, the last counts."""
-    others: dict[str, MDNode] = {}
+    others: dict[str, MDNode] | None = None
     while p.accept(","):
         kind, node = parse_attachment(p)
         if kind == "dbg" and isinstance(node, DILocation):
             instruction._location = node
-        else:
+        elif others is not None:
             others[kind] = node
-    if others:
+        else:
+            others = {kind: node}
+    if others is not None:
         instruction._attachments = tuple(others.items())

@@ -7,6 +7,7 @@ from typing import Final
 from bcio.errors import IRError
 from bcio.ir.attributes import AttributeList, AttributeSet
 from bcio.ir.calls import Call
+from bcio.ir.functions import Function
 from bcio.ir.instructions import Instruction
 from bcio.ir.operand_rules import check_fast_math
 from bcio.ir.types import FunctionType, PointerType, Type
@@ -24,6 +25,7 @@ from bcio.text.parser.intrinsics import declare_intrinsic
 from bcio.text.parser.operations import InstructionReader
 from bcio.text.parser.scope import Scope
 from bcio.text.parser.state import Parser
+from bcio.text.parser.tokens import Token
 from bcio.text.parser.types import (
     function_type,
     parse_code_address_space,
@@ -32,6 +34,7 @@ from bcio.text.parser.types import (
 )
 
 TAIL_MARKS: Final = ("tail", "musttail", "notail")
+_CALL: Final = INSTRUCTIONS["call"]
 
 
 def parse_marked_call(scope: Scope) -> Instruction:
@@ -41,7 +44,7 @@ def parse_marked_call(scope: Scope) -> Instruction:
     if mark == "notail":
         p.require(spans.NOTAIL, "`notail`", p.at - 1)
     p.expect("call")
-    return _read(scope, INSTRUCTIONS["call"], mark)
+    return _read(scope, _CALL, mark)
 
 
 def _call(scope: Scope, kind: InstructionKind) -> Instruction:
@@ -60,17 +63,20 @@ def _read(scope: Scope, kind: InstructionKind, tail: str) -> Call:
     _skip_callee(p)
     sets: list[AttributeSet] = []
     operands = _arguments(scope, sets, tail == "musttail")
-    if isinstance(stated, FunctionType):
+    known = p.tokens[callee_at].value
+    if isinstance(known, Function) and _is_plain_call(known.function_type, stated, operands):
+        type = known.function_type
+    elif isinstance(stated, FunctionType):
         type = stated
         _check_arguments(type, operands)
     else:
-        if p.tokens[callee_at - 1] == "*" and _is_type_of_callee(p, stated, callee_at):
+        if p.tokens[callee_at - 1].text == "*" and _is_type_of_callee(p, stated, callee_at):
             p.at = callee_at - 1
             raise p.ancient_syntax("a call that states the pointer to its function's type")
         type = function_type(stated, [each._type for each in operands], False)
     count, end = len(operands), p.at
     p.at = callee_at
-    callee = _callee(scope, p.module.pointer_to(type, space), type)
+    callee = _callee(scope, type, space)
     p.at = end
     function_set = parse_attributes(p, attributes.FUNCTION)
     bundles = _bundles(scope, operands) if p.peek() == "[" else []
@@ -78,31 +84,61 @@ def _read(scope: Scope, kind: InstructionKind, tail: str) -> Call:
         operands += _successors(scope, opcode)
     operands.append(callee)
     check_fast_math(kind, type.result, flags)
-    call = Call(opcode, type, tuple(operands), count, _list_of(p, function_set, result_set, sets))
+    lists = _list_of(p, p.tokens[callee_at], function_set, result_set, sets)
+    call = Call(opcode, type, tuple(operands), count, lists)
     call._flags, call._calling_convention, call._tail = flags, convention, tail
     if bundles:
         call._bundle_sizes = tuple(bundles)
     return call
 
 
+def _is_plain_call(type: FunctionType, result: Type, arguments: list[Value]) -> bool:
+    """Whether `type` is the one that a call implies if it states only its result."""
+    parameters = type.parameters
+    if type.result is not result or type.is_vararg or len(parameters) != len(arguments):
+        return False
+    for at in range(len(arguments)):  # noqa: SIM110 (`all` is slower when compiled)
+        if arguments[at]._type is not parameters[at]:
+            return False
+    return True
+
+
 def _is_type_of_callee(p: Parser, stated: Type, at: int) -> bool:
     if not isinstance(stated, PointerType) or not isinstance(stated.pointee, FunctionType):
         return False
-    callee = p.globals.get(p.tokens[at])
+    callee = p.globals.get(p.tokens[at].text)
     return callee is not None and callee._type is stated
 
 
 def _list_of(
-    p: Parser, function: AttributeSet, result: AttributeSet, parameters: list[AttributeSet]
+    p: Parser,
+    callee: Token,
+    function: AttributeSet,
+    result: AttributeSet,
+    parameters: list[AttributeSet],
 ) -> AttributeList:
+    last = callee.call_attributes
+    is_alike = last is not None and last.function is function and last.result is result
+    if last is not None and is_alike and _has_parameters(last, parameters):
+        return last
     if function.alignment is not None:
         raise IRError("a call cannot have an alignment")
-    return AttributeList.get(p.context, function, result, parameters)
+    made = callee.call_attributes = AttributeList.get(p.context, function, result, parameters)
+    return made
+
+
+def _has_parameters(lists: AttributeList, parameters: list[AttributeSet]) -> bool:
+    for at in range(len(parameters)):
+        if lists.parameter(at) is not parameters[at]:
+            return False
+    return len(lists.parameters) <= len(parameters)
 
 
 def _skip_callee(p: Parser) -> None:
     token = p.peek()
-    if token == "asm":
+    if p.tokens[p.at].has_sigil:
+        p.at += 1
+    elif token == "asm":
         skip_inline_asm(p)
     elif is_expression(token):
         parse_expression(p)
@@ -112,9 +148,12 @@ def _skip_callee(p: Parser) -> None:
         p.take()
 
 
-def _callee(scope: Scope, pointer: PointerType, type: FunctionType) -> Value:
+def _callee(scope: Scope, type: FunctionType, space: int) -> Value:
     p = scope.p
-    token = p.peek()
+    known = p.tokens[p.at].value
+    if isinstance(known, Function) and known.function_type is type and known.address_space == space:
+        return known
+    token, pointer = p.peek(), p.module.pointer_to(type, space)
     if token == "asm":
         return parse_inline_asm(p, type)
     if token.startswith("@") and token not in p.globals and p.key(token) not in p.globals:
@@ -130,7 +169,7 @@ def _arguments(scope: Scope, sets: list[AttributeSet], is_musttail: bool) -> lis
     values: list[Value] = []
     p.expect("(")
     # Up to LLVM 15 a lone ellipsis is printed with a comma before it.
-    if forwards and p.peek() == "," and p.tokens[p.at + 1] == "...":
+    if forwards and p.peek() == "," and p.tokens[p.at + 1].text == "...":
         p.at += 1
     has_more = not p.accept(")")
     while has_more:

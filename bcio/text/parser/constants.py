@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Final
+from typing import Final, cast
 
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
@@ -44,9 +44,9 @@ from bcio.text.parser.errors import shown
 from bcio.text.parser.flags import parse_flags
 from bcio.text.parser.float_literals import parse_float
 from bcio.text.parser.state import U32, BlockReference, Parser
+from bcio.text.parser.tokens import LOCAL, METADATA
 from bcio.text.parser.types import parse_leading_type, parse_type
 
-_SHORT_NUMBER: Final = 18
 _CLOSERS: Final = {"[": "]", "{": "}", "<": ">"}
 _NOT_VALUES: Final = ("void", "label", "metadata", "function")
 
@@ -58,21 +58,40 @@ def parse_typed_constant(p: Parser) -> Constant:
 def parse_constant(p: Parser, type: Type) -> Constant:
     start = p.at
     token = p.tokens[start]
-    if isinstance(type, IntegerType) and len(token) <= _SHORT_NUMBER and token.isdecimal():
+    known = token.value
+    if known is not None and known._type is type and token.first != LOCAL:
         p.at += 1
-        return _integer(p, type, int(token))
-    found: Constant | None = p.globals.get(token)
-    if found is not None:
+        return cast(Constant, known)
+    text = token.text
+    found: Constant | None
+    if token.number >= 0 and not token.has_sigil and isinstance(type, IntegerType):
+        p.at += 1
+        found = _integer(p, type, token.number)
+    elif (found := p.globals.get(text)) is not None:
         p.at += 1
     else:
         p.descend()
         try:
-            found = _aggregate(p, type) if token in _CLOSERS else _other_constant(p, type, token)
+            found = _aggregate(p, type) if text in _CLOSERS else _other_constant(p, type, text)
         except IRError as error:
             raise p.error(str(error), start) from None
         p.depth -= 1
     if found._type is not type:
-        raise p.error(f"{shown(token)} has type {found._type}, not {type}", start)
+        raise p.error(f"{shown(text)} has type {found._type}, not {type}", start)
+    if p.at == start + 1:
+        token.value = found
+    return found
+
+
+def parse_common_constant(p: Parser, type: Type) -> Constant:
+    """One that is likely to come again, as the operands of instructions do."""
+    start, known = p.at, p.phrases.kind(type)
+    phrase = p.phrases.longest(known, start)
+    if phrase.length:
+        p.at = start + phrase.length
+        return cast(Constant, phrase.meaning)
+    found = parse_constant(p, type)
+    p.phrases.learn(known, start, p.at, found)
     return found
 
 
@@ -107,7 +126,7 @@ def parse_indices(p: Parser) -> tuple[int, ...]:
     """Those of `extractvalue` and `insertvalue`."""
     p.expect(",")
     indices = [p.integer(0, U32)]
-    while p.peek() == "," and not p.tokens[p.at + 1].startswith("!"):
+    while p.peek() == "," and p.tokens[p.at + 1].first != METADATA:
         p.at += 1
         indices.append(p.integer(0, U32))
     return tuple(indices)
@@ -141,7 +160,7 @@ def _other_constant(p: Parser, type: Type, token: str) -> Constant:
 
 def _integer(p: Parser, type: IntegerType | ByteType, number: int) -> Constant:
     if number >> type.width and number >> (type.width - 1) != -1:
-        token = shown(p.tokens[p.at - 1])
+        token = shown(p.tokens[p.at - 1].text)
         p.warn(f"{token} does not fit {type}, and is cut down to its low bits as LLVM does")
     if isinstance(type, IntegerType):
         return ConstantInt.get(type, number)
@@ -197,7 +216,7 @@ def _filler(p: Parser, type: Type, word: str) -> Constant:
 
 
 def _string(p: Parser, type: Type, word: str) -> Constant:
-    data = literals.unescaped_bytes(p.quoted())
+    data = literals.unescaped_bytes(p.quoted(), 1)
     if isinstance(type, ArrayType) and isinstance(type.element, ByteType):
         return ConstantData.get(ArrayType.get(ByteType.get(p.context, 8), len(data)), data)
     return ConstantData.string(p.context, data)

@@ -179,7 +179,7 @@ class Draft:
 
     def next_field(self) -> Field:
         p = self.p
-        token = p.tokens[p.at]
+        token = p.peek()
         field = self.plan.fields.get(token)
         if field is None:
             if token.endswith(":"):

@@ -45,13 +45,15 @@ class DefinitionReader:
         p.module._kind_order = {name: rank for rank, name in enumerate(fixed)}
         self._each(outline.properties, self._property)
         p.module.assembly_parts = tuple(self.assembly)
+        if p.release.has_function_address_spaces:
+            p.code_address_space = p.module.layout.program_address_space
         self._each(outline.comdats, define_comdat)
         for start, end in zip(outline.types, define_types(p, outline.types), strict=True):
             p.at = end
             self._check_end(start)
         self._each(outline.attribute_groups, attributes.define_group)
         declared = [self._declare(start) for start in outline.globals]
-        p.forward_nodes = {}
+        p.is_defining_nodes = True
         self._each(outline.nodes, metadata.define_node)
         resolve_nodes(p)
         self._each(outline.named_metadata, metadata.define_named)
@@ -78,7 +80,7 @@ class DefinitionReader:
 
     def _check_end(self, start: int) -> None:
         p = self.p
-        if p.at not in p.outline.starts:
+        if not p.outline.is_start(p.at):
             raise p.expected("the start of a definition")
         self.tokens_done += p.at - start
         if self.tokens_done >= self.next_report:

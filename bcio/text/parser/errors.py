@@ -8,7 +8,8 @@ from typing import Final
 
 from bcio.errors import ParseError
 from bcio.support import strings
-from bcio.text.parser.lexer import END, Source
+from bcio.text.parser.lexer import Source
+from bcio.text.parser.tokens import END
 
 # How much of a long line is shown on each side of the caret, and how much of a long token.
 _CONTEXT: Final = 100
@@ -18,11 +19,11 @@ _MESSAGE_SHOWN: Final = 600
 
 def error_at(source: Source, index: int, problem: str) -> ParseError:
     """An error at a token: the file, line and column, then the line itself and a caret."""
-    text, offset = source.text, source.offset_of(index)
-    start, end = text.rfind("\n", 0, offset) + 1, text.find("\n", offset)
-    head = _decoded(text[start:offset])
-    tail = _decoded(text[offset : len(text) if end < 0 else end]).rstrip("\r")
-    line, column = text.count("\n", 0, offset) + 1, len(head) + 1
+    data, offset = source.data, source.offset_of(index)
+    start, end = data.rfind(b"\n", 0, offset) + 1, data.find(b"\n", offset)
+    head = strings.decode(data[start:offset])
+    tail = strings.decode(data[offset : len(data) if end < 0 else end]).rstrip("\r")
+    line, column = data.count(b"\n", 0, offset) + 1, len(head) + 1
     before = _visible("..." + head[-_CONTEXT:] if len(head) > _CONTEXT else head)
     after = _visible(_shortened(tail, _CONTEXT))
     problem = _visible(_shortened(problem, _MESSAGE_SHOWN))

@@ -2,38 +2,34 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, cast
 
 from bcio.ir.flags import FAST_MATH, NO_FLAGS, Flags
-from bcio.records.generated.instructions import INSTRUCTIONS
 from bcio.records.kinds import InstructionKind
 from bcio.text.parser.state import Parser
 
-_ANY_FLAG: Final = frozenset(
-    ["fast", *[name for kind in INSTRUCTIONS.values() for name in kind.flag_names]]
-)
 # Instructions with the same flags share one set.
 _shared: Final[dict[Flags, Flags]] = {}
 
 
 def parse_flags(p: Parser, kind: InstructionKind) -> Flags:
-    if p.tokens[p.at] not in _ANY_FLAG:
+    start = p.at
+    if not p.tokens[start].is_flag:
         return NO_FLAGS
-    if p.tokens[p.at + 1] in _ANY_FLAG:
-        return _read(p, kind)
-    key = kind.name + p.tokens[p.at]
-    flags = p.lone_flags.get(key)
-    if flags is None:
-        flags = p.lone_flags[key] = _read(p, kind)
-    else:
-        p.at += 1
+    known = p.phrases.kind(kind)
+    phrase = p.phrases.longest(known, start)
+    if not p.tokens[start + phrase.length].is_flag:
+        p.at = start + phrase.length
+        return cast(Flags, phrase.meaning)
+    flags = _read(p, kind)
+    p.phrases.learn(known, start, p.at, flags)
     return flags
 
 
 def _read(p: Parser, kind: InstructionKind) -> Flags:
     table = kind.flags
     names: set[str] = set()
-    while p.peek() in _ANY_FLAG:
+    while p.tokens[p.at].is_flag:
         token = p.peek()
         word = table.by_name.get("nnan" if token == "fast" else token)
         if word is None:

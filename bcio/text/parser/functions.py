@@ -142,7 +142,7 @@ def _check_names(p: Parser, names: list[int]) -> None:
     seen: set[str] = set()
     for at in names:
         if at >= 0:
-            key = p.key(p.tokens[at])
+            key = p.key(p.tokens[at].text)
             if key in seen:
                 raise p.error(f"{literals.spelled(key)} is defined twice", at)
             seen.add(key)

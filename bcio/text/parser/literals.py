@@ -9,12 +9,8 @@ from bcio.errors import IRError
 from bcio.ir.limits import MAX_INTEGER_WIDTH
 from bcio.support import strings
 
-_ESCAPE: Final = re.compile(rb"\\(?:\\|[0-9a-fA-F]{2})")
-_HEX_DIGITS: Final = "0123456789abcdefABCDEF"
-_UNESCAPED: Final = {
-    b"\\\\": b"\\",
-    **{f"\\{a}{b}".encode(): bytes.fromhex(a + b) for a in _HEX_DIGITS for b in _HEX_DIGITS},
-}
+_LONE_BACKSLASH: Final = re.compile(r"\\(?![0-9a-fA-F]{2})")
+_ESCAPED_AT_ONCE: Final = 1 << 18
 _BARE_NAME: Final = re.compile(r"[-a-zA-Z$._][-a-zA-Z$._0-9]*")
 _INTEGER: Final = re.compile(r"-?[0-9]+|[us]0x[0-9a-fA-F]+")
 # Python refuses to convert more digits than a limit, which can be set as low as 640.
@@ -22,18 +18,32 @@ _DIGITS_CONVERTED_AT_ONCE: Final = 600
 _SHORT: Final = 18
 
 
-def unescaped_bytes(text: str) -> bytes:
-    """The bytes that stand between a pair of quotes."""
-    data = text.encode("latin-1")
-    return _ESCAPE.sub(_unescape, data) if "\\" in text else data
+def unescaped_bytes(text: str, margin: int = 0) -> bytes:
+    """The bytes of a string, less `margin` characters at each end. It may be huge."""
+    pieces = []
+    start, stop = margin, len(text) - margin
+    while start < stop:
+        end = min(start + _ESCAPED_AT_ONCE, stop)
+        piece = text[start:end].replace("\\\\", "\\5C")
+        cut = piece.rfind("\\", -2) if end < stop else -1
+        if cut >= 0:
+            # The rest of this escape is in the next piece.
+            piece, end = piece[:cut], end - (len(piece) - cut)
+        pieces.append(_unescaped_piece(piece))
+        start = end
+    return b"".join(pieces)
+
+
+def _unescaped_piece(piece: str) -> bytes:
+    if "\\" in piece:
+        # In Python's own notation, a codec does the work.
+        piece = _LONE_BACKSLASH.sub(r"\\5C", piece).replace("\\", "\\x")
+        piece = piece.encode("latin-1").decode("unicode_escape")
+    return piece.encode("latin-1")
 
 
 def unescaped(text: str) -> str:
     return text if text.isascii() and "\\" not in text else strings.decode(unescaped_bytes(text))
-
-
-def _unescape(match: re.Match[bytes]) -> bytes:
-    return _UNESCAPED[match[0]]
 
 
 def is_digits(text: str) -> bool:

@@ -28,7 +28,7 @@ def _alloca(scope: Scope, kind: InstructionKind) -> Instruction:
     flags = parse_flags(p, kind)
     type = parse_type(p)
     count: Value = ConstantInt.get(p.context.i32, 1)
-    if p.tokens[p.at + 1] not in ("align", "addrspace") and accept_operand_comma(p):
+    if p.tokens[p.at + 1].text not in ("align", "addrspace") and accept_operand_comma(p):
         count = scope.typed_value()
         if not isinstance(count._type, IntegerType):
             raise IRError(f"the number of elements must be an integer, not {count._type}")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, cast
 
 from bcio.ir.constants import ConstantInt
 from bcio.ir.debug_info import DIExpression
@@ -14,44 +14,46 @@ from bcio.text.parser.constants import parse_constant
 from bcio.text.parser.debug_fields import Draft, Field
 from bcio.text.parser.errors import shown
 from bcio.text.parser.state import Parser
+from bcio.text.parser.tokens import METADATA, Token
 from bcio.text.parser.types import parse_type
-from bcio.text.parser.uniquing import ForwardNode, settle
+from bcio.text.parser.uniquing import define, forward_node, is_defined, settle
 
 _KINDS: Final = {"!" + kind.name: kind for kind in debug_nodes.KINDS}
 
 
 def parse_metadata(p: Parser) -> Metadata:
     """Any metadata that can stand in a node."""
-    token = p.tokens[p.at]
-    node = p.nodes.get(token)
+    first = p.tokens[p.at]
+    node = first.node
     if node is not None:
         p.at += 1
         return node
-    if not token.startswith("!"):
+    token = first.text
+    if first.first != METADATA:
         type = parse_type(p)
         if type is p.context.metadata:
             raise p.error("metadata within metadata has no type in front", p.at - 1)
         return ValueAsMetadata.get(parse_constant(p, type))
+    if first.number >= 0 or literals.is_digits(token[1:]):
+        p.at += 1
+        return _numbered(p, first)
     if token.startswith('!"') and token.endswith('"'):
         p.at += 1
         return MDString.get(p.context, literals.unescaped(token[2:-1]))
-    if literals.is_digits(token[1:]):
-        p.at += 1
-        return _numbered(p, token)
-    following = p.tokens[p.at + 1]
+    following = p.tokens[p.at + 1].text
     if token == "!" and following.startswith('"'):
         p.at += 1
         return MDString.get(p.context, p.string())
     if token == "!" and literals.is_digits(following):
         p.at += 2
-        return _numbered(p, token + following)
-    return _node_body(p, False)
+        return _numbered(p, p.source.vocabulary.token(token + following))
+    return _expression(p) if token == "!DIExpression" else settle(p, _node_body(p, False))
 
 
 def parse_node(p: Parser) -> MDNode:
     """For use once all numbered nodes are defined."""
     start = p.at
-    node = parse_metadata(p) if p.peek().startswith("!") else None
+    node = parse_metadata(p) if p.tokens[start].first == METADATA else None
     if not isinstance(node, MDNode):
         p.at = start
         raise p.expected("a metadata node")
@@ -64,7 +66,7 @@ def is_name(token: str) -> bool:
 
 
 def parse_attachment(p: Parser) -> tuple[str, MDNode]:
-    token = p.tokens[p.at]
+    token = p.peek()
     kind = p.kinds.get(token)
     if kind is None:
         if not is_name(token):
@@ -79,13 +81,14 @@ def parse_attachment(p: Parser) -> tuple[str, MDNode]:
 def define_node(p: Parser) -> None:
     """`!0 = ...`"""
     start = p.at
-    key = p.key(p.take())
+    key = p.named(p.tokens[start])
+    p.at += 1
     p.expect("=")
-    if key in p.nodes:
-        raise p.error(f"{shown(key)} is defined twice", start)
+    if is_defined(key):
+        raise p.error(f"{shown(key.text)} is defined twice", start)
     if p.peek() == "metadata":
         raise p.ancient_syntax("`metadata` in front of a node")
-    p.nodes[key] = _node_body(p, p.accept("distinct"))
+    define(p, key, _node_body(p, p.accept("distinct")))
 
 
 def define_named(p: Parser) -> None:
@@ -102,20 +105,25 @@ def define_named(p: Parser) -> None:
         has_more = p.has_more("}")
 
 
-def _numbered(p: Parser, token: str) -> Metadata:
-    key = p.key(token) if token.startswith("!0") else token
-    found: Metadata | None = p.nodes.get(key)
-    if found is None:
-        waiting = p.forward_nodes
-        if waiting is None:
-            raise p.error(f"{shown(token)} is not defined", p.at - 1)
-        found = waiting.get(key)
-        if found is None:
-            found = waiting[key] = ForwardNode(key, p.at - 1)
+def _numbered(p: Parser, token: Token) -> Metadata:
+    key = p.named(token)
+    found = key.node
+    return forward_node(p, key) if found is None else found
+
+
+def _expression(p: Parser) -> Metadata:
+    start, known = p.at, p.phrases.kind(debug_nodes.EXPRESSION)
+    phrase = p.phrases.longest(known, start)
+    if phrase.length:
+        p.at = start + phrase.length
+        return cast(Metadata, phrase.meaning)
+    found = settle(p, _node_body(p, False))
+    p.phrases.learn(known, start, p.at, found)
     return found
 
 
 def _node_body(p: Parser, is_distinct: bool) -> MDNode:
+    """The node is not uniqued yet."""
     start, token = p.at, p.peek()
     kind = _KINDS.get(token)
     p.descend()
@@ -134,7 +142,7 @@ def _node_body(p: Parser, is_distinct: bool) -> MDNode:
     else:
         raise p.expected("`!{` or a kind of debug-info node")
     p.depth -= 1
-    return settle(p, node)
+    return node
 
 
 def _operand_list(p: Parser) -> list[Metadata | None]:

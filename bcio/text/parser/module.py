@@ -63,8 +63,8 @@ class _Text:
 
     def is_old_shader(self) -> bool:
         """Whether the text may be DXC's, which is that of the oldest release."""
-        tokens = self.source.tokens
-        triples = [tokens[at + 3] for at in self.outline.properties if tokens[at + 1] == "triple"]
+        tokens, starts = self.source.tokens, self.outline.properties
+        triples = [tokens[at + 3].text for at in starts if tokens[at + 1].text == "triple"]
         return triples == ['"dxil-ms-dx"'] and not self.outline.has_opaque_pointers
 
     def search(self, prefers_old_spellings: bool) -> Module:
@@ -98,6 +98,7 @@ class _Text:
             self.misfit = p.misfit
             self.met_old_spelling = self.met_old_spelling or p.met_old_spelling
             self.context.remove_module(module)
+            self.source.vocabulary.forget()
             raise
         module._note_unedited()
         for warning in p.warnings:

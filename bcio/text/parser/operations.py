@@ -16,6 +16,7 @@ from bcio.text.parser.constants import parse_indices, parse_predicate
 from bcio.text.parser.flags import parse_flags
 from bcio.text.parser.scope import Scope
 from bcio.text.parser.state import Parser
+from bcio.text.parser.tokens import METADATA
 from bcio.text.parser.types import parse_leading_type, parse_type
 
 #: Reads what follows an opcode, short of the attachments.
@@ -24,7 +25,7 @@ InstructionReader = Callable[[Scope, InstructionKind], Instruction]
 
 def accept_operand_comma(p: Parser) -> bool:
     """Pass a comma, unless it is the one before an attachment."""
-    if p.tokens[p.at] != "," or p.tokens[p.at + 1].startswith("!"):
+    if p.peek() != "," or p.tokens[p.at + 1].first == METADATA:
         return False
     p.at += 1
     return True

@@ -3,19 +3,15 @@
 The tokens that begin one occur nowhere else, so nothing need be parsed to find them.
 """
 
+# build: optimise
+
 from __future__ import annotations
 
-from typing import Final
+from mypy_extensions import i64
 
 from bcio.text.parser import literals
 from bcio.text.parser.lexer import Source
-
-_MARKS: Final = frozenset(
-    [
-        *("=", "*", "ptr", "define", "declare", "attributes", "target", "module"),
-        *("source_filename", "deplibs", "uselistorder", "uselistorder_bb"),
-    ]
-)
+from bcio.text.parser.tokens import GLOBAL, LOCAL, METADATA, Token
 
 
 class Outline:
@@ -32,47 +28,50 @@ class Outline:
         self.summaries: list[int] = []
         #: Those within functions too.
         self.use_orders: list[int] = []
-        self.has_typed_pointers = False
-        self.has_opaque_pointers = False
-        #: All the first tokens, and the end of the text.
-        self.starts = {source.count}
+        self.has_typed_pointers = "*" in source.vocabulary.known
+        self.has_opaque_pointers = "ptr" in source.vocabulary.known
         tokens = source.tokens
-        for at, token in enumerate(tokens):
-            if token in _MARKS:
-                if token == "ptr":
-                    self.has_opaque_pointers = True
-                else:
-                    self._note(tokens, at)
+        at: i64
+        for at in range(i64(source.count)):
+            if tokens[at].is_mark:
+                self._note(tokens, at)
+        flags = bytearray(len(tokens))
+        for starts in (
+            *(self.properties, self.comdats, self.types, self.attribute_groups, self.globals),
+            *(self.nodes, self.named_metadata, self.summaries, self.use_orders, [source.count]),
+        ):
+            for start in starts:
+                flags[start] = 1
+        self._starts = bytes(flags)
 
-    def _note(self, tokens: list[str], at: int) -> None:
-        token, following = tokens[at], tokens[at + 1]
-        if token == "*":
-            self.has_typed_pointers = True
-        elif token == "=":
+    def is_start(self, at: i64) -> bool:
+        """Whether a definition begins at this token, or the text ends."""
+        return self._starts[at] != 0
+
+    def _note(self, tokens: list[Token], at: i64) -> None:
+        token, following = tokens[at].text, tokens[at + 1].text
+        if token == "=":
             if at > 0:
                 self._note_named(tokens[at - 1], following, at - 1)
         elif token == "define" or token == "declare":
-            self._add(self.globals, at)
+            self.globals.append(at)
         elif token == "attributes":
-            self._add(self.attribute_groups, at)
+            self.attribute_groups.append(at)
         elif token.startswith("uselistorder"):
-            self._add(self.use_orders, at)
+            self.use_orders.append(at)
         elif token != "target" or following != "(":
-            self._add(self.properties, at)
+            self.properties.append(at)
 
-    def _note_named(self, name: str, following: str, at: int) -> None:
-        if name.startswith("%"):
+    def _note_named(self, name: Token, following: str, at: i64) -> None:
+        if name.first == LOCAL:
             if following == "type":
-                self._add(self.types, at)
-        elif name.startswith("!"):
-            self._add(self.nodes if literals.is_digits(name[1:]) else self.named_metadata, at)
-        elif name.startswith("@"):
-            self._add(self.globals, at)
-        elif name.startswith("$"):
-            self._add(self.comdats, at)
-        elif name.startswith("^"):
-            self._add(self.summaries, at)
-
-    def _add(self, starts: list[int], at: int) -> None:
-        starts.append(at)
-        self.starts.add(at)
+                self.types.append(at)
+        elif name.first == METADATA:
+            is_numbered = name.number >= 0 or literals.is_digits(name.text[1:])
+            (self.nodes if is_numbered else self.named_metadata).append(at)
+        elif name.first == GLOBAL:
+            self.globals.append(at)
+        elif name.text.startswith("$"):
+            self.comdats.append(at)
+        elif name.text.startswith("^"):
+            self.summaries.append(at)

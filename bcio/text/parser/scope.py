@@ -1,6 +1,12 @@
 """The values and blocks of one function, and operands that may refer to them."""
 
+# build: optimise
+
 from __future__ import annotations
+
+from typing import final
+
+from mypy_extensions import i64
 
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.functions import Function
@@ -10,12 +16,14 @@ from bcio.ir.types import Type
 from bcio.ir.values import Value
 from bcio.releases.generated import spans
 from bcio.text.parser import literals
-from bcio.text.parser.constants import parse_constant
+from bcio.text.parser.constants import parse_common_constant
 from bcio.text.parser.metadata import parse_metadata
 from bcio.text.parser.state import BlockReference, Parser
+from bcio.text.parser.tokens import LOCAL, METADATA, Token
 from bcio.text.parser.types import parse_type
 
 
+@final
 class ForwardValue(Value):
     """Stands for an instruction that comes later. `at` is its first mention."""
 
@@ -26,14 +34,15 @@ class ForwardValue(Value):
         self.wrapper: ValueAsMetadata | None = None
 
 
+@final
 class Scope:
     def __init__(self, p: Parser, function: Function) -> None:
         self.p = p
         self.function = function
-        #: The arguments, blocks and instructions so far, by key.
-        self.values: dict[str, Value] = {}
+        #: The tokens that hold the arguments, blocks and instructions so far.
+        self.keys: list[Token] = []
         self.blocks: dict[str, BasicBlock] = {}
-        self.next_number = 0
+        self.next_number: i64 = 0
         self.keeps_names = not p.context.discard_value_names
         self.forward_values: dict[str, ForwardValue] = {}
         self.forward_blocks = p.promised_blocks.setdefault(function, {})
@@ -47,13 +56,15 @@ class Scope:
     def value(self, type: Type) -> Value:
         p = self.p
         token = p.tokens[p.at]
-        found = self.values.get(token)
-        if found is None:
-            if not token.startswith("%"):
-                return parse_constant(p, type)
-            found = self._first_mention(p.key(token), type)
-        if found._type is not type:
-            raise p.error(f"{literals.spelled(p.key(token))} has type {found._type}, not {type}")
+        found = token.value
+        if found is None or found._type is not type:
+            if token.first != LOCAL:
+                return parse_common_constant(p, type)
+            key = p.named(token)
+            found = key.value
+            if found is None:
+                found = self._early_mention(key, type)
+            self._check_mention(key, found._type, type, p.at)
         p.at += 1
         return found
 
@@ -65,12 +76,14 @@ class Scope:
         return self.value(parse_type(self.p))
 
     def typed_values(self, count: int) -> tuple[Value, ...]:
+        """No instruction has a fixed number of operands above three."""
         if count == 0:
             return ()
-        values: tuple[Value, ...] = (self.value(parse_type(self.p)),)
-        while len(values) < count:
-            values += (self.next_typed_value(),)
-        return values
+        first = self.typed_value()
+        if count == 1:
+            return (first,)
+        second = self.next_typed_value()
+        return (first, second) if count == 2 else (first, second, self.next_typed_value())
 
     def block(self) -> BasicBlock:
         found = self.value(self.p.context.label)
@@ -92,7 +105,7 @@ class Scope:
     def metadata(self) -> Metadata:
         """Metadata that may wrap the function's own values."""
         p = self.p
-        if not p.peek().startswith("!"):
+        if p.tokens[p.at].first != METADATA:
             return self._wrapped_value()
         if not p.accept_feature("!DIArgList", spans.ARGUMENT_LISTS, "`DIArgList`"):
             return parse_metadata(p)
@@ -116,11 +129,9 @@ class Scope:
             value.wrapper = ValueAsMetadata(value)
         return value.wrapper
 
-    def _first_mention(self, key: str, type: Type) -> Value:
-        p = self.p
-        found = self.values.get(key)
-        if found is not None:
-            return found
+    def _early_mention(self, token: Token, type: Type) -> Value:
+        p, key = self.p, token.text
+        token.is_awaited = True
         promised = self.forward_blocks.get(key)
         if promised is not None:
             return promised.block
@@ -137,30 +148,33 @@ class Scope:
 
     # Definitions
 
-    def define(self, value: Value, token: str, at: int) -> None:
-        """Give an argument or instruction its name or number. `token` is empty if it has none."""
-        key = self._claim(value, token, at)
-        if self.forward_values:
-            forward = self.forward_values.pop(key, None)
-            if forward is not None:
-                self._check_mention(key, value._type, forward._type, forward.at)
-                forward.definition = value
-                if forward.wrapper is not None:
-                    forward.wrapper._bind(value)
-        if key in self.forward_blocks:
-            self._check_mention(key, value._type, self.p.context.label, self.forward_blocks[key].at)
-        self.values[key] = value
-
-    def define_block(self, token: str, at: int) -> BasicBlock:
-        p = self.p
+    def define(self, value: Value, token: Token | None, at: i64) -> None:
+        """Give an argument or instruction its name or number, or with no token the next number."""
         key = self._key_for(token)
-        promised = self.forward_blocks.pop(key, None)
-        block = BasicBlock(p.context) if promised is None else promised.block
-        self._claim(block, token, at)
-        forward = self.forward_values.get(key)
+        self._claim(value, key, at)
+        if not key.is_awaited:
+            return
+        key.is_awaited = False
+        forward = self.forward_values.pop(key.text, None)
+        if forward is not None:
+            self._check_mention(key, value._type, forward._type, forward.at)
+            forward.definition = value
+            if forward.wrapper is not None:
+                forward.wrapper._bind(value)
+        promised = self.forward_blocks.get(key.text)
+        if promised is not None:
+            self._check_mention(key, value._type, self.p.context.label, promised.at)
+
+    def define_block(self, token: Token | None, at: i64) -> BasicBlock:
+        key = self._key_for(token)
+        promised = self.forward_blocks.pop(key.text, None)
+        block = BasicBlock(self.p.context) if promised is None else promised.block
+        self._claim(block, key, at)
+        key.is_awaited = False
+        forward = self.forward_values.get(key.text)
         if forward is not None:
             self._check_mention(key, block._type, forward._type, forward.at)
-        self.values[key] = self.blocks[key] = block
+        self.blocks[key.text] = block
         return block
 
     def finish(self) -> None:
@@ -174,26 +188,32 @@ class Scope:
         self.incomplete = []
         self.p.promised_blocks.pop(self.function, None)
 
-    def _key_for(self, token: str) -> str:
-        return self.p.key(token) if token and token != '%""' else "%" + str(self.next_number)
+    def close(self) -> None:
+        """Free the names for the next function."""
+        for key in self.keys:
+            key.value = None
 
-    def _claim(self, value: Value, token: str, at: int) -> str:
-        key = self._key_for(token)
-        name = literals.name_in(key)
-        if not name:
-            number = int(key[1:])
-            if number < self.next_number:
-                raise self.p.error(f"the next number is %{self.next_number}, not {key}", at)
-            self.next_number = number + 1
-        elif key in self.values:
-            raise self.p.error(f"{literals.spelled(key)} is defined twice", at)
+    def _key_for(self, token: Token | None) -> Token:
+        if token is not None and (token.is_key or token.text != '%""'):
+            return self.p.named(token)
+        return self.p.named(self.p.source.vocabulary.token(f"%{self.next_number}"))
+
+    def _claim(self, value: Value, key: Token, at: i64) -> None:
+        if key.number >= 0:
+            if key.number < self.next_number:
+                raise self.p.error(f"the next number is %{self.next_number}, not {key.text}", at)
+            self.next_number = key.number + 1
+        elif key.value is not None:
+            raise self.p.error(f"{literals.spelled(key.text)} is defined twice", at)
         elif self.keeps_names:
-            value._name = name
-        return key
+            value._name = literals.name_in(key.text)
+        key.value = value
+        self.keys.append(key)
 
-    def _check_mention(self, key: str, actual: Type, mentioned: Type, at: int) -> None:
+    def _check_mention(self, key: Token, actual: Type, mentioned: Type, at: i64) -> None:
         if actual is not mentioned:
-            raise self.p.error(f"{literals.spelled(key)} has type {actual}, not {mentioned}", at)
+            name = literals.spelled(key.text)
+            raise self.p.error(f"{name} has type {actual}, not {mentioned}", at)
 
 
 def _defined(value: Value) -> Value:

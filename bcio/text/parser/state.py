@@ -1,14 +1,17 @@
 """The position in the tokens, and all that the text has defined so far."""
 
+# build: optimise
+
 from __future__ import annotations
 
-from typing import Final, Literal, TypeVar
+from typing import Final, Literal, TypeVar, final
+
+from mypy_extensions import i64
 
 from bcio.errors import IRError, ParseError, TargetError
-from bcio.ir.attributes import Attribute, AttributeSet
+from bcio.ir.attributes import Attribute
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.constants import Constant
-from bcio.ir.flags import Flags
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.limits import MAX_NESTING
@@ -22,12 +25,13 @@ from bcio.releases import NEWEST, OLDEST, Span
 from bcio.releases.generated import spans
 from bcio.text.parser import literals
 from bcio.text.parser.errors import error_at, shown
-from bcio.text.parser.lexer import END, Source
+from bcio.text.parser.lexer import Source
 from bcio.text.parser.outline import Outline
+from bcio.text.parser.phrases import Phrases
+from bcio.text.parser.tokens import END, QUOTE, Token
 
 U32: Final = 0xFFFFFFFF
 U64: Final = 0xFFFFFFFFFFFFFFFF
-_SHORT_NUMBER: Final = 18
 _SPARE_ELEMENTS: Final = 1 << 20
 _SPARE_ELEMENTS_PER_TOKEN: Final = 16
 _OUTSIDE_ASCII: Final = "a character outside ASCII, such as a no-break space or an unquoted accent"
@@ -44,6 +48,24 @@ class BlockReference:
         self.at = at
 
 
+@final
+class ForwardNode(Metadata):
+    """Stands for a node that is not defined yet, or that holds such stand-ins.
+
+    For the former, `key` is its number and `at` its first mention.
+    """
+
+    def __init__(self, key: Token | None, at: i64) -> None:
+        self.key = key
+        self.at = at
+        self.node: MDNode | None = None
+        # Whether uniquing has yet to come to it, is at its operands, or has come round to it again.
+        self.is_open = False
+        self.is_entered = False
+        self.is_on_cycle = False
+
+
+@final
 class Parser:
     """One attempt to read a text as one release. Tables of names go by `literals.key_of`."""
 
@@ -54,10 +76,10 @@ class Parser:
         self.tokens = source.tokens
         self.outline = outline
         #: The index of the next token.
-        self.at = 0
+        self.at: i64 = 0
         #: Where the instruction or definition began. An `IRError` is reported there.
-        self.statement = 0
-        self.depth = 0
+        self.statement: i64 = 0
+        self.depth: i64 = 0
         self.module = module
         self.context = module.context
         self.release = module.release
@@ -72,14 +94,17 @@ class Parser:
         self.types: dict[str, Type] = {}
         self.globals: dict[str, GlobalValue] = {}
         self.next_global_number = 0
-        self.nodes: dict[str, MDNode] = {}
+        #: The tokens of the numbered nodes that are defined.
+        self.node_keys: list[Token] = []
         self.attribute_groups: dict[str, list[Attribute]] = {}
         #: The blocks whose labels have been read, and the others that have been mentioned.
         self.blocks: dict[Function, dict[str, BasicBlock]] = {}
         self.promised_blocks: dict[Function, dict[str, BlockReference]] = {}
-        #: While numbered nodes are being defined: the stand-ins, and the nodes that hold any.
-        self.forward_nodes: dict[str, Metadata] | None = None
-        self.unresolved: dict[MDNode, None] = {}
+        #: While numbered nodes are defined: those mentioned early, and those that hold stand-ins.
+        self.is_defining_nodes = False
+        self.forward_nodes: list[ForwardNode] = []
+        self.unresolved: list[ForwardNode] = []
+        self.unresolved_distinct: list[MDNode] = []
         #: The functions whose calls become debug records, and how debug info has been written.
         self.debug_intrinsics: dict[Value, str] = {}
         self.debug_form = ""
@@ -92,52 +117,53 @@ class Parser:
         self._spare_elements = _SPARE_ELEMENTS + _SPARE_ELEMENTS_PER_TOKEN * source.count
 
         # What has been worked out once.
-        self.keys: dict[str, str] = {}
         self.kinds: dict[str, str] = {}
-        self.lone_flags: dict[str, Flags] = {}
         self.bare_attributes: dict[str, Attribute] = {}
         self.splats: dict[tuple[Type, Value], Constant] = {}
-        self.attribute_sets: dict[object, AttributeSet] = {}
+        self.phrases = Phrases(source.tokens)
+        self.type_phrases = self.phrases.kind(Type)
+        #: That of functions and callees, by the data layout.
+        self.code_address_space = 0
 
     # Tokens
 
     def peek(self) -> str:
-        return self.tokens[self.at]
+        return self.tokens[self.at].text
 
     def take(self) -> str:
-        token = self.tokens[self.at]
+        token = self.tokens[self.at].text
         if token == END:
             raise self.error("the text ends too soon")
         self.at += 1
         return token
 
     def accept(self, token: str) -> bool:
-        if self.tokens[self.at] == token:
+        if self.tokens[self.at].text == token:
             self.at += 1
             return True
         return False
 
     def expect(self, token: str) -> None:
-        if self.tokens[self.at] != token:
+        if self.tokens[self.at].text != token:
             raise self.expected(f"`{token}`")
         self.at += 1
 
     def accept_label(self, word: str) -> bool:
         """A word and its colon, which are two tokens if a space parts them."""
-        if self.peek() == word and self.tokens[self.at + 1] == ":":
+        if self.peek() == word and self.tokens[self.at + 1].text == ":":
             self.at += 2
             return True
         return self.accept(word + ":")
 
     def accept_after_comma(self, token: str) -> bool:
-        if self.tokens[self.at] == "," and self.tokens[self.at + 1] == token:
+        if self.tokens[self.at].text == "," and self.tokens[self.at + 1].text == token:
             self.at += 2
             return True
         return False
 
     def has_more(self, closer: str) -> bool:
         """After an item of a list, pass the comma or the end."""
-        token = self.tokens[self.at]
+        token = self.tokens[self.at].text
         if token != "," and token != closer:
             raise self.expected(f"`,` or `{closer}`")
         self.at += 1
@@ -147,10 +173,11 @@ class Parser:
         """Pass one token, and if it is an opening bracket, all up to its partner."""
         depth = 0
         while True:
-            if self.at in self.outline.starts:
+            if self.outline.is_start(self.at):
                 raise self.error("the definition before this is not complete")
             token = self.take()
-            depth += int(token in _OPENERS) - int(token in _CLOSERS)
+            if len(token) == 1:
+                depth += int(token in _OPENERS) - int(token in _CLOSERS)
             if depth <= 0:
                 return
 
@@ -168,30 +195,39 @@ class Parser:
     # Literals
 
     def key(self, token: str) -> str:
-        found = self.keys.get(token)
+        return self.named(self.source.vocabulary.token(token)).text
+
+    def named(self, token: Token) -> Token:
+        """The token whose text is the key of this one. It holds what the name stands for."""
+        if token.is_key:
+            return token
+        found = token.key
         if found is None:
-            found = self.keys[token] = literals.key_of(token)
+            key = literals.key_of(token.text)
+            if key == token.text:
+                token.is_key = True
+                return token
+            found = token.key = self.source.vocabulary.token(key)
         return found
 
     def string(self) -> str:
-        return literals.unescaped(self.quoted())
+        return literals.unescaped(self.quoted()[1:-1])
 
     def quoted(self) -> str:
-        """What stands between the quotes of the next token, as it stands."""
+        """The next token, which must be a string, with its quotes."""
         token = self.tokens[self.at]
-        if not token.startswith('"') or not token.endswith('"'):
+        if token.first != QUOTE or not token.text.endswith('"'):
             raise self.expected("a string")
         self.at += 1
-        return token[1:-1]
+        return token.text
 
     def integer(self, least: int, greatest: int) -> int:
         token = self.tokens[self.at]
-        if len(token) <= _SHORT_NUMBER and literals.is_digits(token):
-            number = int(token)
-        elif literals.is_integer(token):
-            number = literals.integer_value(token, (greatest - least).bit_length())
-        else:
-            raise self.expected("an integer")
+        number: int = token.number
+        if number < 0 or token.has_sigil:
+            if not literals.is_integer(token.text):
+                raise self.expected("an integer")
+            number = literals.integer_value(token.text, (greatest - least).bit_length())
         if not least <= number <= greatest:
             is_short = greatest <= U64
             raise self.expected(f"{least} to {greatest}" if is_short else "a smaller integer")
@@ -208,7 +244,7 @@ class Parser:
 
     def optional_keyword(self, table: Keywords[_Name]) -> _Name | Literal[""]:
         """The next token if it is in the table, or else nothing."""
-        word = table.by_name.get(self.tokens[self.at])
+        word = table.by_name.get(self.tokens[self.at].text)
         if word is None:
             return ""
         if not word.since <= self.version <= word.until:
@@ -235,7 +271,7 @@ class Parser:
             raise self.error(str(error), at) from None
 
     def accept_feature(self, token: str, span: Span, what: str) -> bool:
-        if self.tokens[self.at] != token:
+        if self.tokens[self.at].text != token:
             return False
         self.require(span, what, self.at)
         self.at += 1
@@ -264,7 +300,7 @@ class Parser:
         return error_at(self.source, self.at if at < 0 else at, problem)
 
     def expected(self, what: str) -> ParseError:
-        token = self.tokens[self.at]
+        token = self.tokens[self.at].text
         found = _OUTSIDE_ASCII if len(token) == 1 and not token.isascii() else shown(token)
         return self.error(f"expected {what}, not {found}")
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import Final
+from typing import Final, cast
 
 from bcio.errors import IRError
 from bcio.ir.types import (
@@ -27,7 +27,6 @@ from bcio.text.parser.state import U32, U64, Parser
 _NUMBER_TYPE: Final = re.compile(r"([ib])([0-9]{1,20})")
 _COUNT_WITH_X: Final = re.compile(r"([0-9]{1,20})x")
 _PLAIN_NAMES: Final = frozenset(PLAIN_TYPES.values())
-_SUFFIXES: Final = frozenset(["*", "(", "addrspace"])
 _MAX_ADDRESS_SPACE: Final = (1 << 24) - 1
 #: For the target types that LLVM knows: how many types and integers they take.
 _TARGET_PARAMETERS: Final = {
@@ -48,10 +47,25 @@ def parse_type(p: Parser) -> Type:
 
 def parse_result_type(p: Parser) -> Type:
     start = p.at
-    type = p.types.get(p.tokens[start])
-    if type is not None and p.tokens[start + 1] not in _SUFFIXES:
+    token = p.tokens[start]
+    type = token.type
+    if type is not None and not p.tokens[start + 1].is_type_suffix:
         p.at = start + 1
         return type
+    phrase = p.phrases.longest(p.type_phrases, start)
+    if phrase.length and not p.tokens[start + phrase.length].is_type_suffix:
+        p.at = start + phrase.length
+        return cast(Type, phrase.meaning)
+    type = _read_type(p)
+    if p.at == start + 1:
+        token.type = type
+    else:
+        p.phrases.learn(p.type_phrases, start, p.at, type)
+    return type
+
+
+def _read_type(p: Parser) -> Type:
+    start = p.at
     p.descend()
     try:
         type = _with_suffixes(p, _base_type(p))
@@ -65,7 +79,7 @@ def parse_leading_type(p: Parser, opcode: str) -> Type:
     """The type and the comma that stand before the pointer of a `load` or a GEP."""
     type = parse_type(p)
     if not p.accept(","):
-        if p.tokens[p.at - 1] == "*":
+        if p.tokens[p.at - 1].text == "*":
             raise p.ancient_syntax(f"`{opcode}` with no type before its pointer")
         raise p.expected("`,`")
     return type
@@ -94,9 +108,10 @@ def parse_address_space(p: Parser) -> int:
 
 def parse_code_address_space(p: Parser) -> int:
     """That of a function or a callee, which need not be stated."""
-    if p.accept_feature("addrspace", spans.FUNCTION_ADDRESS_SPACES, "address spaces for code"):
-        return parse_address_space(p)
-    return p.module.layout.program_address_space if p.release.has_function_address_spaces else 0
+    if not p.accept("addrspace"):
+        return p.code_address_space
+    p.require(spans.FUNCTION_ADDRESS_SPACES, "address spaces for code", p.at - 1)
+    return parse_address_space(p)
 
 
 def define_types(p: Parser, starts: list[int]) -> list[int]:
@@ -105,12 +120,12 @@ def define_types(p: Parser, starts: list[int]) -> list[int]:
     seen: set[str] = set()
     for start in starts:
         p.statement = start
-        key = p.key(p.tokens[start])
+        key = p.key(p.tokens[start].text)
         if key in seen:
             raise p.error(f"the type {literals.spelled(key)} is defined twice", start)
         seen.add(key)
-        first = p.tokens[start + 3]
-        if first in ("opaque", "{") or (first == "<" and p.tokens[start + 4] == "{"):
+        first = p.tokens[start + 3].text
+        if first in ("opaque", "{") or (first == "<" and p.tokens[start + 4].text == "{"):
             structs[start] = p.types[key] = StructType.create(p.context, literals.name_in(key))
     ends = []
     for start in starts:
@@ -118,7 +133,7 @@ def define_types(p: Parser, starts: list[int]) -> list[int]:
         struct = structs.get(start)
         if struct is None:
             # Another name for a type. It leaves no trace, and only later lines can use it.
-            p.types[p.key(p.tokens[start])] = parse_type(p)
+            p.types[p.key(p.tokens[start].text)] = parse_type(p)
         elif not p.accept("opaque"):
             is_packed = p.accept("<")
             struct._set_body(_members(p, is_packed), is_packed)
@@ -131,7 +146,6 @@ def _base_type(p: Parser) -> Type:
     if token == "ptr":
         p.require(spans.OPAQUE_POINTERS_BY_DEFAULT, "`ptr`", p.at)
         p.at += 1
-        p.types[token] = p.context.ptr
         space = parse_address_space(p) if p.accept("addrspace") else 0
         if p.peek() == "*":
             raise p.error("`ptr*` is no type: write `ptr`")
@@ -176,7 +190,7 @@ def _one_word(p: Parser, token: str) -> Type:
 
 
 def _with_suffixes(p: Parser, type: Type) -> Type:
-    while p.peek() in _SUFFIXES:
+    while p.tokens[p.at].is_type_suffix:
         if p.accept("("):
             type = _function_type(p, type)
             continue

@@ -5,56 +5,69 @@ from __future__ import annotations
 from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.shared_types import share_debug_types
 from bcio.text.parser.errors import shown
-from bcio.text.parser.state import Parser
+from bcio.text.parser.state import ForwardNode, Parser
+from bcio.text.parser.tokens import Token
 
 
-class ForwardNode(Metadata):
-    """Stands for a numbered node that is not defined yet. `at` is its first mention."""
+def forward_node(p: Parser, key: Token) -> Metadata:
+    """For the first mention of a numbered node, just passed, if it is not defined yet."""
+    if not p.is_defining_nodes:
+        raise p.error(f"{shown(p.tokens[p.at - 1].text)} is not defined", p.at - 1)
+    key.node = waiting = ForwardNode(key, p.at - 1)
+    p.forward_nodes.append(waiting)
+    return waiting
 
-    def __init__(self, key: str, at: int) -> None:
-        self.key = key
-        self.at = at
+
+def is_defined(key: Token) -> bool:
+    node = key.node
+    return node is not None and not (isinstance(node, ForwardNode) and node.node is None)
 
 
-def settle(p: Parser, node: MDNode) -> MDNode:
-    """The first of the node's equals, or the node itself while its operands may still change."""
-    if p.forward_nodes is not None:
-        for operand in node._operands:
-            if isinstance(operand, MDNode):
-                is_open = not operand._is_distinct and operand in p.unresolved
-            else:
-                is_open = isinstance(operand, ForwardNode)
-            if is_open:
-                p.unresolved[node] = None
-                return node
-    return node._intern()
+def define(p: Parser, key: Token, node: MDNode) -> None:
+    waiting = key.node
+    # A node that holds itself cannot be equal to another, and LLVM makes it distinct.
+    if waiting is not None and _holds(node, waiting):
+        node._is_distinct = True
+    key.node = settle(p, node, waiting if isinstance(waiting, ForwardNode) else None)
+    p.node_keys.append(key)
+
+
+def settle(p: Parser, node: MDNode, waiting: ForwardNode | None = None) -> Metadata:
+    """The first of the node's equals, or a stand-in while it is not known which that is."""
+    if not p.is_defining_nodes or not _holds_stand_in(node):
+        node = node._intern()
+    elif node._is_distinct:
+        p.unresolved_distinct.append(node)
+    else:
+        if waiting is None:
+            waiting = ForwardNode(None, 0)
+        waiting.node, waiting.is_open = node, True
+        p.unresolved.append(waiting)
+        return waiting
+    if waiting is not None:
+        waiting.node = node
+    return node
 
 
 def resolve_nodes(p: Parser) -> None:
     """Replace the stand-ins, and unique each node after its operands."""
-    for waiting in (p.forward_nodes or {}).values():
-        if isinstance(waiting, ForwardNode) and waiting.key not in p.nodes:
-            raise p.error(f"{shown(waiting.key)} is not defined", waiting.at)
-    p.forward_nodes = None
-    for node in p.unresolved:
-        operands = [p.nodes[o.key] if isinstance(o, ForwardNode) else o for o in node._operands]
-        node._operands = tuple(operands)
-        # A node that holds itself cannot be equal to another, and LLVM makes it distinct.
-        node._is_distinct = node._is_distinct or _holds(node, node)
-    merged = _unique([node for node in p.unresolved if not node._is_distinct])
-    if merged:
-        for node in p.unresolved:
-            if node._is_distinct:
-                _redirect(node, merged)
-        for key, node in p.nodes.items():
-            p.nodes[key] = merged.get(node, node)
-    p.unresolved = {}
+    for waiting in p.forward_nodes:
+        if waiting.node is None and waiting.key is not None:
+            raise p.error(f"{shown(waiting.key.text)} is not defined", waiting.at)
+    _unique(p.unresolved[::-1])
+    for node in p.unresolved_distinct:
+        _replace_stand_ins(node)
+    for key in p.node_keys:
+        found = key.node
+        if isinstance(found, ForwardNode):
+            key.node = found.node
+    p.is_defining_nodes, p.forward_nodes, p.unresolved, p.unresolved_distinct = False, [], [], []
     if p.context.unique_debug_types:
         _share_types(p)
 
 
 def _share_types(p: Parser) -> None:
-    table: list[Metadata] = list(p.nodes.values())
+    table = [key.node for key in p.node_keys if key.node is not None]
     # Nodes that are written within others have no number, and come after.
     listed = set(table)
     for metadata in table:
@@ -63,48 +76,47 @@ def _share_types(p: Parser) -> None:
                 listed.add(operand)
                 table.append(operand)
     share_debug_types(p.module, table)
-    for key, node in zip(list(p.nodes), table, strict=False):
-        assert isinstance(node, MDNode)
-        p.nodes[key] = node
+    for key, node in zip(p.node_keys, table, strict=False):
+        key.node = node
 
 
-def _unique(nodes: list[MDNode]) -> dict[MDNode, MDNode]:
-    """Intern the nodes, and give those that turned out to be equal to others."""
-    merged: dict[MDNode, MDNode] = {}
-    unvisited = set(nodes)
-    # The nodes whose operands are being visited, and whether a cycle has led back to them.
-    entered: dict[MDNode, bool] = {}
-    pending = [(node, False) for node in reversed(nodes)]
+def _unique(pending: list[ForwardNode]) -> None:
+    """Intern the nodes, the last first. Each stand-in is left with the first of the equals."""
     while pending:
-        node, is_ready = pending.pop()
-        if is_ready:
-            if merged:
-                _redirect(node, merged)
+        waiting = pending.pop()
+        node = waiting.node
+        assert node is not None
+        if waiting.is_open:
+            waiting.is_open, waiting.is_entered = False, True
+            pending.append(waiting)
+            for operand in node._operands:
+                if isinstance(operand, ForwardNode):
+                    if operand.is_open:
+                        pending.append(operand)
+                    elif operand.is_entered:
+                        operand.is_on_cycle = True
+        elif waiting.is_entered:
+            waiting.is_entered = False
+            _replace_stand_ins(node)
             first = node._intern()
             # A node on a cycle is held by others that are interned already, so it must stay.
-            if not entered.pop(node) and first is not node:
-                merged[node] = first
-        elif node in unvisited:
-            unvisited.remove(node)
-            entered[node] = False
-            pending.append((node, True))
-            for operand in node._operands:
-                if not isinstance(operand, MDNode):
-                    continue
-                if operand in unvisited:
-                    pending.append((operand, False))
-                elif operand in entered:
-                    entered[operand] = True
-    return merged
+            if not waiting.is_on_cycle:
+                waiting.node = first
 
 
-def _holds(node: MDNode, wanted: MDNode) -> bool:
+def _holds(node: MDNode, wanted: Metadata) -> bool:
     for operand in node._operands:  # noqa: SIM110 (`in` and `any` are slower when compiled)
         if operand is wanted:
             return True
     return False
 
 
-def _redirect(node: MDNode, merged: dict[MDNode, MDNode]) -> None:
-    operands = [merged.get(o, o) if isinstance(o, MDNode) else o for o in node._operands]
-    node._operands = tuple(operands)
+def _holds_stand_in(node: MDNode) -> bool:
+    for operand in node._operands:  # noqa: SIM110
+        if isinstance(operand, ForwardNode):
+            return True
+    return False
+
+
+def _replace_stand_ins(node: MDNode) -> None:
+    node._operands = tuple(o.node if isinstance(o, ForwardNode) else o for o in node._operands)

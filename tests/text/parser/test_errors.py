@@ -225,7 +225,7 @@ def test_a_long_chain_of_structs_needs_no_stack():
 @pytest.mark.parametrize("name", ["loose.ll", "instructions.ll", "debug_calls.ll", "llvm23.ll"])
 def test_mutated_text_gives_a_module_or_an_error_of_ours(name):
     source = Source((FIXTURES / "text" / name).read_bytes(), name)
-    original = source.tokens[: source.count]
+    original = [token.text for token in source.tokens[: source.count]]
     odd = ["label", "metadata", "void", "token", "-1", '%""', '"":', "!", "\xff", "1e9", "{", "*"]
     chance = random.Random(name)
     refused = 0
