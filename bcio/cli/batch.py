@@ -49,6 +49,12 @@ class Run:
         self._done = 0.0
         self._progress = terminal_progress()
 
+    def workers_for_modules(self) -> Workers:
+        """As `workers`, but a lone module is not worth starting a pool for."""
+        workers, inputs = self.workers, self.inputs
+        has_one_file = not (workers.is_serial or workers.is_foreign) and len(inputs) == 1
+        return Workers(1) if has_one_file and not inputs[0].has_several_modules() else workers
+
     def advance(self, files: float = 1) -> None:
         self._done += files
         if self._progress is not None:
@@ -103,7 +109,5 @@ def _workers(
 
         return connect(scheduler, jobs)
     if jobs is None and sum(each.size for each in inputs) < WORTH_SHARING:
-        jobs = 1
-    if jobs != 1 and len(inputs) == 1 and not inputs[0].has_several_modules():
         jobs = 1
     return Workers(jobs)

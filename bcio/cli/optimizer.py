@@ -22,8 +22,9 @@ if TYPE_CHECKING:
     from bcio.cli.pipeline import PassOptions
 
 # A cluster's worker has threads and outlives the command, and a pass can be registered only once.
-_plugin_lock = threading.Lock()
-_loaded_plugins: set[tuple[str, bytes]] = set()
+_plugin_lock = threading.RLock()
+#: By its path and its contents, the passes of each plugin.
+_loaded_plugins: dict[tuple[str, bytes], list[str]] = {}
 
 
 class Settings(NamedTuple):
@@ -48,12 +49,13 @@ class Attempt(Generic[Result]):
 class Optimizer:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        load_plugins(settings.plugins)
         self.pipeline = None
-        if settings.passes is not None:
-            from bcio.cli.pipeline import Pipeline
+        with _plugin_lock:
+            load_plugins(settings.plugins)
+            if settings.passes is not None:
+                from bcio.cli.pipeline import Pipeline
 
-            self.pipeline = Pipeline(settings.passes)
+                self.pipeline = Pipeline(settings.passes)
         self.converter = settings.new_converter()
 
     def transform(self, module: Module) -> None:
@@ -137,11 +139,14 @@ def _attempt(
 
 
 def load_plugins(paths: Sequence[str]) -> None:
-    with _plugin_lock:
-        for path in paths:
-            from bcio.transforms.registry import load_plugin
+    """Load these, in the place of an earlier command's, which may be older versions of them."""
+    if not paths:
+        return
+    from bcio.transforms.registry import load_plugin, remove_passes
 
-            key = (path, read_file(path) if is_ordinary_file(path) else b"")
-            if key not in _loaded_plugins:
-                load_plugin(path)
-                _loaded_plugins.add(key)
+    wanted = [(path, read_file(path) if is_ordinary_file(path) else b"") for path in paths]
+    for key in _loaded_plugins.keys() - set(wanted):
+        remove_passes(_loaded_plugins.pop(key))
+    for key in wanted:
+        if key not in _loaded_plugins:
+            _loaded_plugins[key] = load_plugin(key[0])

@@ -32,7 +32,7 @@ def command(
     counts: dict[int, Counter[str]] = {}
     without_bitcode = 0
     with batch.start(paths, jobs, scheduler) as run:
-        survey = Survey(check_module, run.workers, takes_all=True)
+        survey = Survey(check_module, run.workers_for_modules(), takes_all=True)
         for share, results in survey.run(run.inputs):
             without_bitcode += not results
             for result in results:

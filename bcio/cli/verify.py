@@ -42,8 +42,9 @@ def command(
     """
     has_checked = False
     with batch.start(files, jobs, scheduler) as run:
-        is_alone = run.workers.is_serial and len(run.inputs) == 1
-        survey = Survey(partial(_faults_of, strict, is_alone), run.workers, module)
+        workers = run.workers_for_modules()
+        is_alone = workers.is_serial and len(run.inputs) == 1
+        survey = Survey(partial(_faults_of, strict, is_alone), workers, module)
         for share, results in survey.run(run.inputs, in_order=True):
             for result in results:
                 has_checked = True

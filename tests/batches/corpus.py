@@ -12,7 +12,7 @@ KILLING_PLUGIN = """
 import bcio
 from tests.batches.corpus import name_or_die
 
-@bcio.module_pass("{name}")
+@bcio.module_pass("kill")
 def kill(module):
     name_or_die({folder!r}, module)
 """
@@ -47,10 +47,8 @@ def name_or_die(folder, module):
 
 
 def killing_options(folder):
-    """Passes stay registered in this process, so each has a name of its own."""
-    name = f"kill-{os.urandom(4).hex()}"
-    (folder / "kill.py").write_text(KILLING_PLUGIN.format(name=name, folder=str(folder)))
-    return ["--plugin", folder / "kill.py", "--passes", name]
+    (folder / "kill.py").write_text(KILLING_PLUGIN.format(folder=str(folder)))
+    return ["--plugin", folder / "kill.py", "--passes", "kill"]
 
 
 def files_under(folder):

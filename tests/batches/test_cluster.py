@@ -59,6 +59,16 @@ def test_opt_outlives_a_worker_and_leaves_whole_files(capsysbinary, tmp_path, cl
     assert files_under("there") == files_under("here")
 
 
+def test_workers_take_up_a_plugin_that_has_been_edited(capsysbinary, tmp_path, client):
+    write_modules(tmp_path / "in", "abcd")
+    line = ["opt", "in", "--plugin=mark.py", "--passes=mark", "-o", "out/"]
+    for mark in ("first", "second"):
+        body = f"def mark(module): module.source_filename = {mark!r}"
+        Path("mark.py").write_text(f"import bcio\n@bcio.module_pass('mark')\n{body}")
+        call(capsysbinary, *line, "--scheduler", client.scheduler.address)
+        assert {bcio.load(data).source_filename for data in files_under("out").values()} == {mark}
+
+
 def test_each_module_is_reported_once_though_one_kills_every_worker(tmp_path, client):
     write_modules(tmp_path / "in", NAMES)
     results = list(bcio.map_modules(partial(name_or_die, tmp_path), "in", executor=client))
