@@ -13,7 +13,8 @@ from bcio.cli.common import (
     text_output,
 )
 from bcio.cli.options import Option
-from bcio.inspection.graph import find_definition, write_graph
+from bcio.inspection.graph import find_definition
+from bcio.io.dot import write_graph
 
 
 def command(

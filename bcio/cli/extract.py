@@ -10,6 +10,7 @@ from bcio.cli.options import Option, UsageError
 from bcio.errors import IRError
 from bcio.io.extraction import extract
 from bcio.io.loading import chosen_entries, find_entries
+from bcio.io.saving import encode_file
 from bcio.ir.globals import GlobalValue
 from bcio.ir.module import Module
 from bcio.ir.symbol_search import matching, named
@@ -110,4 +111,4 @@ def _write(module: Module, output: str, as_text: bool) -> None:
         with common.text_output(output) as write:
             write(str(module))
     else:
-        common.write_bitcode(output, module.to_bytes())
+        common.write_bitcode(output, encode_file([module]))

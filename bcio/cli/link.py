@@ -9,7 +9,7 @@ from bcio.cli import common, completion
 from bcio.cli.conversion import Converter
 from bcio.cli.options import Argument, Option, UsageError
 from bcio.errors import TargetError
-from bcio.io.saving import to_bytes
+from bcio.io.saving import encode_file
 from bcio.ir.module import Module
 from bcio.linker.inputs import Unit, units_in
 from bcio.linker.linking import Linker
@@ -95,6 +95,6 @@ def command(
         with common.text_output(output) as write:
             write(str(module))
     else:
-        common.write_bitcode(output, to_bytes(module))
+        common.write_bitcode(output, encode_file([module]))
     for converter in converters.values():
         converter.report("<stdout>" if output == common.STANDARD_STREAM else output)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from bcio.analysis.call_graph import CallGraph
-from bcio.inspection.graph import dot_string
+from bcio.io.dot import dot_string
 from bcio.ir.functions import Function
 from bcio.support.demangling import demangle
 from bcio.support.strings import printable
