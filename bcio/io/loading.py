@@ -15,13 +15,12 @@ from bcio.io import embedded
 from bcio.io.files import read_file
 from bcio.ir.context import Context
 from bcio.ir.module import Module
+from bcio.ir.services import Source as Source
 from bcio.reader.file import ModuleSpan, find_modules
 from bcio.reader.module import read_module
 from bcio.support.strings import decode, printable
 
 __all__ = ["load", "load_all"]
-
-Source = str | os.PathLike[str] | bytes | bytearray | memoryview
 
 _BINARY = re.compile(rb"[\x00-\x08\x0e-\x1f]")
 _TEXT_SAMPLE = 256

@@ -12,7 +12,7 @@ from bcio.cli.application import read_line
 from bcio.cli.commands import COMMANDS, find_command
 from bcio.cli.plain_lines import read_plain_line
 from tests.containers.building import call
-from tests.support import FIXTURES
+from tests.support import FIXTURES, ROOT
 from tools.freeze_release import command_flags
 
 HELLO = FIXTURES / "compiled/hello.bc"
@@ -45,6 +45,13 @@ def test_a_plain_line_means_what_it_does_to_typer(name, flags):
         if (values := read_plain_line(command, words)) is not None:
             assert read_line([name, *words]) == (name, with_defaults(command, values)), words
             compared += 1
+
+
+def test_the_manual_has_every_command_and_option(flags):
+    manual = "".join((ROOT / "docs" / page).read_text() for page in ("commands.md", "linking.md"))
+    assert [name for name in COMMANDS if f"\n## {name}\n" not in manual] == []
+    options = {flag for each in flags.values() for flag in each if flag.startswith("-")}
+    assert options - set(re.findall(r"(?<![\w-])-[\w-]+", manual)) == set()
 
 
 def test_an_ordinary_run_does_not_import_typer(tmp_path):
