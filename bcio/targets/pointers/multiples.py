@@ -14,6 +14,7 @@ _MAX_DEPTH: Final = 6
 _MAX_BRANCHES: Final = 3
 #: Their results end in as many zero bits as all of their operands do.
 _KEEP_ZEROS: Final = ("add", "sub", "or", "xor", "zext", "sext", "trunc", "phi", "select")
+_FOLLOWED: Final = (*_KEEP_ZEROS, "and", "mul", "shl")
 
 
 def as_product(value: Value) -> tuple[Value, int] | None:
@@ -36,7 +37,7 @@ def trailing_zeros(value: Value, path: tuple[Value, ...] = ()) -> int:
     if not isinstance(value, Instruction) or len(path) >= _MAX_DEPTH:
         return 0
     operands = value.operands[1:] if value.opcode == "select" else value.operands
-    if value.opcode not in (*_KEEP_ZEROS, "and", "mul", "shl") or len(operands) > _MAX_BRANCHES:
+    if value.opcode not in _FOLLOWED or len(operands) > _MAX_BRANCHES:
         return 0
     if value in path:
         # A counter that steps by multiples stays one. Going round by any other way proves nothing.
