@@ -190,6 +190,11 @@ def test_barriers_keep_the_order_that_an_old_nvptx_back_end_ignores(code, source
     assert nvptx_atomics(code, source, target) == (wanted, {})
 
 
+def test_an_atomic_load_that_could_tear_is_refused():
+    with pytest.raises(TargetError, match="atomic `load` of 16 bytes"):
+        nvptx_atomics("load atomic i128, ptr %p monotonic, align 16", 22, 7)
+
+
 def test_a_scope_that_is_narrowed_is_reported():
     _, losses = nvptx_atomics("atomicrmw umax ptr %p, i32 1 monotonic", 23, 14)
     assert "the system's scope of an atomic update (it gets the device's)" in losses.weakenings

@@ -103,3 +103,24 @@ def test_webassembly_still_gives_wide_results_through_memory():
     signatures = [llvm("llc", 22, stdin=module.to_bytes())]
     signatures.append(llvm("llc", 14, stdin=module.to_bytes(target="llvm-14")))
     assert all(b"f (i32, i64, i64) -> ()" in each for each in signatures)
+
+
+@pytest.mark.parametrize(
+    ("triple", "call", "source", "target"),
+    [
+        ("x86_64-linux-gnu", "float @llvm.minimum.f32(float %x, float %y)", 18, 14),
+        ("nvptx64-nvidia-cuda", "float @llvm.roundeven.f32(float %x)", 22, 14),
+        ("nvptx64-nvidia-cuda", "float @llvm.ldexp.f32.i32(float %x, i32 %n)", 22, 19),
+        ("amdgcn-amd-amdhsa", "i64 @llvm.lround.i64.f32(float %x)", 22, 14),
+        ("wasm32-unknown-unknown", "i32 @llvm.smul.fix.i32(i32 %n, i32 %n, i32 3)", 22, 14),
+    ],
+)
+def test_an_intrinsic_that_the_target_knows_but_cannot_compile(triple, call, source, target):
+    type, declaration = call.split()[0], re.sub(r" (%\w|3)", "", call)
+    text = f"""target triple = "{triple}"
+        declare {declaration}
+        define {type} @f(float %x, float %y, i32 %n) {{ %r = call {call}
+          ret {type} %r }}"""
+    module = parse(text, source)
+    assert not bcio.retarget(module, f"llvm-{target}", warn=False).weakenings
+    assert not re.search(rb"call|s_swappc", llvm("llc", target, stdin=module.to_bytes()))

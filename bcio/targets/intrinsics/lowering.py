@@ -26,7 +26,6 @@ from bcio.ir.functions import Function
 from bcio.ir.inserter import Operand
 from bcio.ir.instructions import Instruction
 from bcio.ir.module import Module
-from bcio.ir.operand_rules import scalar_width
 from bcio.ir.result_types import takes_fast_math
 from bcio.ir.types import Type, VectorType
 from bcio.ir.values import Value
@@ -44,6 +43,7 @@ from bcio.targets.intrinsics import (
     signatures,
     vectors,
 )
+from bcio.targets.intrinsics.compiled import is_compiled
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
 from bcio.targets.machines.rules import rules_for
 
@@ -55,20 +55,6 @@ _EXPANSIONS: Final[dict[str, Expansion]] = {
     **hints.EXPANSIONS,
 }
 
-#: Names that releases knew well before their code generators compiled them right for any machine.
-_COMPILED: Final = {
-    **dict.fromkeys(["minimum", "maximum"], spans.COMPILES_MINIMUM),
-    **dict.fromkeys(["vector.reduce.fminimum", "vector.reduce.fmaximum"], spans.COMPILES_MINIMUM),
-    **dict.fromkeys(["fshl", "fshr"], spans.COMPILES_FUNNEL_SHIFTS),
-    "roundeven": spans.COMPILES_ROUNDING_TO_EVEN,
-    "ptrmask": spans.COMPILES_POINTER_MASKS,
-    "get.active.lane.mask": spans.LANE_MASKS_COUNT_TRIPS,
-    "smul.fix.sat": spans.COMPILES_SATURATING_PRODUCTS,
-    **dict.fromkeys(["vector.insert", "experimental.vector.insert"], spans.COMPILES_VECTOR_INSERTS),
-    "expect.with.probability": spans.COMPILES_PROBABILITIES,
-    "experimental.vector.extract.last.active": spans.COMPILES_LAST_ACTIVE_LANE,
-    **dict.fromkeys(["minimumnum", "maximumnum"], spans.COMPILES_MINIMUM_NUMBER),
-}
 #: Names that took scalars only, until these releases.
 _ON_VECTORS: Final = {
     **{
@@ -173,14 +159,7 @@ def _exists(conversion: Conversion, site: Site) -> bool:
 
 
 def _is_usable(conversion: Conversion, site: Site) -> bool:
-    return not conversion.loses(_releases_compiling(conversion, site)) and _exists(conversion, site)
-
-
-def _releases_compiling(conversion: Conversion, site: Site) -> Span:
-    if site.name == "smul.with.overflow":
-        is_wide = scalar_width(site.arguments[0].type) > conversion.module.layout.pointer_bits()
-        return spans.COMPILES_OVERFLOWING_PRODUCTS if is_wide else spans.ALWAYS
-    return _COMPILED.get(site.name, spans.ALWAYS)
+    return is_compiled(conversion, site) and _exists(conversion, site)
 
 
 def convert_intrinsics(conversion: Conversion) -> None:

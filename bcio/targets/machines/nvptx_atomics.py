@@ -16,6 +16,7 @@ from bcio.targets.conversion import Conversion
 from bcio.targets.machines.nvptx_intrinsics import ATOMIC_OPERATIONS, DEVICE_ATOMICS
 
 _FIRST_WITH_SCOPES: Final = 60
+_WIDEST_ACCESS: Final = 8
 _TYPE_WORDS: Final = {"i32": "32", "i64": "64", "float": "f32", "double": "f64"}
 #: The generic and the global address space. The host reaches no other.
 _SEEN_BY_HOST: Final = (0, 1)
@@ -44,9 +45,17 @@ def convert_atomics(conversion: Conversion) -> None:
         if access.opcode in ("atomicrmw", "cmpxchg"):
             _convert_update(conversion, access)
         elif conversion.loses(spans.NVPTX_RELAXED_LOADS):
-            # PTX takes a volatile access for a relaxed one.
-            access.ordering, access.sync_scope = "", ""
-            access.flags |= {"volatile"}
+            _make_volatile(conversion, access)
+
+
+def _make_volatile(conversion: Conversion, access: MemoryAccess) -> None:
+    """PTX takes a volatile access for a relaxed one, if it is one instruction."""
+    size = conversion.module.layout.store_size(access.accessed_type)
+    if size > min(access.alignment, _WIDEST_ACCESS):
+        what = f"atomic `{access.opcode}` of {size} bytes aligned to {access.alignment} on NVPTX"
+        conversion.require(spans.NVPTX_RELAXED_LOADS, what)
+    access.ordering, access.sync_scope = "", ""
+    access.flags |= {"volatile"}
 
 
 def _add_barrier(e: Builder, access: MemoryAccess) -> None:
