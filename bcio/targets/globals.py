@@ -31,6 +31,9 @@ def convert_globals(conversion: Conversion) -> None:
         if _is_private_key(value) and conversion.loses(spans.PRIVATE_COMDAT_KEYS):
             # It stays local, and only gains an entry in the object's symbol table.
             value.linkage = "internal"
+        if value.has_local_linkage and conversion.lacks(spans.LOCAL_DLL_STORAGE):
+            # No release exports a local symbol.
+            value.dll_storage = ""
         if isinstance(value, GlobalVariable):
             _convert_variable(conversion, value)
 

@@ -10,6 +10,7 @@ from typing import Final
 from bcio.errors import BcioError, TargetError
 from bcio.ir.collector import paused_collector
 from bcio.ir.module import Module
+from bcio.ir.services import Source, provider
 from bcio.releases import OLDEST, Release
 from bcio.targets import (
     amdgpu,
@@ -86,7 +87,7 @@ def retarget(
     verify: bool = True,
     warn: bool = True,
     allow_unknown_intrinsics: bool = False,
-    signatures: Module | None = None,
+    signatures: Module | Source | None = None,
 ) -> Losses:
     """Convert the module in place for a target such as "llvm-14", "dxil" or "nvvm".
 
@@ -96,8 +97,10 @@ def retarget(
     a `TargetError`. After an error the module is half converted and of no further use:
     `Module.to_bytes` works on a copy. `allow_unknown_intrinsics` keeps the calls to intrinsics
     that have no form in the target, for a vendor's fork that has them. For a target with typed
-    pointers, a global that `signatures` has too gets the type that it has there.
+    pointers, a global that `signatures` (a module, a path or bytes) has too gets its type there.
     """
+    if signatures is not None and not isinstance(signatures, Module):
+        signatures = provider().load(signatures)
     losses = Losses()
     place, goal = module.origin.place, goal_of(target)
     release, consumer = find_target(target)

@@ -156,3 +156,13 @@ def test_llvm_upgrades_each_x86_intrinsic_that_is_left_to_it():
     module, losses = converted(module.to_bytes(), 22)
     assert len(names) > 200 and not losses
     assert not set(names) & set(re.findall(r"@(llvm[\w.]+)\(", llvm_dis(module.to_bytes())))
+
+
+def test_a_clusters_memory_gets_its_own_address_space_as_llvm_gives_it():
+    bitcode = llvm_as(NVPTX + """define ptr addrspace(3) @k(ptr addrspace(3) %p) {
+      %r = call ptr addrspace(3) @llvm.nvvm.mapa.shared.cluster(ptr addrspace(3) %p, i32 1)
+      ret ptr addrspace(3) %r
+    }""", 19)  # fmt: skip
+    steps = r"= (call ptr addrspace\(7\) @llvm.nvvm.mapa|addrspacecast ptr addrspace\(7\))"
+    ours = re.findall(steps, judge(converted(bitcode, 22)[0]))
+    assert len(ours) == 2 and ours == re.findall(steps, llvm_dis(bitcode))

@@ -247,3 +247,7 @@ def test_a_section_that_the_linker_may_now_discard_is_reported(triple, count):
         @llvm.used = appending global [1 x ptr] [ptr @kept], section "llvm.metadata" """)
     losses = bcio.retarget(module, "llvm-12", warn=False).weakenings
     assert losses.get("what keeps `llvm.used` from the linker's --gc-sections", 0) == count
+
+
+def test_a_local_symbol_is_not_exported():
+    assert "@g = internal global" in str(convert("@g = internal dllexport global i8 0", 16, 14))

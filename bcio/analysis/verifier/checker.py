@@ -51,6 +51,8 @@ class Checker:
         target = module.target
         self.is_for_amdgcn = target.family == "amdgpu" and target.arch != "r600"
         self.has_logical_pointers = False
+        self.has_debug_records = False
+        self.has_debug_calls = False
 
         self.errors: list[Problem] = []
         #: What makes LLVM drop the module's debug info and carry on.

@@ -106,6 +106,7 @@ def check_assignment_id(checker: Checker, instruction: Instruction, node: MDNode
 
 
 def check_record(checker: Checker, record: DebugRecord) -> None:
+    checker.has_debug_records = True
     kind, operands = record.kind, record.operands
     expected = _OPERANDS.get(kind)
     if expected is None or kind == "addr" or len(expected) != len(operands):
@@ -117,6 +118,7 @@ def check_record(checker: Checker, record: DebugRecord) -> None:
 
 
 def check_debug_call(checker: Checker, call: Call, name: str) -> None:
+    checker.has_debug_calls = True
     operands = [each.metadata for each in call._operands if isinstance(each, MetadataAsValue)]
     kind = name.removeprefix("llvm.dbg.")
     if len(operands) == len(_OPERANDS[kind]):

@@ -13,10 +13,10 @@ from bcio.analysis.verifier.runtime_intrinsics import check_recoveries
 from bcio.ir.collector import paused_collector
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalVariable
+from bcio.ir.layout_rules import layout_problem
 from bcio.ir.marks import Marks
 from bcio.ir.module import Module
 from bcio.releases.span import Span
-from bcio.text.parser.data_layout import layout_problem
 
 __all__ = ["verify"]
 
@@ -85,6 +85,8 @@ def _check_module(checker: Checker) -> None:
     symbols.check_alias_cycles(checker)
     check_recoveries(checker)
     checker.enter(None)
+    if checker.has_debug_records and checker.has_debug_calls:
+        checker.fail("a module cannot have both debug records and calls to llvm.dbg.*")
     symbols.check_comdats(checker)
     check_module_flags(checker)
     check_named_metadata(checker)

@@ -12,5 +12,5 @@ _ROUNDINGS: Final = {
 
 RULES: Final[Rules] = {
     "neon.vq(add|sub)([su])": renamed("{1}{0}.sat"),
-    "neon.vrint([amnpxz])": lambda e, site, letter: call_as(e, site, _ROUNDINGS[letter]),
+    "(?:neon|mve).vrint([amnpxz])": lambda e, site, letter: call_as(e, site, _ROUNDINGS[letter]),
 }

@@ -9,7 +9,7 @@ from bcio.ir.calls import Call
 from bcio.ir.constants import InlineAsm
 from bcio.ir.flags import NO_FLAGS
 from bcio.ir.metadata import MDTuple
-from bcio.ir.operand_rules import scalar_width
+from bcio.ir.operand_rules import address_space, scalar_width
 from bcio.ir.types import FunctionType, StructType
 from bcio.ir.values import Value
 from bcio.records.generated.literals import AtomicOperation
@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from bcio.targets.intrinsics.lowering import IntrinsicEmitter
 
 _GLOBAL_SPACE: Final = 1
+_SHARED_SPACE: Final = 3
+_CLUSTER_SPACE: Final = 7
 _REGISTERS: Final = {"i16": "h", "i32": "r", "i64": "l", "float": "f", "double": "d"}
 #: How the older names spell the type that the newer ones have as a suffix.
 _TYPE_WORDS: Final = {"float": "f", "double": "d", "half": "f16", "bfloat": "bf16"}
@@ -178,6 +180,22 @@ def _match_mask(e: IntrinsicEmitter, site: Site) -> Value:
     return e.aggregate(site.result, [mask, e.extractvalue(pair, 1)])
 
 
+def _copy_to_cluster(e: IntrinsicEmitter, site: Site, tensor: str) -> Value:
+    """A cluster's memory was once addressed as shared memory. A tensor's copy now names a group."""
+    place, *rest = site.arguments
+    if address_space(place.type) != _SHARED_SPACE:
+        raise Inexpressible
+    place = e.addrspacecast(place, e.module.pointer_to(e.context.i8, _CLUSTER_SPACE))
+    return call_as(e, site, site.name, [place, *rest, *[e.context.i32(0)] * bool(tensor)])
+
+
+def _map_to_cluster(e: IntrinsicEmitter, site: Site) -> Value:
+    if address_space(site.result) != _SHARED_SPACE:
+        raise Inexpressible
+    type = e.module.pointer_to(e.context.i8, _CLUSTER_SPACE)
+    return e.addrspacecast(e.intrinsic(site.name, *site.arguments, result=type), site.result)
+
+
 def _count(name: str) -> Rule:
     def rule(e: IntrinsicEmitter, site: Site) -> Value:
         zero_is_poison = [e.context.i1(0)] * (name == "ctlz")
@@ -225,6 +243,10 @@ RULES: Final[Rules] = {
     "match.(?:any.sync.i64|all.sync.i64p)": _match_mask,
     "wmma.m8n8k128.mma.row.col.b1": renamed("nvvm.wmma.m8n8k128.mma.xor.popc.row.col.b1"),
     "wmma.m8n8k128.mma.xor.popc.row.col.b1": renamed("nvvm.wmma.m8n8k128.mma.row.col.b1"),
+    r"cp.async.bulk.(?:global.to.shared.cluster|shared.cta.to.cluster|(tensor).g2s.\w+.\dd)": (
+        _copy_to_cluster
+    ),
+    "mapa.shared.cluster": _map_to_cluster,
     "fsh([lr]).clamp": _clamped_shift,
     "flo.([su])": _find_leading_one,
     "idp2a.([su]).([su])": _two_way_product,

@@ -79,6 +79,7 @@ class Terms:
         self.eraser = Eraser(module)
         self.context = module.context
         self._held = held
+        self._is_spir = module.target.family in ("spir", "spirv")
         self._shared: dict[Type, Term] = {}
         self._plain: dict[Type, Term] = {}
         self._structs: dict[Type, StructType] = {}
@@ -148,7 +149,11 @@ class Terms:
         type = term.type
         if isinstance(type, PointerType):
             assert term.cell is not None
-            return PointerType.to(self._pointee(term.cell.root(), depth), type.address_space)
+            pointee = self._pointee(term.cell.root(), depth)
+            if self._is_spir and type.address_space and isinstance(pointee, FunctionType):
+                # SPIR-V has no function pointers. A block holds its code as a generic `void *`.
+                pointee = self.context.i8
+            return PointerType.to(pointee, type.address_space)
         if not self.eraser.holds_pointers(type):
             return type
         if isinstance(type, StructType) and not type.is_literal:

@@ -327,3 +327,23 @@ def test_an_elementwise_update_cannot_be_sequentially_consistent():
     module.get_function("f").get_value("old").ordering = "seq_cst"
     with pytest.raises(VerificationError, match="cannot be `seq_cst`"):
         verify(module)
+
+
+def test_debug_records_and_calls_do_not_mix():
+    module = parse("""define void @f(i32 %a) !dbg !0 {
+          #dbg_value(i32 %a, !DILocalVariable(scope: !0), !DIExpression(), !DILocation(scope: !0))
+          ret void }
+        !llvm.dbg.cu = !{!1}
+        !llvm.module.flags = !{!2}
+        !0 = distinct !DISubprogram(unit: !1, spFlags: DISPFlagDefinition)
+        !1 = distinct !DICompileUnit(language: DW_LANG_C, file: !3)
+        !2 = !{i32 2, !"Debug Info Version", i32 3}
+        !3 = !DIFile(filename: "a.c", directory: "")""")
+    verify(module, strict=True)
+    (end,) = module.get_function("f").instructions
+    (record,) = end.debug_records
+    arguments = [bcio.MetadataAsValue(module.context, each) for each in record.operands]
+    call = bcio.Builder(end).call(bcio.declare_intrinsic(module, "llvm.dbg.value"), arguments)
+    call.location = record.location
+    with pytest.raises(VerificationError, match="both debug records and calls"):
+        verify(module)
