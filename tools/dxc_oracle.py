@@ -14,6 +14,7 @@ from __future__ import annotations
 
 import argparse
 import ctypes
+import faulthandler
 import functools
 import hashlib
 import os
@@ -71,6 +72,7 @@ _LIBRARY = "6245d6af-66e0-48fd-80b4-4d271796748c", "e5204dc7-d18c-4c3c-bdfb-8516
 _COMPILER = "73e22d93-e6ce-47f3-b5bf-f0664f39c1b0", "8c210bf3-011f-4422-8d70-6f9acb8db617"
 _VALIDATOR = "8ca3e215-f728-4cf3-8cdd-88af917587a1", "a6e82bd2-1fd7-4826-9811-2857e797f49a"
 _ASSEMBLER = "d728db68-f903-4f80-94cd-dccf76ec7151", "091f7a26-1c1f-4948-904b-e6e3a8a771d5"
+_IID_COMPILER2 = "a005a9d9-b8bb-4594-b5c9-0e633bec4d37"
 _IID_VERSION_INFO = "b04f5b50-2059-4f12-a8ff-a1e0cde1cc7e"
 _IID_VERSION_INFO2 = "fb6904c4-42f0-4b62-9c46-983af7da7c83"
 
@@ -162,6 +164,7 @@ def _isolated(function: Callable[..., _T]) -> Callable[..., _T]:
             if child == 0:
                 try:
                     _build = build
+                    faulthandler.disable()  # a crash is an answer, and needs no traceback
                     os.dup2(log.fileno(), 2)  # DXC's bitcode reader reports on stderr
                     outcome: object
                     try:
@@ -289,10 +292,29 @@ def compile(
 
     `name` appears in diagnostics and debug info. Libraries ignore `entry`.
     """
+    arguments = _compiler_arguments(source, profile, entry, flags, name)
+    return _finish(_get(_create(_COMPILER), 0, *arguments))  # IDxcCompiler::Compile
+
+
+@_isolated
+def compile_pdb(
+    source: str, profile: str, flags: Sequence[str], name: str = "shader.hlsl"
+) -> bytes:
+    """Return the PDB that goes with `compile`'s container. The flags must include -Zi or -Zs."""
+    arguments = _compiler_arguments(source, profile, "main", flags, name)
+    compiler, operation = _query(_create(_COMPILER), _IID_COMPILER2), c_void_p()
+    # IDxcCompiler2::CompileWithDebug
+    pdb = _get(compiler, 3, *arguments, byref(operation), byref(c_void_p()))
+    _finish(operation)
+    return _bytes(pdb)
+
+
+def _compiler_arguments(
+    source: str, profile: str, entry: str, flags: Sequence[str], name: str
+) -> tuple[Any, ...]:
     os.chdir("/")  # -Zi records the working directory; this keeps the output reproducible
-    operation = _get(
-        _create(_COMPILER),
-        0,  # IDxcCompiler::Compile; c_wchar_p has the 4-byte characters it expects
+    # c_wchar_p has the 4-byte characters that DXC expects.
+    return (
         _blob(source.encode(), _UTF8),
         c_wchar_p(name),
         c_wchar_p("" if profile.startswith("lib_") else entry),
@@ -303,7 +325,6 @@ def compile(
         c_uint32(0),
         None,  # include handler
     )
-    return _finish(operation)
 
 
 @_isolated
@@ -401,6 +422,11 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
+def stated_flags(source: str) -> list[str]:
+    """Return the flags on a first line such as `// dxc: -T ps_6_0`."""
+    return source.splitlines()[0].split()[2:] if source.startswith("// dxc:") else []
+
+
 def _take(words: list[str], option: str) -> str | None:
     """Remove `option VALUE` from the list and return VALUE."""
     if option not in words[:-1]:
@@ -428,8 +454,7 @@ def main(argv: Sequence[str] | None = None) -> int:
                 print(version())
             case "compile":
                 source = args.file.read_text(encoding="utf-8")
-                if "-T" not in flags and source.startswith("// dxc:"):
-                    flags = source.splitlines()[0].split()[2:] + flags
+                flags = flags if "-T" in flags else stated_flags(source) + flags
                 profile = _take(flags, "-T") or parser.error("compile needs -T PROFILE")
                 entry = _take(flags, "-E") or "main"
                 args.output.write_bytes(compile(source, profile, entry, flags, args.file.name))

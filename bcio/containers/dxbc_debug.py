@@ -24,6 +24,7 @@ from bcio.errors import FormatError
 from bcio.support.strings import decode
 
 PDB_MAGIC: Final = b"Microsoft C/C++ MSF 7.00\r\n"
+SOURCES: Final = "SRCI"
 
 # A PDB is a file system of blocks. One block lists those of the directory, which lists the rest.
 _SUPERBLOCK: Final = Struct(
@@ -73,7 +74,12 @@ def pdb_container(data: bytes) -> Container:
 
 def pdb_members(data: bytes) -> list[Member]:
     """A PDB is not written again, so its module is saved as bare bitcode."""
-    return [Member(pdb_container(data).program(DEBUG_PROGRAM).bitcode, (DEBUG_PROGRAM,))]
+    container = pdb_container(data)
+    if container.find(SOURCES) and not container.find(DEBUG_PROGRAM):
+        raise NoBitcodeError(
+            "this PDB was made with -Zs and has no program, only the source: try `bcio sources`"
+        )
+    return [Member(container.program(DEBUG_PROGRAM).bitcode, (DEBUG_PROGRAM,))]
 
 
 def part_members(data: bytes) -> list[Member]:

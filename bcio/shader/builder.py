@@ -8,7 +8,7 @@ from typing import Final
 from bcio.errors import IRError
 from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
-from bcio.ir.constants import ConstantUndef
+from bcio.ir.constants import ConstantExpr, ConstantInt, ConstantUndef
 from bcio.ir.inserter import Operand
 from bcio.ir.types import ArrayType, Type
 from bcio.ir.values import Value
@@ -73,10 +73,10 @@ class ShaderBuilder(Builder):
         if len(arguments) > len(names) or named.keys() - set(names[len(arguments) :]):
             raise IRError(f"these are not the arguments of {SIGNATURES[CODES[name]]}")
         given = [*arguments, *[named.get(each) for each in names[len(arguments) :]]]
-        function = PROTOTYPES[name].declare(self.module, self._overload(name, given, overload))
-        types = function.function_type.parameters[1:]
+        prototype, overload = PROTOTYPES[name], self._overload(name, given, overload)
+        types = prototype.type(self.module, overload).parameters[1:]
         operands = [_operand(name, *each) for each in zip(names, given, types, strict=False)]
-        return self.call(function, [CODES[name], *operands])
+        return self.call(prototype.declare(self.module, overload), [CODES[name], *operands])
 
     def handle(
         self, resource: ResourceBinding | str, index: Value | int = 0, *, non_uniform: bool = False
@@ -158,12 +158,17 @@ class ShaderBuilder(Builder):
         variable = binding.variable
         if variable is None:
             raise IRError(f"{binding.label} has no global in this library")
-        pointer: Value = variable
-        if isinstance(variable.value_type, ArrayType):
-            pointer = element = self.getelementptr(variable, [0, index], flags="inbounds")
-            if non_uniform:
-                element.set_metadata("dx.nonuniform", node(self.module, 1))
-        return self.load(pointer, alignment=4)
+        type = variable.value_type
+        if not isinstance(type, ArrayType):
+            return self.load(variable, alignment=4)
+        if isinstance(index, (int, ConstantInt)):
+            # In an instruction, the validator takes any constant as beyond an unbounded array.
+            address = ConstantExpr.getelementptr(type, variable, [0, index], inbounds=True)
+            return self.load(address, alignment=4)
+        element = self.getelementptr(variable, [0, index], flags="inbounds")
+        if non_uniform:
+            element.set_metadata("dx.nonuniform", node(self.module, 1))
+        return self.load(element, alignment=4)
 
     def _entry(self) -> Entry:
         entries = [

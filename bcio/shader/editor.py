@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Final
 
-from bcio.containers.dxbc import PROGRAM, Container, ShaderEnvelope
+from bcio.containers.dxbc import MAGIC, PROGRAM, Container, ShaderEnvelope
 from bcio.errors import IRError
 from bcio.ir.functions import Function
 from bcio.ir.module import Module
@@ -184,6 +184,8 @@ class ShaderEditor:
         """Add or replace a part, such as "PRIV"."""
         if name == root_signature.PART:
             RootSignature.parse(data)
+            if data.startswith(MAGIC):
+                raise IRError("this is a whole container: assign `root_signature` instead")
         self._set_container(self._container().with_part(self._free_part(name), bytes(data)))
 
     def remove_part(self, name: str) -> bool:

@@ -25,21 +25,28 @@ ROLES: Final = ("input", "output", "patch constant or primitive output")
 
 _SEMANTIC: Final = re.compile(r"([A-Za-z_][A-Za-z0-9_]*?)([0-9]{0,9})")
 _REGISTER_COUNT, _TARGET_COUNT = 32, 8
+_DISTANCES: Final = ("ClipDistance", "CullDistance")
+_DISTANCE_REGISTERS: Final = 2
 _GEOMETRIC: Final = ("vertex", "hull", "domain", "geometry")
 _TO_RASTERIZER: Final = [(stage, OUTPUTS) for stage in ("vertex", "domain", "geometry")]
 _OF_PRIMITIVE: Final = [*_TO_RASTERIZER, ("mesh", PATCH_CONSTANTS), ("pixel", INPUTS)]
+_OF_VERTEX: Final = [
+    *[(stage, INPUTS) for stage in (*_GEOMETRIC[1:], "pixel")],
+    *[(stage, OUTPUTS) for stage in (*_GEOMETRIC, "mesh")],
+]
 _PIXEL_OUTPUT: Final = [("pixel", OUTPUTS)]
 # By system value: its type if that is fixed, and the stages and signatures that can be given one.
 _PLACES: Final[dict[str, tuple[str, list[tuple[str, int]]]]] = {
     "": (
         "",
         [
-            *[(stage, INPUTS) for stage in (*_GEOMETRIC, "pixel")],
-            *[(stage, OUTPUTS) for stage in (*_GEOMETRIC, "mesh")],
+            ("vertex", INPUTS),
+            *_OF_VERTEX,
             *[(stage, PATCH_CONSTANTS) for stage in ("hull", "domain", "mesh")],
         ],
     ),
-    "Position": ("float4", [*_TO_RASTERIZER, ("mesh", OUTPUTS), ("pixel", INPUTS)]),
+    "Position": ("float4", _OF_VERTEX),
+    **dict.fromkeys(_DISTANCES, ("", _OF_VERTEX)),
     **dict.fromkeys(["VertexID", "InstanceID"], ("uint", [("vertex", INPUTS)])),
     **dict.fromkeys(
         ["PrimitiveID", "IsFrontFace"], ("uint", [("pixel", INPUTS), ("geometry", OUTPUTS)])
@@ -80,6 +87,15 @@ def add_element(
         raise IRError(f"bcio cannot add {semantic} as a {entry.stage} shader's {ROLES[side]}")
     if fixed and (numbers != Numbers.parse(fixed) or index):
         raise IRError(f"{name} is a single {fixed}")
+    if system in _DISTANCES:
+        rows = {
+            e.start_row + row
+            for e in entry.signatures[side]
+            for row in range(e.rows)
+            if e.system_name in _DISTANCES and e.stream == stream
+        }
+        if Numbers.parse("float") != numbers._replace(width=1) or len(rows) >= _DISTANCE_REGISTERS:
+            raise IRError(f"clip and cull distances are floats, in {_DISTANCE_REGISTERS} registers")
     if find_element(entry, side, semantic):
         raise IRError(f"the shader has the {ROLES[side]} {semantic} already")
     streams = entry.state.get("stream_mask", 1) if side == OUTPUTS else 1

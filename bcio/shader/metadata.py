@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field
 from typing import Final, NamedTuple
 
@@ -37,6 +38,10 @@ RESOURCE_KINDS: Final = (
 NATIVE_VECTORS: Final = (6, 9)
 UNBOUNDED: Final = -1
 GROUP_SHARED_SPACE: Final = 3
+#: DXC gave this as its name in `!llvm.ident` until shortly before release 1.7.
+OLD_COMPILER: Final = "clang version 3.7 (tags/RELEASE_370/final)"
+_COMPILER_RELEASE: Final = re.compile(r"dxc\S* 1\.([0-9]{1,2})\.")
+_NO_VALIDATOR: Final = (0, 0)
 
 #: How HLSL writes a register of each class.
 REGISTER_LETTERS: Final = dict(zip(RESOURCE_CLASSES, "tubs", strict=True))
@@ -275,17 +280,32 @@ class Declarations:
     validator_version: tuple[int, int]
     entries: list[Entry]
     bindings: list[Binding]
+    #: What made the shader, by `!llvm.ident`.
+    compiler: str = ""
 
     @property
     def is_library(self) -> bool:
         return self.stage == "library"
 
     @property
+    def is_for_linker(self) -> bool:
+        """Whether it is a library that only DXC's linker takes, and no validator."""
+        return self.is_library and self.validator_version == _NO_VALIDATOR
+
+    @property
     def flags(self) -> int:
         return integer(self.entries[0].properties.get(FLAGS, 0)) & 0xFFFFFFFFFFFFFFFF
 
     def is_validated_before(self, minor: int) -> bool:
-        """Whether the rules are those of a validator before 1.`minor`. Version 0.0 is any."""
+        """Whether the rules are those of a validator before 1.`minor`.
+
+        Version 0.0 stands for the newest that the compiler knew.
+        """
+        if self.validator_version == _NO_VALIDATOR:
+            release = _COMPILER_RELEASE.match(self.compiler)
+            return (
+                int(release[1]) < minor if release else self.compiler == OLD_COMPILER and minor > 7
+            )
         return (1, 0) <= self.validator_version < (1, minor)
 
 
@@ -314,6 +334,7 @@ def read_declarations(module: Module) -> Declarations:
             for resource_class, records in zip(RESOURCE_CLASSES, fields_of(lists), strict=False)
             for record in fields_of(records)
         ],
+        _compiler(module),
     )
 
 
@@ -375,6 +396,11 @@ def _version(module: Module, name: str) -> tuple[int, int]:
     if not (0 <= major < 256 and 0 <= minor < 256):
         raise FormatError(f"!{name} is no version: {major}.{minor}")
     return major, minor
+
+
+def _compiler(module: Module) -> str:
+    names = [each for node in module.named_metadata.get("llvm.ident", []) for each in node.operands]
+    return next((each.value for each in names if isinstance(each, MDString)), "")
 
 
 def _entry(record: Plain, module_stage: str) -> Entry:

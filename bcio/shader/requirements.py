@@ -134,7 +134,9 @@ def reached_functions(*roots: Function) -> list[Function]:
     return [each for each in functions if not each.is_declaration]
 
 
-def stated_needs(usage: Usage, function: Function, entry: Entry | None) -> tuple[Requirement, int]:
+def stated_needs(
+    usage: Usage, function: Function, entry: Entry | None, counts_annotations: bool
+) -> tuple[Requirement, int]:
     """What RDAT says of a library's function: its requirement, and its shader flags."""
     declared, is_old = usage.declared, usage.declared.is_validated_before(8)
     lacking = [name for minor, name in _NEW_STAGES.items() if declared.is_validated_before(minor)]
@@ -144,7 +146,7 @@ def stated_needs(usage: Usage, function: Function, entry: Entry | None) -> tuple
     for each in [function] if is_old else reached_functions(function):
         flags |= usage.by_function[each]
         for call, operation in operation_calls(each):
-            needed = needed.joined(_as_stated(call, operation, declared))
+            needed = needed.joined(_as_stated(call, operation, declared, counts_annotations))
     minors = [minor for mask, minor in _MINORS_OF_FLAGS[: 1 if is_old else None] if flags & mask]
     minors += [2] if flags & Flag.LOW_PRECISION and flags & Flag.NATIVE_LOW_PRECISION else []
     if entry and not is_old:
@@ -155,7 +157,9 @@ def stated_needs(usage: Usage, function: Function, entry: Entry | None) -> tuple
     return needed._replace(minor=max([needed.minor, *minors])), flags
 
 
-def _as_stated(call: Call, operation: str, declared: Declarations) -> Requirement:
+def _as_stated(
+    call: Call, operation: str, declared: Declarations, counts_annotations: bool
+) -> Requirement:
     """With the slips of older validators, which compare RDAT with their own."""
     needed = requirement_of(call, operation, is_linked_later=True)
     if operation in DERIVATIVES and declared.is_validated_before(8):
@@ -163,11 +167,8 @@ def _as_stated(call: Call, operation: str, declared: Declarations) -> Requiremen
     if operation.startswith(("Wave", "Quad", "Barrier")) and declared.is_validated_before(5):
         return needed._replace(stages=_NOTHING.stages)
     is_annotation = operation in ("AnnotateHandle", "CreateHandleFromBinding")
-    return (
-        needed._replace(minor=6)
-        if is_annotation and declared.validator_version == (1, 6)
-        else needed
-    )
+    counts = counts_annotations or declared.validator_version == (1, 6)
+    return needed._replace(minor=6) if is_annotation and counts else needed
 
 
 def _minor_of_wave_size(entry: Entry) -> int:

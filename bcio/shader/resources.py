@@ -41,7 +41,7 @@ from bcio.shader.operations import (
 from bcio.shader.prototypes import type_named
 from bcio.shader.rules import ANNOTATED_HANDLES, REGISTER_ARGUMENTS
 
-_TYPE: Final = re.compile(r"(RW|RasterizerOrdered)?(\w+)(?:<(.+)>)?")
+_TYPE: Final = re.compile(r"(RW|RasterizerOrdered|Append|Consume)?(\w+)(?:<(.+)>)?")
 # By HLSL's name, without a prefix. The kinds of texture have their own names.
 _KINDS: Final = {
     **{kind: kind for kind in TYPED_KINDS if kind.startswith("Texture")},
@@ -53,6 +53,8 @@ _KINDS: Final = {
     "SamplerState": "Sampler",
     "SamplerComparisonState": "Sampler",
 }
+# These prefixes give a structured buffer a counter.
+_COUNTED: Final = ("Append", "Consume")
 _READ_ONLY: Final = (
     "TextureCube",
     "TextureCubeArray",
@@ -77,7 +79,8 @@ def add_resource(
 ) -> Binding:
     """`taken` are the present resources, with their names."""
     match = _TYPE.fullmatch(hlsl.strip())
-    if match is None or match[2] not in _KINDS or (match[1] and _KINDS[match[2]] in _READ_ONLY):
+    kind = _KINDS.get(match[2], "") if match else ""
+    if match is None or not kind or not _takes_prefix(kind, match[1]):
         raise IRError(
             f"{hlsl!r} is no type of resource, as RWByteAddressBuffer or Buffer<float4> is"
         )
@@ -85,14 +88,11 @@ def add_resource(
         raise IRError(f"a new resource needs a name of its own, not {name!r}")
     if count is not None and count < 1:
         raise IRError("an array of resources needs at least one")
-    kind = _KINDS[match[2]]
     resource_class = {"CBuffer": "cbuffer", "Sampler": "sampler"}.get(
         kind, "uav" if match[1] else "srv"
     )
-    register, records = (
-        register_for(resource_class, place),
-        nodes.resource_nodes(module, resource_class),
-    )
+    register = register_for(resource_class, place)
+    records = nodes.resource_nodes(module, resource_class)
     numbers = (register.space or 0, register.number, count or UNBOUNDED)
     _check_places([*taken, Binding(resource_class, len(records), None, name, *numbers, kind, ())])
     member, details = _shape(module, match, kind, resource_class, size)
@@ -106,6 +106,12 @@ def add_resource(
     nodes.set_resource_nodes(module, resource_class, [*records, record])
     return next(
         b for b in read_declarations(module).bindings if b.key == (resource_class, len(records))
+    )
+
+
+def _takes_prefix(kind: str, prefix: str | None) -> bool:
+    return (
+        kind == "StructuredBuffer" if prefix in _COUNTED else not prefix or kind not in _READ_ONLY
     )
 
 
@@ -131,7 +137,11 @@ def _shape(
         member = ArrayType.get(context.i32, size // 4)
     if kind == "StructuredBuffer":
         tagged = nodes.node(module, STRIDE, size)
-    traits = [context.i1(each) for each in (False, False, match[1] == "RasterizerOrdered")]
+    elif kind == "RTAccelerationStructure":
+        tagged = nodes.node(module, TEXEL_TYPE, Numbers.parse("int").component_type)
+    traits = [
+        context.i1(each) for each in (False, match[1] in _COUNTED, match[1] == "RasterizerOrdered")
+    ]
     details: dict[str, list[nodes.Field]] = {
         "srv": [RESOURCE_KINDS.index(kind), 0, tagged],
         "uav": [RESOURCE_KINDS.index(kind), *traits, tagged],
@@ -182,9 +192,8 @@ def property_words(binding: Binding) -> list[int]:
     }
     samples = integer(binding.details[1]) if binding.resource_class == "srv" else 0
     texel = binding.number(TEXEL_TYPE) | component_count(binding) << 8 | samples << 16
-    detail = (
-        texel if kind in TYPED_KINDS else binding.number(STRIDE) or binding.number(FEEDBACK_TYPE)
-    )
+    untyped = binding.number(STRIDE) or binding.number(FEEDBACK_TYPE)
+    detail = texel if kind in TYPED_KINDS else untyped
     flags = sum(bit for bit, applies in traits.items() if applies)
     return [RESOURCE_KINDS.index(kind) | flags, first if kind == "CBuffer" else detail]
 

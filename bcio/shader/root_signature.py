@@ -4,14 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, fields, replace
-from typing import Any, Final
+from itertools import pairwise
+from typing import TYPE_CHECKING, Any, Final
 
 from construct import ConstructError, Float32l, If, Int32ul, Mapping, Pointer, Struct, Switch, this
 
-from bcio.containers.dxbc import Container
+from bcio.containers.dxbc import MAGIC, Container
 from bcio.errors import FormatError, IRError
-from bcio.shader.metadata import LAST_REGISTER, RESOURCE_CLASSES, Binding, unsigned
+from bcio.shader.metadata import (
+    LAST_REGISTER,
+    REGISTER_LETTERS,
+    RESOURCE_CLASSES,
+    UNBOUNDED,
+    Binding,
+    unsigned,
+)
 from bcio.shader.parts.layouts import numbers
+
+if TYPE_CHECKING:
+    from bcio.shader.description import ResourceBinding
 
 __all__ = ["RegisterRange", "RootParameter", "RootSignature", "StaticSampler"]
 
@@ -29,7 +40,9 @@ _FLAGS: Final = (
 _FLAG_NAMES: Final = (*_FLAGS, *[f"bit_{bit}" for bit in range(len(_FLAGS), 32)])
 # A root descriptor is only an address.
 _ADDRESSED_KINDS: Final = ("CBuffer", "RawBuffer", "StructuredBuffer", "RTAccelerationStructure")
+# Direct3D's limit, which DXC does not check, and what a parameter other than constants takes of it.
 _MAX_WORDS: Final = 64
+_WORDS: Final = {"table": 1, "descriptor": 2}
 
 
 def _named(names: Iterable[str], first: int = 0) -> Any:
@@ -132,16 +145,26 @@ class RootSignature:
 
     @staticmethod
     def parse(data: bytes) -> RootSignature:
-        """From the contents of an RTS0 part."""
+        """From the contents of an RTS0 part, or from a container that has one."""
+        if data.startswith(MAGIC):
+            part = Container.parse(data).find(PART)
+            if part is None:
+                raise FormatError("the container has no root signature")
+            data = part.data
         try:
             header = _HEADER.parse(data)
             version = header.version
             slots = _list_at(data, header.parameters, header.parameter_count, _PARAMETER, version)
             samplers = _list_at(data, header.samplers, header.sampler_count, _SAMPLER, version)
-            if len(slots) > _MAX_WORDS * 16:
-                raise ConstructError
+            parameters, room = [], len(data) // _RANGE.sizeof(version=version)
+            for slot in slots:
+                parameters.append(_read_parameter(data, slot, version))
+                # Tables that shared their ranges would let a small part unfold without end.
+                room -= len(parameters[-1].ranges) if slot.kind == "table" else 0
+                if room < 0:
+                    raise ConstructError
             return RootSignature(
-                tuple(_read_parameter(data, slot, version) for slot in slots),
+                tuple(parameters),
                 tuple(StaticSampler(**_fields_for(StaticSampler, each)) for each in samplers),
                 tuple(name for bit, name in enumerate(_FLAG_NAMES) if header.flags >> bit & 1),
                 version,
@@ -159,17 +182,23 @@ class RootSignature:
             field = str(error.path).rpartition(" ")[2]
             raise IRError(f"the root signature has a `{field}` that it cannot hold") from None
 
-    def with_descriptor(self, resource: Any) -> RootSignature:
-        """With one more parameter, at the end, for a `ResourceBinding` or a `RegisterRange`.
+    def with_descriptor(self, resource: ResourceBinding | RegisterRange) -> RootSignature:
+        """With one more parameter, at the end, which binds these registers.
 
-        It is a root descriptor where one will do, and otherwise a table.
+        It is a root descriptor for a buffer that can have one, and otherwise a table.
         """
+        if resource.register is None:
+            raise IRError("the resource has no register yet")
         place = RegisterRange(
             resource.resource_class, resource.register, resource.space, resource.count
         )
         is_address = getattr(resource, "kind", "") in _ADDRESSED_KINDS and resource.count == 1
         parameter = RootParameter("descriptor" if is_address else "table", (place,))
-        return replace(self, parameters=(*self.parameters, parameter))
+        parameters = (*self.parameters, parameter)
+        words = sum(_WORDS.get(each.kind, each.word_count) for each in parameters)
+        if words > _MAX_WORDS:
+            raise IRError(f"the root signature would take {words} of Direct3D's {_MAX_WORDS} words")
+        return replace(self, parameters=parameters)
 
     def _build(self) -> bytes:
         start = _HEADER.sizeof() + _PARAMETER.sizeof() * len(self.parameters)
@@ -202,28 +231,50 @@ def root_signature_of(container: Container | None) -> RootSignature | None:
 
 
 def coverage_faults(root: RootSignature, bindings: list[Binding], stage: str) -> Iterator[str]:
-    seen = ("all", stage)
-    places = [(p.kind, each) for p in root.parameters if p.visibility in seen for each in p.ranges]
-    samplers = [each for each in root.static_samplers if each.visibility in seen]
-    places += [("table", RegisterRange("sampler", each.register, each.space)) for each in samplers]
+    places = _seen_by(root, stage)
     for binding in bindings:
         kind = next((kind for kind, place in places if _covers(place, binding)), None)
         if kind is None or f"deny_{stage}_shader_root_access" in root.flags:
             yield f"the root signature does not cover {binding.label}"
         elif kind != "table" and (binding.kind not in _ADDRESSED_KINDS or binding.has_counter):
             yield f"the root signature must have {binding.label} in a table"
-    costs = {"table": 1, "descriptor": 2}
-    words = sum(costs.get(each.kind, each.word_count) for each in root.parameters)
-    if words > _MAX_WORDS:
-        yield f"the root signature takes {words} words, and Direct3D allows {_MAX_WORDS}"
+
+
+def consistency_faults(root: RootSignature) -> Iterator[str]:
+    """What is wrong with it for any shader."""
+    for index, parameter in enumerate(root.parameters):
+        if len({each.resource_class == "sampler" for each in parameter.ranges}) > 1:
+            yield f"table {index} of the root signature mixes samplers with other resources"
+    for stage in _VISIBILITIES[1:]:
+        places = [place for _, place in _seen_by(root, stage)]
+        places.sort(key=lambda each: (each.resource_class, each.space, each.register))
+        for first, second in pairwise(places):
+            if _holds(first, second.resource_class, second.space, second.register):
+                register = f"{REGISTER_LETTERS[second.resource_class]}{second.register}"
+                yield f"the root signature binds {register}, space{second.space} twice"
+                return
+
+
+def _seen_by(root: RootSignature, stage: str) -> list[tuple[str, RegisterRange]]:
+    """Each range, with the kind of its parameter."""
+    seen = ("all", stage)
+    places = [(p.kind, each) for p in root.parameters if p.visibility in seen for each in p.ranges]
+    samplers = [each for each in root.static_samplers if each.visibility in seen]
+    return places + [("table", RegisterRange("sampler", s.register, s.space)) for s in samplers]
 
 
 def _covers(place: RegisterRange, binding: Binding) -> bool:
-    last = LAST_REGISTER if place.count is None else place.register + place.count - 1
+    """An unbounded array needs only its first register."""
+    ends = [binding.register, *([] if binding.size == UNBOUNDED else [binding.last_register])]
+    space = unsigned(binding.space)
+    return all(_holds(place, binding.resource_class, space, unsigned(end)) for end in ends)
+
+
+def _holds(place: RegisterRange, resource_class: str, space: int, register: int) -> bool:
     return (
-        (place.resource_class, place.space) == (binding.resource_class, unsigned(binding.space))
-        and place.register <= unsigned(binding.register)
-        and binding.last_register <= last
+        (place.resource_class, place.space) == (resource_class, space)
+        and place.register <= register
+        and (place.count is None or register < place.register + place.count)
     )
 
 
@@ -266,9 +317,8 @@ def _build_parameter(parameter: RootParameter, at: int, version: str) -> tuple[s
         return "table", table + b"".join(
             _with_flags(_RANGE, each, version, "1.1") for each in places
         )
-    if parameter.kind not in ("descriptor", "constants") or [each["count"] for each in places] != [
-        1
-    ]:
+    is_single = [each.count for each in parameter.ranges] == [1]
+    if parameter.kind not in ("descriptor", "constants") or not is_single:
         raise IRError(
             'a root parameter is a "table", or a "descriptor" or "constants" with one register'
         )

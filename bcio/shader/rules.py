@@ -3,14 +3,14 @@
 - An operation's number suits its function and overload, the stage and the shader model.
 - A handle names a declared resource, within its registers. Resources do not overlap.
 - An input or output names an element of the signature, within its rows and columns.
-- Thread counts are within the stage's limits.
-- The root signature covers each resource.
+- Thread counts are within the stage's limits, and make whole quads if derivatives are taken.
+- The root signature covers each resource, and binds no register twice.
 """
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import pairwise
 from math import prod
 from typing import Final
 
@@ -25,6 +25,7 @@ from bcio.shader.cleanup import has_code
 from bcio.shader.flags import DERIVATIVES
 from bcio.shader.metadata import (
     NATIVE_VECTORS,
+    Binding,
     Declarations,
     Entry,
     is_shader,
@@ -42,7 +43,7 @@ from bcio.shader.prototypes import (
 )
 from bcio.shader.reflection import with_names
 from bcio.shader.requirements import COMPUTING_STAGES, requirement_of
-from bcio.shader.root_signature import coverage_faults, root_signature_of
+from bcio.shader.root_signature import consistency_faults, coverage_faults, root_signature_of
 from bcio.shader.upkeep import functions_of
 from bcio.support.strings import printable, quote_name
 
@@ -64,21 +65,31 @@ def check_rules(module: Module, container: Container | None) -> None:
     if not is_shader(module) or not has_code(module):
         return
     declared = read_declarations(module)
-    faults = [
-        *_declaration_faults(declared, container),
-        *root_signature_faults(declared, container),
-    ]
+    faults = [*_entry_faults(declared), *binding_faults(declared, container)]
     problems = [Problem(fault, "", "", None, None) for fault in faults]
     problems += _code_problems(module, declared)
     if problems:
         raise VerificationError(summarize(problems), problems).within(module.origin.place)
 
 
-def root_signature_faults(declared: Declarations, container: Container | None) -> list[str]:
-    root = root_signature_of(container)
-    if not root or declared.is_library:
+def binding_faults(declared: Declarations, container: Container | None) -> list[str]:
+    """Those of the resources' registers, and of the root signature."""
+    if declared.is_library:
         return []
-    return list(coverage_faults(root, with_names(declared.bindings, container), declared.stage))
+    root = root_signature_of(container)
+
+    def faults(bindings: list[Binding]) -> Iterator[str]:
+        in_order = sorted(bindings, key=lambda b: (b.resource_class, b.space, unsigned(b.register)))
+        for first, second in pairwise(in_order):
+            if first.overlaps(second):
+                yield f"{first.label} overlaps {second.label}"
+        if root:
+            yield from consistency_faults(root)
+            yield from coverage_faults(root, bindings, declared.stage)
+
+    # The names are in another module, which is read only for a message.
+    is_faulty = any(faults(declared.bindings))
+    return list(faults(with_names(declared.bindings, container))) if is_faulty else []
 
 
 def thread_fault(stage: str, counts: tuple[int, ...]) -> str | None:
@@ -95,7 +106,7 @@ def thread_fault(stage: str, counts: tuple[int, ...]) -> str | None:
     )
 
 
-def _declaration_faults(declared: Declarations, container: Container | None) -> Iterator[str]:
+def _entry_faults(declared: Declarations) -> Iterator[str]:
     for entry in declared.entries:
         is_due = entry.stage in COMPUTING_STAGES or (entry.stage == "node" and entry.threads)
         if is_due and (fault := thread_fault(entry.stage, entry.threads or (0, 0, 0))):
@@ -103,10 +114,6 @@ def _declaration_faults(declared: Declarations, container: Container | None) -> 
         for elements in entry.signatures:
             if [each.id for each in elements] != list(range(len(elements))):
                 yield f"{printable(entry.name)}: the elements of a signature must count up from 0"
-    if not declared.is_library:
-        for first, second in combinations(with_names(declared.bindings, container), 2):
-            if first.overlaps(second):
-                yield f"{first.label} overlaps {second.label}"
 
 
 def _code_problems(module: Module, declared: Declarations) -> Iterator[Problem]:
@@ -136,7 +143,7 @@ def _call_faults(
     elif operation in PROTOTYPES and (fault := _function_fault(call, operation, declared)):
         yield fault
     else:
-        yield from placement_faults(call, operation, declared, entries)
+        yield from _placement_faults(call, operation, declared, entries)
         yield from _handle_faults(call, operation, handles)
         for entry in entries:
             yield from _access_faults(call, entry)
@@ -172,11 +179,12 @@ def _fits(type: Type, word: str, suffix: str, prototype: Prototype) -> bool:
     return spelling(type) == word
 
 
-def placement_faults(
+def _placement_faults(
     call: Call, operation: str, declared: Declarations, entries: list[Entry]
 ) -> Iterator[str]:
     """Whether the shader model and the stages of these entry points have the operation."""
-    needed, model = requirement_of(call, operation, is_linked_later=False), declared.shader_model
+    model = declared.shader_model
+    needed = requirement_of(call, operation, is_linked_later=declared.is_for_linker)
     if model < (6, needed.minor):
         yield f"{operation} needs shader model 6.{needed.minor}"
     if operation == "CreateHandle" and (declared.is_library or model >= ANNOTATED_HANDLES):
@@ -190,6 +198,10 @@ def placement_faults(
             operation in DERIVATIVES and stage in COMPUTING_STAGES and model < _COMPUTE_DERIVATIVES
         ):
             yield f"{operation} in a {stage} shader needs shader model 6.6"
+    if operation in DERIVATIVES and not declared.is_validated_before(8):
+        for x, y, z in filter(None, [entry.threads for entry in entries]):
+            if x % 4 if y == z == 1 else x % 2 or y % 2:
+                yield f"{operation} needs whole quads of threads, unlike {x} x {y} x {z}"
 
 
 def _handle_faults(call: Call, operation: str, handles: Handles) -> Iterator[str]:

@@ -11,6 +11,7 @@ from bcio.containers.dxbc import DEBUG_PROGRAM, PROGRAM, Container, Program, Sha
 from bcio.errors import BcioError, TargetError
 from bcio.ir.constants import ConstantData
 from bcio.ir.module import Module
+from bcio.ir.services import Source, provider
 from bcio.reader.file import find_modules
 from bcio.shader import root_signature
 from bcio.shader.cleanup import has_code, has_debug_info, remove_unused, strip_debug_info
@@ -26,21 +27,22 @@ from bcio.shader.metadata import (
 )
 from bcio.shader.parts.derived import subobjects_of, with_derived_parts
 from bcio.shader.reflection import read_quietly, with_true_reflection
-from bcio.shader.rules import check_rules, root_signature_faults
+from bcio.shader.rules import binding_faults, check_rules
 from bcio.shader.upkeep import keep_true, usage_of
 from bcio.writer.file import encode_modules
 
 __all__ = ["use_container"]
 
 
-def use_container(module: Module, container: bytes | None = None) -> None:
+def use_container(module: Module, container: Source | None = None) -> None:
     """From now on, save `module` as the program of this DXBC container, or else of a new one.
 
-    The module must be DXIL by then, or be saved with the target "dxil".
+    `container` is a path or bytes. The module must be DXIL by then, or be saved with the target
+    "dxil".
     """
     parsed, old = Container(()), container_of(module)
     if container is not None:
-        parsed = Container.parse(container)
+        parsed = Container.parse(provider().read_file(container))
         parsed.program()
     elif old and (old.find(root_signature.PART) or subobjects_of(old)):
         lost = "root signature" if old.find(root_signature.PART) else "subobjects"
@@ -70,7 +72,7 @@ def encode_shader(module: Module, verify: bool = True) -> bytes:
                 bitcode = _tidied(bitcode, original)
             return bitcode if envelope is None else envelope.wrap(bitcode)
         if envelope.part == PROGRAM and not verify and is_shader(module):
-            for fault in root_signature_faults(read_declarations(module), envelope.container):
+            for fault in binding_faults(read_declarations(module), envelope.container):
                 module.warn(fault)
         return _in_container(module, bitcode, envelope)
     except BcioError as error:
@@ -120,15 +122,14 @@ def _in_container(module: Module, bitcode: bytes, envelope: ShaderEnvelope) -> b
 def _with_program(
     container: Container, shader: Module, original: bytes | None, source: Module
 ) -> Container:
-    if not has_code(shader):
+    # A library may hold nothing but subobjects.
+    if not has_code(shader) and (shader.functions or not read_declarations(shader).is_library):
         raise TargetError("the module has no code, so it cannot be the program of a container")
     remove_unused(shader)
     before = _usage_in(original)
     now = keep_true(shader, before or _usage_in(_source_dxil(source)))
-    declared, renamed = (
-        now.declared,
-        renamed_entries(before.declared, now.declared) if before else {},
-    )
+    declared = now.declared
+    renamed = _renamed_entries(before.declared, declared) if before else {}
     container = _with_root_signature(container, shader)
     container = with_derived_parts(container, now, before, renamed)
     is_redeclared = before is not None and _outline(before.declared) != _outline(declared)
@@ -156,7 +157,7 @@ def _with_program(
     return container.with_renewed_hash(of_program=is_new)
 
 
-def renamed_entries(before: Declarations, now: Declarations) -> dict[str, str]:
+def _renamed_entries(before: Declarations, now: Declarations) -> dict[str, str]:
     """An entry point counts as renamed if a new name stands in the place of one that is gone."""
     old, new = ({entry.name for entry in each.entries} for each in (before, now))
     return {
@@ -182,7 +183,7 @@ def _with_root_signature(container: Container, shader: Module) -> Container:
         if not isinstance(array, Symbol) or not isinstance(array.value, ConstantData):
             raise TargetError("!dx.rootSignature holds no array of bytes")
         container = container.with_part(root_signature.PART, array.value.data)
-        if faults := root_signature_faults(read_declarations(shader), container):
+        if faults := binding_faults(read_declarations(shader), container):
             raise TargetError("; ".join(faults))
     shader.named_metadata.pop("dx.rootSignature", None)
     return container

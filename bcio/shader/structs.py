@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Final
 
@@ -31,6 +31,8 @@ _STRUCT_ANNOTATIONS: Final = 0
 # The tags of a member's annotation.
 _MATRIX, _OFFSET, _NAME, _COMPONENT_TYPE = 2, 3, 6, 7
 _ROW_MAJOR: Final = 1
+# What Direct3D's reflection calls the element of a structured buffer.
+_ELEMENT: Final = "$Element"
 _PREFIXES: Final = ("dx.alignment.legacy.", "hostlayout.", "struct.", "class.")
 # Structs that hold each other twice over would unfold without end.
 _MAX_MEMBERS: Final = 1 << 16
@@ -75,7 +77,8 @@ class Layouts:
         if type is None or type not in self._annotations:
             return None
         if binding.kind == "StructuredBuffer":
-            return BufferLayout(binding.number(STRIDE), self._members(type, 0, True, 0)[0])
+            members = [replace(each, name=_ELEMENT) for each in self._members(type, 0, True, 0)[0]]
+            return BufferLayout(binding.number(STRIDE), tuple(members))
         if binding.kind not in ("CBuffer", "TBuffer"):
             return None
         size = integer(self._annotations[type][0])

@@ -12,7 +12,7 @@ from bcio.containers import dxbc_layouts
 from bcio.containers.dxbc import Container
 from bcio.errors import TargetError
 from bcio.shader.flags import Usage, features_of
-from bcio.shader.metadata import PATCH_CONSTANTS, STAGES, named
+from bcio.shader.metadata import OLD_COMPILER, PATCH_CONSTANTS, STAGES
 from bcio.shader.parts.pipeline import pipeline_part
 from bcio.shader.parts.runtime_data import plain_name, runtime_part
 from bcio.shader.parts.signatures import signature_part
@@ -30,12 +30,12 @@ class Quirks(NamedTuple):
     repeats_names: bool = False
     #: Older builds fill in the dependency tables of a geometry shader's last stream only.
     fills_one_stream: bool = False
+    #: Snapshots of 1.7 say that a function which annotates a handle needs shader model 6.6.
+    counts_annotations: bool = False
 
 
 _RELEASED: Final = Quirks()
-_SNAPSHOT: Final = Quirks(repeats_names=True, fills_one_stream=True)
-# DXC gave this as its name until shortly before release 1.7.
-_SNAPSHOT_NAME: Final = ("clang version 3.7 (tags/RELEASE_370/final)",)
+_SNAPSHOT: Final = Quirks(repeats_names=True, fills_one_stream=True, counts_annotations=True)
 
 
 def derived_parts(
@@ -49,7 +49,7 @@ def derived_parts(
     shares_names = not quirks.repeats_names and not declared.is_validated_before(7)
     try:
         if declared.is_library:
-            return parts | {"RDAT": runtime_part(usage, subobjects)}
+            return parts | {"RDAT": runtime_part(usage, subobjects, quirks.counts_annotations)}
         for side, name in enumerate(_SIGNATURES):
             if side != PATCH_CONSTANTS or declared.entries[0].signatures[side]:
                 parts[name] = signature_part(declared, side, shares_names)
@@ -70,8 +70,7 @@ def with_derived_parts(
     """`before` is the container's own program. A part that the edit does not reach is kept."""
     held = {name: part.data for name in DERIVED if (part := container.find(name))}
     subobjects = subobjects_of(container)
-    quirks = _quirks_of(before, held) if before else _quirks_of_compiler(now)
-    old = derived_parts(before, subobjects, quirks) if before else {}
+    quirks, old = _match(before, subobjects, held) if before else (_quirks_of_compiler(now), {})
     names = {plain_name(was): plain_name(name) for was, name in renamed.items()}
     new = derived_parts(now, [s.renamed(names) for s in subobjects], quirks)
     for name in DERIVED:
@@ -88,16 +87,18 @@ def with_derived_parts(
     return container
 
 
-def _quirks_of(usage: Usage, held: dict[str, bytes]) -> Quirks:
-    """The fewest that give the parts of this container."""
-    if usage.declared.is_library:
-        return _RELEASED
-    choices = [Quirks(*each) for each in product([False, True], repeat=len(Quirks._fields))]
-    return next((q for q in choices if derived_parts(usage, (), q) == held), _RELEASED)
+def _match(
+    usage: Usage, subobjects: Sequence[Subobject], held: dict[str, bytes]
+) -> tuple[Quirks, dict[str, bytes]]:
+    """The quirks that give a container's parts, or else those of its compiler; and their parts."""
+    likely = _quirks_of_compiler(usage)
+    others = [Quirks(*each) for each in product([False, True], repeat=len(Quirks._fields))]
+    for quirks in dict.fromkeys([likely, *others]):
+        if (made := derived_parts(usage, subobjects, quirks)) == held:
+            return quirks, made
+    return likely, derived_parts(usage, subobjects, likely)
 
 
 def _quirks_of_compiler(usage: Usage) -> Quirks:
-    is_old = usage.declared.is_validated_before(8)
-    return (
-        _SNAPSHOT if is_old and _SNAPSHOT_NAME in named(usage.module, "llvm.ident") else _RELEASED
-    )
+    is_old = usage.declared.is_validated_before(8) and usage.declared.compiler == OLD_COMPILER
+    return _SNAPSHOT if is_old else _RELEASED

@@ -34,7 +34,7 @@ def plain_name(name: str) -> str:
     return name.removeprefix(_MANGLED).partition("@")[0] if name.startswith(_MANGLED) else name
 
 
-def runtime_part(usage: Usage, subobjects: Sequence[Subobject]) -> bytes:
+def runtime_part(usage: Usage, subobjects: Sequence[Subobject], counts_annotations: bool) -> bytes:
     declared, functions = usage.declared, usage.module.functions
     tables = Tables(has_entries=not declared.is_validated_before(8))
     resources = listed_resources(declared)
@@ -49,7 +49,7 @@ def runtime_part(usage: Usage, subobjects: Sequence[Subobject]) -> bytes:
     entries = {entry.target: entry for entry in declared.entries}
     for function in usage.by_function:
         entry, used = entries.get(function), References(function, through_metadata=False)
-        needed, flags = stated_needs(usage, function, entry)
+        needed, flags = stated_needs(usage, function, entry, counts_annotations)
         stage = STAGES.index(entry.stage if entry else "library")
         own = [at for at, b in enumerate(resources) if b.variable in used]
         fields = {

@@ -40,6 +40,8 @@ def lower(module: Module, losses: Losses, to_release: Callable[[], None]) -> Non
     layout, had_opaque_pointers = module.layout, module.has_opaque_pointers
     struct_names = set(named_structs(module))
 
+    # The conversion goes by the triple.
+    module.triple = TRIPLE
     # Before the conversion expands what DXIL has operations for, and after, for what it brings in.
     lower_maths(module, losses, keeps_i16)
     to_release()
@@ -62,7 +64,6 @@ def lower(module: Module, losses: Losses, to_release: Callable[[], None]) -> Non
             define_undefined(function, declared.is_library)
     filter_annotations(module, losses)
 
-    module.triple = TRIPLE
     is_native = declared.flags & Flag.NATIVE_LOW_PRECISION
     module.data_layout = _NATIVE_LAYOUT if is_native else _DEFAULT_LAYOUT
     if has_code(module):
