@@ -97,7 +97,7 @@ class _Text:
         except BcioError:
             self.misfit = p.misfit
             self.met_old_spelling = self.met_old_spelling or p.met_old_spelling
-            self.context.remove_module(module)
+            self.context._disown(module)
             self.source.vocabulary.forget()
             raise
         module._note_unedited()

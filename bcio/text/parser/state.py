@@ -14,7 +14,7 @@ from bcio.ir.blocks import BasicBlock
 from bcio.ir.constants import Constant
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
-from bcio.ir.limits import MAX_NESTING
+from bcio.ir.limits import MAX_NESTING, SHALLOW_NESTING, allow_deep_nesting
 from bcio.ir.metadata import MDNode, Metadata
 from bcio.ir.module import Module
 from bcio.ir.types import Type
@@ -183,8 +183,10 @@ class Parser:
 
     def descend(self) -> None:
         self.depth += 1
-        if self.depth > MAX_NESTING + 1:
-            raise self.error(f"this is nested more than {MAX_NESTING} deep")
+        if self.depth > SHALLOW_NESTING:
+            if self.depth > MAX_NESTING + 1:
+                raise self.error(f"this is nested more than {MAX_NESTING} deep")
+            allow_deep_nesting()
 
     def allow_elements(self, count: int) -> None:
         """Count elements that are made but not written, since a few words can ask for billions."""

@@ -6,6 +6,7 @@ import re
 from typing import Final, cast
 
 from bcio.errors import IRError
+from bcio.ir.layout_rules import named_address_spaces
 from bcio.ir.types import (
     ArrayType,
     ByteType,
@@ -20,7 +21,6 @@ from bcio.ir.types import (
 from bcio.records.values import PLAIN_TYPES, TYPE_SPANS
 from bcio.releases.generated import spans
 from bcio.text.parser import literals
-from bcio.text.parser.data_layout import named_address_spaces
 from bcio.text.parser.errors import shown
 from bcio.text.parser.state import U32, U64, Parser
 
