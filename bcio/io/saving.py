@@ -51,7 +51,12 @@ def _is_verified_for_signing(module: Module) -> bool:
 
 
 def _is_dxil(module: Module) -> bool:
-    return module.release is OLDEST and module.triple.startswith("dxil")
+    """Whatever is in a shader's container counts, or another triple would be signed unchecked."""
+    if module.release is not OLDEST:
+        return False
+    from bcio.containers.dxbc import ShaderEnvelope
+
+    return module.triple.startswith("dxil") or isinstance(module.origin.envelope, ShaderEnvelope)
 
 
 def _verify(module: Module) -> None:

@@ -299,12 +299,12 @@ class Function(GlobalObject):
     def erase_blocks(self, blocks: Iterable[BasicBlock]) -> None:
         """Delete blocks that only each other use, such as a loop that cannot be reached."""
         self._load_body()
-        doomed = list(dict.fromkeys(blocks))
-        for block in doomed:
+        to_erase = list(dict.fromkeys(blocks))
+        for block in to_erase:
             if block._parent is not self:
                 raise IRError(f"{block!r} is not in {self!r}")
-        self._empty_blocks(doomed, self._blocks)
-        for block in doomed:
+        self._empty_blocks(to_erase, self._blocks)
+        for block in to_erase:
             self._release_name(block)
             block._parent = None
         self._blocks = [block for block in self._blocks if block._parent is self]
@@ -395,21 +395,21 @@ class Function(GlobalObject):
 
     def _empty_blocks(self, blocks: list[BasicBlock], neighbours: list[BasicBlock]) -> None:
         """Erase what the blocks hold, and their entries in the phis of `neighbours`."""
-        doomed = set(blocks)
+        to_erase = set(blocks)
         for block in blocks:
             for value in [block, *block.instructions]:
                 for user in value.users:
-                    if not _goes_with(doomed, user, value):
+                    if not _use_ends_with(to_erase, user, value):
                         raise IRError(f"cannot erase {block!r}: {user!r} still uses {value!r}")
             for user in [] if block._address is None else final_users(block._address):
-                if not isinstance(user, Instruction) or user.block not in doomed:
+                if not isinstance(user, Instruction) or user.block not in to_erase:
                     raise IRError(f"cannot erase {block!r}: {user!r} uses its address")
         phis = [phi for neighbour in dict.fromkeys(neighbours) for phi in neighbour.phis]
         for block in blocks:
             for instruction in block.instructions:
                 phis += [user for user in instruction.users if isinstance(user, Phi)]
         for phi in dict.fromkeys(phis):
-            phi._drop_entries(doomed)
+            phi._drop_entries(to_erase)
         for block in blocks:
             block._erase_contents()
 
@@ -559,7 +559,7 @@ class Function(GlobalObject):
             del self._names[value._name]
 
 
-def _goes_with(blocks: set[BasicBlock], user: User, value: Value) -> bool:
+def _use_ends_with(blocks: set[BasicBlock], user: User, value: Value) -> bool:
     """Whether a use of `value` ends when these blocks and their entries in phis do."""
     if isinstance(user, Instruction) and user.block in blocks:
         return True

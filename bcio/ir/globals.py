@@ -79,12 +79,18 @@ class GlobalValue(Constant):
 
     @property
     def linkage(self) -> Linkage:
-        """How a linker treats the symbol: "external", "internal", "linkonce_odr" and so on."""
+        """How a linker treats the symbol: "external", "internal", "linkonce_odr" and so on.
+
+        As in LLVM, assigning "internal" or "private" resets `visibility` and `dll_storage`.
+        """
         return self._linkage
 
     @linkage.setter
     def linkage(self, linkage: Linkage) -> None:
         self._linkage = self._changed(self._linkage, linkage)
+        if self.has_local_linkage:
+            # Text that gave a local symbol either of these would not parse.
+            self.visibility, self.dll_storage = "default", ""
 
     @property
     def visibility(self) -> Visibility:
@@ -180,7 +186,7 @@ class GlobalValue(Constant):
         self.partition = other.partition
 
     def mutate_type(self, type: Type) -> None:
-        """Change the type with no check, for a rewrite that goes on to put all the users right."""
+        """Change the type with no check, so it is up to you to update all the users."""
         self._type = self._changed(self._type, type)
 
     def set_operands(self, operands: Iterable[Value]) -> None:

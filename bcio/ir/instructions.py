@@ -200,7 +200,7 @@ class Instruction(User):
     def insert_before(self, position: Instruction) -> None:
         """Put the instruction just before another, moving it if it is in a block already.
 
-        The debug records of `position` come to stand before this instruction, as in LLVM.
+        The debug records of `position` move to before this instruction, as in LLVM.
         """
         position._home().insert(self, position)
 
@@ -216,7 +216,7 @@ class Instruction(User):
     def erase(self) -> None:
         """Delete the instruction, which nothing else may use.
 
-        Debug info that mentions it comes to say that the value is lost. Erasing a terminator leaves
+        Debug info that mentions it then says that the value is lost. Erasing a terminator leaves
         the phis of its successors as they are.
         """
         for user in self.users:

@@ -66,7 +66,7 @@ class ValueMapper(OperandMapper):
         self._remap_all(self.remap_global)
 
     def remap_metadata(self) -> None:
-        """Like `remap_module`, but for the metadata alone, and the values that it holds."""
+        """Like `remap_module`, but it maps only the metadata, and the values that it holds."""
         self._remap_all(self._remap_metadata_of)
 
     def map_nodes(self, nodes: Iterable[MDNode]) -> list[MDNode]:

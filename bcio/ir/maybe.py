@@ -14,4 +14,5 @@ CHECKS_BCIO_ITSELF: Literal[False] = False
 if not CHECKS_BCIO_ITSELF:
     MaybeNone: TypeAlias = Any
 else:
-    MaybeNone: TypeAlias = None
+    # Of two definitions, mypy takes the first and pyright the one with an annotation.
+    MaybeNone = Literal[None]

@@ -390,7 +390,7 @@ class Module:
         return ifunc
 
     def mutate_release(self, release: Release) -> None:
-        """Change `release` alone, for a rewrite that puts all the rest right. See `retarget`."""
+        """Change `release` alone: converting the IR is up to you. See `retarget`."""
         self._release, self.producer, self._kind_order = release, None, {}
         self._origin.attribute_encodings = {}
 
@@ -414,7 +414,7 @@ class Module:
         return had_one
 
     def mutate_pointers(self, *, opaque: bool) -> None:
-        """Change `has_opaque_pointers` alone, for a rewrite that puts all the types right."""
+        """Change `has_opaque_pointers` alone: converting the types is up to you."""
         self._has_opaque_pointers = opaque
 
     def warn(self, message: str) -> None:

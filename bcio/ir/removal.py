@@ -25,11 +25,11 @@ def make_declaration(value: GlobalObject) -> None:
 
 def remove_globals(module: Module, values: Iterable[GlobalValue]) -> None:
     """Erase globals that only each other use. All bodies that stay must be decoded."""
-    doomed = list(values)
+    to_erase = list(values)
     module._load_metadata()
-    for value in doomed:
+    for value in to_erase:
         _discard_contents(value)
-    for value in doomed:
+    for value in to_erase:
         module_flags.forget_global(module, value)
         value._redirect_metadata(ConstantUndef.get(value._type))
         value._unregister()

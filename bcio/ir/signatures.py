@@ -82,7 +82,7 @@ def change_call(
 
 
 def cast_call(call: Call, callee: Function) -> None:
-    """Call a function whose signature is the call's but for pointees. Casts keep the rest true."""
+    """Call a function whose signature differs from the call's only in pointees, with casts."""
     type, builder = callee.function_type, Builder(call)
     pairs = zip(call.arguments, type.parameters, strict=False)
     given = [

@@ -149,7 +149,7 @@ class Value(Markable):
             self._replace_uses(new)
 
     def mutate_type(self, type: Type) -> None:
-        """Change the type with no check, for a rewrite that goes on to put all the users right."""
+        """Change the type with no check, so it is up to you to update all the users."""
         self._type = self._changed(self._type, type)
 
     def __reduce__(self) -> Any:

@@ -79,3 +79,10 @@ def test_without_graphviz_a_graph_shows_as_text(module, monkeypatch, tmp_path):
 def test_a_graph_is_drawn(module):
     drawing = module.function("<b>").graph()._repr_mimebundle_()["image/svg+xml"]
     assert "<svg" in drawing and "%sum = add i32" in drawing and "<b>" not in drawing
+
+
+def test_local_linkage_resets_what_a_local_symbol_cannot_have(module):
+    total = module.global_variable("total")
+    total.visibility, total.dll_storage = "protected", "dllexport"
+    total.linkage = "internal"
+    assert str(total) == "@total = internal global %pair zeroinitializer"
