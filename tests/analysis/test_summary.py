@@ -1,6 +1,7 @@
 """Computed ThinLTO summaries, beside those of the real releases, and in real links."""
 
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -146,3 +147,22 @@ def test_an_edited_module_is_still_devirtualised(tmp_path, splitting):
         run_bcio("opt", name, "--target", "llvm-19", "-o", name, cwd=tmp_path)
     status, code = link(tmp_path, 22, *objects)
     assert status == 7 and not re.search(r"(call|jmp)q?\s+\*", code)
+
+
+@pytest.mark.skipif(not shutil.which("rustc"), reason="rustc is not installed")
+def test_rustc_links_an_edited_library_with_thin_lto(tmp_path):
+    def rustc(source, *flags):
+        command = ["rustc", "-O", "--edition=2021", *flags, "-"]
+        subprocess.run(command, input=source.encode(), cwd=tmp_path, check=True)
+
+    library = "#[inline(never)] pub fn answer() -> i32 { std::hint::black_box(21) * 2 }"
+    rustc(library, "--crate-type=rlib", "--crate-name=part", "-Cembed-bitcode=yes")
+    (tmp_path / "edit.py").write_text(
+        "import bcio\n@bcio.function_pass('edit')\ndef edit(function):\n"
+        "    function.attributes = function.attributes.add_function('cold')\n    return True\n"
+    )
+    editing = ["--plugin", "edit.py", "--passes", "edit"]
+    run_bcio("opt", "libpart.rlib", *editing, "-o", "libedited.rlib", cwd=tmp_path)
+    program = "fn main() { std::process::exit(part::answer()) }"
+    rustc(program, "-Clto=thin", "--extern=part=libedited.rlib", "-o", "program")
+    assert subprocess.run([tmp_path / "program"]).returncode == 42
