@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import repeat
 from typing import Final, NamedTuple
 
 from bcio.ir.attributes import AttributeList, AttributeSet
@@ -18,7 +19,7 @@ from bcio.ir.walk import References
 from bcio.releases.generated import spans
 from bcio.targets.consumers.opencl_builtins import builtin_signature
 from bcio.targets.conversion import Conversion
-from bcio.targets.pointers.prescribed import Prescribed
+from bcio.targets.pointers.prescribed import Prescribed, with_pointees
 
 
 class _Handle(NamedTuple):
@@ -62,6 +63,8 @@ _HANDLES: Final = {
     "opencl.queue_t": _Handle("Queue"),
     "opencl.reserve_id_t": _Handle("ReserveId"),
 }
+#: As clang names a block's function and its kernel, which take `void *`.
+_BLOCK_CODE: Final = re.compile(r"_block_invoke(_\d+)?(_kernel)?$")
 #: These only hand a value on, whatever its type.
 _CARRIERS: Final = ("call", "load", "store", "phi", "select", "ret", "extractvalue", "insertvalue")
 
@@ -102,6 +105,8 @@ def _to_pointers(module: Module) -> Prescribed:
         type = prescriber.map_type(value.value_type)
         if isinstance(type, FunctionType) and value.is_declaration:
             type = builtin_signature(value.name, type, pointers)
+        elif isinstance(type, FunctionType) and _BLOCK_CODE.search(value.name):
+            type = with_pointees(type, repeat(context.i8))
         if value.name and type is not value.value_type:
             found[value.name] = type
     _Replacer(module, opaque).remap_module()

@@ -18,6 +18,8 @@ from bcio.targets.pointers.prescribed import with_pointees
 _NAME: Final = re.compile(r"_Z(\d{1,4})")
 #: These are not mangled, and take a `void *`.
 _TAKES_BYTES: Final = re.compile(r"__(read|write)_pipe_[24]|__to_(global|local|private)")
+_TAKES_BLOCK: Final = re.compile(r"__enqueue_kernel_\w+|__get_kernel_\w+_impl")
+_GENERIC: Final = 4
 _INTEGERS: Final = {"c": 8, "a": 8, "h": 8, "s": 16, "t": 16, "i": 32, "j": 32, "l": 64, "m": 64}
 _FLOATS: Final = {"Dh": "half", "f": "float", "d": "double"}
 _PART: Final = re.compile(
@@ -36,6 +38,8 @@ def builtin_signature(name: str, type: FunctionType, handles: Mapping[str, Type]
     """
     if _TAKES_BYTES.fullmatch(name):
         return with_pointees(type, repeat(type.context.i8))
+    if _TAKES_BLOCK.fullmatch(name):
+        return _with_block(type, handles)
     start = _NAME.match(name)
     if start is None:
         return type
@@ -50,6 +54,17 @@ def builtin_signature(name: str, type: FunctionType, handles: Mapping[str, Type]
             parameters.append(own)
     is_whole = not reader.rest and not reader.is_lost
     return FunctionType.get(type.result, parameters, type.is_vararg) if is_whole else type
+
+
+def _with_block(type: FunctionType, handles: Mapping[str, Type]) -> FunctionType:
+    """The last two generic pointers are a block's code and its data. Any others are to events."""
+    parameters = list(type.parameters)
+    generic = PointerType.opaque(type.context, _GENERIC)
+    places = [at for at, each in enumerate(parameters) if each is generic]
+    for at in places:
+        pointee = type.context.i8 if at in places[-2:] else handles["opencl.clk_event_t"]
+        parameters[at] = PointerType.to(pointee, _GENERIC)
+    return FunctionType.get(type.result, parameters, type.is_vararg)
 
 
 class _Reader:

@@ -40,6 +40,25 @@ def test_both_ways_give_the_types_of_the_other_clang(level):
     assert spirv_types(up.to_bytes(target="llvm-14")) == (kinds, images)
 
 
+BLOCKS = b"""kernel void k(global int *g) {
+  clk_event_t done;
+  enqueue_kernel(get_default_queue(), 0, ndrange_1D(4), 0, 0, &done, ^{ g[1] = 1; });
+  enqueue_kernel(get_default_queue(), 0, ndrange_1D(4),
+                 ^(local void *l) { *(local int *)l = 1; }, 8u);
+  g[0] = get_kernel_work_group_size(^{ g[2] = 1; });
+}"""
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_blocks_are_passed_as_bytes(level):
+    flags = ["-target", "spir64", "-cl-std=CL2.0", level, "-c", "-emit-llvm", "-xcl", "-", "-o-"]
+    old, new = [converted(llvm("clang", each, *flags, stdin=BLOCKS), 14)[0] for each in (14, 22)]
+    wanted = {name: type for name, type in signatures(old).items() if name.startswith("__")}
+    assert len(wanted) == 9 and wanted.items() <= signatures(new).items()
+    text = llvm("llvm-spirv", 14, "-spirv-text", "-o", "-", stdin=new.to_bytes())
+    assert b" EnqueueKernel " in text
+
+
 def test_llvm_15_gets_plain_pointers():
     module, _ = converted(from_clang(22, "-O2"), 15)
     assert signatures(module)["pipes"] == "void (ptr addrspace(1), ptr addrspace(1))"
