@@ -19,8 +19,8 @@ from setuptools.errors import BaseError, CCompilerError
 
 PACKAGE = Path("bcio")
 _NOTE = re.compile(r"^# build: (\w+)$", re.MULTILINE)
-# Calls between our own C files, and into the interpreter, then skip the table of jumps.
-_DIRECT_CALLS = ("-fvisibility=hidden", "-fno-plt")
+# Each C file reads megabytes of headers, so they are joined into files of about this many bytes.
+_BUNDLE_SIZE = 2_500_000
 
 
 def treatment(file: Path) -> str:
@@ -37,13 +37,25 @@ def sources(*treatments: str) -> list[Path]:
     return [file for file in files if treatment(file) in treatments]
 
 
-def repays_optimiser(c_file: str) -> bool:
-    """mypyc's own runtime does. For most of our code, it would only slow the build."""
-    name = Path(c_file).stem
-    if not name.startswith("__native"):
-        return True
-    hot = ["___".join(file.with_suffix("").parts[1:]) for file in sources("optimise")]
-    return name.endswith(tuple(hot))
+def bundled(c_files: list[str]) -> dict[str, str]:
+    """Fewer C files with the same code, each with its level of optimisation.
+
+    mypyc's own runtime repays the optimiser. For most of our code, it would only slow the build.
+    """
+    hot = tuple("___".join(file.with_suffix(".c").parts) for file in sources("optimise"))
+    modules = sorted(file for file in map(Path, c_files) if "___" in file.name)
+    levels = {file: "-O2" for file in c_files if Path(file) not in modules}
+    for level in ("-O2", "-Og"):
+        size = _BUNDLE_SIZE
+        for file in [each for each in modules if each.name.endswith(hot) == (level == "-O2")]:
+            if size >= _BUNDLE_SIZE:
+                bundle, size = file.with_name(f"bundle{len(levels)}.c"), 0
+                bundle.write_text("")
+                levels[str(bundle)] = level
+            with bundle.open("a") as text:
+                text.write(f'#include "{file.name}"\n')
+            size += file.stat().st_size
+    return levels
 
 
 def can_compile() -> bool:
@@ -65,29 +77,32 @@ def can_compile() -> bool:
 
 
 class ParallelBuild(build_ext):
-    """Nearly all the C files belong to one extension, which setuptools would compile in turn."""
+    """One extension has all the code, and each module has a stub. All cores work on each."""
 
-    def build_extension(self, extension: Extension) -> None:
-        if len(extension.sources) == 1:
-            super().build_extension(extension)
-            return
+    def build_extensions(self) -> None:
+        stubs = [each for each in self.extensions if len(each.sources) == 1]
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            for extension in self.extensions:
+                if extension not in stubs:
+                    self._build_library(extension, pool)
+            list(pool.map(self.build_extension, stubs))
+
+    def _build_library(self, extension: Extension, pool: ThreadPoolExecutor) -> None:
         compile_files = self.compiler.compile
 
-        def compile_one(file: str, options: dict[str, Any]) -> str:
+        def compile_one(file: str, level: str, options: dict[str, Any]) -> str:
             if self.compiler.compiler_type == "unix":
-                level = "-O2" if repays_optimiser(file) else "-Og"
-                flags = [*options["extra_postargs"], level, *_DIRECT_CALLS]
+                flags = [*options["extra_postargs"], level, "-fno-plt"]
                 options = {**options, "extra_postargs": flags}
             return str(compile_files([file], **options)[0])
 
         def in_parallel(files: list[str], **options: Any) -> list[str]:
-            largest_first = sorted(files, key=os.path.getsize, reverse=True)
-            with ThreadPoolExecutor(os.cpu_count()) as pool:
-                return list(pool.map(lambda file: compile_one(file, options), largest_first))
+            jobs = [pool.submit(compile_one, *pair, options) for pair in bundled(files).items()]
+            return [job.result() for job in jobs]
 
         self.compiler.compile = in_parallel
         try:
-            super().build_extension(extension)
+            self.build_extension(extension)
         finally:
             self.compiler.compile = compile_files
 

@@ -35,6 +35,7 @@ class _Form:
         self.signature = signature
         self.attributes = attributes
         self.is_overloaded = " for " in signature
+        self.parsed: IntrinsicSignature | None = None
 
 
 _ABSENT: Final = _Form(0, "", 0)
@@ -56,7 +57,10 @@ class Intrinsic(Span):
 
     def signature_in(self, release: Release | str | int | float) -> IntrinsicSignature:
         """Its types and constant-only arguments in a release, which must have it."""
-        return _signature(self._existing_form(Release.get(release)).signature)
+        form = self._existing_form(Release.get(release))
+        if form.parsed is None:
+            form.parsed = _signature(form.signature)
+        return form.parsed
 
     def signatures(self, until: Release | None = None) -> list[IntrinsicSignature]:
         """Each signature that it has had, up to that release if one is given, oldest first."""

@@ -1,5 +1,7 @@
 """One walk over all that a thing refers to."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final
@@ -12,7 +14,7 @@ from bcio.ir.debug_info import DebugRecord
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalObject, GlobalValue
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction
-from bcio.ir.metadata import DIArgList, MDNode, Metadata, MetadataAsValue, ValueAsMetadata
+from bcio.ir.metadata import DIArgList, MDNode, MDString, Metadata, MetadataAsValue, ValueAsMetadata
 from bcio.ir.module import Module
 from bcio.ir.types import Type
 from bcio.ir.values import Value
@@ -173,14 +175,16 @@ class References:
         seen = self._seen
         if root in seen:
             return
-        pending: list[Metadata | None] = [root]
+        pending = [root]
         while pending:
             current = pending.pop()
             if isinstance(current, MDNode):
                 if current not in seen:
                     seen.add(current)
                     self.nodes.append(current)
-                    pending.extend(current._operands[::-1])
+                    for operand in reversed(current._operands):
+                        if operand is not None and not isinstance(operand, MDString):
+                            pending.append(operand)
             elif isinstance(current, ValueAsMetadata):
                 self._value(current._value)
             elif isinstance(current, DIArgList):

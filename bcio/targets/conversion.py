@@ -8,11 +8,14 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from bcio.errors import TargetError
+from bcio.ir.debug_info import DINode
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
 from bcio.ir.instructions import Instruction
 from bcio.ir.metadata import integer_in
 from bcio.ir.module import Module
+from bcio.ir.types import FunctionType, Type
+from bcio.ir.walk import References
 from bcio.releases import Release, Span
 from bcio.support.strings import quote_name
 from bcio.targets.losses import Losses
@@ -42,6 +45,9 @@ class Conversion:
         self.lost_attachments: set[str] = set()
         #: What a refusal is about.
         self.current: GlobalValue | None = None
+        #: By intrinsic and type of call, the target's type for it and the suffix.
+        self.fitted_calls: dict[tuple[str, Type], tuple[FunctionType, str]] = {}
+        self._subprograms: list[DINode] | None = None
 
     def lacks(self, feature: Span) -> bool:
         return not feature.has(self.target)
@@ -82,6 +88,13 @@ class Conversion:
     def instructions(self) -> Iterator[Instruction]:
         for function in self.visit(self.module.functions):
             yield from function.instructions
+
+    def subprograms(self) -> list[DINode]:
+        """All that the module had when a step first asked, since finding them is a long walk."""
+        if self._subprograms is None:
+            nodes = [each for each in References(self.module).nodes if isinstance(each, DINode)]
+            self._subprograms = [each for each in nodes if each.kind == "DISubprogram"]
+        return self._subprograms
 
     @property
     def place(self) -> str:

@@ -1,5 +1,7 @@
 """The entry of a function."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final

@@ -1,5 +1,7 @@
 """How hot calls are, and what else a profile adds to a summary."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final
@@ -90,3 +92,11 @@ def _numbers(node: Metadata | None) -> list[int]:
 
 def _text(metadata: Metadata | None) -> str:
     return metadata.value if isinstance(metadata, MDString) else ""
+
+
+def has_memory_profile(function: Function) -> bool:
+    return any(
+        kind in ("callsite", "memprof")
+        for instruction in function.instructions
+        for kind, _ in instruction.attachments
+    )

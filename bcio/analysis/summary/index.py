@@ -14,6 +14,7 @@ from bcio.analysis.summary.entries import (
     VariableEntry,
 )
 from bcio.analysis.summary.functions import FunctionSummarizer, attribute_flags
+from bcio.analysis.summary.hotness import has_memory_profile
 from bcio.analysis.summary.references import globals_in
 from bcio.analysis.summary.symbols import base_object, flag_value, must_keep_name, value_flags
 from bcio.analysis.summary.variables import variable_entry
@@ -74,10 +75,9 @@ def _omissions(module: Module) -> list[str]:
     has_tags = any("sanitize_memtag" in each.attributes.function for each in module.functions)
     if has_tags and spans.SUMMARY_HAS_PARAMETER_ACCESSES.has(release):
         found.append("ThinLTO's bounds on pointer arguments, which spare stack tags")
-    if spans.SUMMARY_HAS_MEMORY_PROFILES.has(release):
-        code = (each for function in module.functions for each in function.instructions)
-        if any(each.get_metadata("callsite") or each.get_metadata("memprof") for each in code):
-            found.append("ThinLTO's memory profile")
+    takes_profiles = spans.SUMMARY_HAS_MEMORY_PROFILES.has(release)
+    if takes_profiles and any(map(has_memory_profile, module.functions)):
+        found.append("ThinLTO's memory profile")
     if not assembly_symbols(module).is_exact:
         found.append("ThinLTO's imports from a module whose assembly has macros or conditions")
     return found

@@ -1,5 +1,7 @@
 """The globals that code and data refer to, and those that a function only reads or only writes."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Iterable
@@ -29,7 +31,7 @@ def globals_in(values: Iterable[Value]) -> Globals:
         if isinstance(value, GlobalValue):
             found[value] = None
         elif isinstance(value, CompoundConstant):
-            for part in (value, *constants_within(value)):
+            for part in [value, *constants_within(value)]:
                 if isinstance(part, CompoundConstant) and not isinstance(part, BlockAddress):
                     found.update({v: None for v in part.operands if isinstance(v, GlobalValue)})
     return found
@@ -48,7 +50,7 @@ def accesses_of(
     stores: list[Instruction] = []
     passed: set[Instruction] = set()
     for instruction in code:
-        roots: Iterable[Value] = [instruction]
+        roots: list[Value] = [instruction]
         if "volatile" not in instruction.flags:
             if tells_reads and instruction.opcode == "load":
                 loads.append(instruction)
@@ -56,8 +58,10 @@ def accesses_of(
                 continue
             if tells_writes and instruction.opcode == "store":
                 stores.append(instruction)
-                roots = instruction.operands[:1]
-        other.update(globals_in(_inputs(roots, passed)))
+                roots = [instruction.operands[0]]
+        inputs = _inputs(roots, passed)
+        if inputs:
+            other.update(globals_in(inputs))
     read = globals_in(load.operands[0] for load in loads)
     stored = globals_in(_inputs(stores, set()))
     other.update({value: None for value in stored if value in read})
@@ -69,14 +73,14 @@ def accesses_of(
 
 
 def _inputs(roots: Iterable[Value], passed: set[Instruction]) -> list[Value]:
-    """What the roots are computed from, short of the instructions in `passed`, which grows."""
-    found = []
+    """The constants that the roots are computed from, short of `passed`, which grows."""
+    found: list[Value] = []
     pending = list(roots)
     while pending:
         value = pending.pop()
-        if not isinstance(value, Instruction):
+        if isinstance(value, (GlobalValue, CompoundConstant)):
             found.append(value)
-        elif value not in passed:
+        elif isinstance(value, Instruction) and value not in passed:
             passed.add(value)
             is_direct_call = isinstance(value, Call) and isinstance(value.callee, GlobalValue)
             pending += value.operands[:-1] if is_direct_call else value.operands

@@ -9,8 +9,6 @@ from typing import Any, Final
 
 from bcio.ir.debug_info import DIExpression, DINode
 from bcio.ir.metadata import MDNode, MDTuple
-from bcio.ir.module import Module
-from bcio.ir.walk import References
 from bcio.records.generated import debug_nodes, dwarf
 from bcio.records.kinds import NodeField, NodeKind
 from bcio.releases import Span
@@ -88,7 +86,7 @@ class FieldConverter:
                     self._newer[debug_nodes.BY_NAME[kind]].append((field, _N[name], _N[nearest]))
         self._kept_flags = {style: self._common_flags(style) for style in dwarf.FLAGS}
         file = debug_nodes.BY_NAME["DIFile"]
-        if conversion.loses(spans.PARTLY_EMBEDDED_SOURCE) and _embeds_partly(conversion.module):
+        if conversion.loses(spans.PARTLY_EMBEDDED_SOURCE) and _embeds_partly(conversion):
             self._missing[file].append(file.by_name["source"])
 
     def edits(self, node: DINode) -> _Edits:
@@ -126,13 +124,12 @@ class FieldConverter:
         return kept
 
 
-def _embeds_partly(module: Module) -> bool:
+def _embeds_partly(conversion: Conversion) -> bool:
     """Whether a function and its unit disagree on whether their files hold the source."""
-    return "llvm.dbg.cu" in module.named_metadata and any(
+    return "llvm.dbg.cu" in conversion.module.named_metadata and any(
         _has_source(node) != _has_source(node["unit"])
-        for node in References(module).nodes
-        if isinstance(node, DINode) and node.kind == "DISubprogram" and node["file"] is not None
-        if isinstance(node["unit"], DINode)
+        for node in conversion.subprograms()
+        if node["file"] is not None and isinstance(node["unit"], DINode)
     )
 
 

@@ -236,7 +236,7 @@ def _retain_local_nodes(units: list[DINode], field: str) -> None:
 def _release_retained_nodes(conversion: Conversion) -> None:
     """What a function cannot retain in the target goes to the lists of its unit."""
     moved: dict[tuple[DINode, str], list[Metadata | None]] = {}
-    for subprogram in _nodes(References(conversion.module).nodes, "DISubprogram"):
+    for subprogram in conversion.subprograms():
         kept = []
         for node in _listed(subprogram, "retainedNodes"):
             field = _unit_list_for(conversion, node)

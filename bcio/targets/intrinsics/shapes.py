@@ -80,12 +80,15 @@ def fit(e: IntrinsicEmitter, site: Site) -> None:
     signature = signature_in(site.name, conversion.target)
     if signature is None:
         return
-    fitted = _fitted_type(e, signature, site)
-    overloads = None if fitted is None else signature.match(fitted)
-    if fitted is None or overloads is None:
-        _report_misfit(conversion, site, signature)
-        return
-    site.suffix = suffix_for(overloads, conversion.target)
+    form = (site.name, call_type(site, None))
+    if form not in conversion.fitted_calls:
+        found = _fitted_type(e, signature, site)
+        overloads = None if found is None else signature.match(found)
+        if found is None or overloads is None:
+            _report_misfit(conversion, site, signature)
+            return
+        conversion.fitted_calls[form] = found, suffix_for(overloads, conversion.target)
+    fitted, site.suffix = conversion.fitted_calls[form]
     if fitted.result is not site.result:
         site.set_result(fitted.result)
     for index, type in enumerate(fitted.parameters):

@@ -1,5 +1,7 @@
 """The types of functions and calls, and the declarations of intrinsics."""
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Sequence
