@@ -1,4 +1,4 @@
-"""bcio beside LLVM 22's tools and llvmlite: `python -m tools.benchmark FILE.bc...`.
+"""bcio beside LLVM 22's tools and its bindings: `python -m tools.benchmark FILE.bc...`.
 
 It measures the bcio that this Python has installed, and prints a Markdown table. Each figure is the
 least CPU time of several rounds, in which the two sides take turns.
@@ -38,15 +38,36 @@ def work(data):
             depth -= 1
 """
 _VISIT = """
-def work(data):
-    for function in load(data).functions:
-        for block in function.blocks:
+def visit(module):
+    for function in module.functions:
+        for block in function.{blocks}:
             for instruction in block.instructions:
                 instruction.opcode
                 for operand in instruction.operands:
                     operand.name
 """
-_EMPTY_COMMAND = "import typer\ndef main(file: str) -> None: pass\ntyper.run(main)"
+_OUR_VISIT = f"""from bcio import load{_VISIT.format(blocks="blocks")}
+def work(data):
+    global kept
+    visit(kept := load(data))
+"""
+#: Freeing the module is left out on every side.
+_BINDINGS = {
+    "llvmlite": f"""from llvmlite.binding import parse_bitcode{_VISIT.format(blocks="blocks")}
+def work(data):
+    global kept
+    visit(kept := parse_bitcode(data))
+""",
+    "llvm-nanobind": f"""import contextlib, llvm{_VISIT.format(blocks="basic_blocks")}
+kept = contextlib.ExitStack()
+def work(data):
+    context = kept.enter_context(llvm.create_context())
+    visit(kept.enter_context(context.parse_bitcode_from_bytes(data)))
+""",
+}
+#: The newest that both bindings read.
+_BINDINGS_RELEASE = "llvm-21"
+_TINY = "import bcio, sys\nprint(bcio.load(sys.argv[1]))"
 
 
 def _llvm(name: str, *arguments: str | Path) -> Command:
@@ -58,7 +79,7 @@ def _commands(work: str, file: Path, ours: Command, theirs: Command) -> Row:
     return work, file.name, peer, partial(cost_of, ours), partial(cost_of, theirs)
 
 
-def _rows_for(file: Path, scratch: Path, pure_python: str | None) -> Iterator[Row]:
+def _rows_for(file: Path, scratch: Path, options: argparse.Namespace) -> Iterator[Row]:
     out, text = scratch / "out", scratch / "text.ll"
     subprocess.run(_llvm("llvm-dis", file, "-o", text), check=True)
     with text.open() as lines:
@@ -69,18 +90,22 @@ def _rows_for(file: Path, scratch: Path, pure_python: str | None) -> Iterator[Ro
     yield _commands("`dis`", file, bcio("dis", file, "-o", out), dis)
     yield _commands("`opt`", file, bcio("opt", file, "-o", out), _llvm("opt", file, "-o", out))
     yield _commands("`as`", file, bcio("as", text, "-o", out), _llvm("llvm-as", text, "-o", out))
+    for target in ("llvm-19", "llvm-14"):
+        converting = bcio("opt", file, "--target", target, "-o", out)
+        yield _commands(f"`opt --target {target}`", file, converting, _llvm("opt", file, "-o", out))
     one = bcio("dis", file, "--function", names[len(names) // 2], "-o", out)
     yield _commands("`dis --function`", file, one, dis)
     yield _commands("`info`", file, bcio("info", file), dis)
-    ours = partial(timed_inside, "from bcio import load" + _VISIT, file)
-    theirs = partial(
-        timed_inside, "from llvmlite.binding import parse_bitcode as load" + _VISIT, file
-    )
-    yield "load and visit", file.name, "llvmlite", ours, theirs
-    if pure_python:
-        yield _commands(
-            "`dis`, uncompiled", file, bcio("dis", file, "-o", out, python=pure_python), dis
-        )
+    if options.bindings_python:
+        older = scratch / "older.bc"
+        cost_of(bcio("opt", file, "--target", _BINDINGS_RELEASE, "-o", older))
+        ours = partial(timed_inside, _OUR_VISIT, older, options.bindings_python)
+        for name, script in _BINDINGS.items():
+            theirs = partial(timed_inside, script, older, options.bindings_python)
+            yield "load and visit", file.name, name, ours, theirs
+    if options.pure_python:
+        uncompiled = bcio("dis", file, "-o", out, python=options.pure_python)
+        yield _commands("`dis`, uncompiled", file, uncompiled, dis)
 
 
 def _objective_c(scratch: Path) -> Path:
@@ -104,17 +129,11 @@ def _other_rows(scratch: Path) -> Iterator[Row]:
     yield _commands(
         work, module, bcio("opt", *map(str, arguments)), _llvm("opt", *map(str, arguments))
     )
-    empty = partial(cost_of, [sys.executable, "-c", _EMPTY_COMMAND, "x"])
-    yield (
-        "`dis`, tiny",
-        tiny.name,
-        "empty typer command",
-        partial(cost_of, bcio("dis", tiny)),
-        empty,
-    )
+    library = partial(cost_of, [sys.executable, "-P", "-c", _TINY, tiny])
+    yield "`dis`, tiny", tiny.name, "`import bcio`", partial(cost_of, bcio("dis", tiny)), library
 
 
-def _print(rows: Iterator[Row], rounds: int, only: str) -> None:
+def print_rows(rows: Iterator[Row], rounds: int, only: str) -> None:
     for work, file, peer, measure_ours, measure_theirs in rows:
         if re.search(only, work):
             costs = [(measure_ours(), measure_theirs()) for _ in range(rounds)]
@@ -130,6 +149,9 @@ def main() -> None:
     parser.add_argument("files", nargs="*", type=Path)
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--pure-python", help="a Python with bcio installed under BCIO_PURE=1")
+    parser.add_argument(
+        "--bindings-python", help="Python 3.12 or later, with bcio, llvmlite and llvm-nanobind"
+    )
     parser.add_argument("--only", default="", help="a pattern for the first column")
     options = parser.parse_args()
     subprocess.run(bcio("--version"), check=True)
@@ -137,11 +159,9 @@ def main() -> None:
     print("|---|---|---|--:|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
         for file in options.files:
-            _print(
-                _rows_for(file, Path(scratch), options.pure_python), options.rounds, options.only
-            )
+            print_rows(_rows_for(file, Path(scratch), options), options.rounds, options.only)
         if re.search(options.only, "`objc-arc` `dis`, tiny"):
-            _print(_other_rows(Path(scratch)), options.rounds, options.only)
+            print_rows(_other_rows(Path(scratch)), options.rounds, options.only)
 
 
 if __name__ == "__main__":

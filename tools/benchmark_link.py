@@ -12,7 +12,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-from tools.benchmark import _print
+from tools.benchmark import print_rows
 from tools.measuring import bcio, cost_of
 from tools.oracles import llvm_tool
 
@@ -48,7 +48,7 @@ def main() -> None:
         arguments: list[str | Path] = [*files, "-o", Path(scratch) / "out"]
         ours = partial(cost_of, bcio("link", *arguments))
         theirs = partial(cost_of, [llvm_tool("llvm-link", 22), *arguments])
-        _print(iter([("`link`", size, "llvm-link", ours, theirs)]), options.rounds, "")
+        print_rows(iter([("`link`", size, "llvm-link", ours, theirs)]), options.rounds, "")
 
 
 if __name__ == "__main__":

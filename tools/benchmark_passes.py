@@ -15,7 +15,7 @@ from functools import partial
 from pathlib import Path
 
 from bcio import load
-from tools.benchmark import Row, _print
+from tools.benchmark import Row, print_rows
 from tools.measuring import bcio, cost_of
 from tools.oracles import llvm_tool
 
@@ -64,7 +64,7 @@ def main() -> None:
     options = parser.parse_args()
     subprocess.run(bcio("--version"), check=True)
     with tempfile.TemporaryDirectory() as scratch:
-        _print(_rows(options.file, Path(scratch)), options.rounds, options.only)
+        print_rows(_rows(options.file, Path(scratch)), options.rounds, options.only)
 
 
 if __name__ == "__main__":

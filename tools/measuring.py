@@ -38,13 +38,13 @@ def cost_of(command: Command) -> Cost:
     return Cost(*map(float, done.stdout.split()))
 
 
-def timed_inside(script: str, file: Path) -> Cost:
+def timed_inside(script: str, file: Path, python: str = sys.executable) -> Cost:
     """The cost of `work(data)`, which `script` defines, without that of starting Python."""
     harness = (
-        "import gc, resource, sys, time\ndata = open(sys.argv[1], 'rb').read()\n"
+        "import os, resource, sys, time\ndata = open(sys.argv[1], 'rb').read()\n"
         "start = time.process_time()\nwork(data)\n"
         "print(time.process_time() - start, resource.getrusage(0).ru_maxrss / 1024, flush=True)\n"
-        "gc.freeze()"
+        "os._exit(0)"
     )
-    output = subprocess.check_output([sys.executable, "-P", "-c", f"{script}\n{harness}", file])
+    output = subprocess.check_output([python, "-P", "-c", f"{script}\n{harness}", file])
     return Cost(*map(float, output.split()))
