@@ -24,8 +24,10 @@ class View:
 
     def __init__(self, data: bytes, outer: View | None = None) -> None:
         self.data = data
-        self._root: View = self if outer is None else outer._root
-        self._allowance = _FREE_BYTES + _BYTES_PER_BYTE * len(data)
+        # In a list, to be shared with no cycle, which would keep the file's bytes alive.
+        self._allowance: list[int] = (
+            [_FREE_BYTES + _BYTES_PER_BYTE * len(data)] if outer is None else outer._allowance
+        )
 
     def cut(self, offset: int, size: int, what: str) -> bytes:
         if offset < 0 or size < 0 or offset + size > len(self.data):
@@ -58,8 +60,8 @@ class View:
 
     def spend(self, size: int) -> None:
         """Count bytes that are about to be made against the allowance."""
-        self._root._allowance -= size + _PIECE_COST
-        if self._root._allowance < 0:
+        self._allowance[0] -= size + _PIECE_COST
+        if self._allowance[0] < 0:
             raise FormatError(
                 f"the file unfolds to more than {_BYTES_PER_BYTE} times its size, "
                 "which is past bcio's limit"
