@@ -97,6 +97,8 @@ _OTHER_FILES = (
     (rb"RMRK", "a bitstream of optimisation remarks; `bcio dump` shows it"),
     (rb"\xe2\x9c\xa8", "a Swift module; `bcio dump` shows it"),
     (rb"[^\0-\x08\x0e-\x1f]{1,256}\Z|[^\0-\x08\x0e-\x1f]{256}", "text"),
+    (rb"[^\0-\x08\x0e-\x1f]{0,256}\x1b\[", "text with a terminal's colour codes; remove them"),
+    (rb"[\t-\r -~]{8}[^\0-\x08\x0e-\x1f]{0,248}\0", "text with a NUL byte, or an unknown format"),
 )
 #: What an object file with no section for bitcode is, by a name that occurs in it.
 _OTHER_OBJECTS = (

@@ -157,6 +157,8 @@ def test_choosing_a_module():
         (ar((b"a", b"hello"), (b"b", b"hello"), (b"c", b"")), "of 3 members, such as text"),
         (b"!<thin>\n", "a thin archive"),
         (gzip.compress(b"x"), "gzip data"),
+        (b"\x1b[90m; ModuleID", "colour codes"),
+        (b"; ModuleID\0\0\n", "text with a NUL byte"),
         (b"DIAG\1\x08\0\0", "Clang's diagnostics"),
         (b"\xca\xfe\xba\xbe\0\0\0\x41", "a Java class"),
         (b"\1\2\3\4\5", "begins with 01 02 03 04"),
