@@ -1,8 +1,8 @@
 """Seeded mutation of the fixtures: `python -m tools.fuzz --minutes 10`.
 
-Each mutant is read, printed, verified, optimised and written, or linked, or given to a command. Any
-exception but a `BcioError` is a failure, and so is output that bcio cannot read back, or invalid IR
-made from valid. `--kind K --seed N --once` repeats one case.
+Each mutant is read, printed, verified, optimised and written; or linked, edited as a shader, or
+given to a command. Any exception but a `BcioError` is a failure, and so is bitcode or text that
+bcio cannot read back, or invalid IR made from valid. `--kind K --seed N --once` repeats one case.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ import time
 import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
 from itertools import count
 from pathlib import Path
 from unittest import mock
@@ -25,14 +25,18 @@ from unittest import mock
 import bcio
 from bcio.cli.main import run
 from bcio.io.transforming import FileTransform
+from bcio.support.strings import encode
 from bcio.targets.consumers.table import CONSUMERS
+from bcio.text.parser.module import parse_module
 from bcio.transforms.registry import all_passes
 from tools import mutants
 
 _SLOW_SECONDS = 5
 _TARGETS = [*[release.name for release in bcio.RELEASES], *CONSUMERS]
 #: The commands that need nothing but a file.
-_INSPECTING = ("info", "nm", "callgraph", "dump", "verify")
+_INSPECTING = ("info", "nm", "callgraph", "dump", "verify", "roundtrip", "sources")
+# llvm-dis prints these names too, and llvm-as refuses them: an empty one, and one with a zero byte.
+_UNSPELLABLE_NAME = re.compile(r'<empty name>|[%@$\n]"[^"\n]*\\00')
 
 
 def _quiet() -> bcio.Context:
@@ -61,12 +65,19 @@ def _check_result(module: bcio.Module, was_flawless: bool, chance: random.Random
     if was_flawless:
         with _no_error("valid IR has become invalid"):
             bcio.verify(module)
-    if chance.random() < 0.2:
+    if chance.random() < 0.2 and module.release is not bcio.RELEASES[0]:
         module.add_summary()
     target = chance.choice(_TARGETS) if chance.random() < 0.3 else None
     written = module.to_bytes(target=target)
     with _no_error("bcio cannot read what it wrote"):
-        bcio.load(written, context=_quiet()).materialize()
+        again = bcio.load(written, context=_quiet())
+        again.materialize()
+    if was_flawless:
+        with _no_error("valid IR has been written as invalid"):
+            bcio.verify(again)
+        if chance.random() < 0.3 and not _UNSPELLABLE_NAME.search(text := str(again)):
+            with _no_error("bcio cannot read the text that it wrote"):
+                parse_module(encode(text), "", _quiet(), again.release)
 
 
 def _optimise(data: bytes, chance: random.Random) -> None:
@@ -78,7 +89,9 @@ def _optimise(data: bytes, chance: random.Random) -> None:
             module.to_bytes()
             raise
         names = [each.name for each in all_passes() if not each.is_plugin]
-        bcio.run_passes(module, ",".join(chance.sample(names, 3)))
+        pipeline = ",".join(chance.sample(names, chance.randint(3, 8)))
+        with _no_error(f"{pipeline} refused valid IR") if was_flawless else nullcontext():
+            bcio.run_passes(module, pipeline)
         _check_result(module, was_flawless, chance)
 
 
@@ -109,7 +122,36 @@ def _write_back(data: bytes, chance: random.Random) -> None:
     written: list[bytes] = []
     FileTransform(data, "in.o", None, rename_source, _quiet).write("out.o", written.append)
     with _no_error("bcio cannot read the container that it wrote"):
-        assert bcio.load_all(written[0], context=_quiet())
+        modules = bcio.load_all(written[0], context=_quiet())
+    assert modules
+
+
+def _edit_shader(data: bytes, chance: random.Random) -> None:
+    module = bcio.load(data, context=_quiet())
+    was_flawless = _is_flawless(module)
+    bcio.read_shader(module)
+    editor = bcio.ShaderEditor(module)
+    some = chance.choice([*editor.resources, "none"])
+    edits: list[Callable[[], object]] = [
+        lambda: editor.add_resource("added", "RWByteAddressBuffer", "u7, space9"),
+        lambda: editor.rebind({some: f"{chance.choice('tubs')}40"}),
+        lambda: editor.remove_resource(some),
+        lambda: editor.set_threads(8, 2),
+        lambda: editor.add_input("ADDED", "float2"),
+        lambda: editor.add_output("ADDED", "float4"),
+        lambda: editor.remove_part(chance.choice([*editor.parts, "NONE"])),
+        lambda: setattr(editor, "root_signature", editor.root_signature),
+    ]
+    for edit in chance.sample(edits, 3):
+        with suppress(bcio.BcioError):
+            edit()
+    _check_result(module, was_flawless, chance)
+
+
+def _read_debug_file(data: bytes, chance: random.Random) -> None:
+    with suppress(bcio.BcioError):
+        bcio.load(data, context=_quiet()).materialize()
+    bcio.read_sources(data)
 
 
 def _inspect(data: bytes, chance: random.Random) -> None:
@@ -126,7 +168,9 @@ def _inspect(data: bytes, chance: random.Random) -> None:
 
 
 def _anything(chance: random.Random) -> bytes:
-    return chance.choice([mutants.records, mutants.headers, mutants.shaders])(chance)
+    makers: list[Callable[[random.Random], bytes]]
+    makers = [mutants.records, mutants.headers, mutants.shaders, mutants.shader_parts]
+    return chance.choice(makers)(chance)
 
 
 #: For each kind of case, what makes its input and what is done with that.
@@ -138,7 +182,12 @@ KINDS: dict[
     "containers": (mutants.containers, _optimise),
     "text": (mutants.text, _optimise),
     "shaders": (mutants.shaders, _optimise),
+    "passes": (mutants.code, _optimise),
+    "shader-programs": (mutants.shaders, _edit_shader),
+    "shader-parts": (mutants.shader_parts, _edit_shader),
+    "debug-files": (mutants.debug_files, _read_debug_file),
     "headers": (mutants.headers, _write_back),
+    "device-headers": (mutants.device_headers, _write_back),
     "linking": (mutants.symbols, _link),
     "linking-records": (mutants.records, _link),
     "commands": (_anything, _inspect),

@@ -21,6 +21,9 @@ _EDGES = [0, 1, 2, 3, 7, 31, 32, 255, 256, 2**24, 2**31, 2**32 - 1, 2**32, 2**63
 _TOKEN = re.compile(rb'"[^"\n]*"|[\w.%@!#$-]+|\S')
 _BITCODE = ("releases/*.bc", "compiled/*.bc")
 _CONTAINERS = ("containers/*", "dxil/*.dxil", "dxil/*.pdb")
+_DEVICES = ("containers/offload-*", "containers/*.metallib")
+_TEXT = ("releases/*.ll", "compiled/*.ll", "summaries/*.ll", "text/*.ll", "consumers/*.ll")
+_PLAIN_OPCODES = ("load", "store", "add", "mul", "icmp", "select", "call", "getelementptr")
 _LINKAGES: Final = (
     "external", "weak", "weak_odr", "linkonce", "linkonce_odr", "internal", "private",
 )  # fmt: skip
@@ -28,8 +31,13 @@ _LINKAGES: Final = (
 
 @cache
 def _files(*patterns: str) -> list[bytes]:
-    paths = sorted(path for pattern in patterns for path in FIXTURES.glob(pattern))
-    return [path.read_bytes() for path in paths if path.stat().st_size < _LARGEST_SEED_FILE]
+    files = []
+    for pattern in patterns:
+        found = [path.read_bytes() for path in sorted(FIXTURES.glob(pattern))]
+        small = [data for data in found if len(data) < _LARGEST_SEED_FILE]
+        assert small, f"no fixture matches {pattern}"
+        files += small
+    return files
 
 
 def _damage_bytes(chance: random.Random, original: bytes, places: Sequence[int] = ()) -> bytes:
@@ -51,10 +59,25 @@ def containers(chance: random.Random) -> bytes:
     return _damage_bytes(chance, chance.choice(_files(*_CONTAINERS)))
 
 
-def headers(chance: random.Random) -> bytes:
+def headers(chance: random.Random, patterns: Sequence[str] = _CONTAINERS) -> bytes:
     """A container whose modules are whole, so that it gets as far as being written back."""
-    data = chance.choice(_files(*_CONTAINERS))
+    data = chance.choice(_files(*patterns))
     return _damage_bytes(chance, data, places_outside_bitcode(data))
+
+
+def device_headers(chance: random.Random) -> bytes:
+    return headers(chance, _DEVICES)
+
+
+def shader_parts(chance: random.Random) -> bytes:
+    return headers(chance, ["dxil/*.dxil"])
+
+
+def debug_files(chance: random.Random) -> bytes:
+    """Most of a PDB is zeros that nothing reads, so the damage goes beside other bytes."""
+    data = chance.choice(_files("dxil/*.pdb"))
+    places = [at for at in places_outside_bitcode(data) if any(data[at & ~3 : (at & ~3) + 4])]
+    return _damage_bytes(chance, data, places)
 
 
 @cache
@@ -113,13 +136,41 @@ def _damage_records(chance: random.Random, bitcode: bytes) -> bytes:
 
 
 def text(chance: random.Random) -> bytes:
-    data = chance.choice(_files("releases/*.ll", "compiled/*.ll", "summaries/*.ll"))
+    data = chance.choice(_files(*_TEXT))
     tokens = list(_TOKEN.finditer(data))
     for token in sorted(chance.sample(tokens, chance.randint(1, 2)), key=lambda t: -t.start()):
         alike = [other[0] for other in chance.sample(tokens, 40) if other[0][:1] == token[0][:1]]
         choices = [b"", chance.choice(tokens)[0], b"%d" % chance.choice(_EDGES), *alike[:3]]
         data = data[: token.start()] + chance.choice(choices) + data[token.end() :]
     return data
+
+
+def code(chance: random.Random) -> bytes:
+    """A valid module with other operands and linkages, which leaves the passes work to do."""
+    context = bcio.Context(diagnostic_handler=lambda diagnostic: None)
+    original = symbols(chance, chance.choice(_files(*_BITCODE, "consumers/*.bc")))
+    module = bcio.load(original, context=context)
+    for function in [each for each in module.functions if not each.is_declaration]:
+        attributes = function.attributes.remove_function("optnone").remove_function("noinline")
+        is_inlined = chance.random() < 0.3
+        function.attributes = attributes.add_function("alwaysinline") if is_inlined else attributes
+        if chance.random() < 0.3 and function.comdat is None:
+            function.linkage = "internal"
+        for block in function.blocks:
+            _swap_operands(chance, function, block)
+    return module.to_bytes()
+
+
+def _swap_operands(chance: random.Random, function: bcio.Function, block: bcio.BasicBlock) -> None:
+    """Arguments and the earlier results of a block are sure to dominate the use."""
+    earlier: list[bcio.Value] = list(function.arguments)
+    for instruction in block.instructions:
+        if instruction.opcode in _PLAIN_OPCODES and chance.random() < 0.15:
+            index, old = chance.choice(list(enumerate(instruction.operands)))
+            alike = [each for each in earlier if each.type is old.type]
+            if alike and not isinstance(old, bcio.Constant):
+                instruction.set_operand(index, chance.choice(alike))
+        earlier.append(instruction)
 
 
 def symbols(chance: random.Random, original: bytes = b"") -> bytes:

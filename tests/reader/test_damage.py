@@ -64,4 +64,4 @@ def test_seeded_mutants_give_a_result_or_an_error_of_ours(kind):
     seeds = range(120 if kind in ("bits", "records", "containers", "text") else 20)
     outcomes = [fuzz.run_case(kind, seed) for seed in seeds]
     assert [each for each in outcomes if each not in ("accepted", "refused")] == []
-    assert "refused" in outcomes
+    assert {"accepted", "refused"} <= set(outcomes)
