@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Final
 
 from bcio.ir.calls import Call
-from bcio.ir.debug_info import DILocation
+from bcio.ir.debug_info import DILocation, DINode
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalObject
 from bcio.ir.instructions import Instruction
@@ -49,7 +49,14 @@ def strip_debug_info(module: Module) -> bool:
         has_changed = has_changed or value.edit_count != edits
     intrinsics = [each for each in module.functions if each.name.startswith(_DEBUG_PREFIX)]
     remove_globals(module, intrinsics)
+    # Other metadata may still lead to a unit, which is invalid now that no list has it.
+    if lists and any(map(_is_unit, References(module).nodes)):
+        _NodeDropper(module).remap_metadata()
     return has_changed or stripper.met_location or bool(intrinsics)
+
+
+def _is_unit(node: MDNode) -> bool:
+    return isinstance(node, DINode) and node.kind == "DICompileUnit"
 
 
 def strip_symbols(module: Module) -> bool:
@@ -88,6 +95,11 @@ def _renameable_structs(module: Module) -> list[StructType]:
         for struct in module.structs
         if struct.name and struct not in spelled and not struct.name.startswith(_MEANINGFUL_STRUCTS)
     ]
+
+
+class _NodeDropper(ValueMapper):
+    def substitute_metadata(self, metadata: Metadata) -> Metadata | None:
+        return None if isinstance(metadata, DINode) else metadata
 
 
 class _Stripper(ValueMapper):

@@ -85,3 +85,18 @@ def test_a_call_that_becomes_direct_gets_a_location():
     bcio.run_passes(module, "strip-pointer-casts")
     bcio.verify(module, strict=True)
     assert "call void @callee(), !dbg" in str(module)
+
+
+def test_other_metadata_does_not_keep_a_stripped_unit():
+    text = """@v = global i8 0, !note !3
+    !llvm.dbg.cu = !{!0}
+    !llvm.module.flags = !{!2}
+    !notes = !{!3}
+    !0 = distinct !DICompileUnit(language: DW_LANG_C, file: !1)
+    !1 = !DIFile(filename: "a.c", directory: "")
+    !2 = !{i32 2, !"Debug Info Version", i32 3}
+    !3 = !{!"kept", !0}"""
+    module = bcio.Module.parse(text, 22)
+    bcio.run_passes(module, "strip-debug")
+    bcio.verify(module, strict=True)
+    assert '!{!"kept"}' in str(module) and "!DI" not in str(module)
