@@ -14,6 +14,7 @@ from bcio.analysis.effects import (
     call_access,
     direct_callee,
     has_argument_attribute,
+    has_call_attribute,
     intrinsic_name,
 )
 from bcio.analysis.objects import MAX_STEPS, Address, decompose
@@ -39,7 +40,9 @@ Alias = Literal["no", "may", "must"]
 # Past this many objects behind one pointer, the answer is the cautious one.
 _MAX_OBJECTS: Final = 16
 # Their first three arguments are the destination, the source or the byte, and the length.
-_BLOCK_OPERATIONS: Final = ("llvm.memcpy.p", "llvm.memmove.p", "llvm.memset.p")
+_BLOCK_OPERATIONS: Final = tuple(
+    f"llvm.{name}.p" for name in ("memcpy", "memmove", "memset", "memcpy.inline", "memset.inline")
+)
 
 
 class MemoryLocation:
@@ -157,6 +160,13 @@ class AliasAnalysis:
             ) and not may_be_captured(allocation, ("icmp", "ret"))
         return found
 
+    def is_hidden_from_calls(self, allocation: Value) -> bool:
+        """Whether a callee, or a caller that catches an exception, cannot find this object."""
+        if isinstance(allocation, Argument) or not self.is_private(allocation):
+            return False
+        # After a `longjmp` this function may itself read the heap again, unlike its variables.
+        return isinstance(allocation, Alloca) or not self._function.get_analysis(_calls_setjmp)
+
     def points_to_constant_memory(self, pointer: Value) -> bool:
         """Whether the pointer leads into a constant global."""
         objects = possible_objects(pointer)
@@ -216,11 +226,8 @@ class AliasAnalysis:
         return does and self.overlap(self.location_of(instruction), location) != "no"
 
     def _is_out_of_reach(self, location: MemoryLocation) -> bool:
-        """Whether a callee needs to be handed a pointer to it. A caller knows its own arguments."""
         objects = location.objects
-        return objects is not None and all(
-            isinstance(each, Alloca) and self.is_private(each) for each in objects
-        )
+        return objects is not None and all(self.is_hidden_from_calls(each) for each in objects)
 
     def _share_none(self, ours: list[Value] | None, theirs: list[Value] | None) -> bool:
         if ours is None or theirs is None:
@@ -310,6 +317,11 @@ def _is_local_allocation(value: Value) -> bool:
             callee is not None and "noalias" in callee.attributes.result
         )
     return isinstance(value, Alloca)
+
+
+def _calls_setjmp(function: Function) -> bool:
+    calls = [each for each in function.instructions if isinstance(each, Call)]
+    return any(has_call_attribute(each, "returns_twice") for each in calls)
 
 
 def _allowed_through(call: Call, index: int) -> int:

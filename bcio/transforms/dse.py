@@ -17,6 +17,7 @@ from bcio.analysis.aliasing import (
     is_from_outside,
     is_identified,
 )
+from bcio.analysis.captures import may_be_captured
 from bcio.analysis.control_flow import postorder
 from bcio.analysis.effects import (
     READS,
@@ -82,6 +83,7 @@ class _Search:
         self._layout = module_of(function).layout
         objects: list[Value] = [each for each in function.arguments if "byval" in each.attributes]
         objects += [each for each in function.entry_block.instructions if isinstance(each, Alloca)]
+        objects += [each for each in function.instructions if self._is_lost_allocation(each)]
         self._bits = {each: 1 << index for index, each in enumerate(objects[:_MAX_OBJECTS])}
         self._escaped = sum([b for each, b in self._bits.items() if not aliasing.is_private(each)])
         self._dead: list[Instruction] = []
@@ -104,6 +106,15 @@ class _Search:
             futures[block] = future
         return self._dead
 
+    def _is_lost_allocation(self, instruction: Instruction) -> bool:
+        """Whether this is heap memory that nothing can reach once the function has ended."""
+        return (
+            isinstance(instruction, Call)
+            and is_identified(instruction)
+            and self._aliasing.is_hidden_from_calls(instruction)
+            and not may_be_captured(instruction, ("icmp",))
+        )
+
     def _step(self, instruction: Instruction, future: _Future, reads: int | None) -> None:
         written = self._written_by(instruction)
         if written is not None:
@@ -114,7 +125,11 @@ class _Search:
                 future.overwritten = [*future.overwritten[1 - _MAX_PLACES :], written]
         if may_throw(instruction):
             # A caller that catches the exception can read all but this function's own objects.
-            future.overwritten = [each for each in future.overwritten if each.base in self._bits]
+            future.overwritten = [
+                each
+                for each in future.overwritten
+                if each.base in self._bits or self._aliasing.is_hidden_from_calls(each.base)
+            ]
         if isinstance(instruction, Call) and self._ends_object(instruction, future):
             return
         if reads is not None:

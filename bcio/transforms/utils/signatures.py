@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.analysis.effects import intrinsic_name
 from bcio.ir.calls import Call
 from bcio.ir.constants import CompoundConstant, final_users
 from bcio.ir.debug_info import DINode
@@ -49,10 +50,6 @@ def is_plainly_called(function: Function) -> bool:
     )
 
 
-def is_must_tail(instruction: Instruction) -> bool:
-    return isinstance(instruction, Call) and instruction.tail == "musttail"
-
-
 def all_calls(function: Function) -> list[Call] | None:
     """The calls to a local function, if they are all its uses and its signature is free."""
     if not (
@@ -69,7 +66,15 @@ def all_calls(function: Function) -> list[Call] | None:
             not isinstance(user, CompoundConstant) or final_users(user)
         ):
             return None
-    return None if any(is_must_tail(each) for each in function.instructions) else calls
+    return None if any(_fixes_signature(each) for each in function.instructions) else calls
+
+
+def _fixes_signature(instruction: Instruction) -> bool:
+    """Whether it is a call whose result the function must return as it is."""
+    return isinstance(instruction, Call) and (
+        instruction.tail == "musttail"
+        or intrinsic_name(instruction).startswith("llvm.experimental.deoptimize")
+    )
 
 
 def _is_plain_call(call: Call, function: Function) -> bool:
@@ -77,7 +82,7 @@ def _is_plain_call(call: Call, function: Function) -> bool:
     return (
         function not in call.operands[:-1]
         and call.function_type is function.function_type
-        and not is_must_tail(call)
+        and call.tail != "musttail"
         and call.get_bundle("clang.arc.attachedcall") is None
         and caller is not None
         and "optnone" not in caller.attributes.function
