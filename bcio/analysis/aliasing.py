@@ -11,6 +11,7 @@ from bcio.analysis.effects import (
     OTHER_MEMORY,
     READS,
     WRITES,
+    attributes_of,
     call_access,
     direct_callee,
     has_argument_attribute,
@@ -327,4 +328,6 @@ def _calls_setjmp(function: Function) -> bool:
 def _allowed_through(call: Call, index: int) -> int:
     callee = direct_callee(call)
     allowed = call.attributes.parameter(index).memory_bits
-    return allowed if callee is None else allowed & callee.attributes.parameter(index).memory_bits
+    return (
+        allowed if callee is None else allowed & attributes_of(callee).parameter(index).memory_bits
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Final
 
-from bcio.analysis.effects import direct_callee, is_lifetime_marker
+from bcio.analysis.effects import attributes_of, direct_callee, is_lifetime_marker
 from bcio.analysis.pointer_casts import opcode_of
 from bcio.ir.calls import Call
 from bcio.ir.instructions import Instruction
@@ -52,7 +52,7 @@ def _may_capture(user: User, pointer: Value) -> bool:
 
 def _may_keep_operand(call: Call, index: int) -> bool:
     callee = direct_callee(call)
-    lists = [call.attributes] if callee is None else [call.attributes, callee.attributes]
+    lists = [call.attributes] if callee is None else [call.attributes, attributes_of(callee)]
     return index >= len(call.arguments) or all(
         each.parameter(index).captures.to_int() for each in lists
     )

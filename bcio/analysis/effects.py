@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Final
 
+from bcio.intrinsics.table import find_intrinsic
+from bcio.ir.attributes import AttributeList
 from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt, ConstantNull, InlineAsm
 from bcio.ir.functions import Function
@@ -117,7 +119,7 @@ def call_access(call: Call) -> int:
     access = call.attributes.function.memory_bits
     callee = direct_callee(call)
     if callee is not None:
-        promised = callee.attributes.function.memory_bits
+        promised = attributes_of(callee).function.memory_bits
         for bundle in call.bundles:
             promised |= _BUNDLE_ACCESS.get(bundle.tag, ANY_ACCESS)
         access &= promised
@@ -137,11 +139,27 @@ def direct_callee(call: Call) -> Function | None:
     return None
 
 
+def attributes_of(callee: Function) -> AttributeList:
+    """An intrinsic that was declared in text may state none, and still has those of its release."""
+    stated = callee.attributes
+    if stated is callee.context.empty_attribute_list and callee.is_intrinsic:
+        return callee.get_analysis(_intrinsic_attributes)
+    return stated
+
+
+def _intrinsic_attributes(function: Function) -> AttributeList:
+    module = function.module
+    intrinsic = None if module is None else find_intrinsic(function.name, module.release)
+    if module is None or intrinsic is None:
+        return function.attributes
+    return intrinsic.attributes_in(module.release, function.function_type)
+
+
 def has_call_attribute(call: Call, name: str) -> bool:
     """Whether the call or its callee has this function attribute."""
     callee = direct_callee(call)
     return name in call.attributes.function or (
-        callee is not None and name in callee.attributes.function
+        callee is not None and name in attributes_of(callee).function
     )
 
 
@@ -149,7 +167,7 @@ def has_argument_attribute(call: Call, index: int, name: str) -> bool:
     """Whether the call or its callee has this attribute on a parameter."""
     callee = direct_callee(call)
     return name in call.attributes.parameter(index) or (
-        callee is not None and name in callee.attributes.parameter(index)
+        callee is not None and name in attributes_of(callee).parameter(index)
     )
 
 

@@ -22,7 +22,7 @@ from bcio.ir.instructions import Alloca, Instruction, MemoryAccess, Phi
 from bcio.ir.values import Value
 from bcio.transforms.remarks import emit_remark
 from bcio.transforms.utils.debug_values import Declarations
-from bcio.transforms.utils.erasing import erase_all, replace_uses, resolve
+from bcio.transforms.utils.erasing import erase_all, module_of, replace_uses, resolve, unused_value
 
 
 def promote_allocas(function: Function) -> bool:
@@ -108,14 +108,16 @@ class _Promotion:
                 variable = self._variables.get(each.pointer)
                 if variable is None:
                     continue
+                if block not in self._numbers:
+                    # As in LLVM, code that cannot be reached only loses the address.
+                    lost = unused_value(variable.alloca.type, module_of(self._function))
+                    each.replace_operand(variable.alloca, lost)
+                    continue
                 accesses.append((each, variable))
                 if each.opcode == "store":
                     variable.stored_in[block] = None
-                else:
-                    # This stays for a load that cannot be reached.
-                    self._replacements[each] = variable.undefined
-                    if block not in variable.stored_in:
-                        variable.loaded_first_in[block] = None
+                elif block not in variable.stored_in:
+                    variable.loaded_first_in[block] = None
 
     def _place_phis(self, variable: _Variable) -> None:
         name = variable.alloca.name
@@ -128,7 +130,7 @@ class _Promotion:
 
     def _joins_of(self, variable: _Variable) -> list[BasicBlock]:
         """From each store or phi, follow the value until it leaves the blocks that it dominates."""
-        stores = [each for each in variable.stored_in if each in self._numbers]
+        stores = list(variable.stored_in)
         if len(stores) == 1 and all(
             self._is_below(each, stores[0]) for each in variable.loaded_first_in
         ):

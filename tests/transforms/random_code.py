@@ -106,7 +106,9 @@ class _Function:
 
     def move(self):
         length, target = self.chance.randint(1, 8), self.place()
-        name, source = self.chance.choice([("memset", "i8 9"), ("memmove", f"ptr {self.place()}")])
+        name, source = self.chance.choice(
+            [("memset.p0.i64", "i8 9"), ("memmove.p0.p0.i64", f"ptr {self.place()}")]
+        )
         self.lines.append(f"call void @llvm.{name}(ptr {target}, {source}, i64 {length}, i1 false)")
 
     def point(self):

@@ -109,6 +109,6 @@ def test_analyses(analysis, shape):
 def test_the_diff_of_a_function_with_few_distinct_lines():
     def versions(n):
         old = [f"line {i % 3}" for i in range(n)]
-        return old, [line for i, line in enumerate(old) if i % 500]
+        return old, [line for i, line in enumerate(old) if i % (n // 4)]
 
     assert is_linear(lambda pair: unified_hunks(*pair), versions(1000), versions(4000))

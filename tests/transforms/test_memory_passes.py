@@ -44,7 +44,8 @@ def left_after(name, body, opcode):
     ("body", "left"),
     [
         (f"{OWN}; %v = load i32, ptr %a", 0),
-        (f"{OWN}; call void @llvm.lifetime.end(ptr %a)", 0),
+        (f"{OWN}; call void @llvm.lifetime.end.p0(ptr %a)", 0),
+        (f"{OWN}; ret i32 0; dead: %v = load i32, ptr %a; store i32 %v, ptr %a", 0),
         (
             f"{OWN}; %b = alloca ptr; store ptr %a, ptr %b; load ptr, ptr %b; load i32, ptr %0",
             0,
@@ -110,7 +111,7 @@ def test_declarations_become_values(release):
     ("body", "left"),
     [
         ("%a = add i32 %n, 1; %b = call i32 @pure(i32 %a); load i32, ptr %p", 0),
-        ("%a = alloca i32; call void @llvm.lifetime.start(ptr %a)", 0),
+        ("%a = alloca i32; call void @llvm.lifetime.start.p0(ptr %a)", 0),
         ("call void @llvm.assume(i1 true)", 0),
         ("call void @llvm.assume(i1 %c)", 1),
         ("load volatile i32, ptr %p", 1),
@@ -177,8 +178,8 @@ INVOKE = (
         (f"{STORE}; store i64 2, ptr %p", 1),
         (f"{STORE}; store i16 2, ptr %p", 2),
         (f"{STORE}; store i16 2, ptr %p; {NEXT} 2; store i16 3, ptr %r", 2),
-        (f"{STORE}; call void @llvm.memset(ptr %p, i8 0, i64 4, i1 false)", 0),
-        (f"{STORE}; call void @llvm.memcpy.inline(ptr %p, ptr %q, i64 4, i1 false)", 1),
+        (f"{STORE}; call void @llvm.memset.p0.i64(ptr %p, i8 0, i64 4, i1 false)", 0),
+        (f"{STORE}; call void @llvm.memcpy.inline.p0.p0.i64(ptr %p, ptr %q, i64 4, i1 0)", 1),
         (f"{STORE}; load i32, ptr %q; store i32 2, ptr %p", 2),
         (f"{STORE}; load float, ptr %q{FLOAT}; store i32 2, ptr %p{INT}", 2),
         (f"{STORE}; call void @throws(); store i32 2, ptr %p", 2),
