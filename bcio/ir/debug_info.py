@@ -200,6 +200,8 @@ class DINode(MDNode):
         return self.context._debug_nodes.setdefault(key, self)
 
     def _forget(self) -> None:
+        if self._is_distinct:
+            return
         key: object = (self._kind, self._operands, self._scalars)
         if self.context._debug_nodes.get(key) is self:
             del self.context._debug_nodes[key]

@@ -246,20 +246,26 @@ class OperandMapper(TypeMapper):
         return DIArgList.get(self.context, [a for a in arguments if isinstance(a, ValueAsMetadata)])
 
     def _operands_for(self, node: MDNode) -> tuple[Metadata | None, ...]:
+        """Its very operands, if none changes."""
         is_list = isinstance(node, MDTuple) and not self._keeps_gaps
-        operands: list[Metadata | None] = []
-        for old in node._operands:
-            new = self.map_metadata(old)
+        operands: list[Metadata | None] | None = None
+        for at, old in enumerate(node._operands):
+            new = None if old is None else self.map_metadata(old)
+            if operands is None:
+                if new is old:
+                    continue
+                operands = list(node._operands[:at])
             if new is not None or old is None or not is_list:
                 operands.append(new)
-        return tuple(operands)
+        return node._operands if operands is None else tuple(operands)
 
     def _uniqued(self, node: MDNode) -> MDNode:
         operands = self._operands_for(node)
-        if operands != node._operands or node.context is not self.context:
+        is_changed = operands is not node._operands or node.context is not self.context
+        if is_changed:
             node = node._rebuilt(self.context, operands)
         if isinstance(node, DINode):
             edits = self.edit_node(node)
             if edits:
                 return node.replace(**edits)
-        return node._intern()
+        return node._intern() if is_changed else node

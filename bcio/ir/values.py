@@ -5,6 +5,8 @@ instructions are registered with their operands only when someone first asks abo
 the function, and from then on every edit keeps the lists true.
 """
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Iterable

@@ -346,8 +346,8 @@ def _convert_alignments(conversion: Conversion, holder: Function | Call) -> None
     old, type = holder.attributes, holder.function_type
     if _rejects_alignment(conversion, old.result, type.result):
         holder.attributes = holder.attributes.remove_result("align")
-    for index, (attributes, taken) in enumerate(zip(old.parameters, type.parameters, strict=False)):
-        if _rejects_alignment(conversion, attributes, taken):
+    for index in range(min(len(old.parameters), len(type.parameters))):
+        if _rejects_alignment(conversion, old.parameters[index], type.parameters[index]):
             holder.attributes = holder.attributes.remove_parameter(index, "align")
 
 

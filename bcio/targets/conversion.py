@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
 from bcio.errors import TargetError
+from bcio.ir.calls import Call
 from bcio.ir.debug_info import DINode
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalValue
@@ -88,6 +89,10 @@ class Conversion:
     def instructions(self) -> Iterator[Instruction]:
         for function in self.visit(self.module.functions):
             yield from function.instructions
+
+    def calls(self) -> Iterator[Call]:
+        for function in self.visit(self.module.functions):
+            yield from function.calls
 
     def subprograms(self) -> list[DINode]:
         """All that the module had when a step first asked, since finding them is a long walk."""

@@ -42,8 +42,8 @@ def _annotate(conversion: Conversion, function: Function) -> None:
     for name, keys in (
         _LAUNCH_BOUNDS.items() if conversion.loses(spans.NVPTX_LAUNCH_ATTRIBUTES) else ()
     ):
-        numbers = (function.attributes.function.string(name) or "").split(",")
-        if all(number.isdecimal() for number in numbers):
+        text = function.attributes.function.string(name)
+        if text and all(map(str.isdecimal, numbers := text.split(","))):
             function.attributes = function.attributes.remove_function(name)
             values = [ConstantInt.get(context.i32, int(number)) for number in numbers]
             pairs += zip(keys, values, strict=False)

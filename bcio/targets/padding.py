@@ -165,9 +165,13 @@ class Padder(ValueMapper):
 
     def _pad_operands(self, user: User) -> None:
         old = user.operands
-        new = tuple([self.map_value(v) if isinstance(v, CompoundConstant) else v for v in old])
-        if new != old:
-            user.set_operands(new)
+        if any(isinstance(each, CompoundConstant) for each in old):
+            user.set_operands(
+                [
+                    self.map_value(each) if isinstance(each, CompoundConstant) else each
+                    for each in old
+                ]
+            )
 
     def _padded_constant(self, value: Value) -> Value:
         padded = self._pad(value.type)

@@ -61,8 +61,7 @@ def _poisoning(attributes: AttributeSet) -> list[str]:
 
 def _drop_inlinable_noalias(conversion: Conversion) -> None:
     """Inlining would turn it into scopes, which must not outlast the call in a loop around it."""
-    calls = [each for each in conversion.instructions() if isinstance(each, Call)]
-    for callee in dict.fromkeys([call.called_function for call in calls]):
+    for callee in dict.fromkeys([call.called_function for call in conversion.calls()]):
         if callee is None or callee.is_declaration or "noinline" in callee.attributes.function:
             continue
         for index, attributes in enumerate(callee.attributes.parameters):

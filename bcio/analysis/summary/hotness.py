@@ -71,6 +71,8 @@ def once_inlined(function: Function) -> list[int]:
 
 def profiled_values(instruction: Instruction, kind: tuple[int, int]) -> list[tuple[int, int]]:
     """The GUIDs that the instruction met most, with their counts. All ones marks one as done."""
+    if not instruction.attachments:
+        return []
     number, most = kind
     numbers = _profile(instruction, "VP")
     pairs = zip(numbers[2::2], numbers[3::2], strict=False) if numbers[:1] == [number] else []

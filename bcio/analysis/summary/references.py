@@ -83,5 +83,6 @@ def _inputs(roots: Iterable[Value], passed: set[Instruction]) -> list[Value]:
         elif isinstance(value, Instruction) and value not in passed:
             passed.add(value)
             is_direct_call = isinstance(value, Call) and isinstance(value.callee, GlobalValue)
-            pending += value.operands[:-1] if is_direct_call else value.operands
+            for operand in value.operands[:-1] if is_direct_call else value.operands:
+                pending.append(operand)
     return found

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from bcio.ir.calls import Call
 from bcio.ir.constants import ConstantInt
 from bcio.ir.instructions import Alloca, GetElementPtr, Instruction
 from bcio.ir.layout import DataLayout
@@ -23,11 +22,7 @@ def settle_markers(conversion: Conversion) -> None:
     if not needs_allocas and not conversion.loses(spans.LIFETIMES_IN_ANY_ADDRESS_SPACE):
         return
     for function in conversion.module.functions:
-        markers = [
-            call
-            for call in function.instructions
-            if isinstance(call, Call) and call.callee.name.startswith("llvm.lifetime.")
-        ]
+        markers = [call for call in function.calls if call.callee.name.startswith("llvm.lifetime.")]
         pointers = [marker.arguments[-1] for marker in markers]
         if needs_allocas:
             fits = all(marked_alloca(pointer) is not None for pointer in pointers)

@@ -172,11 +172,7 @@ def convert_intrinsics(conversion: Conversion) -> None:
         if function.is_intrinsic and function.is_declaration:
             bases[function] = function.name if known is None else known.name
     names = {function: function.name for function in bases}
-    calls = [
-        instruction
-        for instruction in conversion.instructions()
-        if isinstance(instruction, Call) and instruction.callee in bases
-    ]
+    calls = [call for call in conversion.calls() if call.callee in bases]
     changed: dict[Function, None] = {}
     # Where the target declares an intrinsic alike, what held for one plain call holds for all.
     settled: set[Function] = set()

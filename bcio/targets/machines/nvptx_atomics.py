@@ -1,5 +1,7 @@
 """Atomics, whose ordering and scope an older NVPTX code generator has only as intrinsics."""
 
+# build: compile
+
 from __future__ import annotations
 
 import re

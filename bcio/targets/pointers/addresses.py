@@ -5,7 +5,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
 from math import gcd
 from typing import NamedTuple
 
@@ -37,11 +36,11 @@ class _Summand(NamedTuple):
     may_wrap: bool = False
 
 
-@dataclass
 class _Index:
-    type: IntegerType
-    constant: int = 0
-    summands: list[_Summand] = field(default_factory=list)
+    def __init__(self, type: IntegerType, constant: int = 0) -> None:
+        self.type = type
+        self.constant = constant
+        self.summands: list[_Summand] = []
 
 
 class Router:

@@ -109,7 +109,8 @@ class BodyConverter:
     def _other(self, instruction: Instruction) -> None:
         """For what takes pointers of any type, and gives one of any."""
         self._choose_type(instruction)
-        instruction.set_operands([self._casts.natural(each) for each in instruction.operands])
+        if any(isinstance(each, Constant) for each in instruction.operands):
+            instruction.set_operands([self._casts.natural(each) for each in instruction.operands])
 
     def _phi(self, phi: Phi) -> None:
         self._phis.append(phi)

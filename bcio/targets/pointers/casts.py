@@ -4,8 +4,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from bcio.ir.blocks import BasicBlock, block_of
 from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
@@ -76,8 +74,10 @@ class Casts:
                 Builder(user).insert(cast)
         return cast
 
-    def to_each(self, values: Sequence[Value], types: list[Type], user: Instruction) -> list[Value]:
-        return [self.to(value, type, user) for value, type in zip(values, types, strict=True)]
+    def to_each(
+        self, values: tuple[Value, ...], types: list[Type], user: Instruction
+    ) -> list[Value]:
+        return [self.to(value, types[at], user) for at, value in enumerate(values)]
 
     def to_pointee(self, value: Value, pointee: Type, user: Instruction) -> Value:
         """What is no pointer, nor a vector of them, stays as it is."""

@@ -301,10 +301,11 @@ class Inference:
 
     def _call(self, call: Call) -> None:
         callee, type = call.callee, call.function_type
-        for argument, attributes in zip(call.arguments, call.attributes.parameters, strict=False):
+        arguments = call.arguments
+        for at, attributes in enumerate(call.attributes.parameters[: len(arguments)]):
             pointee = stated_pointee(attributes) if attributes else None
             if pointee is not None:
-                self._access(argument, self.terms.plain(pointee))
+                self._access(arguments[at], self.terms.plain(pointee))
         if isinstance(callee, Function) and callee.is_intrinsic:
             self._intrinsic_call(call, callee.name)
         elif isinstance(callee, GlobalValue) and callee.value_type is type:
