@@ -38,7 +38,7 @@ _CHECKERS = {
 
 def write_examples(folder: Path) -> dict[str, str]:
     """One file for each, in which a line has its number in the page. Returns each file's page."""
-    pages = {}
+    pages: dict[str, str] = {}
     for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]:
         text = page.read_text(encoding="utf-8")
         for example in _EXAMPLE.finditer(text):

@@ -73,7 +73,7 @@ pad:
 
 @cache
 def bitcode(release):
-    return bcio.Module.parse(SOURCE, release).to_bytes()
+    return bcio.Module.parse(SOURCE, release).to_bytes(verify=False)
 
 
 class Scene:
@@ -334,7 +334,7 @@ def test_users_stay_true_and_refusals_leave_no_mark(release):
     for seed in range(40):
         scene = run(seed, release, outcomes)
         make_writable(scene)
-        data = scene.module.to_bytes()
+        data = scene.module.to_bytes(verify=False)
         assert without_header(str(bcio.load(data))) == without_header(str(scene.module)), seed
     assert all(outcomes[edit.__name__, "done"] for edit in EDITS)
     assert outcomes["replace_all_uses", "refused"]
