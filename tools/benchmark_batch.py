@@ -16,7 +16,7 @@ from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import contextmanager
 from typing import Any
 
-from distributed import Client, SubprocessCluster
+from distributed import SubprocessCluster
 
 import bcio
 from bcio.io.cluster import DaskClient
@@ -45,7 +45,7 @@ def cluster(workers: int) -> Iterator[Any]:
             scheduler_kwargs={"dashboard": False, "dashboard_address": "127.0.0.1:0"},
             silence_logs=logging.ERROR,
         ) as started,
-        Client(started) as client,
+        started.get_client() as client,
     ):
         client.wait_for_workers(workers)
         yield client

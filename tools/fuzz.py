@@ -121,9 +121,11 @@ def _write_back(data: bytes, chance: random.Random) -> None:
 
     written: list[bytes] = []
     FileTransform(data, "in.o", None, rename_source, _quiet).write("out.o", written.append)
+    # A part that is copied as it is, such as a shader's STAT, may have been unreadable before.
+    count = len(bcio.load_all(data, context=_quiet()))
     with _no_error("bcio cannot read the container that it wrote"):
         modules = bcio.load_all(written[0], context=_quiet())
-    assert modules
+    assert 0 < len(modules) <= count
 
 
 def _edit_shader(data: bytes, chance: random.Random) -> None:
@@ -131,7 +133,7 @@ def _edit_shader(data: bytes, chance: random.Random) -> None:
     was_flawless = _is_flawless(module)
     bcio.read_shader(module)
     editor = bcio.ShaderEditor(module)
-    some = chance.choice([*editor.resources, "none"])
+    some = chance.choice(editor.resources) if editor.resources else "none"
     edits: list[Callable[[], object]] = [
         lambda: editor.add_resource("added", "RWByteAddressBuffer", "u7, space9"),
         lambda: editor.rebind({some: f"{chance.choice('tubs')}40"}),

@@ -63,16 +63,23 @@ def write_one(run: Run, optimizer: Optimizer, output: Output) -> None:
 def write_many(run: Run, optimizer: Optimizer, output: Output) -> None:
     prefix = files.new_temporary_prefix()
     jobs = list(_jobs(run, output, prefix))
-    counts = Counter[str]()
+    counts, warnings = Counter[str](), Counter[str]()
     try:
         for job, attempt in _attempts(run, optimizer, jobs):
+            is_verbose = optimizer.converter.verbose
+            run.warn(attempt.warnings if is_verbose else _first_ones(job.file, attempt, warnings))
             counts[_report(run, job.file, attempt)] += 1
             run.advance()
     finally:
         if output.path is not None and not run.workers.is_serial:
             # A worker that was killed has had no chance to.
             files.remove_temporaries(prefix, output.path)
-    optimizer.report(f"{counts['done']} file{'s' * (counts['done'] != 1)}")
+    run.warn(
+        f"{_files(count - 1)} more, which --verbose names: {text}"
+        for text, count in warnings.items()
+        if count > 1
+    )
+    optimizer.report(_files(counts["done"]))
     done = f"{counts['done']} {'done' if output.path is None else 'written'}"
     others = [f"{counts[each]} {each}" for each in ("failed", "without bitcode") if counts[each]]
     print(f"files: {', '.join([done, *others])}", file=sys.stderr)
@@ -105,9 +112,22 @@ def _attempts(
         yield job, attempt
 
 
+def _files(count: int) -> str:
+    return f"{count} file{'s' * (count != 1)}"
+
+
+def _first_ones(file: Input, attempt: Attempt[None], seen: Counter[str]) -> Iterator[str]:
+    """The warnings that no other file has given. `seen` counts the files that gave each."""
+    prefix = f"{printable(file.name)}: "
+    for warning in dict.fromkeys(attempt.warnings):
+        text = warning.removeprefix(prefix)
+        seen[text] += 1
+        if seen[text] == 1:
+            yield warning
+
+
 def _report(run: Run, file: Input, attempt: Attempt[None]) -> str:
     error, place = attempt.error, printable(file.name)
-    run.warn(attempt.warnings)
     if error is None:
         return "done"
     if isinstance(error, NoBitcodeError) and file.subpath is not None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import TYPE_CHECKING, Any, Protocol, runtime_checkable
 
 from bcio.errors import BcioError
@@ -32,11 +33,12 @@ def workers_of(client: DaskClient, jobs: int | None) -> Workers:
 @contextmanager
 def connect(address: str, jobs: int | None) -> Iterator[Workers]:
     try:
-        from distributed import Client
+        # By name, since type checkers see Dask on some machines and not on others.
+        distributed = import_module("distributed")
     except ImportError:
         raise BcioError("a scheduler needs Dask: pip install 'bcio[dask]'") from None
     try:
-        client = Client(address, set_as_default=False)
+        client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise BcioError(f"{printable(address)}: cannot reach the scheduler: {error}") from None
     with client:

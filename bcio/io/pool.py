@@ -9,6 +9,7 @@ import signal
 import threading
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future, ProcessPoolExecutor
+from functools import partial
 from typing import ParamSpec, TypeVar
 
 from bcio.io import files, signals
@@ -42,7 +43,8 @@ class LocalPool(Executor):
         self._pool.shutdown(wait, cancel_futures=cancel_futures)
 
     def _new_pool(self) -> ProcessPoolExecutor:
-        return ProcessPoolExecutor(self._size, initializer=_start_worker, initargs=[gc.isenabled()])
+        start = partial(_start_worker, gc.isenabled())
+        return ProcessPoolExecutor(self._size, initializer=start)
 
 
 def _start_worker(collects_cycles: bool) -> None:

@@ -66,6 +66,18 @@ def test_a_killed_worker_leaves_no_partial_file(capsysbinary, tmp_path):
     assert files_under("out") == expected
 
 
+def test_a_warning_that_many_files_give_is_counted(capsysbinary):
+    for name in "abc":
+        Path(name).write_bytes(bitcode(name) + b"junk")
+    text = "ignoring 4 bytes that are neither bitcode nor padding"
+    assert call(capsysbinary, "opt", *"abc", "-o", "out/").err.splitlines() == [
+        f"warning: a: {text}",
+        f"warning: 2 files more, which --verbose names: {text}",
+        "files: 3 written",
+    ]
+    assert call(capsysbinary, "opt", *"abc", "--verbose", "-o", "out/").err.count(text) == 3
+
+
 def test_no_result_replaces_an_input_or_another_result(capsysbinary, tmp_path):
     write_modules(tmp_path / "one", ["a"])
     write_modules(tmp_path / "two", ["a", "b"])
