@@ -130,6 +130,6 @@ def test_what_the_target_would_reject_is_refused(text, source, accepts, rejects,
 @pytest.mark.parametrize("target", ["llvm-14", "llvm-22"])
 def test_a_data_layout_that_no_reader_takes_is_invalid_input(layout, message, target):
     module = parse(LOSSY)
-    module.data_layout = layout
+    module._data_layout = layout
     with pytest.raises(bcio.VerificationError, match=message):
         bcio.retarget(module, target)

@@ -80,7 +80,7 @@ EXPANSIONS: Final[dict[str, Expansion]] = {
     },
     **dict.fromkeys(["vp.icmp", "vp.fcmp"], _comparison),
     "vp.fneg": lambda e, site: e.fneg(site.arguments[0]),
-    "vp.select": lambda e, site: e.select(*site.arguments[:3]),
+    "vp.select": lambda e, site: e.select(site.arguments[0], site.arguments[1], site.arguments[2]),
     "vp.merge": _merge,
     "experimental.vp.splat": _splat,
 }
