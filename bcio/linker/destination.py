@@ -62,11 +62,12 @@ class Destination:
         return [each for each in dict.fromkeys(listed) if comdat_of(each) is comdat]
 
     def note_definition(self, value: GlobalValue, place: str) -> None:
-        """It goes to the end of the module, so that definitions keep the order of their files."""
         self.places[value] = place
         comdat = comdat_of(value)
         if comdat is not None:
             self._members.setdefault(comdat, []).append(value)
+
+    def move_to_end(self, value: GlobalValue) -> None:
         if isinstance(value, Function):
             self.module._functions[value] = self.module._functions.pop(value)
         elif isinstance(value, GlobalVariable):

@@ -70,6 +70,9 @@ class Mover(ValueMapper):
             held = self.taken.get(value) or self._private_copies.get(value)
             if held is not None:
                 self.destination.note_definition(held, place)
+                # Variables keep their file's order. Functions come as needed, like llvm-link's.
+                if isinstance(held, GlobalVariable):
+                    self.destination.move_to_end(held)
 
     def finish(self) -> None:
         """Offer the structs that this module brought to those that follow."""
@@ -134,6 +137,7 @@ class Mover(ValueMapper):
         agreement, twin = Agreement(old, value), old
         if type(old) is type(value) and old.type is self.map_type(value.type):
             self.destination.empty(old)
+            self.destination.move_to_end(old)
             self.copy_properties(value, old)
         else:
             twin = self.copy_declaration(value, "")
@@ -186,6 +190,9 @@ class Mover(ValueMapper):
         elif isinstance(original, (GlobalAlias, GlobalIFunc)):
             self._define_indirect(original, twin)
         else:
+            # A function's personality comes before all that its body needs.
+            for operand in original.operands:
+                self.map_value(operand)
             self.copy_contents(original, twin)
         if isinstance(original, GlobalObject) and isinstance(twin, GlobalObject):
             old, new = original.comdat, twin.comdat

@@ -110,6 +110,20 @@ def test_a_library(tmp_path, option):
     assert_links_like_llvm(tmp_path, LIBRARY, **{option: True})
 
 
+def test_functions_come_in_the_order_of_llvm_link(tmp_path):
+    texts = (
+        """declare void @late() declare void @one() declare void @handler()
+        define internal void @inner() { call void @one() ret void }
+        define void @f() personality ptr @handler {
+          call void @inner() call void @late() ret void }""",
+        "define void @g() { ret void } define void @late() { ret void }",
+    )
+    paths = assembled(tmp_path, texts)
+    both = bcio.link(paths), bcio.load(llvm("llvm-link", 22, *paths, "-o", "-"))
+    ours, theirs = [[function.name for function in module.functions] for module in both]
+    assert ours == theirs
+
+
 def test_typed_pointers_share_structs_and_cast_what_differs(tmp_path):
     texts = (
         """%list = type { %list*, %item* }
