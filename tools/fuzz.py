@@ -1,8 +1,8 @@
 """Seeded mutation of the fixtures: `python -m tools.fuzz --minutes 10`.
 
 Each mutant is read, printed, verified, optimised and written; or linked, edited as a shader, or
-given to a command. Any exception but a `BcioError` is a failure, and so is bitcode or text that
-bcio cannot read back, or invalid IR made from valid. `--kind K --seed N --once` repeats one case.
+given to a command. Any exception but a `BcioError` is a failure, and so is output that bcio
+cannot read back, or invalid IR made from valid. `--kind K --seed N --once` repeats one case.
 """
 
 from __future__ import annotations
@@ -18,6 +18,7 @@ import traceback
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, redirect_stderr, redirect_stdout, suppress
+from functools import partial
 from itertools import count
 from pathlib import Path
 from unittest import mock
@@ -35,8 +36,6 @@ _SLOW_SECONDS = 5
 _TARGETS = [*[release.name for release in bcio.RELEASES], *CONSUMERS]
 #: The commands that need nothing but a file.
 _INSPECTING = ("info", "nm", "callgraph", "dump", "verify", "roundtrip", "sources")
-# llvm-dis prints these names too, and llvm-as refuses them: an empty one, and one with a zero byte.
-_UNSPELLABLE_NAME = re.compile(r'<empty name>|[%@$\n]"[^"\n]*\\00')
 
 
 def _quiet() -> bcio.Context:
@@ -61,7 +60,10 @@ def _is_flawless(module: bcio.Module) -> bool:
     return True
 
 
-def _check_result(module: bcio.Module, was_flawless: bool, chance: random.Random) -> None:
+def _check_result(
+    module: bcio.Module, was_flawless: bool, chance: random.Random, checks_text: bool = False
+) -> None:
+    """Damaged records can hold what text cannot, such as an empty name or column 2**63."""
     if was_flawless:
         with _no_error("valid IR has become invalid"):
             bcio.verify(module)
@@ -75,12 +77,12 @@ def _check_result(module: bcio.Module, was_flawless: bool, chance: random.Random
     if was_flawless:
         with _no_error("valid IR has been written as invalid"):
             bcio.verify(again)
-        if chance.random() < 0.3 and not _UNSPELLABLE_NAME.search(text := str(again)):
+        if chance.random() < 0.3 and checks_text:
             with _no_error("bcio cannot read the text that it wrote"):
-                parse_module(encode(text), "", _quiet(), again.release)
+                parse_module(encode(str(again)), "", _quiet(), again.release)
 
 
-def _optimise(data: bytes, chance: random.Random) -> None:
+def _optimise(data: bytes, chance: random.Random, checks_text: bool = False) -> None:
     for module in bcio.load_all(data, context=_quiet()):
         str(module)
         try:
@@ -92,10 +94,10 @@ def _optimise(data: bytes, chance: random.Random) -> None:
         pipeline = ",".join(chance.sample(names, chance.randint(3, 8)))
         with _no_error(f"{pipeline} refused valid IR") if was_flawless else nullcontext():
             bcio.run_passes(module, pipeline)
-        _check_result(module, was_flawless, chance)
+        _check_result(module, was_flawless, chance, checks_text)
 
 
-def _link(data: bytes, chance: random.Random) -> None:
+def _link(data: bytes, chance: random.Random, checks_text: bool = False) -> None:
     # Two modules that share their origin have more in common, and need no conversion.
     other = mutants.symbols(chance, data if chance.random() < 0.6 else b"")
     files = [data, other, data][: chance.choice([2, 2, 3])]
@@ -112,7 +114,7 @@ def _link(data: bytes, chance: random.Random) -> None:
         recursive, delete = chance.random() < 0.5, chance.random() < 0.5
         chosen = [chance.choice(linked.functions)]
         bcio.extract_globals(linked, chosen, recursive=recursive, delete=delete)
-    _check_result(linked, was_flawless, chance)
+    _check_result(linked, was_flawless, chance, checks_text)
 
 
 def _write_back(data: bytes, chance: random.Random) -> None:
@@ -182,15 +184,15 @@ KINDS: dict[
     "bits": (mutants.bits, _optimise),
     "records": (mutants.records, _optimise),
     "containers": (mutants.containers, _optimise),
-    "text": (mutants.text, _optimise),
+    "text": (mutants.text, partial(_optimise, checks_text=True)),
     "shaders": (mutants.shaders, _optimise),
-    "passes": (mutants.code, _optimise),
+    "passes": (mutants.code, partial(_optimise, checks_text=True)),
     "shader-programs": (mutants.shaders, _edit_shader),
     "shader-parts": (mutants.shader_parts, _edit_shader),
     "debug-files": (mutants.debug_files, _read_debug_file),
     "headers": (mutants.headers, _write_back),
     "device-headers": (mutants.device_headers, _write_back),
-    "linking": (mutants.symbols, _link),
+    "linking": (mutants.symbols, partial(_link, checks_text=True)),
     "linking-records": (mutants.records, _link),
     "commands": (_anything, _inspect),
 }
