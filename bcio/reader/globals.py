@@ -233,7 +233,8 @@ def _triple(reader: GlobalsReader, ops: list[int]) -> None:
 
 
 def _data_layout(reader: GlobalsReader, ops: list[int]) -> None:
-    reader.module.data_layout = records.decode_datalayout(ops)
+    # The verifier checks it, so that a file with a newer form of layout can still be shown.
+    reader.module._data_layout = records.decode_datalayout(ops)
 
 
 def _assembly(reader: GlobalsReader, ops: list[int]) -> None:

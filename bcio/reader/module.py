@@ -90,7 +90,7 @@ def read_module(
         with paused_collector():
             _read_outline(state, span.cursor.fork())
     except BcioError as error:
-        context.remove_module(module)
+        context._disown(module)
         raise error.within(place) from None
     for block in span.foreign_blocks:
         state.warn(f"{block_name(block.id)} is unknown to bcio, and is kept as it is")

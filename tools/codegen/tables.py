@@ -93,6 +93,7 @@ def literals_module() -> str:
         + f"{alias} = Literal{list(dict.fromkeys(words))!r}"
         for alias, words in names.items()
     ]
+    rows += [f'vars({alias})["__doc__"] = {text!r}' for alias, text in _PUBLIC.items()]
     return "\n".join(["from typing import Literal", f"__all__ = {sorted(_PUBLIC)!r}", *rows])
 
 

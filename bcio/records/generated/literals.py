@@ -165,3 +165,7 @@ Predicate = Literal[
     "une",
     "true",
 ]
+vars(Opcode)["__doc__"] = 'The type of `Instruction.opcode`: "add", "call" and so on.'
+vars(Linkage)["__doc__"] = "The type of `GlobalValue.linkage`."
+vars(Ordering)["__doc__"] = "The type of `MemoryAccess.ordering`."
+vars(Predicate)["__doc__"] = "The type of `Compare.predicate`."
