@@ -113,6 +113,7 @@ HOMES = {
     "StructLayout": "bcio.ir.layout",
     "StructType": "bcio.ir.types",
     "Switch": "bcio.ir.instructions",
+    "Symbol": "bcio.inspection.symbol_list",
     "TargetError": "bcio.errors",
     "TargetType": "bcio.ir.types",
     "Triple": "bcio.ir.triple",
@@ -170,6 +171,7 @@ HOMES = {
     "strip_pointer_casts_for_alias_analysis": "bcio.analysis.pointer_casts",
     "strip_pointer_casts_same_representation": "bcio.analysis.pointer_casts",
     "structural_hash": "bcio.analysis.structure",
+    "symbols_of": "bcio.inspection.symbol_list",
     "underlying_object": "bcio.analysis.pointer_casts",
     "use_container": "bcio.shader.saving",
     "verify": "bcio.analysis.verifier.module",
@@ -215,6 +217,7 @@ if TYPE_CHECKING:
         PassError,
         TargetError,
     )
+    from bcio.inspection.symbol_list import Symbol, symbols_of
     from bcio.intrinsics.declare import declare_intrinsic
     from bcio.intrinsics.signature import IntrinsicSignature
     from bcio.intrinsics.table import Intrinsic, find_intrinsic
@@ -443,6 +446,7 @@ __all__ = [
     "StructLayout",
     "StructType",
     "Switch",
+    "Symbol",
     "TargetError",
     "TargetType",
     "Triple",
@@ -500,6 +504,7 @@ __all__ = [
     "strip_pointer_casts_for_alias_analysis",
     "strip_pointer_casts_same_representation",
     "structural_hash",
+    "symbols_of",
     "underlying_object",
     "use_container",
     "verify",

@@ -15,6 +15,8 @@ from bcio.ir.module import Module
 from bcio.support import strings
 from bcio.support.demangling import demangle
 
+__all__ = ["Symbol", "symbols_of"]
+
 _KINDS: Final = {
     Function: "function",
     GlobalVariable: "variable",
@@ -28,23 +30,28 @@ _FAR_CODE_MODELS: Final = (3, 4)
 
 
 class Symbol(NamedTuple):
+    """A line of `bcio nm`."""
+
     #: As a linker sees it, with the prefix and decoration of its system.
     name: str
+    #: As in llvm-nm, such as "T" for code and "U" for what is only declared.
     letter: str
     #: None for one that only assembly names.
     value: GlobalValue | None
 
     @property
     def is_local(self) -> bool:
+        """Whether other modules cannot name it."""
         return self.letter in "tds"
 
     @property
     def is_defined(self) -> bool:
+        """Whether the module itself supplies it."""
         return self.letter not in "Uw"
 
 
 def symbols_of(module: Module) -> list[Symbol]:
-    """Sorted by name. Those that never reach an object file's table are left out."""
+    """The symbols that the module's object file would list, sorted by name."""
     found = []
     unnamed = 0
     for value in [*module.functions, *module.global_variables, *module.aliases, *module.ifuncs]:
