@@ -48,7 +48,7 @@ def public_members():
     """Each class and function, and each method and property that it or a base of bcio's defines."""
     for name in bcio.__all__:
         found = getattr(bcio, name)
-        if inspect.isclass(found) or inspect.isroutine(found):
+        if callable(found):
             yield name, found
         for owner in found.__mro__ if inspect.isclass(found) else ():
             for key, member in vars(owner).items() if owner.__module__.startswith("bcio") else ():
