@@ -80,6 +80,7 @@ class Function(GlobalObject):
         self._order: BlockOrder | None = None
         self._analyses: dict[object, object] | None = None
         self._edits_when_analysed = 0
+        self._edits_when_settled = 0
 
     @property
     def attributes(self) -> AttributeList:
@@ -136,7 +137,9 @@ class Function(GlobalObject):
     def blocks(self) -> tuple[BasicBlock, ...]:
         """A snapshot, so the function may be edited while you go through it."""
         self._load_body()
-        if self._type.context._pending.code:
+        # Reading a callee that is being inlined must not undo the caller's drafts each time.
+        if self._edits != self._edits_when_settled:
+            self._edits_when_settled = self._edits
             self._settle()
         if self._blocks_view is None:
             self._blocks_view = tuple(self._blocks)

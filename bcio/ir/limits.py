@@ -19,12 +19,12 @@ MAX_INTEGER_WIDTH: Final = (1 << 24) - 1
 MAX_PARAMETER_INDEX: Final = 1 << 20
 
 # Enough for the walk with the most frames for each level, and Python's usual 1,000 for the caller.
-_RECURSION_LIMIT: Final = 1000 + 12 * MAX_NESTING
+_MAX_FRAMES: Final = 1000 + 12 * MAX_NESTING
 
 
 def allow_deep_nesting() -> None:
     """Raise Python's recursion limit, which uncompiled code would meet before `MAX_NESTING`."""
-    sys.setrecursionlimit(max(sys.getrecursionlimit(), _RECURSION_LIMIT))
+    sys.setrecursionlimit(max(sys.getrecursionlimit(), _MAX_FRAMES))
 
 
 def check_depth(depth: int, what: str) -> None:

@@ -26,6 +26,7 @@ class Scene:
         self.context, self.i32 = self.module.context, self.module.context.i32
         self.signature = bcio.FunctionType.get(self.i32, [self.i32])
         self.f = self.module.add_function("f", self.signature)
+        self.other = self.module.add_function("other", self.signature)
         self.x, self.entry = self.f.arguments[0], self.f.add_block()
         self.node = bcio.MDTuple.get(self.context, ["note"])
 
@@ -113,6 +114,10 @@ LOOPS = {
     "replace_operand": (Scene.arms, lambda s, arm: s.switch.replace_operand(arm, s.join)),
     "add_incoming": (Scene.arms, lambda s, arm: s.phi.add_incoming(s.x, arm)),
     "add_block": (Scene.arms, lambda s, arm: s.phi.add_incoming(1, s.f.add_block(after=arm))),
+    "reading another function between edits": (
+        Scene.arms,
+        lambda s, arm: (s.phi.add_incoming(s.x, arm), s.other.blocks),
+    ),
     "remove_incoming": (Scene.arms, lambda s, arm: s.phi.remove_incoming(arm)),
     "incoming_value": (Scene.arms, lambda s, arm: s.phi.incoming_value(arm)),
     "replace_incoming_block": (Scene.arms, lambda s, b: s.phi.replace_incoming_block(b, s.entry)),

@@ -21,7 +21,7 @@ declare void @f(%pair* byval(%pair))
 
 def ir_objects():
     gc.collect()
-    return sum(type(each).__module__.startswith("bcio.ir.") for each in gc.get_objects())
+    return sum(str(type(each).__module__).startswith("bcio.ir.") for each in gc.get_objects())
 
 
 @pytest.mark.parametrize("data", [HELLO, TYPED.encode()], ids=["debug info", "typed pointers"])
