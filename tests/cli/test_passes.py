@@ -97,9 +97,8 @@ def test_remarks_can_be_filtered(tmp_path, option, functions):
 
 
 def test_the_plugin_of_the_manual_is_listed_and_runs(tmp_path):
-    source = re.search(
-        r"```python\n(.*?)```", (ROOT / "docs" / "passes.md").read_text(), re.DOTALL
-    )[1]
+    section = (ROOT / "docs" / "passes.md").read_text().partition("## Your own passes")[2]
+    source = re.search(r"```python\n(.*?)```", section, re.DOTALL)[1]
     (tmp_path / "cold.py").write_text(source)
     listing = run_bcio("opt", "--plugin", tmp_path / "cold.py", "--list-passes").stdout.decode()
     assert re.search(r"(?m)^objc-arc  .*\n(.*\n)*mark-cold +Mark ", listing)
