@@ -27,11 +27,12 @@ _IR_VERSION: Final = (2, 0)
 _DEBUG_VERSION: Final = (3, 1)
 
 _Steps = tuple[Callable[[Conversion], None], ...]
-#: These take what libNVVM can do before the conversion refuses it, or makes a loop of it.
+#: These take what libNVVM can do before the conversion refuses it, widens it or makes a loop.
 _BEFORE: Final[_Steps] = (
     symbols.drop_unused,
     atomics.lower_atomics,
     maths.lower_maths,
+    integers.lower_integers,
     ptx.inline_intrinsics,
     tensor_cores.inline_matrix_operations,
 )
