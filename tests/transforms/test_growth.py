@@ -100,6 +100,11 @@ def test_passes(shape):
         assert is_linear(lambda module, name=name: bcio.run_passes(module, name), *modules), name
 
 
+def test_inlining_beside_a_long_phi():
+    modules = [module_of(one_handler(n)) for n in (60, 240)]
+    assert is_linear(lambda module: bcio.run_passes(module, "always-inline"), *modules)
+
+
 @pytest.mark.parametrize("analysis", [bcio.LoopInfo, bcio.PostDominatorTree, bcio.structural_hash])
 @pytest.mark.parametrize("shape", [nested_loops, one_switch])
 def test_analyses(analysis, shape):

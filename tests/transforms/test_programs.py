@@ -49,6 +49,7 @@ def test_cpp_with_debug_info_and_all_its_calls_inlined(release, tmp_path):
 def test_the_examples_of_the_manual(monkeypatch, capsys):
     monkeypatch.chdir(ROOT)
     examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs/passes.md").read_text(), re.DOTALL)
-    for code in examples[:2]:
+    # The first is a plugin, which the tests of the command run.
+    for code in examples[1:]:
         exec(code, {})
     assert re.search(r"(?m)^[0-9a-f]{32} main$", capsys.readouterr().out)
