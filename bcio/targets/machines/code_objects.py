@@ -20,8 +20,10 @@ from bcio.ir.values import Value
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 
-_V4: Final = 400
-_V5: Final = 500
+#: The flag states a version in hundredths.
+_STEP: Final = 100
+_V4: Final = 4 * _STEP
+_V5: Final = 5 * _STEP
 _FLAGS: Final = ("amdgpu_code_object_version", "amdhsa_code_object_version")
 #: The device libraries, and some clangs, choose between the two places by this constant.
 _SELECTOR: Final = "__oclc_ABI_version"

@@ -42,9 +42,11 @@ _WINDOWS_ENVIRONMENTS: Final = {"mingw": "gnu", "cygwin": "cygnus"}
 def default_layout(triple: Triple, release: Release) -> str:
     """Empty for a machine that no release knows. One that came later has its first layout."""
     table = _table()
-    rows = next((table[key] for key in keys_of(triple) if key in table), "0: ").split("\n")
+    rows = next((table[key] for key in keys_of(triple) if key in table), "").splitlines()
+    if not rows:
+        return ""
     history = [row.strip(" ").partition(":") for row in rows]
-    texts = [text for number, _, text in history if int(number) <= release.major]
+    texts = [text for first, _, text in history if Release.get(first).version <= release.version]
     return (texts[-1] if texts else history[0][2]).strip()
 
 
