@@ -151,6 +151,21 @@ class StreamWriter:
             choice = choice.next
         self.record_as(UNABBREVIATED_ID, code, operands, blob)
 
+    def byte_record(self, code: int, data: bytes) -> None:
+        """`record(code, list(data))` without the list, which takes eight times the memory."""
+        choices, kinds = self._scope.table.choices, list(set(data))
+        choice = choices[code] if 0 <= code < len(choices) else None
+        while choice is not None and not _fits(choice.abbreviation, kinds, None):
+            choice = choice.next
+        element = None if choice is None else choice.abbreviation.element
+        if choice is None or element is None or choice.abbreviation.scalars:
+            self.record(code, list(data))
+            return
+        self._begin(choice.id)
+        self.vbr(len(data), 6)
+        for byte in data:
+            self._scalar(element, byte)
+
     def record_as(self, chosen: int, code: int, operands: list[int], blob: bytes | None) -> None:
         """Write a record with the abbreviation whose id is `chosen`."""
         scope = self._scope
@@ -182,12 +197,15 @@ class StreamWriter:
             rest >>= 8
             at += 1
 
-    def _abbreviated(
-        self, chosen: i64, layout: Abbreviation, code: int, operands: list[int], blob: bytes | None
-    ) -> None:
+    def _begin(self, chosen: i64) -> None:
         if chosen >> self._scope.width:
             raise FormatError(f"abbreviation id {chosen} is too wide for its block")
         self.fixed(chosen, self._scope.width)
+
+    def _abbreviated(
+        self, chosen: i64, layout: Abbreviation, code: int, operands: list[int], blob: bytes | None
+    ) -> None:
+        self._begin(chosen)
         self._scalar(layout.code, code)
         index: i64 = 0
         for encoding in layout.scalars:

@@ -42,8 +42,14 @@ def write_constants(out: Output, constants: list[Constant]) -> None:
         if constant._type is not type or constant is constants[0]:
             type = constant._type
             stream.record(records.SETTYPE, records.encode_settype(out.ids.type_id(type)))
-        code, operands = _record(out, constant)
-        stream.record(code, operands)
+        data = constant.data if isinstance(constant, ConstantData) else None
+        if data is None or not isinstance(type, ArrayType) or len(data) != type.count:
+            code, operands = _record(out, constant)
+            stream.record(code, operands)
+        elif data.find(0) == len(data) - 1:
+            stream.byte_record(records.CSTRING, data[:-1])
+        else:
+            stream.byte_record(records.STRING, data)
     stream.leave()
 
 
@@ -59,7 +65,7 @@ def _record(out: Output, constant: Constant) -> _Record:
         out.require_span(keywords.EXPRESSIONS.by_name[opcode], f"constant expression `{opcode}`")
         return _ENCODERS[opcode](out, constant, _ids(out, constant._operands))
     if isinstance(constant, ConstantData) and not out.ids.parts_of(constant):
-        return _data(constant)
+        return records.DATA, records.encode_data(constant.numbers)
     if isinstance(constant, (ConstantAggregate, ConstantData)):
         return records.AGGREGATE, records.encode_aggregate(_ids(out, out.ids.parts_of(constant)))
     if isinstance(constant, InlineAsm):
@@ -97,15 +103,6 @@ def _number(number: Value) -> _Record:
         return records.FLOAT, records.encode_float(bits >> 16, bits & 0xFFFF)
     is_wide = number._type.kind in ("fp128", "ppc_fp128")
     return records.FLOAT, records.encode_float(bits & MASK64, bits >> 64 if is_wide else -1)
-
-
-def _data(constant: ConstantData) -> _Record:
-    type, data = constant._type, constant.data
-    if not isinstance(type, ArrayType) or len(data) != type.count:
-        return records.DATA, records.encode_data(constant.numbers)
-    if data.find(0) == len(data) - 1:
-        return records.CSTRING, records.encode_cstring(list(data[:-1]))
-    return records.STRING, records.encode_string(list(data))
 
 
 def _inline_asm(out: Output, asm: InlineAsm) -> _Record:
