@@ -73,10 +73,10 @@ class ShaderBuilder(Builder):
         if len(arguments) > len(names) or named.keys() - set(names[len(arguments) :]):
             raise IRError(f"these are not the arguments of {SIGNATURES[CODES[name]]}")
         given = [*arguments, *[named.get(each) for each in names[len(arguments) :]]]
-        prototype, overload = PROTOTYPES[name], self._overload(name, given, overload)
-        types = prototype.type(self.module, overload).parameters[1:]
-        operands = [_operand(name, *each) for each in zip(names, given, types, strict=False)]
-        return self.call(prototype.declare(self.module, overload), [CODES[name], *operands])
+        chosen = [_choice(name, *each) for each in zip(names, given, strict=True)]
+        function = PROTOTYPES[name].declare(self.module, self._overload(name, given, overload))
+        operands = map(_operand, chosen, function.function_type.parameters[1:])
+        return self.call(function, [CODES[name], *operands])
 
     def handle(
         self, resource: ResourceBinding | str, index: Value | int = 0, *, non_uniform: bool = False
@@ -193,7 +193,7 @@ class ShaderBuilder(Builder):
         raise IRError(f"the shader has no {ROLES[sides[0]]} {semantic}")
 
 
-def _operand(operation: str, name: str, given: _Argument, type: Type) -> Operand:
+def _choice(operation: str, name: str, given: _Argument) -> Operand | list[int]:
     if isinstance(given, str):
         choices = _CHOICES.get(f"{operation}.{name}") or _CHOICES.get(name, ())
         if given not in choices:
@@ -201,6 +201,10 @@ def _operand(operation: str, name: str, given: _Argument, type: Type) -> Operand
                 f"`{name}` of {operation} is {', '.join(choices) or 'a value'}, not {given!r}"
             )
         return choices.index(given)
+    return given
+
+
+def _operand(given: Operand | list[int], type: Type) -> Operand:
     if isinstance(given, list):
         return type(given)
     return ConstantUndef.get(type) if given is None else given

@@ -223,7 +223,9 @@ class Prototype(NamedTuple):
         return PREFIX + self.function + ("" if overload is None else f".{spelling(overload)}")
 
     def type(self, module: Module, overload: Type | None) -> FunctionType:
-        result, *parameters = [type_named(module, word, overload) for word in self.words]
+        # A struct that the module lacks is made anew each time that it is asked for.
+        types = {word: type_named(module, word, overload) for word in dict.fromkeys(self.words)}
+        result, *parameters = [types[word] for word in self.words]
         return FunctionType.get(result, parameters)
 
     def takes(self, overload: Type) -> bool:

@@ -50,7 +50,7 @@ def _named(names: Iterable[str], first: int = 0) -> Any:
 
 
 def _flags_since(version: str) -> Any:
-    return "flags" / If(this._params.version >= version, Int32ul)
+    return "flags" / If(this["_params"].version >= version, Int32ul)
 
 
 # Offsets count from the start of the part.
@@ -71,7 +71,7 @@ _TABLE: Final = Struct("count" / Int32ul, "at" / Int32ul)
 _CONSTANTS: Final = Struct(*numbers(Int32ul, "register space word_count"))
 _DESCRIPTOR: Final = Struct(*numbers(Int32ul, "register space"), _flags_since("1.1"))
 _CONTENTS: Final = Switch(
-    this._params.kind, {"table": _TABLE, "constants": _CONSTANTS}, _DESCRIPTOR
+    this["_params"].kind, {"table": _TABLE, "constants": _CONSTANTS}, _DESCRIPTOR
 )
 _SAMPLER: Final = Struct(
     *numbers(Int32ul, "filter address_u address_v address_w"),

@@ -84,15 +84,15 @@ _MORE_STAGE_STATES = {
 
 
 def _since(version: int, layout: Any) -> Any:
-    return If(this._params.version >= version, layout)
+    return If(this["_params"].version >= version, layout)
 
 
 _PIPELINE_HEADER = Struct(
-    "state" / Padded(16, Switch(this._params.stage, _STAGE_STATES)),
+    "state" / Padded(16, Switch(this["_params"].stage, _STAGE_STATES)),
     "wave_sizes" / Int32ul[2],
     "stage" / _since(1, Int8ul),
     "uses_view_id" / _since(1, Flag),
-    "more_state" / _since(1, Padded(2, Switch(this._params.stage, _MORE_STAGE_STATES))),
+    "more_state" / _since(1, Padded(2, Switch(this["_params"].stage, _MORE_STAGE_STATES))),
     "element_counts" / _since(1, Int8ul[3]),
     "input_registers" / _since(1, Int8ul),
     "output_registers" / _since(1, Int8ul[4]),
@@ -131,7 +131,7 @@ RUNTIME_HEADER = Struct(Const(0x10, Int32ul), "offsets" / PrefixedArray(Int32ul,
 RUNTIME_TABLE = Struct("count" / Int32ul, "stride" / Int32ul, "records" / GreedyBytes)
 STRINGS, LISTS, RAW_BYTES = 1, 2, 5
 #: Takes the parameter `at`.
-RUNTIME_LIST = Pointer(this._params.at * 4, PrefixedArray(Int32ul, Int32ul))
+RUNTIME_LIST = Pointer(this["_params"].at * 4, PrefixedArray(Int32ul, Int32ul))
 
 _ATTRIBUTE = Struct("kind" / Int32ul, "value" / Int32ul)
 _PATCH_SIGNATURES = "inputs outputs patch_constants"
@@ -165,7 +165,7 @@ RUNTIME_TABLES: dict[str, tuple[int, Any]] = {
             # From validator 1.8.
             "entry"
             / If(
-                this._params.has_entries,
+                this["_params"].has_entries,
                 Struct("wave_sizes" / Int8ul[2], "flags" / Int16ul, "details" / Int32ul),
             ),
         ),
