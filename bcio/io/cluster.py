@@ -19,6 +19,9 @@ if TYPE_CHECKING:
 class DaskClient(Protocol):
     """What bcio needs of a `distributed.Client`."""
 
+    @property
+    def status(self) -> Any: ...
+
     def get_executor(self, **options: Any) -> Executor: ...
 
     def nthreads(self) -> Any: ...
@@ -27,11 +30,14 @@ class DaskClient(Protocol):
 def workers_of(client: DaskClient, jobs: int | None) -> Workers:
     threads = sum(client.nthreads().values())
     # Unless told otherwise, Dask takes two calls with the same arguments for one.
-    return Workers(jobs or threads or None, client.get_executor(pure=False))
+    executor = client.get_executor(pure=False)
+    return Workers(jobs or threads or None, executor, lambda: client.status != "running")
 
 
 @contextmanager
 def connect(address: str, jobs: int | None) -> Iterator[Workers]:
+    import logging
+
     try:
         # By name, since type checkers see Dask on some machines and not on others.
         distributed = import_module("distributed")
@@ -41,5 +47,10 @@ def connect(address: str, jobs: int | None) -> Iterator[Workers]:
         client = distributed.Client(address, set_as_default=False)
     except (OSError, ValueError) as error:
         raise BcioError(f"{printable(address)}: cannot reach the scheduler: {error}") from None
-    with client:
-        yield workers_of(client, jobs)
+    # Dask logs a lost connection with tracebacks, and the command has its own message for that.
+    logging.disable()
+    try:
+        with client:
+            yield workers_of(client, jobs)
+    finally:
+        logging.disable(logging.NOTSET)

@@ -7,12 +7,14 @@ import os
 import sys
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import suppress
 from typing import TYPE_CHECKING, Self, TypeVar
 
 from bcio.errors import BcioError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
+    from queue import SimpleQueue
 
 __all__ = ["WorkerError"]
 
@@ -21,6 +23,8 @@ Result = TypeVar("Result")
 
 # Each worker has its next tasks at hand, so that it does not wait for a message to go and return.
 _TASKS_PER_WORKER = 3
+# How long to wait for a result before asking whether the workers are still there.
+_PATIENCE_SECONDS = 0.5
 # Windows cannot wait on more processes.
 _MOST_WINDOWS_WORKERS = 61
 
@@ -32,10 +36,17 @@ class WorkerError(BcioError):
 class Workers:
     """`count` workers: those of `executor`, or else this process if it is 1, or else a pool.
 
-    The pool starts with the first task, and ends with the `with` block.
+    The pool starts with the first task, and ends with the `with` block. `is_lost` is for an
+    executor that can go away without finishing or cancelling its tasks.
     """
 
-    def __init__(self, count: int | None = None, executor: Executor | None = None) -> None:
+    def __init__(
+        self,
+        count: int | None = None,
+        executor: Executor | None = None,
+        is_lost: Callable[[], bool] = lambda: False,
+    ) -> None:
+        self._is_lost = is_lost
         self.count = count or _cores()
         self.is_serial = executor is None and self.count == 1
         #: Whether the workers may be on other machines, and in another working directory.
@@ -94,7 +105,7 @@ class Workers:
                         start(numbered)
                 if not running:
                     return
-                future = finished.get()
+                future = self._next_of(finished)
                 number, task = running.pop(future)
                 result = _result_of(future)
                 if isinstance(result, WorkerError) and not is_second_try:
@@ -104,6 +115,14 @@ class Workers:
         finally:
             for future in running:
                 future.cancel()
+
+    def _next_of(self, finished: SimpleQueue[Future[Result]]) -> Future[Result]:
+        from queue import Empty
+
+        while not self._is_lost():
+            with suppress(Empty):
+                return finished.get(timeout=_PATIENCE_SECONDS)
+        raise WorkerError("the connection to the scheduler is lost")
 
     def _submit(self, function: Callable[[Task], Result], task: Task) -> Future[Result]:
         if self._executor is None:

@@ -7,7 +7,14 @@ from pathlib import Path
 import pytest
 
 import bcio
-from tests.batches.corpus import archive, files_under, killing_options, name_or_die, write_modules
+from tests.batches.corpus import (
+    archive,
+    files_under,
+    killing_options,
+    name_of,
+    name_or_die,
+    write_modules,
+)
 from tests.containers.building import call
 from tests.support import missing
 
@@ -75,6 +82,17 @@ def test_each_module_is_reported_once_though_one_kills_every_worker(tmp_path, cl
     assert sorted(each.path for each in results) == [f"in/{name}.bc" for name in NAMES]
     assert [each.path for each in results if each.error] == ["in/fatal.bc"]
     assert all(each.error or each.path == f"in/{each.value}.bc" for each in results)
+
+
+def test_a_lost_scheduler_ends_the_run(tmp_path, client):
+    from distributed import Client
+
+    write_modules(tmp_path / "in", NAMES)
+    with Client(client.scheduler.address, set_as_default=False) as second:
+        results = bcio.map_modules(name_of, "in", executor=second, jobs=1)
+        next(results)
+    with pytest.raises(bcio.WorkerError):
+        list(results)
 
 
 def test_a_bad_address_or_a_missing_dask_is_a_message(capsysbinary, monkeypatch):
