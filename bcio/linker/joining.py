@@ -90,7 +90,8 @@ def copy_part(
 
 def _start(destination: Destination, source: Module, consumes: bool, overrides: bool) -> Mover:
     header.merge_machines(destination.module, source, place_of(source))
-    # Attachments are printed in the order of their kinds' numbers.
+    # Attachments come in the order of their kinds' numbers, which are read with the metadata.
+    _ = source.named_metadata
     for kind in source.context.metadata_kinds:
         destination.module.context.metadata_kinds.id_of(kind)
     mover = Mover(destination, source, consumes, overrides)

@@ -57,8 +57,10 @@ CASES = {
         define internal void @three() {{ ret void }}""",
     ),
     "attachments": (
-        "define void @f() { ret void, !one !0, !two !0 } define void @g() { ret void, !two !0 }"
-        " !0 = !{}",
+        """@idle = internal global i8 0, !one !0
+        define void @g() { ret void, !two !0 }
+        define void @f() { ret void, !one !0, !two !0 }
+        !0 = !{}""",
     ),
     "block addresses": (
         "declare void @f() @p = global ptr @f",
