@@ -73,8 +73,9 @@ class _Merger:
     def run(self) -> bool:
         has_changed = False
         while self._pending:
-            for function in sorted(self._pending, key=_rank):
-                del self._pending[function]
+            # A new dictionary, since one that was emptied takes as long to go through as before.
+            batch, self._pending = sorted(self._pending, key=_rank), {}
+            for function in batch:
                 structure = structure_of(function)
                 kept = self._bodies.setdefault(structure, function)
                 if kept is function:
