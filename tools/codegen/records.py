@@ -11,10 +11,14 @@ from schemas.operands import Block, Record
 _IMPORTS = """
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from bcio.records.runtime import (
     Numbering, from_signed, from_text, to_signed, to_text, too_new, too_short,
 )
 """
+#: A decoded record is dropped at once, so compiled code uses its memory again for the next.
+_SHORT_LIVED = "@mypyc_attr(acyclic=True, free_list_len=1)"
 
 
 @dataclass
@@ -193,7 +197,8 @@ def _codec_source(record: Record) -> list[str]:
         lines = [f"def {decoder_name(record)}({inputs}) -> {result}:"]
         lines += ["    " + line.replace(f"self.{name} =", "return") for line in codec.decode]
     else:
-        lines = [f"class {decoder_name(record)}:", f"    def __init__(self, {inputs}) -> None:"]
+        lines = [_SHORT_LIVED, f"class {decoder_name(record)}:"]
+        lines.append(f"    def __init__(self, {inputs}) -> None:")
         lines += ["        " + line for line in codec.decode]
     if record.until >= schema.OLDEST:
         fields = [f"{name}: {annotation}" for name, annotation in codec.types.items()]

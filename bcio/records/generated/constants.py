@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from bcio.records.runtime import (
     from_signed,
     from_text,
@@ -82,6 +84,7 @@ def encode_wide_integer(signed_words: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Float:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -128,6 +131,7 @@ def encode_cstring(characters: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeBinop:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -150,6 +154,7 @@ def encode_ce_binop(opcode: int, lhs: int, rhs: int, flags: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeCast:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -179,6 +184,7 @@ def encode_ce_gep_old(operands: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeSelect:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -198,6 +204,7 @@ def encode_ce_select(condition: int, if_true: int, if_false: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeExtractelt:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -220,6 +227,7 @@ def encode_ce_extractelt(vector_type: int, vector: int, index_type: int, index: 
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeInsertelt:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -242,6 +250,7 @@ def encode_ce_insertelt(vector: int, element: int, index_type: int, index: int) 
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeShufflevec:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -261,6 +270,7 @@ def encode_ce_shufflevec(lhs: int, rhs: int, mask: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeCmp:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -283,6 +293,7 @@ def encode_ce_cmp(type: int, lhs: int, rhs: int, predicate: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InlineasmOld:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -309,6 +320,7 @@ class InlineasmOld:
         self.constraints = to_text(ops[at + 1 : end])
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeShufvecEx:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -341,6 +353,7 @@ def encode_ce_inbounds_gep(operands: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Blockaddress:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -370,6 +383,7 @@ def encode_data(elements: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InlineasmOld2:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -414,6 +428,7 @@ def encode_inlineasm_old2(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeGepWithInrangeIndex:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -436,6 +451,7 @@ def encode_ce_gep_with_inrange_index(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeUnop:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -452,6 +468,7 @@ def encode_ce_unop(opcode: int, value: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class DsoLocalEquivalent:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -468,6 +485,7 @@ def encode_dso_local_equivalent(type: int, value: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InlineasmOld3:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -512,6 +530,7 @@ def encode_inlineasm_old3(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class NoCfi:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -528,6 +547,7 @@ def encode_no_cfi(type: int, value: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Inlineasm:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -579,6 +599,7 @@ def encode_inlineasm(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeGepWithInrange:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -602,6 +623,7 @@ def encode_ce_gep_with_inrange(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class CeGep:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -620,6 +642,7 @@ def encode_ce_gep(source_type: int, flags: int, operands: list[int]) -> list[int
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Ptrauth:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -642,6 +665,7 @@ def encode_ptrauth(pointer: int, key: int, discriminator: int, address: int) -> 
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Ptrauth2:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from bcio.records.runtime import (
     Numbering,
     too_new,
@@ -81,6 +83,7 @@ def encode_declareblocks(count: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstBinop:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -118,6 +121,7 @@ def encode_inst_binop(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCast:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -159,6 +163,7 @@ def decode_inst_gep_old(ops: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstSelect:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -181,6 +186,7 @@ class InstSelect:
         self.condition = ids.absolute(ops[at])
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstExtractelt:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -218,6 +224,7 @@ def encode_inst_extractelt(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstInsertelt:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -260,6 +267,7 @@ def encode_inst_insertelt(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstShufflevec:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -302,6 +310,7 @@ def encode_inst_shufflevec(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCmp:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -336,6 +345,7 @@ def encode_inst_ret(operands: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstBr:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -355,6 +365,7 @@ def encode_inst_br(target: int, otherwise: int, condition: int, ids: Numbering) 
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstSwitch:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -378,6 +389,7 @@ def encode_inst_switch(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstInvoke:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -437,6 +449,7 @@ def encode_inst_invoke(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstPhi:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -452,6 +465,7 @@ def encode_inst_phi(type: int, incoming: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstAlloca:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -501,6 +515,7 @@ def encode_inst_alloca(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstLoad:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -539,6 +554,7 @@ def encode_inst_load(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstLoadOld:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -561,6 +577,7 @@ class InstLoadOld:
         self.is_volatile = ops[at]
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstVaarg:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -580,6 +597,7 @@ def encode_inst_vaarg(list_type: int, arguments: int, type: int, ids: Numbering)
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstStoreOld:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -606,6 +624,7 @@ class InstStoreOld:
         self.is_volatile = ops[at]
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstExtractval:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -632,6 +651,7 @@ def encode_inst_extractval(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstInsertval:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -676,6 +696,7 @@ def encode_inst_insertval(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCmp2:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -713,6 +734,7 @@ def encode_inst_cmp2(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstVselect:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -768,6 +790,7 @@ def decode_inst_inbounds_gep_old(ops: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstIndirectbr:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -788,6 +811,7 @@ def encode_inst_indirectbr(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCall:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -864,6 +888,7 @@ def encode_inst_call(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class DebugLoc:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -910,6 +935,7 @@ def encode_debug_loc(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstFence:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -926,6 +952,7 @@ def encode_inst_fence(ordering: int, sync_scope: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCmpxchgOld:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -966,6 +993,7 @@ class InstCmpxchgOld:
         self.alignment = ops[at] if count > at else 0
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstAtomicrmwOld:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1029,6 +1057,7 @@ def encode_inst_atomicrmw_old(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstResume:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1051,6 +1080,7 @@ def encode_inst_resume(value: int, value_type: int, ids: Numbering) -> list[int]
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstLandingpadOld:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1078,6 +1108,7 @@ class InstLandingpadOld:
         self.clauses = ops[at:]
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstLoadatomic:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1133,6 +1164,7 @@ def encode_inst_loadatomic(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstLoadatomicOld:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1163,6 +1195,7 @@ class InstLoadatomicOld:
         self.sync_scope = ops[at]
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstStoreatomicOld:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1197,6 +1230,7 @@ class InstStoreatomicOld:
         self.sync_scope = ops[at]
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstGep:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -1215,6 +1249,7 @@ def encode_inst_gep(flags: int, source_type: int, operands: list[int]) -> list[i
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstStore:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1267,6 +1302,7 @@ def encode_inst_store(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstStoreatomic:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1331,6 +1367,7 @@ def encode_inst_storeatomic(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCmpxchg:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1411,6 +1448,7 @@ def encode_inst_cmpxchg(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstLandingpad:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -1432,6 +1470,7 @@ def encode_inst_landingpad(type: int, is_cleanup: int, count: int, clauses: list
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCleanupret:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1448,6 +1487,7 @@ def encode_inst_cleanupret(pad: int, unwind: int, ids: Numbering) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCatchret:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1464,6 +1504,7 @@ def encode_inst_catchret(pad: int, target: int, ids: Numbering) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCatchpad:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1484,6 +1525,7 @@ def encode_inst_catchpad(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCleanuppad:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1504,6 +1546,7 @@ def encode_inst_cleanuppad(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCatchswitch:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1533,6 +1576,7 @@ def encode_inst_catchswitch(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class OperandBundle:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -1548,6 +1592,7 @@ def encode_operand_bundle(tag: int, inputs: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstUnop:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1580,6 +1625,7 @@ def encode_inst_unop(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstCallbr:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1652,6 +1698,7 @@ def encode_inst_callbr(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstFreeze:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1674,6 +1721,7 @@ def encode_inst_freeze(value: int, value_type: int, ids: Numbering) -> list[int]
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class InstAtomicrmw:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1756,6 +1804,7 @@ def encode_blockaddr_users(functions: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class DebugRecordValue:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -1780,6 +1829,7 @@ def encode_debug_record_value(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class DebugRecordDeclare:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -1804,6 +1854,7 @@ def encode_debug_record_declare(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class DebugRecordAssign:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -1843,6 +1894,7 @@ def encode_debug_record_assign(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class DebugRecordValueSimple:
     def __init__(self, ops: list[int], ids: Numbering) -> None:
         count = len(ops)
@@ -1867,6 +1919,7 @@ def encode_debug_record_value_simple(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class DebugRecordLabel:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -1883,6 +1936,7 @@ def encode_debug_record_label(location: int, label: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class DebugRecordDeclareValue:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)

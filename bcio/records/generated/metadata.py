@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from bcio.records.runtime import (
     from_text,
     to_text,
@@ -35,6 +37,7 @@ def encode_string_old(text: str) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Value:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -81,6 +84,7 @@ def encode_distinct_node(operands: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Kind:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -114,6 +118,7 @@ def encode_named_node(nodes: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Strings:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -130,6 +135,7 @@ def encode_strings(count: int, offset: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class GlobalDeclAttachment:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -145,6 +151,7 @@ def encode_global_decl_attachment(value: int, kinds_and_nodes: list[int]) -> lis
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class IndexOffset:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)

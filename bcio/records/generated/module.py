@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from bcio.records.runtime import (
     from_text,
     to_text,
@@ -87,6 +89,7 @@ def decode_deplib(ops: list[int]) -> str:
     return to_text(ops)
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Globalvar:
     def __init__(self, ops: list[int], has_strtab: bool) -> None:
         count = len(ops)
@@ -225,6 +228,7 @@ def encode_globalvar(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Function:
     def __init__(self, ops: list[int], has_strtab: bool) -> None:
         count = len(ops)
@@ -367,6 +371,7 @@ def encode_function(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class AliasOld:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -416,6 +421,7 @@ def encode_gcname(text: str) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Comdat:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -435,6 +441,7 @@ def encode_comdat(name_offset: int, name_size: int, selection: int) -> list[int]
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class ComdatOld:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -470,6 +477,7 @@ def encode_vstoffset(word_offset: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Alias:
     def __init__(self, ops: list[int], has_strtab: bool) -> None:
         count = len(ops)
@@ -594,6 +602,7 @@ def encode_hash(words: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Ifunc:
     def __init__(self, ops: list[int], has_strtab: bool) -> None:
         count = len(ops)

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from bcio.records.runtime import (
     too_short,
 )
@@ -41,6 +43,7 @@ CONTEXT_RADIX_TREE_ARRAY: Final = 32
 COMBINED_ALLOC_INFO_NO_CONTEXT: Final = 33
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Permodule:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -91,6 +94,7 @@ def encode_permodule(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class PermoduleProfile:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -141,6 +145,7 @@ def encode_permodule_profile(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class PermoduleGlobalvarInitRefs:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -194,6 +199,7 @@ def encode_combined_globalvar_init_refs(operands: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Alias:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -277,6 +283,7 @@ def encode_type_checked_load_vcalls(guids_and_offsets: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class TypeTestAssumeConstVcall:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -295,6 +302,7 @@ def encode_type_test_assume_const_vcall(guid: int, offset: int, arguments: list[
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class TypeCheckedLoadConstVcall:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -313,6 +321,7 @@ def encode_type_checked_load_const_vcall(guid: int, offset: int, arguments: list
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class ValueGuid:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -348,6 +357,7 @@ def encode_cfi_function_decls(names: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class PermoduleRelbf:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -410,6 +420,7 @@ def encode_flags(flags: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class TypeId:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -428,6 +439,7 @@ def encode_type_id(name_offset: int, name_size: int, resolutions: list[int]) -> 
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class TypeIdMetadata:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -448,6 +460,7 @@ def encode_type_id_metadata(
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class PermoduleVtableGlobalvarInitRefs:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -500,6 +513,7 @@ def encode_param_access(accesses: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class PermoduleCallsiteInfo:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)

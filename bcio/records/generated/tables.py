@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from bcio.records.runtime import (
     from_text,
     to_text,
@@ -52,6 +54,7 @@ def encode_blockname(text: str) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Setrecordname:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -81,6 +84,7 @@ def encode_list(groups: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Group:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -121,6 +125,7 @@ def encode_epoch(number: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class VstEntry:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -136,6 +141,7 @@ def encode_vst_entry(value: int, name: str) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class VstBbentry:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -151,6 +157,7 @@ def encode_vst_bbentry(block: int, name: str) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class VstFnentry:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -169,6 +176,7 @@ def encode_vst_fnentry(value: int, word_offset: int, name: str) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class VstCombinedEntry:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -205,6 +213,7 @@ def encode_uselist_bb(order_then_id: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class MstEntry:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)

@@ -2,6 +2,8 @@
 
 from typing import Final
 
+from mypy_extensions import mypyc_attr
+
 from bcio.records.runtime import (
     from_text,
     to_text,
@@ -71,6 +73,7 @@ def encode_integer(width: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Pointer:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -85,6 +88,7 @@ def encode_pointer(pointee: int, address_space: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class FunctionOld:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -100,6 +104,7 @@ class FunctionOld:
         self.parameters = ops[3:]
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Array:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -116,6 +121,7 @@ def encode_array(count: int, element: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Vector:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -135,6 +141,7 @@ def encode_vector(count: int, element: int, is_scalable: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class StructAnon:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -160,6 +167,7 @@ def encode_struct_name(text: str) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class StructNamed:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -175,6 +183,7 @@ def encode_struct_named(is_packed: int, elements: list[int]) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class Function:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
@@ -205,6 +214,7 @@ def encode_opaque_pointer(address_space: int) -> list[int]:
     return ops
 
 
+@mypyc_attr(acyclic=True, free_list_len=1)
 class TargetType:
     def __init__(self, ops: list[int]) -> None:
         count = len(ops)
