@@ -16,8 +16,10 @@ MAKES_SPAN = {"Span", "since", "until", "between", "release_at", "Release.get"}
 HOLDS_RELEASE = re.compile(
     r"(^|[._])(major|since|until|release)$|(release|target|source|\bp|out)\.version$"
 )
-#: The names of limits, and of DXIL's operations, whose numbers may look like a `Release.version`.
-COUNTS = re.compile(r"_MAX_\w+|\w+_(AT_ONCE|AT_A_TIME|PER_PIECE|SHOWN)|SIGNATURES")
+#: Limits, DXIL's operations and AMDGPU's formats, whose numbers may look like a `Release.version`.
+COUNTS = re.compile(
+    r"_MAX_\w+|\w+_(AT_ONCE|AT_A_TIME|PER_PIECE|SHOWN)|SIGNATURES|_CODE_OBJECT_V\d|_GROUP"
+)
 
 
 def is_number(node):

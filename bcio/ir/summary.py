@@ -59,6 +59,11 @@ class Summary:
         return records.decode_version(next(found, [0]))
 
 
+def stored_summary(module: Module) -> Summary | None:
+    """The one that the module was read with or given, which an edit may have outdated."""
+    return module._summary
+
+
 def guid_of(name: str) -> int:
     import hashlib  # It loads OpenSSL, which most runs have no use for.
 

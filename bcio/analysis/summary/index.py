@@ -22,6 +22,7 @@ from bcio.errors import TargetError
 from bcio.ir.functions import Function
 from bcio.ir.globals import GlobalAlias, GlobalIFunc, GlobalValue, GlobalVariable
 from bcio.ir.module import Module
+from bcio.ir.summary import stored_summary
 from bcio.records.generated.summary_fields import WORDS
 from bcio.releases.generated import spans
 from bcio.support.strings import quote_name
@@ -33,7 +34,7 @@ _ROOTS: Final = (*_USED, "llvm.global_ctors", "llvm.global_dtors", "llvm.global.
 
 def check_summarizable(module: Module) -> None:
     """Refuse a module that no summary of its release describes truly."""
-    release, old = module.release, module._summary
+    release, old = module.release, stored_summary(module)
     if old is not None and old.modules is not None:
         raise TargetError("only the linker can compute the index of a whole link")
     if not spans.COMPUTED_SUMMARIES.has(release):
@@ -59,7 +60,7 @@ def is_thin(module: Module) -> bool:
 
 def take_omissions(module: Module) -> list[str]:
     """What LLVM's summary would have beyond ours, if no one has asked for it before."""
-    summary = module._summary
+    summary = stored_summary(module)
     if summary is None:
         return []
     found = [what for what in _omissions(module) if what not in summary.omitted]

@@ -21,9 +21,8 @@ from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 
 #: The flag states a version in hundredths.
-_STEP: Final = 100
-_V4: Final = 4 * _STEP
-_V5: Final = 5 * _STEP
+_CODE_OBJECT_V4: Final = 400
+_CODE_OBJECT_V5: Final = 500
 _FLAGS: Final = ("amdgpu_code_object_version", "amdhsa_code_object_version")
 #: The device libraries, and some clangs, choose between the two places by this constant.
 _SELECTOR: Final = "__oclc_ABI_version"
@@ -88,11 +87,11 @@ def convert_code_object(conversion: Conversion) -> None:
     if stated is None and (selector is not None or implicit is None):
         return
     is_newer = not spans.CODE_OBJECTS_BEFORE_4.has(conversion.source)
-    old = stated.value if stated is not None else _V5 if is_newer else _V4
-    newest = _V4 if conversion.lacks(reads_flag) else _V5
+    old = stated.value if stated is not None else _CODE_OBJECT_V5 if is_newer else _CODE_OBJECT_V4
+    newest = _CODE_OBJECT_V4 if conversion.lacks(reads_flag) else _CODE_OBJECT_V5
     new = min(old, newest) if conversion.lacks(spans.CODE_OBJECT_6) else old
-    new = max(new, _V4) if conversion.lacks(spans.CODE_OBJECTS_BEFORE_4) else new
-    if old >= _V5 > new:
+    new = max(new, _CODE_OBJECT_V4) if conversion.lacks(spans.CODE_OBJECTS_BEFORE_4) else new
+    if old >= _CODE_OBJECT_V5 > new:
         _use_older_arguments(conversion)
     if stated is not None or not conversion.lacks(reads_flag):
         module.set_flag(key or _FLAGS[-1], new, "" if key else "error")

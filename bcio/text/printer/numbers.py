@@ -10,7 +10,7 @@ from librt.strings import StringWriter
 
 from bcio.support.strings import decimal
 
-_GROUP: Final = 10**3
+_GROUP: Final = 1000
 _LEADING: Final = [str(number) for number in range(_GROUP)]
 _FOLLOWING: Final = [text.zfill(3) for text in _LEADING]
 
