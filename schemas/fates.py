@@ -9,7 +9,7 @@ the longest entry counts.
 """
 
 from schemas.releases import ir, machines, meanings
-from schemas.releases.notation import Span, between, since, until
+from schemas.releases.notation import DeclaredSpan, between, since, until
 
 #: It stays. Every release has it, or nothing that matters changes where it is not read.
 KEPT = "kept"
@@ -76,7 +76,7 @@ BUNDLES = {
 }
 
 _ANY = since(3.7)
-_Rows = list[tuple[str, Span, str]]
+_Rows = list[tuple[str, DeclaredSpan, str]]
 
 STRING_ATTRIBUTES: _Rows = [
     # Read by every release, or brought to the target's form by a step of their own.

@@ -99,7 +99,7 @@ def rebuild(view: View, contents: Sequence[bytes]) -> bytes:
     rebuilt = []
     for binary in _binaries(view):
         pairs = [(entry, next(remaining)) for entry in binary.entries]
-        pieces = [(each.offset, each.size, new) for each, new in pairs if new != each.part.data]
+        pieces = [(each.offset, each.size, new) for each, new in pairs if each.size]
         tables_end = max([_HEADER.sizeof(), *[entry.end for entry in binary.entries]])
         splice = Splice(binary.data, pieces, _ALIGNMENT, tables_end)
         for entry, new in pairs:

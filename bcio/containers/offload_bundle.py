@@ -115,9 +115,10 @@ def rebuild(view: View, contents: Sequence[bytes]) -> bytes:
 
 def _with_contents(bundle: _Bundle, contents: list[bytes]) -> bytes:
     pairs = list(zip(bundle.entries, contents, strict=True))
-    pieces = [(entry.offset, entry.size, new) for entry, new in pairs if new != entry.part.data]
-    if not pieces:
+    if all(new == entry.part.data for entry, new in pairs):
         return bundle.data
+    # Those that stay are pieces too, so that one which lies within another is noticed.
+    pieces = [(entry.offset, entry.size, new) for entry, new in pairs if entry.size]
     alignment = math.gcd(_LARGEST_ALIGNMENT, *[entry.offset for entry in bundle.entries])
     last = bundle.entries[-1]
     splice = Splice(bundle.data, pieces, alignment, last.place + _ENTRY.sizeof() + last.name_size)

@@ -6,6 +6,7 @@ Nothing here asks who uses a global: the caller knows, as from `References`.
 from __future__ import annotations
 
 from collections.abc import Iterable
+from typing import Final
 
 from bcio.ir import module_flags
 from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr, ConstantUndef
@@ -15,6 +16,9 @@ from bcio.ir.map_values import OperandMapper
 from bcio.ir.module import Module
 from bcio.ir.types import FunctionType, PointerType
 from bcio.ir.values import User, Value
+
+#: Constant expressions whose operand must be a global itself, and no cast of one.
+_WRAPPERS: Final = ("dso_local_equivalent", "no_cfi")
 
 
 def make_declaration(value: GlobalObject) -> None:
@@ -83,11 +87,17 @@ def cast_pointer(pointer: Value, like: PointerType) -> Value:
 
 
 def fold_pointer_casts(constant: Constant) -> Value:
-    """A cast of a cast, or to the same type, in its shortest form."""
+    """A cast of a cast, or to the same type, in its shortest form, and a cast outside `no_cfi`."""
     type = constant._type
     is_cast = isinstance(constant, ConstantExpr) and constant.opcode in POINTER_CASTS
     if is_cast and isinstance(type, PointerType):
         return cast_pointer(constant._operands[0], type)
+    if isinstance(constant, ConstantExpr) and constant.opcode in _WRAPPERS:
+        wrapped = constant._operands[0]
+        if isinstance(wrapped, ConstantExpr) and wrapped.opcode in POINTER_CASTS:
+            assert isinstance(type, PointerType)
+            symbol = wrapped._operands[0]
+            return cast_pointer(ConstantExpr.get(constant.opcode, symbol._type, [symbol]), type)
     return constant
 
 

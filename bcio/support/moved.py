@@ -9,7 +9,12 @@ from types import ModuleType
 
 _TO_IO = "archives extraction files loading pickling roundtrip saving symbols".split()
 _TO_SHADER = "cleanup flags metadata operations parts requirements saving".split()
+_TO_GENERATED = """
+    attributes blocks constants debug_codecs debug_nodes dwarf function keywords metadata module
+    shapes summary tables types
+""".split()
 MOVED = {
+    **{f"bcio.records.{name}": f"bcio.records.generated.{name}" for name in _TO_GENERATED},
     **{f"bcio.{name}": f"bcio.io.{name}" for name in _TO_IO},
     **{f"bcio.targets.dxil.{name}": f"bcio.shader.{name}" for name in _TO_SHADER},
     "bcio.targets.dxil.report": "bcio.inspection.overview_shader",

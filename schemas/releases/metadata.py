@@ -36,7 +36,6 @@ COMPILED_DEBUG_LABELS = since(8)
 VARIABLE_COUNTS = since(7)
 # LLVM 7 takes the flag, and writes location lists that no debugger can read.
 DWARF_5 = since(8)
-NAMELESS_GLOBAL_VARIABLES = since(9)
 ADDRESS_SPACES_OF_RVALUE_REFERENCES = since(9)
 DEBUG_INFO_ON_DECLARATIONS = since(10)
 GENERAL_BOUNDS = since(11)

@@ -120,6 +120,16 @@ def test_a_bundle_keeps_its_alignment_and_its_other_files(tmp_path):
     assert result.index(module) % 4096 == result.index(code) % 4096 == 0
 
 
+def test_a_file_that_lies_within_a_module_is_not_cut_short():
+    module, names = bare_bitcode(), [b"hip-amdgcn-amd-amdhsa--gfx90a", b"host-x86_64-linux-gnu-"]
+    places = [(256, len(module)), (300, len(module) - 44)]
+    head = b"__CLANG_OFFLOAD_BUNDLE__" + struct.pack("<Q", 2)
+    for name, place in zip(names, places, strict=True):
+        head += struct.pack("<3Q", *place, len(name)) + name
+    with pytest.raises(bcio.FormatError, match="overlaps"):
+        rewrite(head.ljust(256, b"\0") + module)
+
+
 def test_a_binary_of_version_2_has_several_images(tmp_path):
     names, image = b"triple\0arch\0nvptx64-nvidia-cudasm_80sm_90\0\0\0\0\0\0\0", bare_bitcode()
     at, step = 32 + 2 * 40 + 4 * 24, len(image) + -len(image) % 8

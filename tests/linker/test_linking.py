@@ -251,3 +251,12 @@ def test_other_clashes(template, one, other, problem):
 def test_another_machine_gives_a_warning():
     with pytest.warns(Warning, match='b.ll: its target triple is "wasm32"'):
         bcio.link(parsed('target triple = "x86_64"', 'target triple = "wasm32"'))
+
+
+@pytest.mark.parametrize("wrapper", ["dso_local_equivalent", "no_cfi"])
+def test_a_wrapper_keeps_to_its_function_when_that_takes_another_type(wrapper):
+    user = f"@near = global void ()* {wrapper} @f\ndeclare void @f()"
+    definition = "define void @f(i8* %p) {\n  ret void\n}"
+    linked = bcio.link(parsed(definition, user, release=14))
+    bcio.verify(linked)
+    assert f"bitcast (void (i8*)* {wrapper} @f to void ()*)" in str(linked)

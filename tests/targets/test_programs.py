@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from tests.support import FIXTURES, llvm
+from tests.support import FIXTURES, llvm, llvm_as
 from tests.targets.conversions import converted, judge, output_of
 
 
@@ -35,3 +35,9 @@ def test_program_prints_the_same(name, source, target, tmp_path):
     expected = output_of(bitcode, source, tmp_path / "before")
     assert expected
     assert output_of(module.to_bytes(), max(int(target), 7), tmp_path / "after") == expected
+
+
+def test_the_text_of_a_string_literal_s_debug_info_suits_the_old_assembler():
+    source = b'const char *greeting(void) { return "hello"; }'
+    bitcode = llvm("clang", 22, *"-x c -g -c -emit-llvm -o - -".split(), stdin=source)
+    assert llvm_as(str(converted(bitcode, 14)[0]), 14)

@@ -8,14 +8,14 @@ import pkgutil
 from schemas import releases
 from schemas.operands import version
 from schemas.releases.capabilities import CAPABILITIES
-from schemas.releases.notation import Span
+from schemas.releases.notation import DeclaredSpan
 
 
-def named_spans() -> dict[str, Span]:
-    found: dict[str, Span] = {}
+def named_spans() -> dict[str, DeclaredSpan]:
+    found: dict[str, DeclaredSpan] = {}
     for section in pkgutil.iter_modules(releases.__path__, "schemas.releases."):
         for name, span in vars(importlib.import_module(section.name)).items():
-            if isinstance(span, Span) and found.setdefault(name, span) is not span:
+            if isinstance(span, DeclaredSpan) and found.setdefault(name, span) is not span:
                 raise ValueError(f"the span {name} is declared twice")
     return found
 

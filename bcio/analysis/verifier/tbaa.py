@@ -12,12 +12,16 @@ from bcio.releases.generated import spans
 def check_access_tag(checker: Checker, tag: MDNode) -> None:
     """A tag holds the base type, the accessed type, the offset and, in the new form, the size."""
     operands = tag._operands
-    if operands and (len(operands) < 3 or not isinstance(operands[0], MDNode)):
+    if operands and isinstance(operands[0], MDString):
         # The form from before struct paths, which LLVM converts as it reads.
         return
-    problem = _tag_problem(checker, tag) if operands else "it is empty"
+    problem = _tag_problem(checker, tag) if len(operands) >= 3 else _too_short(tag)
     if problem:
         checker.tolerate(f"bad !tbaa: {problem}", tag, unless=spans.EARLY_VERIFIERS)
+
+
+def _too_short(tag: MDNode) -> str:
+    return "it must begin with two types and an offset" if tag._operands else "it is empty"
 
 
 def _tag_problem(checker: Checker, tag: MDNode) -> str:

@@ -266,7 +266,8 @@ def _local_variable(conversion: Conversion, node: DINode) -> _Edits:
 
 
 def _global_variable(conversion: Conversion, node: DINode) -> _Edits:
-    if not node["name"] and conversion.lacks(spans.NAMELESS_GLOBAL_VARIABLES):
+    # Bitcode could do without a name earlier than text, and the output may be either.
+    if not node["name"] and conversion.lacks(spans.NAMELESS_GLOBAL_VARIABLES_IN_TEXT):
         return {"name": node["linkageName"] or "<unnamed>"}
     return {}
 
