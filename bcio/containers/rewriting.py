@@ -39,15 +39,20 @@ class ContainerRewriter:
         inside = place.entering(format)
         if is_archive(data):
             return Rewritten(self._archive(data, inside))
-        if format.holds == "sections":
-            return Rewritten(self._object(data, format, inside))
+        rebuild = self._object if format.holds == "sections" else self._parts
+        rebuilt = rebuild(data, format, inside)
+        with place.reporting():
+            _check_found_again(rebuilt, len(members), format)
+        return Rewritten(rebuilt)
+
+    def _parts(self, data: bytes, format: Format, place: Place) -> bytes:
         with place.reporting():
             if not format.can_be_rebuilt:
                 raise FormatError(f"bcio cannot replace bitcode inside this {format.name}")
             parts = list(format.function(format.opener)(View(data)))
-        contents = [(self._part(part, inside) or part).data for part in parts]
+        contents = [(self._part(part, place) or part).data for part in parts]
         with place.reporting():
-            return Rewritten(format.function("rebuild")(View(data), contents))
+            return bytes(format.function("rebuild")(View(data), contents))
 
     def _part(self, part: Part, place: Place) -> Rewritten | None:
         return self.rewrite(part.data, place.of_part(part))
@@ -86,6 +91,16 @@ class ContainerRewriter:
                 data = format.function("replace")(View(data), section, new.data)
         self.stale_objects += is_stale
         return data
+
+
+def _check_found_again(data: bytes, count: int, format: Format) -> None:
+    """Headers that overlap each other or their contents do not survive being moved."""
+    try:
+        members = search(View(data), Place(""))
+    except FormatError:
+        members = []
+    if isinstance(members, str) or len(members) != count:
+        raise FormatError(f"the parts of this {format.name} overlap, so bcio cannot rewrite it")
 
 
 def why_not_writable(data: bytes) -> str:

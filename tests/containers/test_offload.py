@@ -130,6 +130,12 @@ def test_a_file_that_lies_within_a_module_is_not_cut_short():
         rewrite(head.ljust(256, b"\0") + module)
 
 
+def test_a_container_that_would_lose_its_bitcode_is_not_written(monkeypatch):
+    monkeypatch.setattr("bcio.containers.offload_bundle.rebuild", lambda view, new: view.data[:40])
+    with pytest.raises(bcio.FormatError, match="cannot rewrite it"):
+        rewrite(fixture("offload-bundle.bc"))
+
+
 def test_a_binary_of_version_2_has_several_images(tmp_path):
     names, image = b"triple\0arch\0nvptx64-nvidia-cudasm_80sm_90\0\0\0\0\0\0\0", bare_bitcode()
     at, step = 32 + 2 * 40 + 4 * 24, len(image) + -len(image) % 8
