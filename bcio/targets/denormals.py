@@ -23,7 +23,7 @@ _SPELLINGS: Final = {
     "dynamic": "dynamic",
 }
 _MODES: Final = {"": "ieee", **{spelling: mode for mode, spelling in _SPELLINGS.items()}}
-_NVPTX_FLUSHES: Final = "nvptx-f32ftz"
+NVPTX_FLUSHES: Final = "nvptx-f32ftz"
 _FEATURES: Final = "target-features"
 #: AMDGPU's features for keeping denormals: of other types, which is the default, and of `float`.
 _AMDGPU_GENERAL: Final = "fp64-fp16-denormals"
@@ -42,7 +42,7 @@ def convert_denormals(conversion: Conversion) -> None:
         is_body = not function.is_declaration
         if conversion.gains(spans.DENORMALS_OF_FLOAT):
             modes = _take_machine_settings(function, machine, modes) if is_body else modes
-            function.attributes = function.attributes.remove_function(_NVPTX_FLUSHES)
+            function.attributes = function.attributes.remove_function(NVPTX_FLUSHES)
         if modes is not None and "dynamic" in modes and conversion.loses(spans.DYNAMIC_DENORMALS):
             modes = DenormalModes(*["ieee" if each == "dynamic" else each for each in modes])
             conversion.losses.add("dynamic mode for denormals (they are taken to be kept)")
@@ -58,6 +58,12 @@ def _pair(text: str | None) -> list[str]:
     spellings = [output, input or output]
     is_valid = text is not None and all(each in _MODES for each in spellings)
     return [_MODES[each] for each in spellings] if is_valid else []
+
+
+def flushes_alike(function: Function) -> bool:
+    """Whether results and operands follow one mode, in which a zero keeps its sign."""
+    pairs = [_pair(function.attributes.function.string(name)) for name in (_GENERAL, _OF_FLOAT)]
+    return all(len(set(pair)) < 2 and "positivezero" not in pair for pair in pairs)
 
 
 def _take_modes(function: Function) -> DenormalModes | None:
@@ -102,7 +108,7 @@ def _take_machine_settings(
     function: Function, machine: str, modes: DenormalModes | None
 ) -> DenormalModes | None:
     if machine == "nvptx":
-        flushes = [False, function.attributes.function.string(_NVPTX_FLUSHES) == "true"]
+        flushes = [False, function.attributes.function.string(NVPTX_FLUSHES) == "true"]
     elif machine == "amdgpu":
         features = _features(function)
         is_on = {each[1:]: each[0] == "+" for each in features}
@@ -121,7 +127,7 @@ def _give_machine_settings(
 ) -> None:
     if machine == "nvptx":
         if modes.float_output == "preservesign":
-            _set(function, _NVPTX_FLUSHES, "true")
+            _set(function, NVPTX_FLUSHES, "true")
     elif machine == "amdgpu":
         added = [f"-{_AMDGPU_GENERAL}"] if modes.output != "ieee" else []
         added += [f"+{_AMDGPU_OF_FLOAT}"] if modes.float_output == "ieee" else []

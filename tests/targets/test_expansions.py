@@ -9,7 +9,7 @@ from functools import cache
 import pytest
 
 from bcio.ir import floats
-from tests.support import llvm_as
+from tests.support import llvm, llvm_as
 from tests.targets.conversions import X86, build_library, converted
 
 SLOT = 64
@@ -51,6 +51,7 @@ CASES = [
     "{half,i32} frexp(half)",
     "half minimum(half, half)",
     *each("{t} {f}({t})", t=FLOATS, f="roundeven|tan|asin|acos|atan|sinh|cosh|tanh"),
+    *each("{t} canonicalize({t})", t="float|double"),
     *each("{t} atan2({t}, {t})", t="float|double"),
     *each("{t} ldexp({t}, i32)", t="float|double|x86_fp80"),
     *each("{{{t},i32}} frexp({t})", t="float|double|x86_fp80"),
@@ -269,3 +270,15 @@ def test_a_lane_that_is_off_does_not_divide_by_zero(tmp_path):
     }"""
     module, _ = converted(llvm_as(X86 + text), 7)
     assert build_library(module.to_bytes(), 7, tmp_path / "old.so").f(3, 0) == 4
+
+
+@pytest.mark.parametrize("target", [14, 19])
+def test_a_partial_sum_of_scalable_vectors_adds_their_halves(target):
+    half, whole = "<vscale x 2 x i64>", "<vscale x 4 x i64>"
+    text = f"""target triple = "aarch64-linux-gnu"
+    define {half} @f({half} %sum, {whole} %v) "target-features"="+sve" {{
+      %r = call {half} @llvm.vector.partial.reduce.add({half} %sum, {whole} %v)
+      ret {half} %r }}"""
+    module, _ = converted(llvm_as(text), target)
+    assembly = llvm("llc", target, stdin=module.to_bytes()).decode()
+    assert set(re.findall(r"z\d", "".join(re.findall(r"add\t.*", assembly)))) == {"z0", "z1", "z2"}

@@ -213,7 +213,7 @@ INTRINSICS: Final = {
     "bswap": "kept",
     "call.preallocated.*": "refused",
     "callbr.landingpad": "refused",
-    "canonicalize": "refused",
+    "canonicalize": "converted",
     "ceil": "kept",
     "clear_cache": "kept",
     "clmul": "converted",

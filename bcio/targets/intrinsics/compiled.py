@@ -50,4 +50,6 @@ def _releases_compiling(conversion: Conversion, site: Site) -> Span:
         return spans.COMPILES_PREDICATED_OPERATIONS
     if name in _ON_GPUS and module.target.family in ("nvptx", "amdgpu"):
         return _ON_GPUS[name]
+    if name == "canonicalize" and module.target.family != "amdgpu":
+        return spans.COMPILES_CANONICAL_FLOATS
     return _COMPILED.get(name, spans.ALWAYS)

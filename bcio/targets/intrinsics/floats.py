@@ -13,6 +13,7 @@ from bcio.ir.operand_rules import scalar_width
 from bcio.ir.types import FloatType, Type, VectorType
 from bcio.ir.values import Value
 from bcio.targets.declarations import call_external
+from bcio.targets.denormals import flushes_alike
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
 
 if TYPE_CHECKING:
@@ -87,6 +88,17 @@ def _extreme(e: IntrinsicEmitter, site: Site) -> Value:
     merged = e.binary("or" if is_least else "and", _bits(e, lhs), _bits(e, rhs))
     result = e.select(e.compare("oeq", lhs, rhs), e.reinterpret(merged, site.result), ordered)
     return e.select(e.compare("uno", lhs, rhs), _from_bits(site.result, format.quiet_nan), result)
+
+
+def _canonical(e: IntrinsicEmitter, site: Site) -> Value:
+    """A NaN becomes quiet. A denormal equals zero just where the machine flushes it."""
+    value, format = site.arguments[0], _format_of(site.result)
+    if format.leading_one or not flushes_alike(e.function):
+        raise Inexpressible
+    bits = _bits(e, value)
+    number = e.select(e.compare("oeq", value, 0.0), e.and_(bits, format.sign), bits)
+    result = e.select(e.compare("uno", value, value), e.or_(bits, format.quiet_nan), number)
+    return e.reinterpret(result, site.result)
 
 
 def _is_of_class(e: IntrinsicEmitter, site: Site) -> Value:
@@ -259,6 +271,7 @@ EXPANSIONS: Final[dict[str, Expansion]] = {
     **dict.fromkeys(["fptosi.sat", "fptoui.sat"], _saturating_conversion),
     **dict.fromkeys(["lround", "llround", "lrint", "llrint"], _round_to_integer),
     **dict.fromkeys(_LIBRARY_FUNCTIONS, _library_call),
+    "canonicalize": _canonical,
     "is.fpclass": _is_of_class,
     # Outside strict code, the rounding mode is to nearest with ties to even.
     "roundeven": lambda e, site: e.intrinsic("nearbyint", *site.arguments),

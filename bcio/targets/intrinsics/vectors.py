@@ -10,6 +10,7 @@ from bcio.ir.constants import Constant, ConstantAggregate
 from bcio.ir.operand_rules import scalar_width
 from bcio.ir.types import Type, VectorType
 from bcio.ir.values import Value
+from bcio.targets.intrinsics import signatures
 from bcio.targets.intrinsics.site import Expansion, Inexpressible, Site
 
 if TYPE_CHECKING:
@@ -56,11 +57,22 @@ def _reduce(e: IntrinsicEmitter, site: Site) -> Value:
 
 def _reduce_partly(e: IntrinsicEmitter, site: Site) -> Value:
     total, vector = site.arguments
-    count = _length(total.type)
-    for start in range(0, _length(vector.type), count):
-        part = e.shufflevector(vector, None, range(start, start + count))
-        total = e.binary(site.name.rpartition(".")[2], total, part)
+    assert isinstance(total.type, VectorType) and isinstance(vector.type, VectorType)
+    type = total.type
+    for start in range(0, vector.type.count, type.count):
+        total = e.binary(site.name.rpartition(".")[2], total, _part(e, vector, start, type))
     return total
+
+
+def _part(e: IntrinsicEmitter, vector: Value, start: int, type: VectorType) -> Value:
+    if not type.is_scalable:
+        return e.shufflevector(vector, None, range(start, start + type.count))
+    arguments = [vector, e.context.i64(start)]
+    site = Site("vector.extract", "", type, arguments, e.context.empty_attribute_list)
+    signatures.adapt(e, site)
+    part = e.emit(site)
+    assert part is not None
+    return part
 
 
 def _reverse(e: IntrinsicEmitter, site: Site) -> Value:

@@ -1,9 +1,15 @@
 """The plain code that `--target nvvm` writes, run on this machine beside Python's arithmetic."""
 
+import bisect
 import ctypes
 import itertools
 import operator
+import struct
+from fractions import Fraction
 
+import pytest
+
+import bcio
 from bcio.targets.consumers.nvvm.atomics import widen_byte_exchanges
 from bcio.targets.conversion import Conversion
 from bcio.targets.losses import Losses
@@ -139,3 +145,61 @@ def test_a_byte_is_exchanged_within_its_word(tmp_path):
         assert swap(ctypes.byref(memory, at), wanted, 0xAA) == before[at] | matches << 8
         before[at] = 0xAA if matches else before[at]
         assert memory.raw == before
+
+
+def bfloat_value(bits):
+    return struct.unpack("<f", struct.pack("<I", bits << 16))[0]
+
+
+def nearest_bfloat(number):
+    """The bits, by search among the exact values. A tie goes to the even one."""
+    above = bisect.bisect_left(range(0x7F80), abs(number), key=bfloat_value)
+    exact = {at: Fraction(bfloat_value(at)) for at in (max(above - 1, 0), above)}
+    best = min(exact, key=lambda at: (abs(exact[at] - abs(Fraction(number))), at % 2))
+    return best | (number < 0) << 15
+
+
+def test_bfloat_is_rounded_once(tmp_path):
+    operations = {"fadd": operator.add, "fmul": operator.mul, "fdiv": operator.truediv}
+    text = """%pair = type { bfloat, [2 x bfloat] }
+    @table = addrspace(1) global %pair { bfloat 1.0, [2 x bfloat] [bfloat 2.0, bfloat -3.0] }
+    define bfloat @narrow(double %x) { %r = fptrunc double %x to bfloat  ret bfloat %r }
+    define bfloat @count(i32 %x) { %r = sitofp i32 %x to bfloat  ret bfloat %r }
+    define i32 @clamp(bfloat %x) {
+      %size = call bfloat @llvm.fabs(bfloat %x)
+      %limit = load bfloat, ptr addrspace(1) getelementptr (i8, ptr addrspace(1) @table, i64 4)
+      %negative = fneg bfloat %size
+      %is_low = fcmp olt bfloat %negative, %limit
+      %chosen = select nnan i1 %is_low, bfloat -5.0, bfloat %negative
+      %r = fptosi bfloat %chosen to i32
+      ret i32 %r }"""
+    for name in operations:
+        text += f"""define bfloat @{name}_(bfloat %a, bfloat %b) {{
+          %r = {name} bfloat %a, %b  ret bfloat %r }}"""
+    module = for_nvvm(text)
+    module.get_value("table").linkage = "internal"
+    library = on_this_machine(module, tmp_path)
+    numbers = [0x3F80, 0x3F81, 0x3B80, 0xBFFF, 0x4049, 0x2A55, 0xC2F7]
+    for (name, exact), a, b in itertools.product(operations.items(), numbers, numbers):
+        wanted = nearest_bfloat(exact(*[Fraction(bfloat_value(each)) for each in (a, b)]))
+        assert library[f"{name}_"](a, b) & 0xFFFF == wanted, (name, a, b)
+    for tie, step, sign in itertools.product((257, 259), (-(2**-40), 0, 2**-40), (1, -1)):
+        number = sign * (tie + step)
+        assert library.narrow(ctypes.c_double(number)) & 0xFFFF == nearest_bfloat(number)
+    assert library.narrow(ctypes.c_double(float("nan"))) & 0x7FC0 == 0x7FC0
+    assert library.narrow(ctypes.c_double(-1e300)) & 0xFFFF == 0xFF80
+    for number in (0, -7, (257 << 22) + 1, 257 << 22, (259 << 22) - 1):
+        assert library.count(number) & 0xFFFF == nearest_bfloat(number)
+    assert [library.clamp(each) for each in (0x4000, 0xC080)] == [-2, -5]
+
+
+def test_intrinsics_on_bfloat_compile_or_are_refused_by_name():
+    def applying(name, count, type="<2 x bfloat>"):
+        return f"""define {type} @{name}_({type} %x) {{
+          %r = call {type} @llvm.{name}({", ".join([f"{type} %x"] * count)})  ret {type} %r }}"""
+
+    counts = {"sqrt": 1, "exp": 1, "maxnum": 2, "minimum": 2, "copysign": 2, "fma": 3, "fmuladd": 3}
+    module = for_nvvm("".join(applying(*each) for each in counts.items()))
+    assert nvvm_compile(module.to_bytes(), libdevice=True).count("fma.rn.bf16") == 2
+    with pytest.raises(bcio.TargetError, match=r"@vector.reverse_.*`llvm.vector.reverse"):
+        for_nvvm(applying("vector.reverse", 1))

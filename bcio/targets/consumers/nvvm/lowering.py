@@ -10,6 +10,7 @@ from bcio.ir.metadata import MDTuple
 from bcio.ir.module import Module
 from bcio.targets.consumers.nvvm import (
     atomics,
+    brain_floats,
     calls,
     integers,
     maths,
@@ -35,12 +36,15 @@ _BEFORE: Final[_Steps] = (
     integers.lower_integers,
     ptx.inline_intrinsics,
     tensor_cores.inline_matrix_operations,
+    brain_floats.replace_bfloats,
+    maths.lower_maths,
 )
 #: Some run again, for what the conversion brings in.
 _AFTER: Final[_Steps] = (
     atomics.lower_atomics,
     maths.lower_maths,
     maths.lower_remainders,
+    maths.report_flushing,
     ptx.inline_intrinsics,
     integers.lower_integers,
     calls.pass_in_integers,

@@ -14,9 +14,10 @@ from bcio.ir.values import Value
 from bcio.targets.consumers.nvvm.sites import calls_of, lane_by_lane
 from bcio.targets.conversion import Conversion
 from bcio.targets.declarations import call_external
+from bcio.targets.denormals import NVPTX_FLUSHES
 
 #: By intrinsic, the libdevice function for doubles, without its `__nv_`.
-_LIBDEVICE: Final = {
+LIBDEVICE: Final = {
     **{
         name: name
         for name in (
@@ -33,14 +34,13 @@ _SUFFIXES: Final = {"half": "f", "float": "f", "double": ""}
 
 
 def lower_maths(conversion: Conversion) -> None:
-    for name, call in calls_of(conversion, {*_LIBDEVICE, *_SIGN_OPERATIONS}):
+    for name, call in calls_of(conversion, {*LIBDEVICE, *_SIGN_OPERATIONS}):
         e = Builder(call)
-        if call.type.scalar.kind not in _SUFFIXES:
-            continue
-        if name in _SIGN_OPERATIONS:
+        kind = call.type.scalar.kind
+        if name in _SIGN_OPERATIONS and (kind in _SUFFIXES or kind == "bfloat"):
             call.replace_with(_with_sign(e, call))
-        else:
-            call.replace_with(lane_by_lane(e, call, partial(_libdevice, e, _LIBDEVICE[name])))
+        elif kind in _SUFFIXES:
+            call.replace_with(lane_by_lane(e, call, partial(_libdevice, e, LIBDEVICE[name])))
 
 
 def lower_remainders(conversion: Conversion) -> None:
@@ -49,6 +49,14 @@ def lower_remainders(conversion: Conversion) -> None:
         if each.opcode == "frem" and each.type.scalar.kind in _SUFFIXES:
             e = Builder(each)
             each.replace_with(lane_by_lane(e, each, partial(_libdevice, e, "fmod")))
+
+
+def report_flushing(conversion: Conversion) -> None:
+    """libNVVM reads no attribute for this, only an option."""
+    for function in conversion.module.functions:
+        if function.attributes.function.string(NVPTX_FLUSHES) == "true":
+            function.attributes = function.attributes.remove_function(NVPTX_FLUSHES)
+            conversion.losses.add("flushing of subnormal floats (give libNVVM `-ftz=1` for that)")
 
 
 def _with_sign(e: Builder, call: Call) -> Value:
