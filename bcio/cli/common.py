@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Annotated, BinaryIO
 
 from bcio.cli import streams
-from bcio.cli.options import Argument, Exit, Option
+from bcio.cli.options import Argument, Exit, Option, UsageError
 from bcio.cli.progress import terminal_progress
 from bcio.errors import FileError
 from bcio.io import files
@@ -86,7 +86,16 @@ def text_output(path: str = STANDARD_STREAM) -> Iterator[Callable[[str], object]
 
 
 def write_bitcode(path: str, data: bytes) -> None:
-    if path == STANDARD_STREAM and sys.stdout.isatty():
-        raise FileError("bitcode would garble the terminal: redirect it, or name a file with -o")
     with binary_output(path) as file:
+        if (sys.stdout if path == STANDARD_STREAM else file).isatty():
+            advice = "redirect it, or name a file with -o"
+            raise FileError(f"bitcode would garble the terminal: {advice}")
         file.write(data)
+    if path.lower().endswith(".ll"):
+        advice = "this is bitcode, not text: for text, use `bcio dis`, or -S where there is one"
+        print(f"warning: {strings.printable(path)}: {advice}", file=sys.stderr)
+
+
+def check_folder(path: str | None) -> None:
+    if path == STANDARD_STREAM:
+        raise UsageError("it needs a folder, not standard output", "-o")

@@ -31,7 +31,9 @@ class Converter:
         if signatures is not None:
             if target is None:
                 raise UsageError("it needs a --target", "--signatures")
-            self.signatures = load(signatures, context=common.new_context())
+            is_piped = signatures == common.STANDARD_STREAM
+            source = common.read_input(signatures)[0] if is_piped else signatures
+            self.signatures = load(source, context=common.new_context())
         self.losses = Losses()
 
     def finish(self, module: Module) -> None:

@@ -77,6 +77,7 @@ def command(
         return
     if recursive or delete or as_text:
         raise UsageError("--recursive, --delete and -S need a function or a variable")
+    common.check_folder(output)
     data, name = common.read_input(file)
     entries = find_entries(data, name)
     chosen = entries if module is None else chosen_entries(entries, module, name)
@@ -108,7 +109,9 @@ def _write(module: Module, output: str, as_text: bool) -> None:
 
     verify(module)
     if as_text:
+        from bcio.text.printer.module import print_module
+
         with common.text_output(output) as write:
-            write(str(module))
+            print_module(module, write)
     else:
         common.write_bitcode(output, encode_file([module]))

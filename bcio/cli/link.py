@@ -36,11 +36,11 @@ def command(
         Option("--only-needed", help="Of the files after the first, take what is declared."),
     ] = False,
     internalize: Annotated[
-        bool, Option("--internalize", help="Make what those files give internal.")
+        bool, Option("--internalize", help="Make the symbols taken from those files internal.")
     ] = False,
     overrides: Annotated[
         list[str] | None,
-        Option("--override", metavar="FILE", help="A file whose definitions prevail."),
+        Option("--override", metavar="FILE", help="A file whose definitions win."),
     ] = None,
     machine: Annotated[
         str | None,
@@ -92,8 +92,10 @@ def command(
     if target is None:
         last.finish(module)
     if as_text:
+        from bcio.text.printer.module import print_module
+
         with common.text_output(output) as write:
-            write(str(module))
+            print_module(module, write)
     else:
         common.write_bitcode(output, encode_file([module]))
     for converter in converters.values():

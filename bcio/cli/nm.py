@@ -41,26 +41,30 @@ def command(
             return False
         return not (only_undefined if symbol.is_defined else only_defined)
 
+    def listing(entry: Entry) -> object:
+        """Text or a JSON object. The module is let go before the next is read."""
+        loaded = entry.read(common.new_context())
+        if loaded.assembly:
+            loaded.warn(
+                "symbols that its module assembly only uses, or makes by macros, are left out"
+            )
+        symbols = [each for each in symbols_of(loaded) if is_wanted(each)]
+        if as_json:
+            rows = [symbol_json(each, demangles) for each in symbols]
+            return {"module": entry.place, "symbols": rows}
+        has_heading = entry.name or len(entries) > 1
+        heading = f"\n{printable(entry.name) or entry.place}:\n" if has_heading else ""
+        return heading + symbol_lines(loaded, symbols, demangles)
+
     entries: list[Entry] = []
     for data, name in map(common.read_input, files):
         entries += chosen_entries(find_entries(data, name), module, name)
         if module is None:
             warn_of_machine_code(data, name, common.new_context())
-    listings: list[object] = []
+    listings = map(listing, in_turn(entries))
     with common.text_output(output) as write:
-        for entry in in_turn(entries):
-            loaded = entry.read(common.new_context())
-            if loaded.assembly:
-                loaded.warn(
-                    "symbols that its module assembly only uses, or makes by macros, are left out"
-                )
-            symbols = [each for each in symbols_of(loaded) if is_wanted(each)]
-            if as_json:
-                rows = [symbol_json(each, demangles) for each in symbols]
-                listings.append({"module": entry.place, "symbols": rows})
-                continue
-            if entry.name or len(entries) > 1:
-                write(f"\n{printable(entry.name) or entry.place}:\n")
-            write(symbol_lines(loaded, symbols, demangles))
         if as_json:
-            write(json.dumps(listings, indent=2) + "\n")
+            write(json.dumps(list(listings), indent=2) + "\n")
+        else:
+            for text in listings:
+                write(str(text))

@@ -6,14 +6,13 @@ import os
 from functools import partial
 from typing import Annotated
 
-from bcio.cli import batch, common, completion, opt_files, shader_options
+from bcio.cli import batch, common, completion, opt_files, remarks_path, shader_options
 from bcio.cli.conversion import Converter
 from bcio.cli.optimizer import Optimizer, Settings, load_plugins
 from bcio.cli.options import Argument, Completer, Exit, Option, UsageError
 from bcio.errors import TargetError
-from bcio.io.files import is_ordinary_file, names_a_folder, would_collide
+from bcio.io.files import is_ordinary_file, names_a_folder
 from bcio.io.workers import locate
-from bcio.support.strings import printable
 from bcio.targets.consumers.table import TARGET_NAMES, find_target
 
 
@@ -129,9 +128,9 @@ def command(
     has_many = len(files) > 1 or (files[0] != common.STANDARD_STREAM and os.path.isdir(files[0]))
     if has_many:
         _check_many(files, destination)
-    _check_remarks_file(remarks, files if disable_output else [*files, output])
-    if remarks == output == common.STANDARD_STREAM and not (as_text or disable_output):
-        raise UsageError("the bitcode goes to standard output", "--remarks")
+    written = opt_files.Output(destination, as_text, module, use_orders)
+    if remarks is not None:
+        remarks_path.check(remarks, written, [*files, *plugins, signatures, container])
     # Each tells of the whole run in its order, or can be read only once.
     needs_one_process = {
         "--stats": stats,
@@ -169,7 +168,9 @@ def command(
     )
     write = opt_files.write_many if has_many else opt_files.write_one
     with batch.start(files, jobs, scheduler, leaving_out=destination) as run:
-        write(run, optimizer, opt_files.Output(destination, as_text, module, use_orders))
+        if remarks is not None:
+            remarks_path.check_folders(remarks, written, run.inputs)
+        write(run, optimizer, written)
     raise Exit(run.status)
 
 
@@ -204,11 +205,3 @@ def _check_target(target: str | None) -> None:
             find_target(target)
     except TargetError as error:
         raise UsageError(str(error), "--target") from None
-
-
-def _check_remarks_file(remarks: str | None, other_files: list[str]) -> None:
-    if remarks is not None and remarks != common.STANDARD_STREAM:
-        for other in other_files:
-            if would_collide(remarks, other):
-                problem = f"it would replace {printable(other)}"
-                raise UsageError(problem, "--remarks")

@@ -51,7 +51,7 @@ def write_one(run: Run, optimizer: Optimizer, output: Output) -> None:
     if path and files.names_a_folder(path) and (output.as_text or not transform.fills_a_folder()):
         if isinstance(file.source, bytes):
             raise UsageError("name a file, since the input has no name", "-o")
-        path = os.path.join(path, _output_name(file, output.as_text))
+        path = os.path.join(path, output_name(file, output.as_text))
         if files.would_collide(path, file.name):
             raise FileError(f"{printable(path)}: cannot write: it is the input")
         _write(transform, output._replace(path=path), makes_folder=True)
@@ -144,7 +144,7 @@ def _jobs(run: Run, output: Output, prefix: str) -> Iterator[_Job]:
         return
     taken = {_identity(file.name): f"the input {printable(file.name)}" for file in run.inputs}
     for file in run.inputs:
-        path = os.path.join(output.path, _output_name(file, output.as_text))
+        path = os.path.join(output.path, output_name(file, output.as_text))
         other = taken.get(_identity(path))
         taken.setdefault(_identity(path), f"the result of {printable(file.name)}")
         obstacle = f"its result, {printable(path)}, would replace {other}" if other else ""
@@ -156,7 +156,7 @@ def _identity(path: str) -> str:
     return os.path.normcase(os.path.realpath(path))
 
 
-def _output_name(file: Input, as_text: bool) -> str:
+def output_name(file: Input, as_text: bool) -> str:
     name = file.subpath or os.path.basename(file.name)
     if as_text:
         return name.removesuffix(".ll").removesuffix(".bc") + ".ll"

@@ -146,8 +146,15 @@ def make_folder(folder: str) -> None:
 
 def would_collide(first: Path, second: Path) -> bool:
     """Whether writing to one of the paths would replace what the other holds."""
-    is_stream = _is_special(first) or _descriptor_named(first) is not None
+    is_stream = _is_special(first) or None not in map(_descriptor_named, (first, second))
     return not is_stream and os.path.realpath(first) == os.path.realpath(second)
+
+
+def share_a_stream(first: Path, second: Path) -> bool:
+    """Whether what is written to the two would be mixed in one pipe or open file."""
+    with suppress(OSError):
+        return os.path.samefile(first, second) and not os.path.samefile(first, os.devnull)
+    return False
 
 
 def _failure(action: str, path: Path, error: OSError) -> FileError:

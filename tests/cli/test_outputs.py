@@ -64,7 +64,10 @@ def test_a_module_or_an_archive_goes_into_a_folder_under_its_name(capsysbinary):
     assert "it is the input" in call(capsysbinary, "opt", "out/a.bc", "-o", "out", status=1).err
 
 
-@pytest.mark.parametrize("command", ["dis", "verify", "opt -S", "opt -o out.a", "opt -o out/"])
+@pytest.mark.parametrize(
+    "command",
+    ["dis", "verify", "opt -S", "opt -o out.a", "opt -o out/", "nm", "cfg --function missing"],
+)
 def test_the_members_of_an_archive_are_freed_in_turn(capsysbinary, command):
     def count_modules():
         return sum(isinstance(each, bcio.Module) for each in gc.get_objects())
@@ -74,7 +77,7 @@ def test_the_members_of_an_archive_are_freed_in_turn(capsysbinary, command):
     gc.disable()
     try:
         before = count_modules()
-        call(capsysbinary, *command.split(), "lib.a")
+        call(capsysbinary, *command.split(), "lib.a", status=int("missing" in command))
         assert count_modules() - before <= 1
     finally:
         gc.enable()
@@ -89,6 +92,70 @@ def test_remarks_replace_neither_the_output_nor_the_input(capsysbinary, remarks)
 
 def test_remarks_do_not_follow_bitcode_on_standard_output(capsysbinary):
     assert "bitcode goes to" in call(capsysbinary, "opt", "a.ll", "--remarks", "-", status=2).err
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "--remarks /dev/stdout",
+        "-o /dev/stdout --remarks -",
+        "-S --remarks same >same",
+        "-S -o same --remarks - >same",
+    ],
+)
+def test_another_name_for_the_output_is_refused_for_remarks_too(line):
+    result = shell(f"opt a.ll {line}")
+    assert result.returncode == 2 and b"--remarks" in result.stderr
+
+
+@pytest.mark.parametrize(
+    "words",
+    [
+        "in -o out/ --remarks in/b.ll",
+        "in -o out/ --remarks out/b.bc",
+        "in -S -o out/ --remarks out/b.ll",
+        "a.ll -S -o out/ --remarks out/a.ll",
+        "a.ll -o out/ --remarks out/member.bc",
+        "a.ll -o out.bc --target llvm-14 --signatures in/b.ll --remarks in/b.ll",
+    ],
+)
+def test_remarks_replace_no_file_of_a_folder_or_of_an_option(capsysbinary, words):
+    os.mkdir("in")
+    Path("in/b.ll").write_text(TEXT)
+    assert "replace" in call(capsysbinary, "opt", *words.split(), status=2).err
+    assert sorted(os.listdir()) == ["a.ll", "in"] and Path("in/b.ll").read_text() == TEXT
+
+
+def test_remarks_replace_those_of_an_earlier_run_among_the_inputs(capsysbinary):
+    Path("why.yaml").write_text("old")
+    call(capsysbinary, "opt", ".", "-o", "out/", "--remarks", "why.yaml")
+    assert Path("why.yaml").read_text() == "" and os.listdir("out") == ["a.bc"]
+
+
+@pytest.mark.parametrize("command", ["as", "opt", "link", "extract --function f"])
+def test_bitcode_under_the_name_of_text_gets_a_warning(capsysbinary, command):
+    result = call(capsysbinary, *command.split(), "a.ll", "-o", "b.ll")
+    assert "b.ll: this is bitcode, not text" in result.err
+    assert call(capsysbinary, *command.split(), "a.ll", "-o", "b.bc").err == ""
+
+
+@pytest.mark.parametrize("command", ["extract", "sources"])
+def test_no_folder_is_named_after_standard_output(capsysbinary, command):
+    assert "needs a folder" in call(capsysbinary, command, "a.ll", "-o", "-", status=2).err
+    assert os.listdir() == ["a.ll"]
+
+
+def test_bitcode_goes_to_no_terminal_by_its_path(capsysbinary):
+    master, slave = os.openpty()
+    with open(master), open(slave):
+        result = call(capsysbinary, "opt", "a.ll", "-o", f"/dev/fd/{slave}", status=1)
+    assert "garble the terminal" in result.err
+
+
+def test_signatures_come_from_standard_input():
+    Path("a.ll").write_text("declare void @g(ptr)")
+    Path("s.ll").write_text("declare void @g(i64*)")
+    assert b"@g(i64*)" in shell("opt a.ll -S --target llvm-14 --signatures - <s.ll").stdout
 
 
 def test_a_read_only_file_stays(capsysbinary):
