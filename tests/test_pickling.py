@@ -62,3 +62,14 @@ def test_modules_and_errors_cross_to_a_new_process_and_back():
         assert str(pool.submit(copy.copy, module).result()) == str(module)
         assert pool.submit(bcio.verify, broken).exception().problems[0].text == "%a = add i32 %a, 1"
         assert pool.submit(bcio.load, b"\n  nonsense").exception().line == 2
+
+
+def test_a_broken_module_is_still_checked_on_saving_after_it_was_pickled():
+    text = "define i32 @f(i32 %x) { %y = add i32 %x, 1  %z = add i32 %y, 1  ret i32 %z }"
+    module = bcio.load(bcio.Module.parse(text).to_bytes())
+    assert not pickled(module).is_edited
+    function = module.function("f")
+    function.instruction("z").insert_before(function.instruction("y"))
+    for broken in (module, bcio.Module.parse(str(module))):
+        with pytest.warns(bcio.BcioWarning, match="does not dominate"):
+            pickled(broken).to_bytes()

@@ -36,6 +36,9 @@ def restore_module(bitcode: bytes, release: str, state: dict[str, dict[str, Any]
         for name, value in values.items():
             setattr(owner, name, value)
     module._note_unedited()
+    # Or else it would be saved unchecked, as a file that a compiler wrote is.
+    if state.get("history", {}).get("is_edited"):
+        module._edits += 1
     return module
 
 
@@ -46,5 +49,6 @@ def _flatten(module: Module) -> tuple[bytes, str, dict[str, dict[str, Any]]]:
         "module": {name: getattr(module, name) for name in _OF_MODULE},
         "context": {name: getattr(module.context, name) for name in _OF_CONTEXT},
         "origin": {name: getattr(origin, name) for name in kept},
+        "history": {"is_edited": module.is_edited or not origin.bitcode},
     }
     return encode_modules([module]), module.release.name, state
