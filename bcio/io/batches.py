@@ -75,7 +75,7 @@ def map_modules(
     thread of the Dask cluster. With `jobs=1` and no executor, all runs in this process.
 
     Each module is yielded once, and a failure stops no other. Files in a folder that hold no
-    bitcode are passed over. Only a few files for each worker are in hand at a time.
+    bitcode are skipped. Only a few files for each worker are queued at a time.
     """
     if jobs is not None and jobs < 1:
         raise ValueError("jobs must be at least 1")

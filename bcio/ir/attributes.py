@@ -276,7 +276,7 @@ class AttributeSet:
 
     @property
     def memory(self) -> MemoryEffects:
-        """What a function may touch, by `memory` or the older `readonly` and its like."""
+        """What a function may touch, by `memory` or older attributes such as `readonly`."""
         return MemoryEffects.from_int(self.memory_bits)
 
     @property

@@ -11,7 +11,7 @@ from bcio.ir.debug_info import DebugRecord
 from bcio.ir.drafts import LONG
 from bcio.ir.instructions import EXCEPTION_PADS, TERMINATORS, Instruction, Phi, rename_local
 from bcio.ir.snapshots import Snapshot
-from bcio.ir.values import Value, check_reach
+from bcio.ir.values import User, Value, check_reach
 
 if TYPE_CHECKING:
     from bcio.ir.context import Context
@@ -24,8 +24,8 @@ __all__ = ["BasicBlock"]
 class BasicBlock(Value):
     """A list of instructions that ends in a terminator. Make one with `Function.add_block`."""
 
-    # Where terminators that have gone led. The phis there may still list this block.
-    _former_successors: tuple[BasicBlock, ...] = ()
+    # Where edges that have gone led. The phis there may still list this block.
+    _former_successors: list[BasicBlock] | None = None
 
     def __init__(self, context: Context) -> None:
         super().__init__(context.label)
@@ -74,19 +74,19 @@ class BasicBlock(Value):
 
     @property
     def terminator(self) -> Instruction | MaybeNone:
-        """The branch, return or the like that ends the block; None if it has none yet."""
+        """The instruction that ends the block, such as a branch; None if it has none yet."""
         last = self._last
         return last if last is not None and last._opcode in TERMINATORS else None
 
     @property
     def phis(self) -> list[Phi]:
-        """The phis at the start of the block."""
+        """A snapshot of the phis at the start of the block."""
         found = []
         instruction = self._first
         while isinstance(instruction, Phi):
             found.append(instruction)
             instruction = instruction._next
-        return found
+        return Snapshot(found)
 
     @property
     def first_non_phi(self) -> Instruction | MaybeNone:
@@ -165,7 +165,7 @@ class BasicBlock(Value):
     def split(self, at: Instruction, name: str = "") -> BasicBlock:
         """Move `at` and all that follows it to a new block, which this one then branches to.
 
-        The phis of the successors learn of the new block, which is the result.
+        Returns the new block. The phis of the successors are updated to name it.
         """
         function = self._home()
         if at.block is not self:
@@ -202,8 +202,23 @@ class BasicBlock(Value):
         if self._is_erased:
             return
         function = self._home()
-        function._empty_blocks([self], [*self.successors, *self._former_successors])
+        function._empty_blocks([self], self._blocks_with_entries())
         function._remove_block(self)
+
+    def _blocks_with_entries(self) -> list[BasicBlock]:
+        """Those whose phis may have an entry for this block."""
+        return self.successors + (self._former_successors or [])
+
+    def _note_lost_edges(self, successors: list[BasicBlock]) -> None:
+        if self._former_successors is None:
+            self._former_successors = []
+        self._former_successors.extend(successors)
+
+    def _drop_user(self, user: User) -> None:
+        super()._drop_user(user)
+        has_phis = isinstance(self._first, Phi)
+        if has_phis and isinstance(user, Instruction) and user._block is not None:
+            user._home()._note_lost_edges([self])
 
     def _home(self) -> Function:
         if self._parent is None:
@@ -302,7 +317,7 @@ class BasicBlock(Value):
     def _unlink(self, instruction: Instruction) -> None:
         self._find_users()
         if instruction._opcode in TERMINATORS:
-            self._former_successors += tuple(instruction.successors)
+            self._note_lost_edges(instruction.successors)
         following = instruction._next
         # Debug records describe a point in the program, so they stay where they are.
         if instruction._debug_records:

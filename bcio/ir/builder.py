@@ -9,7 +9,7 @@ from collections.abc import Iterable, Mapping
 from bcio.errors import IRError
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.build_memory import MemoryBuilder
-from bcio.ir.calls import Call, OperandBundle
+from bcio.ir.calls import Call, OperandBundle, TailMarker
 from bcio.ir.constants import Constant, ConstantExpr, InlineAsm
 from bcio.ir.debug_info import DebugRecord, DIExpression, DILocation, DINode
 from bcio.ir.flags import CLEANUP, FlagWords
@@ -29,7 +29,7 @@ __all__ = ["Builder"]
 class Builder(MemoryBuilder):
     """Makes instructions, checks them, and inserts them one after another.
 
-    `Builder(block)` stands at the end of a block, and `Builder(instruction)` just before one. Each
+    `Builder(block)` inserts at the end of a block, and `Builder(instruction)` just before one. Each
     method is named for its opcode and returns the instruction; nothing is folded. A Python number
     serves as an operand wherever the other operands tell its type. A method that raises has
     inserted nothing, except that `aggregate` keeps the parts before the one that did not fit.
@@ -43,7 +43,7 @@ class Builder(MemoryBuilder):
         *,
         function_type: FunctionType | None = None,
         bundles: Iterable[OperandBundle] = (),
-        tail: str = "",
+        tail: TailMarker = "",
         flags: FlagWords = "",
     ) -> Call:
         """A call with the callee's own calling convention.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from typing import Final, NamedTuple
+from typing import Final, Literal, NamedTuple, cast
 
 from bcio.errors import IRError
 from bcio.ir.attributes import AttributeList
@@ -15,6 +15,8 @@ from bcio.ir.types import FunctionType, Type
 from bcio.ir.values import Value
 
 __all__ = ["Call", "OperandBundle"]
+
+TailMarker = Literal["", "tail", "musttail", "notail"]
 
 _NO_BUNDLES: Final[tuple[tuple[str, int], ...]] = ()
 
@@ -77,12 +79,12 @@ class Call(Instruction):
         self._calling_convention = self._changed(self._calling_convention, convention)
 
     @property
-    def tail(self) -> str:
+    def tail(self) -> TailMarker:
         """One of "tail", "musttail" and "notail", or empty."""
-        return self._tail
+        return cast("TailMarker", self._tail)
 
     @tail.setter
-    def tail(self, tail: str) -> None:
+    def tail(self, tail: TailMarker) -> None:
         self._tail = self._changed(self._tail, tail)
 
     @staticmethod
@@ -201,6 +203,6 @@ class Call(Instruction):
             self._attributes,
         )
         twin.calling_convention = self._calling_convention
-        twin.tail = self._tail
+        twin.tail = self.tail
         twin._bundle_sizes = self._bundle_sizes
         return twin

@@ -96,7 +96,7 @@ class Constant(User):
         raise IRError("a constant cannot be changed: make another with `with_operands`")
 
     def _rebuilt(self, mapper: TypeMapper, operands: list[Value]) -> Constant:
-        """The like constant of mapped types, with these operands."""
+        """The same kind of constant with mapped types, with these operands."""
         return self._same_for(mapper.map_type(self._type))
 
     def _same_for(self, type: Type) -> Constant:
@@ -620,7 +620,7 @@ def _simplest_aggregate(type: Type, members: tuple[Value, ...]) -> Constant:
 
 
 class ConstantExpr(CompoundConstant):
-    """An operation on constants, with the opcode and operands of the like instruction.
+    """An operation on constants, with the opcode and operands of the matching instruction.
 
     "dso_local_equivalent", "no_cfi", "ptrauth" and "splat" are opcodes here too. `source_type` and
     `in_range` belong to a GEP: the latter is (index,) up to LLVM 18, and then (start, end, width).

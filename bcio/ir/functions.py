@@ -166,7 +166,7 @@ class Function(GlobalObject):
 
     @property
     def callers(self) -> list[Call]:
-        """The calls in the module whose `called_function` this is."""
+        """A snapshot of the calls in the module whose `called_function` this is."""
         from bcio.ir.calls import Call
 
         found: dict[Call, None] = {}
@@ -178,7 +178,7 @@ class Function(GlobalObject):
                         found[user] = None
                 elif isinstance(user, (ConstantExpr, Instruction)) and user.opcode in POINTER_CASTS:
                     pending.append(user)
-        return list(found)
+        return Snapshot(found)
 
     @property
     def subprogram(self) -> DINode | None:
@@ -306,6 +306,12 @@ class Function(GlobalObject):
         for block in to_erase:
             if block._parent is not self:
                 raise IRError(f"{block!r} is not in {self!r}")
+        if len(self._blocks) > LONG * (len(to_erase) + 1):
+            # A loop that erases a few at a time must not go through all the others each time.
+            self._empty_blocks(to_erase, [b for e in to_erase for b in e._blocks_with_entries()])
+            for block in to_erase:
+                self._remove_block(block)
+            return
         self._empty_blocks(to_erase, self._blocks)
         for block in to_erase:
             self._release_name(block)

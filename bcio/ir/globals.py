@@ -439,7 +439,7 @@ class GlobalVariable(GlobalObject):
         self._change_value_type(value._type, value)
 
     def copy_properties_from(self, other: GlobalValue) -> None:
-        """As for any global. From a variable it takes `is_constant` and the like too."""
+        """As for any global. From a variable it also takes fields such as `is_constant`."""
         super().copy_properties_from(other)
         if isinstance(other, GlobalVariable):
             self.is_constant, self.code_model = other.is_constant, other.code_model

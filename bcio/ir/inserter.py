@@ -83,16 +83,16 @@ class Inserter:
         self._move(_only_block(block), None, False)
 
     def position_at_start(self, block: BasicBlock) -> None:
-        """Stand as early in the block as ordinary code may: after its phis and exception pad."""
+        """Insert at the start of the block, after its phis and exception pad."""
         self._move(_only_block(block), block.first_insertion_point, True)
 
     def position_before(self, instruction: Instruction) -> None:
-        """Stand just before an instruction, and take on its `location`."""
+        """Insert just before an instruction, and use its `location`."""
         self._move(_block_at(instruction), instruction, False)
         self.location = instruction.location
 
     def position_after(self, instruction: Instruction) -> None:
-        """Stand just after an instruction, and take on its `location`."""
+        """Insert just after an instruction, and use its `location`."""
         self._move(_block_at(instruction), instruction._next, True)
         self.location = instruction.location
 

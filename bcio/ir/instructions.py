@@ -226,7 +226,7 @@ class Instruction(User):
         self._is_erased = True
 
     def replace_with(self, value: Value | int | float) -> None:
-        """Erase the instruction, and give `value` to its users. A nameless one gets its name."""
+        """Erase the instruction, and give `value` to its users. If unnamed, it gets the name."""
         name = self._name
         if value is self:
             return
@@ -736,6 +736,8 @@ class Switch(ListInstruction):
 
     def remove_case(self, value: Value | int) -> None:
         """Drop the case for this number. The phis of its block are left as they are."""
+        # The case's block must hear that it loses an edge.
+        self.default._find_users()
         number, draft = operand_for(self._operands[0]._type, value), self._draft()
         at = _case_at(draft, number) if number._is_constant() else 0
         if not at:
@@ -777,8 +779,8 @@ class CatchSwitch(Instruction):
 
     @property
     def handlers(self) -> list[BasicBlock]:
-        """The blocks that may catch the exception, in the order that they are tried."""
-        return self.successors if self.unwinds_to_caller else self.successors[:-1]
+        """A snapshot of the blocks that may catch the exception, in the order tried."""
+        return Snapshot(self.successors if self.unwinds_to_caller else self.successors[:-1])
 
     def _copy(self) -> Instruction:
         return CatchSwitch(self._operands, self.unwinds_to_caller)

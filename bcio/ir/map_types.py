@@ -38,7 +38,7 @@ class TypeMapper:
         return found
 
     def map_attributes(self, attributes: AttributeList) -> AttributeList:
-        """The list with mapped types in `byval` and its like."""
+        """The list with mapped types in attributes such as `byval`."""
         found = self._lists.get(attributes)
         if found is None:
             function, result = attributes.function, attributes.result
@@ -48,7 +48,7 @@ class TypeMapper:
         return found
 
     def map_attribute_set(self, attributes: AttributeSet) -> AttributeSet:
-        """The set with mapped types in `byval` and its like."""
+        """The set with mapped types in attributes such as `byval`."""
         found = self._sets.get(attributes)
         if found is None:
             members = [self._attribute(each) for each in attributes.attributes]

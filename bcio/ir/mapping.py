@@ -131,7 +131,7 @@ class ValueMapper(OperandMapper):
         """Copy blocks to the end of `function`, or `after` one of its own, and give the copies.
 
         They and their instructions stand for the originals from now on. Whatever else they use
-        must be mapped, or be at hand in `function`.
+        must be mapped, or be available in `function`.
         """
         if function._parent is not self.module:
             raise IRError(f"{function!r} is not in {self.module!r}")

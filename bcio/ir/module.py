@@ -145,12 +145,12 @@ class Module:
 
     @property
     def has_summary(self) -> bool:
-        """Whether it is saved with a ThinLTO summary, which after an edit is computed anew."""
+        """Whether it is saved with a ThinLTO summary, which is computed again after an edit."""
         return self._summary is not None
 
     @property
     def has_opaque_pointers(self) -> bool:
-        """Whether its pointers are `ptr` rather than `i8*` and the like."""
+        """Whether its pointers are `ptr` rather than typed, as `i8*` is."""
         return self._has_opaque_pointers
 
     @property
@@ -469,7 +469,7 @@ class Module:
         if name.lower().endswith(".ll"):
             advice = "`save` writes bitcode, not text: for text, write `str(module)` to the file"
             self.context.warn(f"{strings.printable(name)}: {advice}")
-        services.provider().write_file(path, data)
+        services.provider().write_file(name, data)
 
     def clone(self) -> Module:
         """A copy, in a new context that has the same settings."""

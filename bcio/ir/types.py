@@ -117,7 +117,7 @@ class Type(Markable):
         return constant_of(self, value)
 
     def with_subtypes(self, subtypes: Iterable[Type]) -> Type:
-        """The type like this one that is made of others. An identified struct has none such."""
+        """The type like this one that is made of others. An identified struct has none."""
         return self._rebuilt(self.context, list(subtypes))
 
     def _rebuilt(self, context: Context, parts: list[Type]) -> Type:
@@ -163,7 +163,7 @@ class IntegerType(Type):
 
 
 class ByteType(Type):
-    """`b8` and its like: raw memory of `width` bits, which may hold a pointer's or be poison."""
+    """A type such as `b8`: raw memory of `width` bits, which may hold a pointer's or be poison."""
 
     def __init__(self, context: Context, width: int) -> None:
         super().__init__(context, "byte")

@@ -54,7 +54,7 @@ class Value(Markable):
 
     @property
     def type(self) -> Type:
-        """Assigning another is checked: only an unused cast, load or the like can take it."""
+        """Assigning another is checked: only an unused instruction such as a cast can take it."""
         return self._type
 
     @type.setter
@@ -133,7 +133,7 @@ class Value(Markable):
         """Make every user, and all metadata that mentions this value, refer to `replacement`.
 
         The instructions and globals in `except_in` are left alone, and so is metadata if there are
-        any. Name there an instruction that computes the replacement from this value.
+        any. List there any instruction that computes the replacement from this value.
         """
         new = operand_for(self._type, replacement)
         if new is self:
@@ -335,6 +335,9 @@ class User(Value):
         value = operand_for(old._type, new)
         old._check_replacement(value)
         self._check_operand(value)
+        if old._as_block() is not None:
+            # A block must hear that it loses an edge, since its phis keep their entries.
+            old._find_users()
         return value
 
     def _check_operand(self, value: Value) -> None:

@@ -23,7 +23,7 @@ class Span:
         return self.since <= release.version <= self.until
 
     def require(self, release: Capabilities, what: str) -> None:
-        """Refuse `what` unless `release` is in this run."""
+        """Refuse `what` unless `release` is one of these releases."""
         if not self.has(release):
             raise self.refusal(release, what)
 

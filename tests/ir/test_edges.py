@@ -44,3 +44,30 @@ def test_one_edge_that_cannot_be_split_leaves_all_as_they_were(function):
     with pytest.raises(bcio.IRError, match="no edge"):
         bcio.split_edges([(entry, out), (other, pad)])
     assert not function.module.is_edited
+
+
+@pytest.mark.parametrize("padding", [0, 100])
+@pytest.mark.parametrize("erase", ["dead.erase()", "dead.function.erase_blocks([dead])"])
+@pytest.mark.parametrize(
+    "edit",
+    [
+        "switch.set_operand(3, other)",
+        "switch.replace_operand(join, other)",
+        "switch.remove_case(1)",
+        "switch.erase()",
+    ],
+)
+def test_an_erased_block_leaves_the_phis_that_it_once_led_to(edit, erase, padding):
+    module = bcio.Module.parse(
+        "define i32 @f(i32 %x) { entry: br label %join"
+        "  dead: switch i32 %x, label %other [i32 1, label %join]"
+        "  other: ret i32 0"
+        "  join: %r = phi i32 [0, %entry], [1, %dead]  ret i32 %r "
+        + "".join(f"b{at}: unreachable " for at in range(padding))
+        + "}"
+    )
+    function = module.function("f")
+    names = {name: function.block(name) for name in ("dead", "other", "join")}
+    exec(f"{edit}; {erase}", {**names, "switch": names["dead"].terminator})
+    assert function.instruction("r").incoming_blocks == (function.entry_block,)
+    bcio.verify(module)

@@ -153,7 +153,7 @@ LOOPS = {
     "clone": (Scene.functions, lambda s, f: f.replace_all_uses_with(f.clone())),
     "change_signature": (Scene.functions, lambda s, f: f.change_signature([])),
     "delete_body": (Scene.functions, lambda s, f: f.delete_body()),
-    "erase_blocks": (Scene.functions, lambda s, f: f.erase_blocks([f.add_block()])),
+    "erase_blocks": (Scene.dead_arms, lambda s, arm: s.f.erase_blocks([arm])),
     "reorder_blocks": (Scene.functions, lambda s, f: f.reorder_blocks(f.blocks)),
     "take_body add_function": (
         Scene.functions,

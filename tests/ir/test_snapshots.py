@@ -25,7 +25,7 @@ declare i32 @a()
 """
 SNAPSHOTS = set(
     "functions global_variables aliases ifuncs global_values structs modules instructions calls "
-    "incoming cases bundles".split()
+    "incoming cases bundles phis callers handlers".split()
 )
 CHANGES = set("append extend insert remove clear sort reverse pop".split())
 
@@ -46,6 +46,8 @@ CHANGES = set("append extend insert remove clear sort reverse pop".split())
         "f.entry_block.last.cases.clear()",
         "f.instruction('r').incoming.append(None)",
         "f.instruction('c').bundles.clear()",
+        "f.block('end').phis.clear()",
+        "m.function('a').callers.remove(f.instruction('c'))",
     ],
 )
 def test_a_change_that_was_meant_for_the_module_warns(code):
