@@ -23,6 +23,13 @@ def test_a_container_is_a_path_or_bytes(form):
 
 
 @pytest.mark.parametrize("form", FORMS)
+def test_a_root_signature_comes_from_a_path_or_bytes(form, tmp_path):
+    signature = bcio.RootSignature(version="1.0")
+    (tmp_path / "root.bin").write_bytes(signature.to_bytes())
+    assert bcio.RootSignature.parse(form(tmp_path / "root.bin")) == signature
+
+
+@pytest.mark.parametrize("form", FORMS)
 def test_signatures_are_a_path_or_bytes(form, tmp_path):
     (tmp_path / "runtime.ll").write_text("declare void @f(double*)")
     module = bcio.Module.parse("declare void @f(ptr)")

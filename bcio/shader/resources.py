@@ -84,6 +84,8 @@ def add_resource(
         raise IRError(
             f"{hlsl!r} is no type of resource, as RWByteAddressBuffer or Buffer<float4> is"
         )
+    if "\0" in name:
+        raise IRError(f"a container's names end at a NUL, so it cannot hold {name!r}")
     if not name or name in [each.name for each in taken]:
         raise IRError(f"a new resource needs a name of its own, not {name!r}")
     if count is not None and count < 1:

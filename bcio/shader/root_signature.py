@@ -11,6 +11,7 @@ from construct import ConstructError, Float32l, If, Int32ul, Mapping, Pointer, S
 
 from bcio.containers.dxbc import MAGIC, Container
 from bcio.errors import FormatError, IRError
+from bcio.ir.services import Source, provider
 from bcio.shader.metadata import (
     LAST_REGISTER,
     REGISTER_LETTERS,
@@ -144,8 +145,9 @@ class RootSignature:
     version: str = "1.1"
 
     @staticmethod
-    def parse(data: bytes) -> RootSignature:
-        """From the contents of an RTS0 part, or from a container that has one."""
+    def parse(data: Source) -> RootSignature:
+        """From a path or bytes: the contents of an RTS0 part, or a container that has one."""
+        data = provider().read_file(data)
         if data.startswith(MAGIC):
             part = Container.parse(data).find(PART)
             if part is None:

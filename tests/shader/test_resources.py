@@ -185,6 +185,7 @@ def test_a_stripped_shader_is_edited_by_register():
         (lambda e: e.add_resource("a", "Buffer", "t1", count=0), "at least one"),
         (lambda e: e.add_resource("a", "Buffer", "t4294967294", count=9), "the last register"),
         (lambda e: e.add_resource("a", "cbuffer", "b0"), "needs a `size`"),
+        (lambda e: e.add_resource("a\0b", "Buffer", "t1"), "end at a NUL"),
         (lambda e: e.add_resource("image", "Buffer", "t1"), "a name of its own"),
         (lambda e: e.rebind({"picture": "t1"}), r"no resource picture; it has image \(t0"),
         (lambda e: e.rebind({"image": "t1", "t0": "t2"}), "two new registers"),
