@@ -166,3 +166,46 @@ def test_a_clusters_memory_gets_its_own_address_space_as_llvm_gives_it():
     steps = r"= (call ptr addrspace\(7\) @llvm.nvvm.mapa|addrspacecast ptr addrspace\(7\))"
     ours = re.findall(steps, judge(converted(bitcode, 22)[0]))
     assert len(ours) == 2 and ours == re.findall(steps, llvm_dis(bitcode))
+
+
+@pytest.mark.parametrize("target", [7, 14])
+def test_neon_operations_that_were_split_from_others_give_the_same_instructions(target):
+    bitcode = llvm_as("""target triple = "aarch64-linux-gnu"
+    define <4 x float> @pairs(<4 x float> %a, <4 x float> %b) {
+      %r = call <4 x float> @llvm.aarch64.neon.faddp(<4 x float> %a, <4 x float> %b)
+      ret <4 x float> %r }
+    define <4 x i32> @lane(<4 x i32> %a, <2 x i32> %b) {
+      %r = call <4 x i32> @llvm.aarch64.neon.sqdmulh.lane(<4 x i32> %a, <2 x i32> %b, i32 1)
+      ret <4 x i32> %r }
+    define <4 x i32> @less(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c) {
+      %r = call <4 x i32> @llvm.aarch64.neon.sqrdmlsh(<4 x i32> %a, <4 x i32> %b, <4 x i32> %c)
+      ret <4 x i32> %r }
+    define void @fetch(ptr %p) {
+      call void @llvm.aarch64.prefetch(ptr %p, i32 1, i32 1, i32 0, i32 1)
+      call void @llvm.aarch64.prefetch(ptr %p, i32 0, i32 0, i32 1, i32 1)
+      ret void }""")
+
+    def instructions(code, release):
+        assembly = llvm("llc", release, "-mattr=+v8.1a", stdin=code).decode()
+        return re.findall(r"(?m)^\t(?!ret)\w.*", assembly)
+
+    theirs = instructions(bitcode, 22)
+    assert len(theirs) == 5
+    assert instructions(converted(bitcode, target)[0].to_bytes(), target) == theirs
+
+
+@pytest.mark.parametrize("target", [14, 19])
+def test_maths_that_an_old_amdgpu_code_generator_approximates_is_reported(target):
+    module, losses = converted(llvm_as("""target triple = "amdgcn-amd-amdhsa"
+    define double @root(double %x) {
+      %r = call double @llvm.sqrt(double %x)
+      ret double %r }
+    define float @rough(float %x) {
+      %a = call afn float @llvm.exp2(float %x)
+      %b = call float @llvm.sqrt(float %a), !fpmath !{float 3.0}
+      ret float %b }"""), target)  # fmt: skip
+    assembly = llvm("llc", target, "-mcpu=gfx900", stdin=module.to_bytes()).decode()
+    is_refined = "v_fma_f64" in assembly
+    assert is_refined == (target == 19)
+    lost = ["the precision of `llvm.sqrt` on `double` (the GPU approximates it)"]
+    assert list(losses.weakenings) == ([] if is_refined else lost)

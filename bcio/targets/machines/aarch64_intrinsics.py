@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bcio.targets.intrinsics.lowering import IntrinsicEmitter
 
 _PER_DOUBLEWORD: Final = {"b": 8, "h": 4, "w": 2}
+_CACHE_LEVELS: Final = 3
 
 
 def _narrow_to_half(e: IntrinsicEmitter, site: Site) -> Value:
@@ -64,6 +65,26 @@ def _streaming_count(e: IntrinsicEmitter, site: Site, size: str) -> Value:
     return e.mul(call_as(e, site, "aarch64.sme.cntsd"), _PER_DOUBLEWORD[size])
 
 
+def _by_lane(e: IntrinsicEmitter, site: Site, name: str) -> Value:
+    lanes = [site.constant(2).unsigned] * lanes_of(site.result)
+    factor = e.shufflevector(site.arguments[1], None, lanes)
+    return call_as(e, site, f"aarch64.{name}", [site.arguments[0], factor])
+
+
+def _accumulate(e: IntrinsicEmitter, site: Site, sign: str) -> Value:
+    """Older code generators make the one instruction of this pair."""
+    total, *factors = site.arguments
+    product = call_as(e, site, "aarch64.neon.sqrdmulh", factors)
+    return call_as(e, site, f"aarch64.neon.sq{'add' if sign == 'a' else 'sub'}", [total, product])
+
+
+def _prefetch(e: IntrinsicEmitter, site: Site) -> Value:
+    """The nearer the cache, the higher the locality. Data that streams has none."""
+    pointer, writes, _, _, is_data = site.arguments
+    locality = max(_CACHE_LEVELS - site.constant(2).unsigned, 0) * is_zero(site.arguments[3])
+    return call_as(e, site, "prefetch", [pointer, writes, e.context.i32(locality), is_data])
+
+
 # A tuple of vectors was once a single long vector.
 
 
@@ -94,6 +115,10 @@ def _load_tuple(e: IntrinsicEmitter, site: Site, number: str) -> Value:
 RULES: Final[Rules] = {
     # Inactive lanes may hold anything in the one, so also what the other leaves there.
     r"(sve.\w+).u": renamed("aarch64.{0}"),
+    "prefetch": _prefetch,
+    "neon.faddp": renamed("aarch64.neon.addp"),
+    "(neon.sqr?dmulh).laneq?": _by_lane,
+    "neon.sqrdml([as])h": _accumulate,
     "neon.frintn": renamed("roundeven"),
     "neon.rbit": renamed("bitreverse"),
     "neon.vcvtfp2hf": _narrow_to_half,

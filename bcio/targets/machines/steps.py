@@ -3,11 +3,19 @@
 from __future__ import annotations
 
 from bcio.targets.conversion import Conversion
-from bcio.targets.machines import code_objects, nvptx_atomics, processors, wasm, x86_calls
+from bcio.targets.machines import (
+    amdgpu_maths,
+    code_objects,
+    nvptx_atomics,
+    processors,
+    wasm,
+    x86_calls,
+)
 
 
 def convert_machine(conversion: Conversion) -> None:
     code_objects.convert_code_object(conversion)
+    amdgpu_maths.report_approximations(conversion)
     nvptx_atomics.convert_atomics(conversion)
     wasm.convert_thread_locals(conversion)
     wasm.keep_results_in_memory(conversion)
