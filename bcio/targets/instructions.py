@@ -20,6 +20,7 @@ from bcio.releases import OLDEST
 from bcio.releases.generated import spans
 from bcio.targets.atomics import convert_atomic
 from bcio.targets.conversion import Conversion
+from bcio.targets.machines.remainders import convert_remainder
 from bcio.targets.wide_integers import check_float_conversion, convert_division
 
 #: The rules for these see to their flags. Those of `atomicrmw` are no mere promises.
@@ -161,6 +162,7 @@ _CONVERTERS: Final = {
     **{name: _require for name, kind in INSTRUCTIONS.items() if not kind.has(OLDEST)},
     "fneg": _negation,
     "freeze": _freeze,
+    "frem": convert_remainder,
     "ptrtoaddr": _address,
     "phi": _phi,
     "bitcast": _bitcast,

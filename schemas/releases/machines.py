@@ -9,6 +9,13 @@ AMDGPU_FLAT_IS_SPACE_ZERO = since(7)
 #: Before these, roots, powers and logarithms are as exact as one instruction makes them.
 AMDGPU_PRECISE_MATHS = since(17)
 AMDGPU_PRECISE_ROOTS_OF_FLOATS = since(18)
+AMDGPU_EXACT_REMAINDERS = since(22)
+#: Before these, `round` of a small negative number loses its sign.
+AMDGPU_ROUNDING = since(18)
+#: Before these, `frem` mishandles an infinite divisor, and at first rounds its quotient down.
+NVPTX_REMAINDERS = since(16)
+#: Before these, `round` takes a tie to the even number.
+NVPTX_ROUNDING = since(9)
 AMDGPU_TRIPLES = since(23)
 POINTER_SIGNING_FLAGS = since(23)
 NVPTX_KERNEL_CONVENTION = since(20)

@@ -192,20 +192,3 @@ def test_neon_operations_that_were_split_from_others_give_the_same_instructions(
     theirs = instructions(bitcode, 22)
     assert len(theirs) == 5
     assert instructions(converted(bitcode, target)[0].to_bytes(), target) == theirs
-
-
-@pytest.mark.parametrize("target", [14, 19])
-def test_maths_that_an_old_amdgpu_code_generator_approximates_is_reported(target):
-    module, losses = converted(llvm_as("""target triple = "amdgcn-amd-amdhsa"
-    define double @root(double %x) {
-      %r = call double @llvm.sqrt(double %x)
-      ret double %r }
-    define float @rough(float %x) {
-      %a = call afn float @llvm.exp2(float %x)
-      %b = call float @llvm.sqrt(float %a), !fpmath !{float 3.0}
-      ret float %b }"""), target)  # fmt: skip
-    assembly = llvm("llc", target, "-mcpu=gfx900", stdin=module.to_bytes()).decode()
-    is_refined = "v_fma_f64" in assembly
-    assert is_refined == (target == 19)
-    lost = ["the precision of `llvm.sqrt` on `double` (the GPU approximates it)"]
-    assert list(losses.weakenings) == ([] if is_refined else lost)

@@ -34,6 +34,7 @@ _ON_GPUS: Final = {
     **dict.fromkeys(["lround", "llround", "lrint", "llrint"], spans.GPUS_ROUND_TO_INTEGERS),
     **dict.fromkeys(["ldexp", "frexp"], spans.GPUS_SCALE_BY_EXPONENTS),
 }
+_ROUNDING: Final = {"nvptx": spans.NVPTX_ROUNDING, "amdgpu": spans.AMDGPU_ROUNDING}
 
 
 def is_compiled(conversion: Conversion, site: Site) -> bool:
@@ -50,6 +51,8 @@ def _releases_compiling(conversion: Conversion, site: Site) -> Span:
         return spans.COMPILES_PREDICATED_OPERATIONS
     if name in _ON_GPUS and module.target.family in ("nvptx", "amdgpu"):
         return _ON_GPUS[name]
+    if name == "round":
+        return _ROUNDING.get(module.target.family, spans.ALWAYS)
     if name == "canonicalize" and module.target.family != "amdgpu":
         return spans.COMPILES_CANONICAL_FLOATS
     return _COMPILED.get(name, spans.ALWAYS)

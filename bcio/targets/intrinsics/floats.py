@@ -143,6 +143,13 @@ def _saturating_conversion(e: IntrinsicEmitter, site: Site) -> Value:
     return e.select(too_high, (1 << bits) - 1, result)
 
 
+def _round_ties_away(e: IntrinsicEmitter, site: Site) -> Value:
+    value = site.arguments[0]
+    whole = e.intrinsic("trunc", value)
+    is_far = e.compare("oge", e.intrinsic("fabs", e.fsub(value, whole)), 0.5)
+    return e.fadd(whole, e.intrinsic("copysign", e.uitofp(is_far, site.result), value))
+
+
 def _round_to_integer(e: IntrinsicEmitter, site: Site) -> Value:
     """A number that does not fit gives some value, where `fptosi` alone would give poison."""
     rounded = e.intrinsic(site.name.lstrip("l"), site.arguments[0])
@@ -275,6 +282,7 @@ EXPANSIONS: Final[dict[str, Expansion]] = {
     "is.fpclass": _is_of_class,
     # Outside strict code, the rounding mode is to nearest with ties to even.
     "roundeven": lambda e, site: e.intrinsic("nearbyint", *site.arguments),
+    "round": _round_ties_away,
     "ldexp": _scale,
     "frexp": _split_exponent,
     "modf": _split_integer,

@@ -38,12 +38,12 @@ _BEFORE: Final[_Steps] = (
     tensor_cores.inline_matrix_operations,
     brain_floats.replace_bfloats,
     maths.lower_maths,
+    maths.lower_remainders,
 )
 #: Some run again, for what the conversion brings in.
 _AFTER: Final[_Steps] = (
     atomics.lower_atomics,
     maths.lower_maths,
-    maths.lower_remainders,
     maths.report_flushing,
     ptx.inline_intrinsics,
     integers.lower_integers,
