@@ -85,7 +85,8 @@ def _compute_in_float(e: IntrinsicEmitter, operation: Instruction) -> None:
     if isinstance(operation, Call) and callee is not None and callee.is_intrinsic:
         _convert_intrinsic(e, base_name(callee), operation)
     elif opcode in _BINARY:
-        operation.replace_with(_narrowed(e, e.binary(opcode, *_widened(e, operands))))
+        lhs, rhs = _widened(e, operands)
+        operation.replace_with(_narrowed(e, e.binary(opcode, lhs, rhs)))
     elif opcode == "fneg":
         operation.replace_with(e.bitcast(e.xor(_bits(e, operands[0]), _SIGN), operation.type))
     elif opcode == "fpext":
