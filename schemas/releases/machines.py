@@ -36,6 +36,9 @@ SYSTEMZ_HAS_ONE_LAYOUT = since(16)
 WASM_IGNORES_TLS_MODELS = since(15)
 WASM_MULTIVALUE_KEEPS_ABI = since(19)
 X86_HALF_IN_VECTOR_REGISTERS = since(15)
+#: With glibc, maths on `fp128` calls `sqrtf128` and its like, and no longer `sqrtl`.
+QUAD_MATHS = since(21)
+X86_64_QUAD_MATHS = since(19)
 X86_KEEPS_I128_WHOLE = since(18)
 #: Inline assembly may give a condition flag as its output, as in "=@ccz".
 X86_FLAG_OUTPUTS = since(9)

@@ -34,6 +34,8 @@ _ON_GPUS: Final = {
     **dict.fromkeys(["lround", "llround", "lrint", "llrint"], spans.GPUS_ROUND_TO_INTEGERS),
     **dict.fromkeys(["ldexp", "frexp"], spans.GPUS_SCALE_BY_EXPONENTS),
 }
+#: On `fp128`, older releases may call the functions for `long double`.
+_WITH_TWO_RESULTS: Final = ("frexp", "modf", "sincos")
 _ROUNDING: Final = {"nvptx": spans.NVPTX_ROUNDING, "amdgpu": spans.AMDGPU_ROUNDING}
 
 
@@ -51,6 +53,8 @@ def _releases_compiling(conversion: Conversion, site: Site) -> Span:
         return spans.COMPILES_PREDICATED_OPERATIONS
     if name in _ON_GPUS and module.target.family in ("nvptx", "amdgpu"):
         return _ON_GPUS[name]
+    if name in _WITH_TWO_RESULTS and site.arguments[0].type.scalar.kind == "fp128":
+        return spans.QUAD_MATHS
     if name == "round":
         return _ROUNDING.get(module.target.family, spans.ALWAYS)
     if name == "canonicalize" and module.target.family != "amdgpu":

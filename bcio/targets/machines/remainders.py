@@ -1,4 +1,4 @@
-"""`frem` on GPUs, whose code generators have no C library to call for it."""
+"""`frem`, where an older code generator has no function for it, or calls the wrong one."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from bcio.ir.operand_rules import scalar_width
 from bcio.releases.generated import spans
 from bcio.targets.conversion import Conversion
 from bcio.targets.intrinsics.lowering import IntrinsicEmitter
+from bcio.targets.machines.quad_maths import call_library, calls_long_double
 
 
 def convert_remainder(conversion: Conversion, remainder: Instruction) -> None:
@@ -19,6 +20,8 @@ def convert_remainder(conversion: Conversion, remainder: Instruction) -> None:
     elif family == "amdgpu" and conversion.loses(spans.AMDGPU_EXACT_REMAINDERS):
         is_exact = not remainder.flags & {"afn", "fast"}
         conversion.losses.add("the precision of `frem` for a large quotient", is_exact)
+    elif remainder.type.scalar.kind == "fp128" and calls_long_double(conversion):
+        call_library(remainder, "frem")
 
 
 def _spell_out(e: IntrinsicEmitter, remainder: Instruction) -> None:

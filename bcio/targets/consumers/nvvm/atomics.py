@@ -18,8 +18,8 @@ from bcio.ir.values import Value
 from bcio.targets.atomics import expand_to_loop
 from bcio.targets.consumers.nvvm.ptx import SPACES, inline
 from bcio.targets.consumers.nvvm.refusals import refusal
-from bcio.targets.consumers.nvvm.sites import replace
 from bcio.targets.conversion import Conversion
+from bcio.targets.sites import replace
 
 #: A scope that is not here is widened to the system. A cluster needs sm_90, and a device holds it.
 _SCOPES: Final = {"singlethread": "cta", "block": "cta", "cluster": "gpu", "device": "gpu"}

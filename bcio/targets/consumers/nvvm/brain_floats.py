@@ -23,9 +23,9 @@ from bcio.ir.walk import References
 from bcio.targets.consumers.nvvm.maths import LIBDEVICE
 from bcio.targets.consumers.nvvm.ptx import inline
 from bcio.targets.consumers.nvvm.refusals import refusal
-from bcio.targets.consumers.nvvm.sites import base_name, lane_by_lane
 from bcio.targets.conversion import Conversion
 from bcio.targets.intrinsics.lowering import IntrinsicEmitter
+from bcio.targets.sites import base_name, lane_by_lane
 
 _SIGN, _QUIET = 0x8000, 0x40
 _BINARY: Final = ("fadd", "fsub", "fmul", "fdiv", "frem")

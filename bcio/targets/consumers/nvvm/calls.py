@@ -15,8 +15,8 @@ from bcio.ir.constants import InlineAsm
 from bcio.ir.functions import Function
 from bcio.ir.types import ArrayType, FunctionType, IntegerType, StructType, Type
 from bcio.ir.values import Value
-from bcio.targets.consumers.nvvm.sites import replace
 from bcio.targets.conversion import Conversion
+from bcio.targets.sites import replace
 
 
 def pass_in_integers(conversion: Conversion) -> None:

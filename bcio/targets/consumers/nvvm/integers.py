@@ -14,9 +14,9 @@ from bcio.ir.layout import align_up
 from bcio.ir.operand_rules import scalar_width
 from bcio.ir.types import IntegerType, VectorType
 from bcio.ir.values import Value
-from bcio.targets.consumers.nvvm.sites import calls_of, lane_by_lane
 from bcio.targets.conversion import Conversion
 from bcio.targets.intrinsics.lowering import IntrinsicEmitter
+from bcio.targets.sites import calls_of, lane_by_lane
 
 _WORD: Final = 64
 #: libNVVM takes all of these intrinsics on scalars of these widths.

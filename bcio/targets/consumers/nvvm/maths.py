@@ -11,10 +11,10 @@ from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
 from bcio.ir.operand_rules import scalar_width
 from bcio.ir.values import Value
-from bcio.targets.consumers.nvvm.sites import calls_of, lane_by_lane
 from bcio.targets.conversion import Conversion
 from bcio.targets.declarations import call_external
 from bcio.targets.denormals import NVPTX_FLUSHES
+from bcio.targets.sites import calls_of, lane_by_lane
 
 #: By intrinsic, the libdevice function for doubles, without its `__nv_`.
 LIBDEVICE: Final = {

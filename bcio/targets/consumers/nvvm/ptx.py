@@ -11,8 +11,8 @@ from bcio.ir.constants import InlineAsm
 from bcio.ir.types import FunctionType, PointerType, StructType, Type, VectorType
 from bcio.ir.values import Value
 from bcio.targets.consumers.nvvm.refusals import refusal
-from bcio.targets.consumers.nvvm.sites import calls_of, replace
 from bcio.targets.conversion import Conversion
+from bcio.targets.sites import calls_of, replace
 
 #: The address spaces that all threads can write, as an instruction names them.
 SPACES: Final = {0: "", 1: ".global", 3: ".shared"}

@@ -13,8 +13,8 @@ from bcio.ir.instructions import Instruction
 from bcio.ir.operand_rules import address_space
 from bcio.ir.types import IntegerType, Type
 from bcio.ir.walk import References
-from bcio.targets.consumers.nvvm.sites import base_name
 from bcio.targets.conversion import Conversion
+from bcio.targets.sites import base_name
 
 _GENERIC, _GLOBAL, _SHARED, _CONSTANT, _LOCAL = ADDRESS_SPACES = (0, 1, 3, 4, 5)
 _KERNEL_PARAMETERS: Final = 101

@@ -14,8 +14,8 @@ from bcio.ir.types import ArrayType
 from bcio.releases.generated import spans
 from bcio.support.strings import encode, quote_name
 from bcio.targets.consumers.nvvm.refusals import refusal
-from bcio.targets.consumers.nvvm.sites import base_name, calls_of
 from bcio.targets.conversion import Conversion
+from bcio.targets.sites import base_name, calls_of
 
 _ILLEGAL: Final = re.compile(r"[^\w$]|^\d", re.ASCII)
 #: libNVVM rejects the first row, and may derive from a body what contradicts the second.

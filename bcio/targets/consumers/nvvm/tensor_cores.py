@@ -15,8 +15,8 @@ from bcio.ir.operand_rules import address_space
 from bcio.ir.types import StructType
 from bcio.targets.consumers.nvvm.ptx import SPACES, inline_call
 from bcio.targets.consumers.nvvm.refusals import refusal
-from bcio.targets.consumers.nvvm.sites import base_name, calls_of
 from bcio.targets.conversion import Conversion
+from bcio.targets.sites import base_name, calls_of
 
 #: An instruction, and how many registers each of its operands takes.
 _Form = tuple[str, list[int]]

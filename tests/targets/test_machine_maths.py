@@ -1,4 +1,4 @@
-"""Maths that the code generators for GPUs once computed otherwise."""
+"""Maths that code generators once computed otherwise."""
 
 import ctypes
 import math
@@ -7,7 +7,7 @@ import re
 import pytest
 
 from tests.support import llvm, llvm_as
-from tests.targets.conversions import build_library, converted
+from tests.targets.conversions import X86, build_library, converted
 
 NVPTX = 'target triple = "nvptx64-nvidia-cuda"\n'
 AMDGPU = 'target triple = "amdgcn-amd-amdhsa"\n'
@@ -68,3 +68,35 @@ def test_maths_that_an_old_amdgpu_code_generator_approximates_is_reported(target
     assert is_refined == (target == 19)
     lost = ["the precision of `llvm.sqrt` on `double` (the GPU approximates it)"]
     assert list(losses.weakenings) == ([] if is_refined else lost)
+
+
+@pytest.mark.parametrize("target", [7, 14])
+def test_maths_on_fp128_does_not_call_the_functions_for_long_double(target, tmp_path):
+    # LLVM 7 passes it in a vector register only for a processor with MMX.
+    text = """define double @f(double %x) "target-cpu"="x86-64" {
+      %wide = fpext double %x to fp128
+      %root = call fp128 @llvm.sqrt(fp128 %wide)
+      %whole = call fp128 @llvm.floor(fp128 %root)
+      %rest = frem fp128 %wide, %whole
+      %parts = call {fp128, i32} @llvm.frexp(fp128 %rest)
+      %fraction = extractvalue {fp128, i32} %parts, 0
+      %count = call i64 @llvm.lround(fp128 %root)
+      %a = fptrunc fp128 %fraction to double
+      %b = sitofp i64 %count to double
+      %r = fadd double %a, %b
+      ret double %r }"""
+    module, _ = converted(llvm_as(X86 + text), target)
+    assert on_this_machine(module, "f", tmp_path)(59) == 8.75
+
+
+def test_strict_maths_on_fp128_stays_strict(tmp_path):
+    text = """define double @f(double %x) strictfp {
+      %wide = call fp128 @llvm.experimental.constrained.fpext(double %x, FLAGS) strictfp
+      %root = call fp128 @llvm.experimental.constrained.sqrt(fp128 %wide, MODE, FLAGS) strictfp
+      %r = call double @llvm.experimental.constrained.fptrunc(fp128 %root, MODE, FLAGS) strictfp
+      ret double %r }"""
+    text = text.replace("MODE", 'metadata !"round.dynamic"')
+    module, _ = converted(llvm_as(X86 + text.replace("FLAGS", 'metadata !"fpexcept.strict"')), 14)
+    (call,) = module.get_function("sqrtf128").callers
+    assert "strictfp" in call.attributes.function and "readnone" not in call.attributes.function
+    assert on_this_machine(module, "f", tmp_path)(6.25) == 2.5
