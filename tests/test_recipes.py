@@ -11,7 +11,7 @@ import pytest
 
 import bcio
 from tests.support import FIXTURES, ORACLES, ROOT, llvm, llvm_tool, missing, run_bcio
-from tests.targets.consumers.judges import assemble, cuda_file
+from tests.targets.consumers.oracles import assemble, cuda_file
 
 SECTIONS = re.split(r"(?m)^## (.*)\n", (ROOT / "docs" / "recipes.md").read_text("utf-8"))
 RECIPES = dict(zip(SECTIONS[1::2], SECTIONS[2::2], strict=True))

@@ -1,6 +1,6 @@
 """`bcio link` beside LLVM 22's llvm-link: `python -m tools.benchmark_link FOLDER`.
 
-It links the bitcode files under the folder, in the order of their paths, but for each that defines
+It links the bitcode files under the folder, in the order of their paths, except each that defines
 a symbol which an earlier one does. It prints a row for the table of `tools.benchmark`.
 """
 

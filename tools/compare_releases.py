@@ -30,7 +30,7 @@ class Comparison:
     refusal: str = ""
     #: Where the converted code does worse than the release's own.
     faults: list[str] = field(default_factory=list)
-    #: Attributes and flags that differ. The clangs have other defaults, so a person must judge.
+    #: Attributes and flags that differ. The clangs have other defaults, so a person must decide.
     differences: list[str] = field(default_factory=list)
 
 

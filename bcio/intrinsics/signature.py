@@ -75,7 +75,7 @@ class IntrinsicSignature:
         raise IRError(f"`{self}` cannot be overloaded on ({', '.join(map(str, overloads))})")
 
     def has_types_of(self, other: IntrinsicSignature) -> bool:
-        """Whether the two agree but for pointees, constants and limits on the overloaded types."""
+        """Whether the two agree, ignoring pointees, constants and limits on overloaded types."""
         return self._outline() == other._outline()
 
     def _outline(self) -> object:

@@ -1,6 +1,6 @@
 """Finding, for a struct of one module, the same struct in the module that it is linked into.
 
-Two are the same if they have one name, but for a numeric suffix, and members that are the same. An
+Two are the same if they have one name, ignoring a numeric suffix, and members that are the same. An
 opaque one is the same as any of its name. Unlike LLVM, bcio keeps look-alikes of other names apart.
 """
 

@@ -12,6 +12,7 @@ from bcio.records.generated import fates, keywords
 from bcio.records.generated.attributes import BY_NAME
 from bcio.releases import Span
 from bcio.releases.generated import spans
+from bcio.support.strings import printable
 from bcio.targets.conversion import Conversion
 
 HINT: Final = fates.HINT
@@ -104,7 +105,7 @@ def without_attachment(kind: str) -> Loss:
 
 
 def of_bundle(conversion: Conversion, tag: str) -> Loss | None:
-    word, what = keywords.BUNDLE_TAG.by_name.get(tag), f'operand bundle "{tag}"'
+    word, what = keywords.BUNDLE_TAG.by_name.get(tag), f'operand bundle "{printable(tag)}"'
     if word is None:
         conversion.require(spans.OPERAND_BUNDLES, what)
     elif conversion.lacks(word):

@@ -101,7 +101,7 @@ def _target_text(conversion: Conversion) -> tuple[str, list[str]]:
 
 
 def _merge(text: str, old_default: str, new_default: str) -> str:
-    """The new default, but for the parts in which `text` differs from the old, as an ABI's may."""
+    """The new default, except the parts in which `text` differs from the old, as an ABI's may."""
     own, old, new = [
         {_subject(part): part for part in each.split("-")}
         for each in (text, old_default, new_default)

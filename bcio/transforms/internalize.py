@@ -27,8 +27,8 @@ _KNOWN_OUTSIDE: Final = (
 def internalize(module: Module, keep: str | Iterable[str] = ()) -> bool:
     """Give internal linkage to all definitions but those in `keep`, and say if any changed.
 
-    Each is a symbol, a demangled name or a pattern such as "lua_*". Not even `main` is kept
-    unasked, but what is `dllexport` or in `llvm.used` is.
+    Each is a symbol, a demangled name or a pattern such as "lua_*". Even `main` must be
+    listed. What is `dllexport` or in `llvm.used` is always kept.
     """
     values = module.global_values
     kept = set(listed_in(module, "llvm.used"))

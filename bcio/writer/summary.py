@@ -1,4 +1,4 @@
-"""A ThinLTO summary. It is written as it was read, but for its places in the string table."""
+"""A ThinLTO summary. It is written as it was read, except its offsets in the string table."""
 
 # build: interpret
 

@@ -14,7 +14,7 @@ def _by_name(rows: list[tuple[object, str]]) -> dict[str, object]:
     for entry, names in rows:
         for name in map(str.strip, names.split(",")):
             if name in table:
-                raise ValueError(f"{name} is judged twice")
+                raise ValueError(f"{name} has two outcomes")
             table[name] = entry
     return dict(sorted(table.items()))
 

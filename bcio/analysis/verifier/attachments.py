@@ -55,7 +55,7 @@ _PLACES: Final[dict[str, tuple[str, ...]]] = {
     "inline_history": _CALLS,
     "mem.cache_hint": tuple([name for name, k in INSTRUCTIONS.items() if k.reads or k.writes]),
 }
-#: A kind's place is checked by every release that has the kind, but for these.
+#: A kind's place is checked by every release that has the kind, except these.
 _CHECKS_PLACE: Final[dict[str, Span]] = {
     **_KINDS,
     "align": spans.CHECKS_POINTER_METADATA,

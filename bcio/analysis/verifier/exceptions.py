@@ -222,7 +222,7 @@ def _check_edge(
                 "a pad cannot handle an exception that is raised within it", unless=unchecked
             )
             return
-        # What leaves a catch is judged against its `catchswitch`, which speaks for it further out.
+        # What leaves a catch is checked against its `catchswitch`, which speaks for it further out.
         is_binding = is_binding and (current is start or current.opcode != "catchswitch")
         if is_binding and current in nesting:
             if current in exits:

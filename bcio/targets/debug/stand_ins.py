@@ -75,7 +75,7 @@ def _global_variable(conversion: Conversion, node: DINode) -> Metadata | None:
 
 
 def _expression(conversion: Conversion, node: DINode) -> Metadata | None:
-    """For bounds and the like. Before LLVM 5 only variables had expressions, and see to them."""
+    """For fields such as bounds. Before LLVM 5 only variables had expressions."""
     source, target = conversion.source, conversion.target
     if not (source.has_stack_expressions and target.has_stack_expressions):
         return node

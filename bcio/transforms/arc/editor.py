@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Final
+from typing import Final, Literal
 
 from bcio.analysis.effects import has_call_attribute
 from bcio.analysis.exceptions import funclet_pads
@@ -78,7 +78,7 @@ class Editor:
         """Make the call one to another entry point of the same type."""
         call.set_operands([*call.operands[:-1], self.runtime.declare(name)])
 
-    def set_tail(self, call: Call, tail: str) -> None:
+    def set_tail(self, call: Call, tail: Literal["", "tail", "notail"]) -> None:
         if call.tail != tail:
             call.tail = tail
             self.has_changed = True

@@ -7,7 +7,7 @@ import pytest
 import bcio
 from bcio.targets.retarget import retarget
 from tests.support import FIXTURES, llvm, parse, run_bcio
-from tests.targets.consumers.judges import (
+from tests.targets.consumers.oracles import (
     CUDA_FLAGS,
     CUDA_RELEASES,
     NVPTX,

@@ -14,7 +14,7 @@ from bcio.targets.consumers.nvvm.atomics import widen_byte_exchanges
 from bcio.targets.conversion import Conversion
 from bcio.targets.losses import Losses
 from tests.support import parse
-from tests.targets.consumers.judges import CUDA_RELEASES, for_nvvm, nvvm_compile
+from tests.targets.consumers.oracles import CUDA_RELEASES, for_nvvm, nvvm_compile
 from tests.targets.conversions import build_library
 
 

@@ -7,7 +7,7 @@ import pytest
 import bcio
 from bcio.targets.retarget import retarget
 from tests.support import llvm, llvm_as, parse
-from tests.targets.consumers.judges import (
+from tests.targets.consumers.oracles import (
     CUDA_RELEASES,
     NVPTX,
     assemble,

@@ -2,7 +2,7 @@
 
 from bcio.targets.retarget import retarget
 from tests.support import FIXTURES, llvm_as
-from tests.targets.consumers.judges import run_pyqir
+from tests.targets.consumers.oracles import run_pyqir
 from tests.targets.conversions import convert_text, converted, judge, load
 
 READ = """

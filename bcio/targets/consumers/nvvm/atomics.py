@@ -56,7 +56,7 @@ _FORMS: Final = {
 
 
 def lower_atomics(conversion: Conversion) -> None:
-    """Replace them all, but for updates lane by lane, which the conversion has yet to split."""
+    """Replace them all, except updates lane by lane, which the conversion has yet to split."""
     for access in _atomics(conversion):
         if access.operation and not _ending(conversion, access):
             expand_to_loop(conversion, access)

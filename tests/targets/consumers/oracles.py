@@ -1,4 +1,4 @@
-"""NVIDIA's libNVVM and ptxas, and pyqir, from the wheels that `.ci/install-judges` unpacks."""
+"""NVIDIA's libNVVM and ptxas, and pyqir, from the wheels that `.ci/install-oracles` unpacks."""
 
 import ctypes
 import functools
