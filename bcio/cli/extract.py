@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Annotated
 
 from bcio.cli import common
-from bcio.cli.options import Option, UsageError
+from bcio.cli.options import Option, UsageError, value_option
 from bcio.errors import IRError
 from bcio.io.extraction import extract
 from bcio.io.loading import chosen_entries, find_entries
@@ -22,10 +22,6 @@ Search = Callable[[Sequence[GlobalValue], str], list[GlobalValue]]
 Request = tuple[bool, Search, str]
 
 
-def _names(option: str, metavar: str, help: str) -> object:
-    return Option(option, metavar=metavar, help=help, show_default=False)
-
-
 def command(
     file: common.InputFile,
     output: Annotated[
@@ -39,16 +35,18 @@ def command(
     ],
     module: common.ModuleChoice = None,
     functions: Annotated[
-        list[str] | None, _names("--function", "NAME", "Take this function, mangled or not.")
+        list[str] | None, value_option("--function", "NAME", "Take this function, mangled or not.")
     ] = None,
     variables: Annotated[
-        list[str] | None, _names("--global", "NAME", "Take this variable, mangled or not.")
+        list[str] | None, value_option("--global", "NAME", "Take this variable, mangled or not.")
     ] = None,
     function_patterns: Annotated[
-        list[str] | None, _names("--function-pattern", "REGEX", "Take the functions that match.")
+        list[str] | None,
+        value_option("--function-pattern", "REGEX", "Take the functions that match."),
     ] = None,
     variable_patterns: Annotated[
-        list[str] | None, _names("--global-pattern", "REGEX", "Take the variables that match.")
+        list[str] | None,
+        value_option("--global-pattern", "REGEX", "Take the variables that match."),
     ] = None,
     recursive: Annotated[
         bool, Option("--recursive", help="Also take the functions that they call.")

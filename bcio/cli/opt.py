@@ -9,7 +9,7 @@ from typing import Annotated
 from bcio.cli import batch, common, completion, opt_files, remarks_path, shader_options
 from bcio.cli.conversion import Converter
 from bcio.cli.optimizer import Optimizer, Settings, load_plugins
-from bcio.cli.options import Argument, Completer, Exit, Option, UsageError
+from bcio.cli.options import Argument, Exit, Option, UsageError, value_option
 from bcio.errors import TargetError
 from bcio.io.files import is_ordinary_file, names_a_folder
 from bcio.io.workers import locate
@@ -18,10 +18,6 @@ from bcio.targets.consumers.table import TARGET_NAMES, find_target
 
 def _flag(*names: str, help: str) -> object:
     return Option(*names, help=help)
-
-
-def _value(name: str, metavar: str, help: str, complete: Completer | None = None) -> object:
-    return Option(name, metavar=metavar, help=help, show_default=False, complete=complete)
 
 
 def command(
@@ -45,7 +41,8 @@ def command(
     disable_output: Annotated[bool, _flag("--disable-output", help="Write nothing.")] = False,
     module: common.ModuleChoice = None,
     target: Annotated[
-        str | None, _value("--target", "T", f"Convert for {TARGET_NAMES}.", completion.targets)
+        str | None,
+        value_option("--target", "T", f"Convert for {TARGET_NAMES}.", completion.targets),
     ] = None,
     strict: Annotated[
         bool, _flag("--strict", help="Fail if the conversion loses anything.")
@@ -59,7 +56,7 @@ def command(
     ] = False,
     signatures: Annotated[
         str | None,
-        _value("--signatures", "FILE.ll", "Give typed pointers as these declarations do."),
+        value_option("--signatures", "FILE.ll", "Give typed pointers as these declarations do."),
     ] = None,
     verbose: Annotated[bool, _flag("--verbose", help="List the lost hints too.")] = False,
     drops_unknown: Annotated[
@@ -74,36 +71,37 @@ def command(
     ] = False,
     no_verify: Annotated[bool, _flag("--no-verify", help="Do not verify the module.")] = False,
     passes: Annotated[
-        str, _value("--passes", "A,B", "The passes to run, in order.", completion.passes)
+        str, value_option("--passes", "A,B", "The passes to run, in order.", completion.passes)
     ] = "",
     list_passes: Annotated[bool, _flag("--list-passes", help="List the passes, and stop.")] = False,
     plugins: Annotated[
-        list[str] | None, _value("--plugin", "FILE.py", "Load passes from a Python file.")
+        list[str] | None, value_option("--plugin", "FILE.py", "Load passes from a Python file.")
     ] = None,
     stats: Annotated[bool, _flag("--stats", help="Count ARC calls before and after.")] = False,
     print_changed: Annotated[bool, _flag("--print-changed", help="Show each pass's diff.")] = False,
     verify_each: Annotated[bool, _flag("--verify-each", help="Verify after each pass.")] = False,
     time_passes: Annotated[bool, _flag("--time-passes", help="Show each pass's time.")] = False,
     bisect_limit: Annotated[
-        int | None, _value("--opt-bisect-limit", "N", "Skip all but the first N pass runs.")
+        int | None, value_option("--opt-bisect-limit", "N", "Skip all but the first N pass runs.")
     ] = None,
     remarks: Annotated[
-        str | None, _value("--remarks", "FILE", "Write the passes' remarks as YAML.")
+        str | None, value_option("--remarks", "FILE", "Write the passes' remarks as YAML.")
     ] = None,
     keep: Annotated[
         list[str] | None,
-        _value(
+        value_option(
             "--keep",
             "NAME",
             "For internalize: a symbol, demangled name or pattern that stays visible.",
         ),
     ] = None,
     remarks_filter: Annotated[
-        str | None, _value("--remarks-filter", "REGEX", "Keep remarks whose pass or name matches.")
+        str | None,
+        value_option("--remarks-filter", "REGEX", "Keep remarks whose pass or name matches."),
     ] = None,
     least_hotness: Annotated[
         int,
-        _value(
+        value_option(
             "--remarks-hotness-threshold", "N", "Keep remarks on code that ran N times or more."
         ),
     ] = 0,

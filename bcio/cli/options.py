@@ -43,6 +43,11 @@ class Option:
         return self.names or ("--" + parameter.replace("_", "-"),)
 
 
+def value_option(name: str, metavar: str, help: str, complete: Completer | None = None) -> Option:
+    """An option that takes a value, and has no default worth showing."""
+    return Option(name, metavar=metavar, help=help, show_default=False, complete=complete)
+
+
 class UsageError(Exception):
     """The command line makes no sense. `option` is the part of it that is to blame."""
 
