@@ -10,6 +10,8 @@ from schemas.blocks import BLOCKS
 from tools.codegen import debug_nodes, fates, instructions, records, releases, tables
 
 PACKAGE = Path(__file__).resolve().parent.parent / "bcio"
+#: The codecs that run for each instruction or debug node.
+_HOT = ("function", "debug_codecs")
 
 
 def tidy(source: str, name: str) -> str:
@@ -23,8 +25,10 @@ def tidy(source: str, name: str) -> str:
     return source
 
 
-def _build_note(body: str) -> str:
+def _build_note(name: str, body: str) -> str:
     """Compiling a table would only make the build longer. See `setup.py`."""
+    if Path(name).stem in _HOT:
+        return "\n# build: optimise\n"
     return "" if "def " in body else "\n# build: interpret\n"
 
 
@@ -51,7 +55,7 @@ def generate() -> dict[str, str]:
     files["releases/generated/capabilities.py"] = ("The releases", releases.capabilities_module())
     note = "Generated from `schemas/`: do not edit."
     return {
-        name: tidy(f'"""{title}. {note}"""\n{_build_note(body)}\n{body}\n', name)
+        name: tidy(f'"""{title}. {note}"""\n{_build_note(name, body)}\n{body}\n', name)
         for name, (title, body) in files.items()
     }
 

@@ -1,5 +1,7 @@
 """Calls: `call`, `invoke` and `callbr`."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence

@@ -1,5 +1,7 @@
 """Debug-info nodes, whose fields `schemas/debug_nodes.py` declares, and debug records."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator

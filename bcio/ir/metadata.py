@@ -1,5 +1,7 @@
 """Metadata: strings, wrapped values and nodes. Debug-info nodes are in `debug_info.py`."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Iterable

@@ -64,7 +64,8 @@ def write_module(out: Output, origin: int, summary: Summary | None) -> None:
         import hashlib  # It loads OpenSSL, which most runs have no use for.
 
         # ThinLTO keys its cache on this, so it must cover the names as well as the records.
-        digest = hashlib.sha1(stream.getvalue(start) + out.strtab.data, usedforsecurity=False)
+        digest = hashlib.sha1(stream.getvalue(start), usedforsecurity=False)
+        digest.update(out.strtab.data)
         stream.record(
             records.HASH, records.encode_hash(list(struct.unpack(">5I", digest.digest())))
         )

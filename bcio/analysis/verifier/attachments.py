@@ -1,5 +1,7 @@
 """The metadata attached to instructions: where each kind may stand, and what it needs there."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Callable

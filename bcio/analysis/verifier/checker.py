@@ -1,5 +1,7 @@
 """The state of one verification: where it is, what it has found, and what it need not see again."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from typing import Final

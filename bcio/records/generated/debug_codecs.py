@@ -1,5 +1,7 @@
 """Codecs for debug-info nodes. Generated from `schemas/`: do not edit."""
 
+# build: optimise
+
 from collections.abc import Callable
 from typing import Final
 

@@ -1,5 +1,7 @@
 """Codecs for the records of the function. Generated from `schemas/`: do not edit."""
 
+# build: optimise
+
 from typing import Final
 
 from mypy_extensions import mypyc_attr

@@ -1,5 +1,7 @@
 """A whole module, or one function of it, as text."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Callable

@@ -23,6 +23,8 @@ class Slots:
         self.version = self.number(records.VERSION)
         self.guids: dict[int, int] = {}
         self.names: dict[int, str] = {}
+        #: By the first field's name, the number of fields, and the bits.
+        self.flag_texts: dict[tuple[str, int, int], str] = {}
         for value_id, value in enumerate(summary.values):
             guid = summary.guids.get(value_id) or global_guid(module, value)
             self.guids[value_id] = guid

@@ -66,13 +66,17 @@ def value_summaries(summary: Summary, slots: Slots) -> dict[int, list[str]]:
 
 
 def _flags(slots: Slots, bits: int, fields: _Fields) -> str:
-    return listed(
-        [
-            f"{name}: {word(WORDS.get(name, []), bits >> shift & (1 << width) - 1)}"
-            for name, shift, width, since in fields
-            if slots.release.version >= since
-        ]
-    )
+    """Few sets of flags differ, and each is spelled out once."""
+    key = (fields[0][0], len(fields), bits)
+    if key not in slots.flag_texts:
+        slots.flag_texts[key] = listed(
+            [
+                f"{name}: {word(WORDS.get(name, []), bits >> shift & (1 << width) - 1)}"
+                for name, shift, width, since in fields
+                if slots.release.version >= since
+            ]
+        )
+    return slots.flag_texts[key]
 
 
 def _function(
