@@ -28,7 +28,7 @@ _SECTIONS = {
     "Contexts and modules": "ir.context ir.module ir.layout ir.triple ir.diagnostics",
     "Types": "ir.types",
     "Values, globals and blocks": "ir.values ir.globals ir.functions ir.blocks ir.graphs",
-    "Instructions": "ir.instructions ir.calls ir.builder records intrinsics",
+    "Instructions": "ir.instruction ir.list_instructions ir.calls ir.builder records intrinsics",
     "Constants": "ir.constants",
     "Attributes": "ir.attribute",
     "Metadata": "ir.metadata ir.debug_info",

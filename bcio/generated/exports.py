@@ -65,7 +65,7 @@ HOMES = {
     "Graph": "bcio.ir.graphs",
     "IRError": "bcio.errors",
     "InlineAsm": "bcio.ir.constants",
-    "Instruction": "bcio.ir.instructions",
+    "Instruction": "bcio.ir.instruction_base",
     "InstructionKind": "bcio.records.kinds",
     "IntegerRange": "bcio.ir.attribute_values",
     "IntegerType": "bcio.ir.types",
@@ -92,7 +92,7 @@ HOMES = {
     "Ordering": "bcio.records.generated.literals",
     "ParseError": "bcio.errors",
     "PassError": "bcio.errors",
-    "Phi": "bcio.ir.instructions",
+    "Phi": "bcio.ir.list_instructions",
     "PointerType": "bcio.ir.types",
     "PostDominatorTree": "bcio.analysis.dominators",
     "Predicate": "bcio.records.generated.literals",
@@ -112,7 +112,7 @@ HOMES = {
     "StaticSampler": "bcio.shader.root_signature",
     "StructLayout": "bcio.ir.layout",
     "StructType": "bcio.ir.types",
-    "Switch": "bcio.ir.instructions",
+    "Switch": "bcio.ir.list_instructions",
     "Symbol": "bcio.inspection.symbol_list",
     "TargetError": "bcio.errors",
     "TargetType": "bcio.ir.types",
@@ -265,18 +265,17 @@ if TYPE_CHECKING:
         GlobalVariable,
     )
     from bcio.ir.graphs import Graph
+    from bcio.ir.instruction_base import Instruction
     from bcio.ir.instructions import (
         AggregateAccess,
         Alloca,
         CatchSwitch,
         Compare,
         GetElementPtr,
-        Instruction,
         MemoryAccess,
-        Phi,
-        Switch,
     )
     from bcio.ir.layout import AddressOffset, DataLayout, MemberPath, StructLayout
+    from bcio.ir.list_instructions import Phi, Switch
     from bcio.ir.mapping import ValueMapper
     from bcio.ir.metadata import (
         DIArgList,

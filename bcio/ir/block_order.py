@@ -1,42 +1,57 @@
-"""Where a block is in its function's list, found without searching the whole list."""
+"""The order of a function's blocks."""
+
+# build: optimise
 
 from __future__ import annotations
 
-from bisect import bisect_left
-from math import isqrt
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
-
-from bcio.ir.drafts import LONG
 
 if TYPE_CHECKING:
     from bcio.ir.blocks import BasicBlock
 
 
 class BlockOrder:
-    """Ranks that never fall along the list. A new or moved block shares that of its neighbour."""
+    """A chain through the blocks, so that an edit costs the same wherever it is."""
 
-    def __init__(self) -> None:
-        self._ranks: dict[BasicBlock, int] = {}
-        self._last_found = 0
+    def __init__(self, blocks: Iterable[BasicBlock] = ()) -> None:
+        self.first: BasicBlock | None = None
+        self.last: BasicBlock | None = None
+        self.count = 0
+        self._listed: tuple[BasicBlock, ...] | None = None
+        self.insert(blocks, None)
 
-    def index(self, blocks: list[BasicBlock], block: BasicBlock) -> int:
-        # Edits mostly move along a function, so the place of the last one is tried first.
-        start = max(self._last_found - 2, 0)
-        nearby = blocks[start : start + 5]
-        if block not in nearby:
-            start = bisect_left(blocks, self._rank(block), key=self._rank)
-            nearby = blocks[start : start + LONG + isqrt(len(blocks))]
-        if block in nearby:
-            self._last_found = start + nearby.index(block)
+    def listed(self) -> tuple[BasicBlock, ...]:
+        if self._listed is None:
+            found = []
+            block = self.first
+            while block is not None:
+                found.append(block)
+                block = block._after
+            self._listed = tuple(found)
+        return self._listed
+
+    def insert(self, blocks: Iterable[BasicBlock], after: BasicBlock | None) -> None:
+        """After None is at the front."""
+        following = self.first if after is None else after._after
+        for block in blocks:
+            self._join(after, block)
+            after = block
+            self.count += 1
+        self._join(after, following)
+
+    def remove(self, block: BasicBlock) -> None:
+        self._join(block._before, block._after)
+        block._before = block._after = None
+        self.count -= 1
+
+    def _join(self, before: BasicBlock | None, after: BasicBlock | None) -> None:
+        self._listed = None
+        if before is None:
+            self.first = after
         else:
-            self._ranks = {each: at for at, each in enumerate(blocks)}
-            self._last_found = self._ranks[block]
-        return self._last_found
-
-    def note_inserted(self, blocks: list[BasicBlock], start: int, count: int) -> None:
-        rank = self._rank(blocks[start - 1]) if start else 0
-        for block in blocks[start : start + count]:
-            self._ranks[block] = rank
-
-    def _rank(self, block: BasicBlock) -> int:
-        return self._ranks.get(block, 0)
+            before._after = after
+        if after is None:
+            self.last = before
+        else:
+            after._before = before

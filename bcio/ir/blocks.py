@@ -1,5 +1,7 @@
 """Basic blocks."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from collections.abc import Iterator
@@ -30,6 +32,8 @@ class BasicBlock(Value):
     def __init__(self, context: Context) -> None:
         super().__init__(context.label)
         self._parent: Function | None = None
+        self._before: BasicBlock | None = None
+        self._after: BasicBlock | None = None
         self._first: Instruction | None = None
         self._last: Instruction | None = None
         self._address: BlockAddress | None = None
@@ -106,18 +110,18 @@ class BasicBlock(Value):
 
     @property
     def successors(self) -> list[BasicBlock]:
-        """The blocks that this one may go to, once for each edge."""
-        return [] if self._last is None else self._last.successors
+        """A snapshot of the blocks that this one may go to, once for each edge."""
+        return Snapshot() if self._last is None else self._last.successors
 
     @property
     def predecessors(self) -> list[BasicBlock]:
-        """The blocks that may come to this one, once for each edge."""
+        """A snapshot of the blocks that may come to this one, once for each edge."""
         self._find_users()
         found: list[BasicBlock] = []
         for user, count in (self._users or {}).items():
             if isinstance(user, Instruction) and user._block is not None and user.is_terminator:
                 found += [user._home()] * count
-        return found
+        return Snapshot(found)
 
     def append(self, instruction: Instruction) -> None:
         """Put an instruction at the end, moving it if it is in a block already."""
@@ -188,11 +192,11 @@ class BasicBlock(Value):
 
     def move_before(self, other: BasicBlock) -> None:
         """Change the block's place in its function. The first block is the entry."""
-        self._home()._move_block(self, other, 0)
+        self._home()._move_block(self, other, is_after=False)
 
     def move_after(self, other: BasicBlock) -> None:
         """Move the block to just after another of its function."""
-        self._home()._move_block(self, other, 1)
+        self._home()._move_block(self, other, is_after=True)
 
     def erase(self) -> None:
         """Delete the block and its instructions, which nothing outside it may use.

@@ -69,15 +69,13 @@ class Function(GlobalObject):
         self._preferred_alignment: int = 0
         self._roles: tuple[str, ...] = ()
         self._arguments: tuple[Argument, ...] | None = None
-        self._blocks: list[BasicBlock] = []
-        self._blocks_view: tuple[BasicBlock, ...] | None = None
+        self._order = BlockOrder()
         # Fills in the body from the file.
         self._loader: Callable[[], None] | None = None
         self._tracks_uses = False
         self._use_orders: UseOrders | None = None
         self._names: dict[str, Value] | None = None
         self._last_suffix = 0
-        self._order: BlockOrder | None = None
         self._analyses: dict[object, object] | None = None
         self._edits_when_analysed = 0
         self._edits_when_settled = 0
@@ -118,7 +116,7 @@ class Function(GlobalObject):
     @property
     def is_declaration(self) -> bool:
         """Whether it has no body. Asking decodes nothing."""
-        return self._loader is None and not self._blocks
+        return self._loader is None and self._order.first is None
 
     @property
     def is_intrinsic(self) -> bool:
@@ -141,17 +139,16 @@ class Function(GlobalObject):
         if self._edits != self._edits_when_settled:
             self._edits_when_settled = self._edits
             self._settle()
-        if self._blocks_view is None:
-            self._blocks_view = tuple(self._blocks)
-        return self._blocks_view
+        return self._blocks
 
     @property
     def entry_block(self) -> BasicBlock:
         """The first block. A declaration raises `IRError`."""
         self._load_body()
-        if not self._blocks:
+        entry = self._order.first
+        if entry is None:
             raise IRError(f"{self!r} has no body")
-        return self._blocks[0]
+        return entry
 
     @property
     def instructions(self) -> list[Instruction]:
@@ -295,7 +292,7 @@ class Function(GlobalObject):
         check_local_name(name)
         block = BasicBlock(self.context)
         block._parent = self
-        self._place([block], len(self._blocks) if after is None else self._index_of(after) + 1)
+        self._place([block], after)
         block.name = name
         return block
 
@@ -306,18 +303,14 @@ class Function(GlobalObject):
         for block in to_erase:
             if block._parent is not self:
                 raise IRError(f"{block!r} is not in {self!r}")
-        if len(self._blocks) > LONG * (len(to_erase) + 1):
+        if self._order.count > LONG * (len(to_erase) + 1):
             # A loop that erases a few at a time must not go through all the others each time.
-            self._empty_blocks(to_erase, [b for e in to_erase for b in e._blocks_with_entries()])
-            for block in to_erase:
-                self._remove_block(block)
-            return
-        self._empty_blocks(to_erase, self._blocks)
+            neighbours = [each for block in to_erase for each in block._blocks_with_entries()]
+        else:
+            neighbours = list(self._blocks)
+        self._empty_blocks(to_erase, neighbours)
         for block in to_erase:
-            self._release_name(block)
-            block._parent = None
-        self._blocks = [block for block in self._blocks if block._parent is self]
-        self._note_new_order()
+            self._remove_block(block)
 
     def clone(self, name: str = "") -> Function:
         """A copy in the same module, with debug info of its own.
@@ -367,8 +360,9 @@ class Function(GlobalObject):
         order = list(blocks)
         if len(order) != len(self.blocks) or set(order) != set(self._blocks):
             raise IRError(f"the new order does not name each block of {self!r} once")
-        self._blocks = self._changed(self._blocks, order)
-        self._blocks_view = None
+        if tuple(order) != self._blocks:
+            self._order = BlockOrder(order)
+            self._note_edit()
 
     def delete_body(self) -> None:
         """Make the function a declaration with external linkage."""
@@ -395,8 +389,8 @@ class Function(GlobalObject):
         for block in self.blocks:
             block._erase_contents()
             block._parent = None
-        self._blocks = []
-        self._note_new_order()
+        self._order = BlockOrder()
+        self._note_edit()
         self._names = self._use_orders = None
         self._roles = ()
         self._attachments = ()
@@ -422,17 +416,18 @@ class Function(GlobalObject):
         for block in blocks:
             block._erase_contents()
 
-    def _note_new_order(self) -> None:
-        self._blocks_view = None
-        self._note_edit()
+    @property
+    def _blocks(self) -> tuple[BasicBlock, ...]:
+        """Those that are decoded, as they stand."""
+        return self._order.listed()
 
     def _insert_blocks(self, blocks: list[BasicBlock], after: BasicBlock | None) -> None:
         """Take over whole blocks: new ones, or those that another function has given up."""
         self._load_body()
-        has_names = bool(self._blocks) or self._names is not None
+        has_names = self._order.first is not None or self._names is not None
         if has_names:
             self._name_table()
-        self._place(blocks, len(self._blocks) if after is None else self._index_of(after) + 1)
+        self._place(blocks, after)
         for block in blocks:
             block._parent = self
             if has_names:
@@ -445,30 +440,23 @@ class Function(GlobalObject):
         if not self._tracks_uses and self._parent is not None and self._parent._tracks_uses:
             self._parent._untracked.append(self)
 
-    def _index_of(self, block: BasicBlock) -> int:
-        if len(self._blocks) < LONG:
-            return self._blocks.index(block)
-        if self._order is None:
-            self._order = BlockOrder()
-        return self._order.index(self._blocks, block)
+    def _place(self, blocks: list[BasicBlock], after: BasicBlock | None) -> None:
+        """After None is at the end."""
+        self._order.insert(blocks, self._order.last if after is None else after)
+        self._note_edit()
 
-    def _place(self, blocks: list[BasicBlock], at: int) -> None:
-        self._blocks[at:at] = blocks
-        if self._order is not None:
-            self._order.note_inserted(self._blocks, at, len(blocks))
-        self._note_new_order()
-
-    def _move_block(self, block: BasicBlock, other: BasicBlock, offset: int) -> None:
+    def _move_block(self, block: BasicBlock, other: BasicBlock, is_after: bool) -> None:
         if other._parent is not self:
             raise IRError(f"{other!r} is not in {self!r}")
         if other is not block:
-            del self._blocks[self._index_of(block)]
-            self._place([block], self._index_of(other) + offset)
+            self._order.remove(block)
+            self._order.insert([block], other if is_after else other._before)
+            self._note_edit()
 
     def _remove_block(self, block: BasicBlock) -> None:
         self._release_name(block)
-        del self._blocks[self._index_of(block)]
-        self._note_new_order()
+        self._order.remove(block)
+        self._note_edit()
         block._parent = None
 
     def _listed_subprograms(self) -> list[tuple[DINode, MDNode]]:
@@ -523,8 +511,7 @@ class Function(GlobalObject):
             block._parent = self
         self._loader = None
         self._arguments = arguments
-        self._blocks = blocks
-        self._blocks_view = None
+        self._order = BlockOrder(blocks)
         self._names = None
         self._tracks_uses = False
         if self._parent is not None and self._parent._tracks_uses:

@@ -203,7 +203,7 @@ class Inserter:
             raise IRError(f"a block is needed, not {block!r}")
         if block._parent is not self.function:
             raise IRError(f"{block!r} is not in {self.function!r}")
-        if block is self.function._blocks[0]:
+        if block is self.function._order.first:
             raise IRError(f"nothing may go to the entry block of {self.function!r}")
         return block
 

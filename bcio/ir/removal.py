@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from typing import Final
 
 from bcio.ir import module_flags
+from bcio.ir.block_order import BlockOrder
 from bcio.ir.constants import CompoundConstant, Constant, ConstantExpr, ConstantUndef
 from bcio.ir.functions import POINTER_CASTS, BlockAddress, Function
 from bcio.ir.globals import GlobalObject, GlobalValue
@@ -108,7 +109,7 @@ def _discard_contents(value: GlobalValue) -> None:
         if not value._tracks_uses and value not in value.context._metadata_holding:
             for block in value._blocks:
                 block._parent, block._is_erased = None, True
-            value._loader, value._blocks, value._blocks_view = None, [], None
+            value._loader, value._order = None, BlockOrder()
         value._drop_contents()
         value._arguments = None
     else:

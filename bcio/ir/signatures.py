@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from bcio.errors import IRError
 from bcio.ir.attributes import AttributeBuilder, AttributeList
+from bcio.ir.block_order import BlockOrder
 from bcio.ir.blocks import BasicBlock
 from bcio.ir.builder import Builder
 from bcio.ir.calls import Call
@@ -172,7 +173,7 @@ def move_body(source: Function, target: Function, arguments: Sequence[Value] | N
         check_reach(value, module.context, target, module)
     module._track_uses()
     blocks, subprogram = list(source.blocks), source.subprogram
-    source._blocks, source._blocks_view, source._names = [], None, None
+    source._order, source._names = BlockOrder(), None
     target._insert_blocks(blocks, None)
     target._use_orders = local_orders(source._use_orders)
     for old, new in zip(source.arguments, replacements, strict=True):

@@ -16,6 +16,7 @@ from bcio.errors import IRError
 from bcio.ir import services
 from bcio.ir.drafts import LONG, Draft
 from bcio.ir.marks import Markable
+from bcio.ir.snapshots import Snapshot
 from bcio.ir.types import Type
 from bcio.support import strings
 
@@ -82,17 +83,17 @@ class Value(Markable):
 
     @property
     def users(self) -> list[User]:
-        """The instructions, globals and constants that have this as an operand, once each."""
+        """A snapshot of the instructions, globals and constants that use this, once each."""
         self._find_users()
         pending = self._type.context._pending
         if pending.data and any(user in pending.data for user in self._users or ()):
             pending.settle_data()
-        return [] if self._users is None else list(self._users)
+        return Snapshot(self._users or ())
 
     @property
     def uses(self) -> list[Use]:
-        """Each operand that this value is: the user, and the index among its `operands`."""
-        return [Use(user, index) for user in self.users for index in user._indices_of(self)]
+        """A snapshot of each operand that this value is: its user, and its index there."""
+        return Snapshot([Use(user, at) for user in self.users for at in user._indices_of(self)])
 
     @property
     def use_count(self) -> int:

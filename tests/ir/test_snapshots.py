@@ -25,7 +25,7 @@ declare i32 @a()
 """
 SNAPSHOTS = set(
     "functions global_variables aliases ifuncs global_values structs modules instructions calls "
-    "incoming cases bundles phis callers handlers".split()
+    "incoming cases bundles phis callers handlers users uses successors predecessors".split()
 )
 CHANGES = set("append extend insert remove clear sort reverse pop".split())
 
@@ -47,6 +47,10 @@ CHANGES = set("append extend insert remove clear sort reverse pop".split())
         "f.instruction('r').incoming.append(None)",
         "f.instruction('c').bundles.clear()",
         "f.block('end').phis.clear()",
+        "f.block('end').predecessors.remove(f.entry_block)",
+        "f.entry_block.successors[0] = f.entry_block",
+        "f.arguments[0].users.clear()",
+        "f.arguments[0].uses.pop()",
         "m.function('a').callers.remove(f.instruction('c'))",
     ],
 )

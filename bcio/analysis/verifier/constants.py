@@ -66,7 +66,7 @@ def _check_block_address(checker: Checker, address: BlockAddress) -> None:
     function, block = address.function, address.block
     if block._parent is not function or function._parent is not checker.module:
         checker.fail("`blockaddress` names a block that is no longer in its function")
-    elif block is function._blocks[0]:
+    elif block is function._order.first:
         checker.fail("the entry block has no address to take", address)
 
 

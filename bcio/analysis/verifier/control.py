@@ -57,7 +57,7 @@ def check_indirect_branch(checker: Checker, branch: Instruction) -> None:
 
 
 def check_targets(checker: Checker, operands: tuple[Value, ...], first: int) -> None:
-    entry = checker.body.function._blocks[0]
+    entry = checker.body.function._order.first
     for position in range(first, len(operands)):
         target = operands[position]
         if not isinstance(target, BasicBlock):

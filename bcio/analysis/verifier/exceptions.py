@@ -88,7 +88,7 @@ def _check_placement(checker: Checker, pad: Instruction) -> None:
     if pad._previous is not None and not isinstance(pad._previous, Phi):
         checker.fail(f"only phis may come before a `{pad.opcode}`")
         return
-    if block is checker.body.function._blocks[0]:
+    if block is checker.body.function._order.first:
         checker.fail("the entry block cannot be an exception pad", unless=spans.EARLY_VERIFIERS)
     for source in checker.body.flow.predecessors(block):
         terminator = source._last

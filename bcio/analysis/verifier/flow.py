@@ -1,5 +1,7 @@
 """Control flow as the rules ask about it, worked out only for the functions that need it."""
 
+# build: optimise
+
 from __future__ import annotations
 
 from bcio.analysis.control_flow import predecessor_map
@@ -30,7 +32,7 @@ class Flow:
     def is_available(self, value: Instruction, home: BasicBlock, block: BasicBlock) -> bool:
         """Whether `value`, which is in `home`, is defined on every way to the end of `block`."""
         if value._opcode != "invoke":
-            is_plain = home is block or home is self._function._blocks[0]
+            is_plain = home is block or home is self._function._order.first
             return is_plain or self.tree.dominates(home, block)
         if value not in self._result_blocks:
             self._result_blocks[value] = self._result_block(value, home)

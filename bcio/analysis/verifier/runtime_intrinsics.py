@@ -161,7 +161,7 @@ def _stack_protector(checker: Checker, call: Call, name: str) -> None:
 
 def _escape(checker: Checker, call: Call, name: str) -> None:
     function = checker.body.function
-    entry = function._blocks[0]
+    entry = function._order.first
     if call._block is not entry or function in checker.escaped_counts:
         checker.fail(f"{name} can be called only once, in the entry block")
     checker.escaped_counts[function] = call._argument_count

@@ -95,6 +95,7 @@ def _check_control(checker: Checker, kind: str, has_token: bool, is_first: bool)
         message = f"no convergent call may come before `{kind}` in its block"
         checker.fail(message, when=spans.CHECKS_CONVERGENCE_ORDER)
     if kind == "entry" and (
-        checker.block is not function._blocks[0] or "convergent" not in function.attributes.function
+        checker.block is not function._order.first
+        or "convergent" not in function.attributes.function
     ):
         checker.fail("`entry` belongs in the entry block of a convergent function")

@@ -139,7 +139,7 @@ def write_block(
     sources: list[BasicBlock] | None,
 ) -> None:
     function = block._parent
-    if function is None or function._blocks[0] is not block:
+    if function is None or function._order.first is not block:
         label = _label(printer, block, sources is not None or block._address is not None)
         out.write("\n" if label else "")
         out.write(label)
