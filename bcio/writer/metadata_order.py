@@ -38,6 +38,11 @@ class MetadataOrder:
         self._values: list[ValueAsMetadata] = []
         self._distinct: list[Metadata] = []
         self._uniqued: list[Metadata] = []
+        # For `_discover`, which leaves them empty: the nodes whose operands are being listed, how
+        # far each has come, and the distinct nodes that wait.
+        self._path: list[MDNode] = []
+        self._places: list[i64] = []
+        self._delayed: list[MDNode] = []
 
     def add_argument(self, metadata: Metadata, owner: i64) -> None:
         """Metadata given to a call or a debug record, where it may hold local values."""
@@ -85,11 +90,8 @@ class MetadataOrder:
         return found
 
     def _discover(self, root: Metadata, owner: i64) -> None:
-        # The nodes whose operands are being listed, and how far each has come.
-        path: list[MDNode] = []
-        places: list[i64] = []
-        delayed: list[MDNode] = []
-        node = self._meet(root, owner, delayed)
+        path, places, delayed = self._path, self._places, self._delayed
+        node = self._meet(root, owner)
         at: i64 = 0
         while node is not None or delayed:
             if node is None:
@@ -100,7 +102,7 @@ class MetadataOrder:
             while child is None and at < len(operands):
                 operand = operands[at]
                 if operand is not None and (inline is None or at not in inline):
-                    child = self._meet(operand, owner, delayed)
+                    child = self._meet(operand, owner)
                 at += 1
             if child is not None:
                 path.append(node)
@@ -117,7 +119,7 @@ class MetadataOrder:
     def inline_operands(self, node: MDNode) -> tuple[int, ...] | None:
         return self._inline[node._kind.code] if isinstance(node, DINode) else None
 
-    def _meet(self, metadata: Metadata, owner: i64, delayed: list[MDNode]) -> MDNode | None:
+    def _meet(self, metadata: Metadata, owner: i64) -> MDNode | None:
         """The result is a new node whose operands must be listed before it."""
         known = self._marks.get(metadata)
         if known != UNMARKED:
@@ -129,7 +131,7 @@ class MetadataOrder:
             self._add_leaf(metadata)
         elif metadata._is_distinct and self._delays_distinct:
             self._distinct.append(metadata)
-            delayed.append(metadata)
+            self._delayed.append(metadata)
         else:
             return metadata
         return None

@@ -1,7 +1,5 @@
 """Which intrinsic a function is, and whether its type is one that LLVM takes for it."""
 
-# build: interpret
-
 from __future__ import annotations
 
 import re
