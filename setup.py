@@ -45,7 +45,7 @@ def bundled(c_files: list[str]) -> dict[str, str]:
     hot = tuple("___".join(file.with_suffix(".c").parts) for file in sources("optimise"))
     modules = sorted(file for file in map(Path, c_files) if "___" in file.name)
     levels = {file: "-O2" for file in c_files if Path(file) not in modules}
-    for level in ("-O2", "-Og"):
+    for level in ("-O2", "-O1"):
         size = _BUNDLE_SIZE
         for file in [each for each in modules if each.name.endswith(hot) == (level == "-O2")]:
             if size >= _BUNDLE_SIZE:
@@ -92,7 +92,8 @@ class ParallelBuild(build_ext):
 
         def compile_one(file: str, level: str, options: dict[str, Any]) -> str:
             if self.compiler.compiler_type == "unix":
-                flags = [*options["extra_postargs"], level, "-fno-plt"]
+                # A new warning about generated C must not stop an install.
+                flags = [*options["extra_postargs"], level, "-fno-plt", "-Wno-error"]
                 options = {**options, "extra_postargs": flags}
             return str(compile_files([file], **options)[0])
 

@@ -1,7 +1,5 @@
 """Changing the signature of a function or a call, and moving a body to another function."""
 
-# build: interpret
-
 from __future__ import annotations
 
 from collections.abc import Sequence

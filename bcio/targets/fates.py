@@ -3,6 +3,8 @@
 Each `of_…` gives None for what may stay, and a `Loss` for what must go. It raises a refusal.
 """
 
+# build: compile
+
 from __future__ import annotations
 
 from collections.abc import Mapping

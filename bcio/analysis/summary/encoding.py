@@ -1,5 +1,7 @@
 """From the entries of a summary to its records."""
 
+# build: compile
+
 from __future__ import annotations
 
 from typing import Final

@@ -1,5 +1,7 @@
 """What a linker may do with a global: the flags that every entry has."""
 
+# build: compile
+
 from __future__ import annotations
 
 from bcio.analysis.pointer_casts import INTERPOSABLE

@@ -1,5 +1,7 @@
 """Lifetime markers, which took any pointer and a size, and now take only an `alloca`."""
 
+# build: compile
+
 from __future__ import annotations
 
 from bcio.ir.constants import ConstantInt

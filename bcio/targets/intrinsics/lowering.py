@@ -7,7 +7,6 @@ it. So a call that the target lacks is given another form, expanded, dropped as 
 from __future__ import annotations
 
 from contextlib import suppress
-from dataclasses import replace as copy_site
 from typing import Final
 
 from bcio.errors import IRError, TargetError
@@ -196,16 +195,14 @@ def _is_alike(conversion: Conversion, base: str) -> bool:
     return is_known and not signatures.may_differ(conversion, base)
 
 
+def _site_of(call: Call, name: str, base: str) -> Site:
+    short, suffix = base.removeprefix("llvm."), name.removeprefix(base)
+    return Site(short, suffix, call.type, list(call.arguments), call.attributes, call.flags)
+
+
 def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> bool:
-    old = Site(
-        base.removeprefix("llvm."),
-        name.removeprefix(base),
-        call.type,
-        list(call.arguments),
-        call.attributes,
-        call.flags,
-    )
-    site, e = copy_site(old, arguments=old.arguments.copy()), IntrinsicEmitter(conversion, call)
+    old, site = _site_of(call, name, base), _site_of(call, name, base)
+    e = IntrinsicEmitter(conversion, call)
     if call.opcode == "invoke" and site.name in _INVOCABLE:
         conversion.require(_INVOCABLE[site.name], f"`invoke` of `{name}`")
     signatures.adapt(e, site)
@@ -219,9 +216,10 @@ def _convert_call(conversion: Conversion, call: Call, name: str, base: str) -> b
         if _is_usable(conversion, site):
             if site != old or shapes.has_changed(conversion, site.name):
                 shapes.fit(e, site)
-            if site != old:
+            is_changed = site != old
+            if is_changed:
                 _rewrite_call(conversion, call, site)
-            return site != old
+            return is_changed
         if call.opcode != "call":
             raise _lack_of(conversion, site)
         site.replace_with(e.expand(site))
