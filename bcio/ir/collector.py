@@ -5,9 +5,8 @@ from __future__ import annotations
 import gc
 from typing import Final
 
-#: How many young passes may go by before Python gets to look at older objects again. That is
-#: enough for a module of some 10 MB, so that what it has built is not looked at twice meanwhile.
-_MOST_YOUNG_PASSES: Final = 1000
+#: How many young passes may go by before Python gets to look at older objects again.
+_MOST_YOUNG_PASSES: Final = 100
 
 
 class paused_collector:
