@@ -1,7 +1,7 @@
 """How time and memory grow with ten times the input: `python -m tools.scaling FILE.bc`.
 
-One input is FILE against ten renamed copies of it, joined by `llvm-link`. The other is one function
-of 10,000 blocks against one of 100,000.
+One input is FILE against ten renamed copies of it, joined by `llvm-link`. The others are one
+function of 10,000 blocks against one of 100,000, and as many functions.
 """
 
 from __future__ import annotations
@@ -9,9 +9,12 @@ from __future__ import annotations
 import argparse
 import subprocess
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 from bcio import load
+from tools.benchmark_passes import PASSES
 from tools.measuring import bcio, cost_of
 from tools.oracles import llvm_tool
 
@@ -38,6 +41,39 @@ a{n}:
   call void @use(ptr %object)
   br label %b{n}
 """
+# For the general passes: a diamond with a variable in memory and a call to inline.
+_DIAMOND_HEAD = """
+declare void @use(ptr)
+define internal i32 @small(ptr %p, i1 %c) alwaysinline {
+  br i1 %c, label %yes, label %no
+yes:
+  call void @use(ptr %p)
+  ret i32 1
+no:
+  ret i32 2
+}
+define void @f(ptr %p, i1 %c) {
+  %cell = alloca i32
+  br label %b0
+"""
+_DIAMOND = """
+b{n}:
+  %v{n} = load i32, ptr %cell
+  store i32 %v{n}, ptr %p
+  br i1 %c, label %a{n}, label %b{next}
+a{n}:
+  %r{n} = call i32 @small(ptr %p, i1 %c)
+  store i32 %r{n}, ptr %cell
+  br label %b{next}
+"""
+# One link of a chain of calls, with an argument that is dead and one that is only read.
+_LINK = """
+define internal i32 @f{n}(ptr %dead, ptr %read) {{
+  %v = load i32, ptr %read
+  call i32 @f{next}(ptr %dead, ptr @g)
+  ret i32 %v
+}}
+"""
 
 
 def _linked(file: Path, copies: int, scratch: Path) -> Path:
@@ -57,12 +93,22 @@ def _linked(file: Path, copies: int, scratch: Path) -> Path:
     return linked
 
 
-def _one_function(blocks: int, scratch: Path) -> Path:
-    steps = [_STEP.format(n=n, next=n + 1, index=n % 2) for n in range(blocks // 2)]
-    text = f"{_HEAD}{''.join(steps)}b{blocks // 2}:\n  ret void\n}}\n"
-    path = scratch / f"function{blocks}.bc"
-    subprocess.run([llvm_tool("llvm-as", 22), "-o", path], input=text.encode(), check=True)
-    return path
+def _one_function(head: str, step: str, blocks: int) -> str:
+    steps = [step.format(n=n, next=n + 1, index=n % 2) for n in range(blocks // 2)]
+    return f"{head}{''.join(steps)}b{blocks // 2}:\n  ret void\n}}\n"
+
+
+def _chain_of_calls(functions: int) -> str:
+    links = [_LINK.format(n=n, next=n + 1) for n in range(functions)]
+    return f"@g = global i32 0\ndeclare i32 @f{functions}(ptr, ptr)\n{''.join(links)}"
+
+
+def _both_sizes(text_of: Callable[[int], str], scratch: Path) -> list[Path]:
+    paths = {size: scratch / f"{size}.bc" for size in (10_000, 100_000)}
+    for size, path in paths.items():
+        command: list[str | Path] = [llvm_tool("llvm-as", 22), "-o", path]
+        subprocess.run(command, input=text_of(size), text=True, check=True)
+    return list(paths.values())
 
 
 def _compare(title: str, work: str, small: Path, large: Path) -> None:
@@ -87,10 +133,15 @@ def main() -> None:
             sizes = " and ".join(f"{each.stat().st_size / 1e6:.0f}" for each in (small, large))
             for work in ("dis", "opt"):
                 _compare(f"{sizes} MB", work, small, large)
-        small, large = (_one_function(blocks, scratch) for blocks in (10_000, 100_000))
+        small, large = _both_sizes(partial(_one_function, _HEAD, _STEP), scratch)
         passes = ("strip-pointer-casts", "objc-arc", "objc-arc-contract")
         for work in ("verify", *[f"opt --passes {each}" for each in passes], "opt --target llvm-7"):
             _compare("10,000 and 100,000 blocks", work, small, large)
+        diamonds = partial(_one_function, _DIAMOND_HEAD, _DIAMOND)
+        for things, text_of in (("blocks", diamonds), ("functions", _chain_of_calls)):
+            small, large = _both_sizes(text_of, scratch)
+            for name in PASSES:
+                _compare(f"10,000 and 100,000 {things}", f"opt --passes {name}", small, large)
 
 
 if __name__ == "__main__":
