@@ -163,15 +163,20 @@ def _dereferenceable(conversion: Conversion, holder: _Holder, node: MDNode) -> M
 
 
 def _memory_profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:
-    """Each context is a call stack and a verdict, and then perhaps sizes."""
+    """Each context is a call stack and a verdict, and then perhaps more tags, and sizes."""
     if conversion.gains(spans.CHECKS_MEMORY_PROFILE_SITE) and not holder.get_metadata("callsite"):
         return None
     contexts = [each.operands for each in node.operands if isinstance(each, MDNode)]
-    has_sizes = any(len(operands) > 2 for operands in contexts)
-    if not has_sizes or not conversion.lacks(spans.SIZES_IN_MEMORY_PROFILES):
+    drops_tags = conversion.gains(spans.CHECKS_MEMORY_PROFILE_TAGS)
+    drops_sizes = conversion.lacks(spans.SIZES_IN_MEMORY_PROFILES)
+    extras = [extra for each in contexts for extra in each[2:]]
+    lost = [each for each in extras if (drops_tags if isinstance(each, MDString) else drops_sizes)]
+    if not lost:
         return node
-    conversion.losses.add_hint("sizes in `!memprof`")
-    return MDTuple.get(node.context, [MDTuple.get(node.context, each[:2]) for each in contexts])
+    conversion.losses.add_hint("tags in `!memprof`" if drops_tags else "sizes in `!memprof`")
+    gone = set(lost)
+    kept = [[*each[:2], *[extra for extra in each[2:] if extra not in gone]] for each in contexts]
+    return MDTuple.get(node.context, [MDTuple.get(node.context, each) for each in kept])
 
 
 def _callee_types(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | None:

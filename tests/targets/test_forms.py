@@ -2,6 +2,7 @@
 
 import pytest
 
+import bcio
 from tests.support import llvm, llvm_as
 from tests.targets.conversions import convert_text, converted, judge
 
@@ -202,6 +203,16 @@ def test_lifetime_markers_go_together_if_one_is_not_on_an_alloca():
     )
     assert "lifetime" not in text
     assert dict(losses) == {"lifetime marker": 2}
+
+
+def test_a_memory_profile_keeps_its_sizes_and_first_tag():
+    profile = '!memprof !{!{!0, !"cold", !"other", !{i64 1, i64 2}}}, !callsite !0'
+    source = body(f"call void @f(ptr %p, ptr %q), {profile}", rest="!0 = !{i64 1}")
+    text, losses = convert_text(source, 22, source=21)
+    assert ', !"cold", !' in text and "other" not in text
+    assert dict(losses) == {"tags in `!memprof`": 1}
+    with pytest.raises(bcio.VerificationError, match="only one string"):
+        bcio.verify(bcio.Module.parse(source, release="llvm-22"))
 
 
 def test_mmx_values_become_vectors():

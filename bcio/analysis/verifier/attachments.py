@@ -216,6 +216,11 @@ def _callee_types(checker: Checker, instruction: Instruction, node: MDNode) -> N
 def _memory_profile(checker: Checker, instruction: Instruction, node: MDNode) -> None:
     if find_attachment(instruction._attachments, "callsite") is None:
         checker.fail("!memprof needs !callsite beside it", when=spans.CHECKS_MEMORY_PROFILE_SITE)
+    for context in node._operands:
+        rest = context._operands[2:] if isinstance(context, MDNode) else ()
+        if any(isinstance(each, MDString) for each in rest):
+            message = "a context of !memprof can have only one string"
+            checker.fail(message, context, when=spans.CHECKS_MEMORY_PROFILE_TAGS)
 
 
 def _loop(checker: Checker, instruction: Instruction, node: MDNode) -> None:
