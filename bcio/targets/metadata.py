@@ -7,6 +7,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Final
 
+from bcio.analysis.verifier.attachments import takes_weights
 from bcio.ir.calls import Call
 from bcio.ir.constants import Constant, ConstantUndef
 from bcio.ir.debug_info import DINode
@@ -120,8 +121,11 @@ def _profile(conversion: Conversion, holder: _Holder, node: MDNode) -> MDNode | 
     }.get(name, spans.ALWAYS)
     if name == "branch_weights" and _text_at(node, 1) and conversion.lacks(spans.WEIGHT_ORIGINS):
         operands = (operands[0], *operands[2:])
-    if name == "branch_weights" and isinstance(holder, Instruction) and holder.opcode == "invoke":
-        needed = spans.WEIGHTS_ON_INVOKES
+    if name == "branch_weights" and isinstance(holder, Instruction):
+        needed = spans.WEIGHTS_ON_INVOKES if holder.opcode == "invoke" else needed
+        is_checked = conversion.gains(spans.CHECKS_BRANCH_WEIGHTS)
+        if is_checked and not takes_weights(holder, len(operands) - 1):
+            return None
     if name == "function_entry_count" and conversion.lacks(spans.ENTRY_COUNTS_WITH_IMPORTS):
         operands = operands[:2]
     if conversion.loses(needed):

@@ -215,6 +215,18 @@ def test_a_memory_profile_keeps_its_sizes_and_first_tag():
         bcio.verify(bcio.Module.parse(source, release="llvm-22"))
 
 
+def test_weights_that_were_never_checked_go_if_they_do_not_fit():
+    source = body(
+        "%c = icmp eq i8* %p, null, !prof !0",
+        "%s = select i1 %c, i8 1, i8 2, !prof !0",
+        parameters="i8* %p",
+        rest='!0 = !{!"branch_weights", i32 1, i32 9}',
+    )
+    text, losses = convert_text(source, 14, source=7)
+    assert "%p, null\n" in text and "i8 2, !prof" in text
+    assert dict(losses) == {"metadata `!prof`": 1}
+
+
 def test_mmx_values_become_vectors():
     text, _ = convert_text(
         body(

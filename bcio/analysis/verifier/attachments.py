@@ -150,6 +150,11 @@ def _access_tag(checker: Checker, instruction: Instruction, node: MDNode) -> Non
         checker.tolerate(f"`{instruction._opcode}` cannot have !tbaa", unless=spans.EARLY_VERIFIERS)
 
 
+def takes_weights(instruction: Instruction, count: int) -> bool:
+    counts = _WEIGHT_COUNTS.get(instruction._opcode) or (len(instruction.successors),)
+    return count > 0 and count in counts
+
+
 def _profile(checker: Checker, instruction: Instruction, node: MDNode) -> None:
     operands = node._operands
     name = operands[0] if operands else None
@@ -158,8 +163,7 @@ def _profile(checker: Checker, instruction: Instruction, node: MDNode) -> None:
     elif name.value == "branch_weights":
         # A second string says where the weights came from.
         weights = operands[2 if len(operands) > 1 and isinstance(operands[1], MDString) else 1 :]
-        counts = _WEIGHT_COUNTS.get(instruction._opcode) or (len(instruction.successors),)
-        if len(weights) not in counts or not weights:
+        if not takes_weights(instruction, len(weights)):
             message = f"`{instruction._opcode}` cannot have {len(weights)} weights"
             checker.tolerate(message, when=spans.CHECKS_BRANCH_WEIGHTS)
         elif any(integer_in(weight) is None for weight in weights):
