@@ -267,7 +267,8 @@ class Cursor:
 
     def _length(self, bits_each: i64) -> i64:
         count = self._vbr(6)
-        if count * bits_each > (self._size - self._next_byte) * 8 + self._count:
+        # In Python's integers, since the product may not fit a machine word.
+        if count * int(bits_each) > len(self.data) * 8 - self.position:
             raise FormatError(
                 f"{count} operands are declared, more than the rest of the file holds"
             )

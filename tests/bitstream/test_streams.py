@@ -188,6 +188,8 @@ def nested(depth):
         (in_block(*define(2), *CODE_7, (6, 4), (4, 4)), "misplaced array"),
         (in_block(*define(3), *CODE_7, (6, 4), (2, 4), (0, 5), (4, 4)), "take no bits"),
         (in_block((3, 4), (1, 6), *[(63, 6)] * 6, (1, 6)), "more than the rest of the file holds"),
+        (in_block((3, 4), (1, 6), *[(63, 6)] * 12, (1, 6)), "more than the rest of the file"),
+        (in_block((3, 4), (1, 6), *[(63, 6)] * 12, (15, 6)), "more than the rest of the file"),
         (in_block((3, 4), *[(63, 6)] * 14), "longer than 64 bits"),
         (in_block((0, 32), (0, 32)), "does not end at its stated length"),
         (stream_of(Record(1, [2**60])).to_bytes()[:-4], "ends in the middle"),
